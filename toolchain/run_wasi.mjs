@@ -1,0 +1,16 @@
+// Runs a WASI program, which sees the current folder as its root: node run_wasi.mjs PROGRAM [ARG...]
+import { readFileSync } from "node:fs";
+import { WASI } from "node:wasi";
+
+const args = process.argv.slice(2);
+const wasi = new WASI({
+  version: "preview1",
+  args,
+  env: process.env,
+  preopens: { "/": process.cwd() },
+  returnOnExit: true,
+});
+const { instance } = await WebAssembly.instantiate(readFileSync(args[0]), {
+  wasi_snapshot_preview1: wasi.wasiImport,
+});
+process.exitCode = wasi.start(instance);
