@@ -1,0 +1,152 @@
+// Kiln: neural-network microkernels. SPDX-License-Identifier: MIT
+//
+// The contract of every function:
+// - Counts are in elements. A count of zero is valid, even with null pointers.
+// - Natural alignment is enough. No byte outside a buffer is read or written.
+// - An elementwise output is exactly one of the inputs, or disjoint from them. An element's result
+//   does not depend on its position or on the count.
+// - NaN in gives NaN out. Infinities and huge inputs give the function's limit.
+// - Kernels never allocate, print, abort, call libm or change the floating-point mode. They are
+//   thread-safe from the first call, with no init call.
+// - A function that returns a status writes nothing when it fails.
+// - A null or zeroed options struct means the defaults.
+#ifndef KILN_H_
+#define KILN_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(KILN_BUILDING_SHARED) && defined(_WIN32)
+#define KILN_API __declspec(dllexport)
+#elif defined(KILN_BUILDING_SHARED)
+#define KILN_API __attribute__((visibility("default")))
+#else
+#define KILN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Codes are append-only.
+typedef int32_t kiln_status;
+enum {
+  KILN_OK = 0,
+  KILN_ERROR_NULL_POINTER = 1,
+  KILN_ERROR_INVALID_ARGUMENT = 2,
+  KILN_ERROR_INVALID_SCALE = 3,
+  KILN_ERROR_INVALID_RANGE = 4,
+  KILN_ERROR_UNKNOWN_ACTIVATION = 5,
+  KILN_ERROR_UNKNOWN_FLAG = 6
+};
+
+// A constant sentence that describes any status, known or not.
+KILN_API const char* kiln_status_string(kiln_status status);
+
+// Flags of options structs and registry queries.
+enum {
+  // Use only kernels of class KILN_CLASS_PLAIN, which give the same bits on every CPU.
+  KILN_REPRODUCIBLE = 1
+};
+
+// How a quantized kernel rounds `p * scale`.
+typedef int32_t kiln_rounding;
+enum {
+  KILN_ROUND_FP32 = 0,  // The f32 product, to nearest with ties to even.
+  KILN_ROUND_RNDNU = 1  // The exact product, to nearest with ties toward +infinity.
+};
+
+typedef int32_t kiln_activation;
+enum {
+  KILN_ACT_DEFAULT = 0,
+  KILN_ACT_SIGMOID = 1,
+  KILN_ACT_TANH = 2,
+  KILN_ACT_RELU = 3,
+  KILN_ACT_IDENTITY = 4
+};
+
+// ---- CPU features
+
+typedef uint64_t kiln_cpu_features;
+#define KILN_CPU_SSE2 (UINT64_C(1) << 0)
+#define KILN_CPU_SSE41 (UINT64_C(1) << 1)  // With SSSE3.
+#define KILN_CPU_AVX (UINT64_C(1) << 2)
+#define KILN_CPU_FMA (UINT64_C(1) << 3)
+#define KILN_CPU_AVX2 (UINT64_C(1) << 4)
+#define KILN_CPU_AVX512 (UINT64_C(1) << 5)  // F, BW, DQ and VL.
+#define KILN_CPU_AVX512VNNI (UINT64_C(1) << 6)
+#define KILN_CPU_AVXVNNI (UINT64_C(1) << 7)
+#define KILN_CPU_NEON (UINT64_C(1) << 8)
+#define KILN_CPU_NEONV8 (UINT64_C(1) << 9)
+#define KILN_CPU_DOTPROD (UINT64_C(1) << 10)
+#define KILN_CPU_I8MM (UINT64_C(1) << 11)
+#define KILN_CPU_SVE (UINT64_C(1) << 12)
+#define KILN_CPU_RVV (UINT64_C(1) << 13)
+#define KILN_CPU_WASMSIMD (UINT64_C(1) << 14)
+#define KILN_CPU_WASMRELAXED (UINT64_C(1) << 15)
+
+// The features that both this CPU and its operating system support.
+KILN_API kiln_cpu_features kiln_cpu_detect(void);
+
+// ---- The registry: a constant pool of every kernel in this build
+
+typedef int32_t kiln_class;
+enum {
+  KILN_CLASS_PLAIN = 0,  // The same bits on every ISA and tile. Integer kernels are plain.
+  KILN_CLASS_FMA = 1,    // The same bits as every other kernel of this class.
+  KILN_CLASS_APPROX = 2  // Only the error bound holds.
+};
+
+typedef int32_t kiln_unit;
+enum {
+  KILN_UNIT_ULP = 0,      // Units in the last place of the true value.
+  KILN_UNIT_ABSOLUTE = 1  // Under the conditions that the op states.
+};
+
+// Cast it to the op's `kiln_<op>_ukernel_fn` before calling.
+typedef void (*kiln_function)(void);
+
+// Only Kiln creates entries, and it may append fields.
+typedef struct kiln_kernel {
+  const char* name;  // "kiln_f32_vmul_ukernel__avx_x16"
+  const char* op;    // "f32-vmul"
+  const char* type;  // "f32"
+  const char* isa;   // "avx"
+  kiln_function function;
+  kiln_cpu_features features;  // The kernel runs only on a CPU with all of these.
+  uint32_t tile;               // Elements per main-loop pass; vectors, if `scalable`.
+  uint32_t scalable;
+  kiln_class arithmetic;
+  kiln_unit error_unit;
+  double error_bound;
+} kiln_kernel;
+
+KILN_API size_t kiln_kernel_count(void);
+
+// Null past the end. An op's kernels are adjacent, the most preferred first.
+KILN_API const kiln_kernel* kiln_kernel_at(size_t index);
+
+// Null if this build has no such kernel.
+KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
+
+// The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.
+// With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs.
+KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
+                                             uint32_t flags);
+
+// Activations by name: "sigmoid", "tanh", "relu", "identity", or "" for identity.
+KILN_API kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation);
+
+// kiln_kernel_best for the named activation on `type`, such as "f32".
+KILN_API const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
+                                                   kiln_cpu_features features, uint32_t flags);
+
+// ---- Ops
+
+#include "../gen/ops.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // KILN_H_

@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Fits every coefficient, and writes templates/math/constants.toml. Needs mpmath."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mpmath as mp
+
+Real = Any  # mpmath has no type annotations.
+OUTPUT = Path(__file__).resolve().parents[1] / "templates/math/constants.toml"
+GRID_POINTS = 90
+ROUNDS = 25
+mp.mp.dps = 80
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    significand_bits: int
+    max_exponent: int
+    exp_degree: int
+    coth_terms: int
+
+    def round(self, value: Real, bits: int = 0, direction: str = "n") -> Real:
+        return mp.fadd(value, 0, prec=bits or self.significand_bits, rounding=direction)
+
+
+FORMATS = (Format("f32", 24, 127, 6, 3), Format("f64", 53, 1023, 11, 6))
+
+
+def minimax(points: list[tuple[Real, Real, Real]], powers: list[int]) -> list[Real]:
+    """Minimizes the largest weighted error over (x, y, weight), by Lawson's reweighting."""
+    rows = [([weight * x**power for power in powers], weight * y) for x, y, weight in points]
+    shares = [mp.mpf(1)] * len(rows)
+    indices = range(len(powers))
+    for _ in range(ROUNDS):
+        columns = [[s * row[j] for s, (row, _) in zip(shares, rows, strict=True)] for j in indices]
+        normal = [[mp.fdot(c, (row[j] for row, _ in rows)) for j in indices] for c in columns]
+        solution = list(mp.lu_solve(normal, [mp.fdot(c, (y for _, y in rows)) for c in columns]))
+        errors = [abs(mp.fdot(row, solution) - y) for row, y in rows]
+        total = mp.fdot(shares, errors)
+        shares = [share * error / total for share, error in zip(shares, errors, strict=True)]
+    return solution
+
+
+def fit(
+    number: Format,
+    target: Callable[[Real], tuple[Real, Real]],
+    interval: tuple[Real, Real],
+    terms: int,
+    pinned: list[int],
+) -> list[Real]:
+    """Coefficients from the constant term up. Each is rounded before the rest are refitted."""
+    low, high = interval
+    nodes = (mp.cospi((index + mp.mpf(0.5)) / GRID_POINTS) for index in range(GRID_POINTS))
+    grid = [(x, *target(x)) for x in ((high + low + (high - low) * node) / 2 for node in nodes)]
+    coefficients = [mp.mpf(value) for value in pinned]
+    while len(coefficients) < terms:
+        rest = [(x, y - mp.polyval(coefficients[::-1], x), weight) for x, y, weight in grid]
+        coefficients.append(number.round(minimax(rest, list(range(len(coefficients), terms)))[0]))
+    return coefficients
+
+
+def exp_target(t: Real) -> tuple[Real, Real]:
+    return mp.exp(t), mp.exp(-t)
+
+
+def coth_target(t_squared: Real) -> tuple[Real, Real]:
+    """t coth t. An error in it moves e^2t, and so sigmoid and tanh, in proportion to t."""
+    t = mp.sqrt(t_squared)
+    return t * mp.coth(t), t
+
+
+def constants(number: Format) -> dict[str, Any]:
+    ln2 = mp.log(2)
+    # Rounding x / ln 2 before it is made an integer widens the reduced range a little.
+    reach = ln2 / 2 * (1 + mp.mpf(2) ** -13)
+    squares = (mp.mpf(0), (reach / 2) ** 2)
+    ln2_high = number.round(ln2, number.significand_bits - (number.max_exponent + 1).bit_length())
+    return {
+        "significand_bits": number.significand_bits,
+        "max_exponent": number.max_exponent,
+        "exponent_magic": 3 * 2 ** (number.significand_bits - 2) + number.max_exponent,
+        "log2e": number.round(1 / ln2),
+        "ln2": number.round(ln2),
+        "ln2_high": ln2_high,
+        "ln2_low": number.round(ln2 - ln2_high),
+        "ln_smallest_normal": number.round((1 - number.max_exponent) * ln2, direction="c"),
+        "exp": fit(number, exp_target, (-reach, reach), number.exp_degree + 1, [1, 1]),
+        "coth_full": fit(number, coth_target, squares, number.coth_terms, [1]),
+        "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
+    }
+
+
+def render() -> str:
+    lines = ["# Written by scripts/fit.py. Formulas see these as `k.<name>`."]
+    for number in FORMATS:
+        lines += ["", f"[{number.name}]"]
+        for name, value in constants(number).items():
+            if isinstance(value, list):
+                lines += [f"{name} = [", *(f"  {float(item)!r}," for item in value), "]"]
+            else:
+                lines.append(f"{name} = {float(value)!r}")
+    return "\n".join(lines) + "\n"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="fail if the file would change")
+    check = parser.parse_args().check
+    text = render()
+    if not check:
+        OUTPUT.write_text(text)
+    elif OUTPUT.read_text() != text:
+        print(f"{OUTPUT} is not what the fit gives. Run scripts/fit.py.", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The generator of Kiln's kernels, and its command line."""

@@ -1,0 +1,88 @@
+"""Small rules for writing readable C."""
+
+import math
+import re
+import struct
+import textwrap
+
+COLUMNS = 100
+IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+KEYWORDS = frozenset(
+    """alignas alignof and asm auto bool break case catch char class const constexpr continue
+    default delete do double else enum explicit export extern false float for friend goto if inline
+    int long mutable namespace new noexcept not nullptr operator or private protected public
+    register restrict return short signed sizeof static struct switch template this throw true try
+    typedef typeid typename union unsigned using virtual void volatile while xor""".split()
+)
+
+
+def to_f32(value: float) -> float:
+    try:
+        return float(struct.unpack("f", struct.pack("f", value))[0])
+    except OverflowError:
+        return math.copysign(math.inf, value)
+
+
+def literal(value: float, element: str = "f64") -> str:
+    """The shortest decimal that reads back as `value`, once rounded to `element`."""
+    rounded = to_f32(value) if element == "f32" else float(value)
+    if not math.isfinite(rounded):
+        return {"inf": "INFINITY", "-inf": "-INFINITY", "nan": "NAN"}[repr(rounded)]
+    if element != "f32":
+        return repr(rounded)
+    if rounded.is_integer() and abs(rounded) < 2**24:
+        return f"{rounded!r}f"
+    candidates = (float(f"{rounded:.{digits}g}") for digits in range(1, 10))
+    return f"{next(short for short in candidates if to_f32(short) == rounded)!r}f"
+
+
+def comment(text: str) -> str:
+    """Any text as `//` lines. None can end in a backslash and swallow the code below it."""
+    lines = []
+    for paragraph in text.strip().splitlines():
+        printable = "".join(c if c.isprintable() else " " for c in paragraph)
+        lines += textwrap.wrap(printable, COLUMNS - 4, break_on_hyphens=False) or [""]
+    safe = (re.sub(r"(\\|\?\?/)$", r"\1.", line) for line in lines)
+    return "\n".join(f"// {line}".rstrip() for line in safe)
+
+
+def is_infix(expression: str) -> bool:
+    """Whether it has an operator outside all brackets, and so needs them as an operand."""
+    return expression.startswith("-") or any(
+        character == " " and depth == 0 for _, character, depth in _scan(expression)
+    )
+
+
+def wrap_lines(source: str) -> str:
+    """Breaks long statements at their outermost commas and operators."""
+    return "\n".join(_wrap(line) for line in re.split(r"(?<!\\)\n", source))
+
+
+def _wrap(line: str) -> str:
+    if len(line) <= COLUMNS or line.lstrip().startswith(("//", "#")):
+        return line
+    margin = " " * (len(line) - len(line.lstrip()) + 4)
+    lines = []
+    while len(line) > COLUMNS:
+        breaks = [
+            (max(index, COLUMNS // 2) > COLUMNS // 2 or line[index - 1] == "=", -depth, index)
+            for index, character, depth in _scan(line[:COLUMNS])
+            if character == " " and index > len(margin) and line[index - 1] in ",=|&"
+        ]
+        if not breaks:
+            break
+        index = max(breaks)[2]
+        lines.append(line[:index])
+        line = margin + line[index + 1 :]
+    return "\n".join([*lines, line])
+
+
+def _scan(text: str) -> list[tuple[int, str, int]]:
+    """Index, character and bracket depth of everything outside string literals."""
+    found, depth, quoted = [], 0, False
+    for index, character in enumerate(text):
+        quoted ^= character == '"'
+        if not quoted:
+            depth += (character in "([{") - (character in ")]}")
+            found.append((index, character, depth))
+    return found

@@ -1,0 +1,42 @@
+"""Renders every generated file in memory."""
+
+from .library import Library
+from .spec import Family, Op, load_ops
+from .variants import Kernel, expand_family
+
+_META = "templates/meta"
+_PROJECT_FILES = {
+    "gen/isas.h": "isas.h.j2",
+    "gen/ops.h": "ops.h.j2",
+    "gen/families.h": "families.h.j2",
+    "gen/all-specs.c": "all-specs.c.j2",
+    "gen/ops.bzl": "ops.bzl.j2",
+    "gen/ops.cmake": "ops.cmake.j2",
+    "gen/kernels.txt": "kernels.txt.j2",
+}
+
+
+def generate(library: Library) -> dict[str, str]:
+    """Text by path from the root."""
+    ops = load_ops(library)
+    kernels = {family: expand_family(library, family) for op in ops for family in op.families}
+    files = {}
+    for op in ops:
+        files |= {f"gen/{op.name}/{name}": text for name, text in _op_files(library, op, kernels)}
+    for path, template in _PROJECT_FILES.items():
+        files[path] = library.render(
+            f"{_META}/{template}", ops=ops, kernels=kernels, isas=library.isas.values()
+        )
+    return files
+
+
+def _op_files(
+    library: Library, op: Op, kernels: dict[Family, list[Kernel]]
+) -> list[tuple[str, str]]:
+    files = [(kernel.file, kernel.source) for family in op.families for kernel in kernels[family]]
+    templates = [f"{_META}/{name}.j2" for name in ("dispatch.c", "unity.c", "spec.c")]
+    templates += [driver.relative_to(library.root).as_posix() for driver in op.drivers]
+    for template in templates:
+        name = template.rpartition("/")[2].removesuffix(".j2")
+        files.append((f"{op.name}-{name}", library.render(template, op=op, kernels=kernels)))
+    return files

@@ -1,0 +1,53 @@
+"""Everything under templates/: words, vocabularies, maths and Jinja templates."""
+
+import math
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+
+from . import ctext
+from .formula import Formula, formula_in
+from .isa import load_isas
+from .tables import Table
+from .values import Constant
+from .words import load_words
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        templates = root / "templates"
+        self.words = load_words(templates / "words.toml")
+        self.isas = load_isas(templates / "isa")
+        self.constants = {
+            real: SimpleNamespace(**{name: _named(name, value) for name, value in table.items()})
+            for real, table in Table.read(templates / "math/constants.toml").values.items()
+        }
+        self._formulas = {path.stem: path for path in (templates / "math").glob("*.j2")}
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(root),
+            undefined=jinja2.StrictUndefined,
+            extensions=["jinja2.ext.do"],
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+        )
+        self._environment.filters |= {"comment": ctext.comment, "literal": ctext.literal}
+        self._environment.globals["unbounded"] = (-math.inf, math.inf)
+
+    def formula_for(self, word: str) -> Formula | None:
+        return formula_in(self._formulas[word]) if word in self._formulas else None
+
+    def render(self, template: str, /, **context: object) -> str:
+        """`template` is a path from the root. The result's long C lines are wrapped."""
+        text = self._environment.get_template(template).render(template=template, **context)
+        return ctext.wrap_lines(text) if template.endswith((".c.j2", ".h.j2")) else text
+
+
+def _named(name: str, value: Any) -> object:
+    if isinstance(value, list):
+        return [Constant.named(f"{name}_c{degree}", item) for degree, item in enumerate(value)]
+    return Constant.named(name, value)

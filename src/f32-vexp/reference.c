@@ -1,0 +1,3 @@
+#include <math.h>
+
+double f32_vexp_reference(double x) { return exp(x); }

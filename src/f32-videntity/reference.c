@@ -1,0 +1,1 @@
+double f32_videntity_reference(double x) { return x; }

@@ -1,0 +1,1 @@
+double f32_vrelu_reference(double x) { return x <= 0 ? 0 : x; }

@@ -1,0 +1,28 @@
+// The order of the four blocks of `gates`. g is the candidate.
+typedef int32_t kiln_gate_order;
+enum {
+  KILN_GATES_GIFO = 0,  // Paddle.
+  KILN_GATES_IFGO = 1,  // PyTorch and Keras.
+  KILN_GATES_IOFG = 2   // ONNX.
+};
+
+typedef struct kiln_lstm_options {
+  kiln_gate_order order;
+  kiln_activation gate;       // Sigmoid by default.
+  kiln_activation candidate;  // tanh by default.
+  kiln_activation cell;       // tanh by default.
+  uint32_t flags;             // KILN_REPRODUCIBLE.
+  uint32_t reserved[11];      // Zero.
+} kiln_lstm_options;
+
+// One step of an LSTM, from its pre-activations:
+//   i = gate(zi + pi * c_prev)    f = gate(zf + pf * c_prev)    c = f * c_prev + i * candidate(zg)
+//   o = gate(zo + po * c)         h = o * cell(c)
+// `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
+// the first step, where c is the second term alone. `c` may be `c_prev`.
+//
+// With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
+// product stays within 8. With others, they are within 1e-5 for inputs up to 1.
+KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
+                                        const float* peephole, float* c, float* h,
+                                        const kiln_lstm_options* options);

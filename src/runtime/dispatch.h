@@ -1,0 +1,52 @@
+// Choosing among the kernels of one op.
+#ifndef KILN_RUNTIME_DISPATCH_H_
+#define KILN_RUNTIME_DISPATCH_H_
+
+#include "compiler.h"
+
+#ifdef KILN_ALWAYS_REPRODUCIBLE
+#define KILN_BUILD_FLAGS KILN_REPRODUCIBLE
+#else
+#define KILN_BUILD_FLAGS 0
+#endif
+
+// Racing first calls all store the same pointer to constant data, so relaxed order is enough.
+#if KILN_GCC || KILN_CLANG
+#define KILN_LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define KILN_STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#else
+#define KILN_LOAD_RELAXED(place) (place)
+#define KILN_STORE_RELAXED(place, value) ((place) = (value))
+#endif
+
+// The interchangeable kernels of one op, the most preferred first.
+typedef struct kiln_family {
+  const kiln_kernel* kernels;
+  size_t count;
+  const kiln_kernel* volatile chosen[2];  // For this CPU: without and with KILN_REPRODUCIBLE.
+} kiln_family;
+
+// Never null: every family has a plain scalar kernel.
+KILN_INLINE const kiln_kernel* kiln_family_best(const kiln_family* family,
+                                                kiln_cpu_features features, uint32_t flags) {
+  const int plain_only = ((flags | KILN_BUILD_FLAGS) & KILN_REPRODUCIBLE) != 0;
+  const kiln_kernel* kernel = family->kernels;
+  while ((kernel->features & ~features) != 0 ||
+         (plain_only && kernel->arithmetic != KILN_CLASS_PLAIN)) {
+    kernel++;
+  }
+  return kernel;
+}
+
+// The best kernel for this CPU, remembered after the first call.
+KILN_INLINE const kiln_kernel* kiln_choose(kiln_family* family, uint32_t flags) {
+  const size_t slot = (flags & KILN_REPRODUCIBLE) != 0;
+  const kiln_kernel* kernel = KILN_LOAD_RELAXED(family->chosen[slot]);
+  if (kernel == NULL) {
+    kernel = kiln_family_best(family, kiln_cpu_detect(), flags);
+    KILN_STORE_RELAXED(family->chosen[slot], kernel);
+  }
+  return kernel;
+}
+
+#endif  // KILN_RUNTIME_DISPATCH_H_

@@ -1,0 +1,80 @@
+#include "../../gen/families.h"
+
+static const kiln_family* const kiln_families[] = {KILN_ALL_FAMILIES};
+#define KILN_FAMILY_COUNT (sizeof(kiln_families) / sizeof(kiln_families[0]))
+
+// What follows `prefix` in `text`, or null if either is null or `text` starts otherwise.
+static const char* kiln_after(const char* text, const char* prefix) {
+  if (text == NULL || prefix == NULL) return NULL;
+  for (; *prefix != '\0'; text++, prefix++) {
+    if (*text != *prefix) return NULL;
+  }
+  return text;
+}
+
+static int kiln_same_text(const char* a, const char* b) {
+  const char* rest = kiln_after(a, b);
+  return rest != NULL && *rest == '\0';
+}
+
+size_t kiln_kernel_count(void) {
+  size_t count = 0;
+  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) count += kiln_families[f]->count;
+  return count;
+}
+
+const kiln_kernel* kiln_kernel_at(size_t index) {
+  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
+    if (index < kiln_families[f]->count) return &kiln_families[f]->kernels[index];
+    index -= kiln_families[f]->count;
+  }
+  return NULL;
+}
+
+const kiln_kernel* kiln_kernel_find(const char* name) {
+  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
+    for (size_t k = 0; k < kiln_families[f]->count; k++) {
+      const kiln_kernel* kernel = &kiln_families[f]->kernels[k];
+      if (kiln_same_text(name, kernel->name)) return kernel;
+    }
+  }
+  return NULL;
+}
+
+const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, uint32_t flags) {
+  if ((flags & ~(uint32_t)KILN_REPRODUCIBLE) != 0) return NULL;
+  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
+    if (kiln_same_text(op, kiln_families[f]->kernels->op)) {
+      return kiln_family_best(kiln_families[f], features, flags);
+    }
+  }
+  return NULL;
+}
+
+// Indexed by kiln_activation.
+static const char* const kiln_activation_names[] = {NULL, "sigmoid", "tanh", "relu", "identity"};
+
+kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
+  if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;
+  for (kiln_activation known = KILN_ACT_SIGMOID; known <= KILN_ACT_IDENTITY; known++) {
+    if (kiln_same_text(*name == '\0' ? "identity" : name, kiln_activation_names[known])) {
+      *activation = known;
+      return KILN_OK;
+    }
+  }
+  return KILN_ERROR_UNKNOWN_ACTIVATION;
+}
+
+const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
+                                          kiln_cpu_features features, uint32_t flags) {
+  kiln_activation activation = KILN_ACT_DEFAULT;
+  if (kiln_activation_from_name(name, &activation) != KILN_OK) return NULL;
+  // An activation's op is called <type>-v<name>.
+  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
+    const char* op = kiln_families[f]->kernels->op;
+    if (kiln_same_text(kiln_after(kiln_after(op, type), "-v"), kiln_activation_names[activation])) {
+      return kiln_kernel_best(op, features, flags);
+    }
+  }
+  return NULL;
+}

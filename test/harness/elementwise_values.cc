@@ -1,0 +1,127 @@
+// Whether an elementwise kernel computes the right values.
+#include <cmath>
+#include <map>
+#include <memory>
+
+#include "test/harness/accuracy.h"
+#include "test/harness/elementwise.h"
+#include "test/harness/flush.h"
+#include "test/harness/kernels.h"
+#include "test/harness/samples.h"
+#include "test/harness/suite.h"
+
+namespace kiln {
+namespace {
+
+// The same at every effort, so that hashes can be compared across targets.
+constexpr size_t kHashedInputs = size_t{1} << 17;
+
+const Oracle& OracleFor(const kiln_spec& spec) {
+  static std::map<const kiln_spec*, std::unique_ptr<Oracle>> oracles;
+  std::unique_ptr<Oracle>& oracle = oracles[&spec];
+  if (oracle == nullptr) {
+    const size_t count = TypeOf(spec) == Type::kU8 ? ByEffort(4, 48, 400) << 16
+                                                   : ByEffort(1, 24, 256) << 16;
+    oracle = std::make_unique<Oracle>(SearchingBatches(spec, count / spec.outputs));
+  }
+  return *oracle;
+}
+
+OutputHash HashOf(const kiln_spec& spec, kiln_function function) {
+  static std::map<const kiln_spec*, std::vector<Batch>> inputs;
+  if (inputs.count(&spec) == 0) inputs[&spec] = SearchingBatches(spec, kHashedInputs);
+  OutputHash hash;
+  for (const Batch& batch : inputs[&spec]) {
+    for (const Column& output : batch.Run(function)) {
+      for (size_t index = 0; index < batch.size; index++) hash.Add(output.Get(index));
+    }
+  }
+  return hash;
+}
+
+TEST_P(Elementwise, StaysWithinItsBound) {
+  const WorstCase worst = OracleFor(spec()).Measure(kernel());
+  // Where long double is just double, the reference has an error of its own.
+  const bool weak_reference = TypeOf(spec()) == Type::kF64 && sizeof(long double) == 8 &&
+                              kernel().error_unit == KILN_UNIT_ULP && kernel().error_bound > 0.5;
+  EXPECT_LE(worst.error, kernel().error_bound + (weak_reference ? 2 : 0)) << worst.where;
+}
+
+TEST_P(Elementwise, KeepsItsBoundAndTheModeUnderFlushToZero) {
+  if (kFlushBits == 0) GTEST_SKIP() << "This target has no flush-to-zero mode to set.";
+  const Oracle& oracle = OracleFor(spec());
+  const uint64_t usual_mode = FloatMode();
+  SetFloatMode(usual_mode | kFlushBits);
+  const std::vector<Column> outputs = oracle.batches()[0].Run(kernel().function);
+  const uint64_t mode_after = FloatMode();
+  SetFloatMode(usual_mode);
+  EXPECT_EQ(mode_after, usual_mode | kFlushBits);
+  const WorstCase worst = oracle.Judge(kernel(), 0, outputs, /*flushed=*/true);
+  EXPECT_LE(worst.error, kernel().error_bound) << worst.where;
+}
+
+TEST_P(Elementwise, GivesTheBitsOfItsClass) {
+  static std::map<std::pair<const kiln_spec*, kiln_class>, uint64_t> first_of_class;
+  const OutputHash hash = HashOf(spec(), kernel().function);
+  ReportRun(kernel(), hash);
+  // An approx kernel promises no bits, except that it is deterministic.
+  const uint64_t expected =
+      kernel().arithmetic == KILN_CLASS_APPROX
+          ? HashOf(spec(), kernel().function).value()
+          : first_of_class.insert({{&spec(), kernel().arithmetic}, hash.value()}).first->second;
+  EXPECT_EQ(hash.value(), expected);
+  if (spec().direct != nullptr && &kernel() == kiln_kernel_best(spec().op, kiln_cpu_detect(), 0)) {
+    EXPECT_EQ(HashOf(spec(), spec().direct).value(), hash.value()) << "The direct call differs.";
+  }
+}
+
+TEST_P(Elementwise, GivesTheSpecsExamplesInEveryLane) {
+  const Type type = TypeOf(spec());
+  for (size_t number = 0; number < spec().example_count; number++) {
+    const kiln_spec_example& example = spec().examples[number];
+    Batch batch(spec(), 131);
+    batch.scalars.assign(example.arguments + spec().inputs,
+                         example.arguments + spec().inputs + spec().scalars);
+    for (size_t input = 0; input < spec().inputs; input++) {
+      for (size_t i = 0; i < batch.size; i++) batch.inputs[input].Set(i, example.arguments[input]);
+    }
+    const std::vector<Column> outputs = batch.Run(kernel().function);
+    for (size_t output = 0; output < outputs.size(); output++) {
+      const double expected = RoundTo(type, example.results[output]);
+      for (size_t i = 0; i < batch.size; i++) {
+        const double actual = outputs[output].Get(i);
+        ASSERT_TRUE(example.within == 0 ? Identical(actual, expected)
+                                        : std::abs(actual - expected) <= example.within)
+            << batch.Describe(i) << " gives " << actual << " for " << expected << " at " << i;
+      }
+    }
+  }
+}
+
+TEST_P(Elementwise, IsOddIfTheSpecSaysSo) {
+  if (spec().odd == 0) return;
+  const Batch& batch = OracleFor(spec()).batches()[0];
+  Batch negated = batch;
+  for (size_t i = 0; i < batch.size; i++) negated.inputs[0].Set(i, -batch.inputs[0].Get(i));
+  const Column y = batch.Run(kernel().function)[0];
+  const Column negated_y = negated.Run(kernel().function)[0];
+  for (size_t i = 0; i < batch.size; i++) {
+    ASSERT_TRUE(Identical(negated_y.Get(i), -y.Get(i))) << batch.Describe(i);
+  }
+}
+
+std::vector<Subject> Subjects() {
+  std::vector<Subject> subjects;
+  for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) {
+    for (const kiln_kernel* kernel : RunnableKernels((*spec)->op)) {
+      subjects.push_back({*spec, kernel});
+    }
+  }
+  return subjects;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Elementwise, testing::ValuesIn(Subjects()),
+                         [](const auto& info) { return std::string(info.param.kernel->name); });
+
+}  // namespace
+}  // namespace kiln
