@@ -5,6 +5,7 @@
 
 #include "../src/runtime/dispatch.h"
 
+extern kiln_family kiln_f32_gemm_family;
 extern kiln_family kiln_f32_vadd_family;
 extern kiln_family kiln_f32_vaddbias_family;
 extern kiln_family kiln_f32_vaddrelu_family;
@@ -15,11 +16,13 @@ extern kiln_family kiln_f32_vrelu_family;
 extern kiln_family kiln_f32_vscal_family;
 extern kiln_family kiln_f32_vsigmoid_family;
 extern kiln_family kiln_f32_vtanh_family;
+extern kiln_family kiln_i8_gemm_family;
 extern kiln_family kiln_f32_lstm_cell_family;
 extern kiln_family kiln_qu8_vmul_fp32_family;
 extern kiln_family kiln_qu8_vmul_rndnu_family;
 
 #define KILN_ALL_FAMILIES \
+  &kiln_f32_gemm_family, \
   &kiln_f32_vadd_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
@@ -30,6 +33,7 @@ extern kiln_family kiln_qu8_vmul_rndnu_family;
   &kiln_f32_vscal_family, \
   &kiln_f32_vsigmoid_family, \
   &kiln_f32_vtanh_family, \
+  &kiln_i8_gemm_family, \
   &kiln_f32_lstm_cell_family, \
   &kiln_qu8_vmul_fp32_family, \
   &kiln_qu8_vmul_rndnu_family

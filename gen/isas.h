@@ -40,6 +40,13 @@
 #define KILN_HAVE_AVX512 0
 #endif
 
+#if !defined(KILN_WITHOUT_AVX512VNNI) && KILN_HAVE_AVX512 && \
+    (KILN_GCC >= 8 || KILN_CLANG >= 7 || KILN_MSVC >= 1920)
+#define KILN_HAVE_AVX512VNNI 1
+#else
+#define KILN_HAVE_AVX512VNNI 0
+#endif
+
 #if !defined(KILN_WITHOUT_NEON) && \
     (KILN_ARCH_ARM64 || (KILN_ARCH_ARM32 && (defined(__ARM_NEON) || \
      (KILN_GCC >= 8 && defined(__ARM_FP) && __ARM_ARCH >= 7 && __ARM_ARCH_PROFILE == 'A'))))
@@ -66,6 +73,20 @@
 #define KILN_HAVE_NEONFMA 1
 #else
 #define KILN_HAVE_NEONFMA 0
+#endif
+
+#if !defined(KILN_WITHOUT_DOTPROD) && KILN_HAVE_NEONFMA && \
+    (KILN_GCC >= 8 || KILN_CLANG >= 16 || defined(__ARM_FEATURE_DOTPROD))
+#define KILN_HAVE_DOTPROD 1
+#else
+#define KILN_HAVE_DOTPROD 0
+#endif
+
+#if !defined(KILN_WITHOUT_I8MM) && KILN_HAVE_DOTPROD && \
+    (KILN_GCC >= 10 || KILN_CLANG >= 16 || defined(__ARM_FEATURE_MATMUL_INT8))
+#define KILN_HAVE_I8MM 1
+#else
+#define KILN_HAVE_I8MM 0
 #endif
 
 #if !defined(KILN_WITHOUT_WASMSIMD) && \

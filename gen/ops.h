@@ -4,6 +4,95 @@
 // The ops of kiln.h. A variant (`_ukernel__`) is defined only where the compiler can build its ISA,
 // and runs only on a CPU that has it: see kiln_kernel_find.
 
+// ---- gemm
+
+// What all matrix products share: flags, and the shapes of the tensor form.
+
+// For the `flags` of kiln_f32_gemm_options and kiln_i8_gemm_options.
+#define KILN_GEMM_TRANSPOSE_A 0x100u  // `a` holds k rows of m elements.
+#define KILN_GEMM_TRANSPOSE_B 0x200u  // `b` holds n rows of k elements, as nn.Linear's weight.
+#define KILN_GEMM_ACCUMULATE 0x400u   // Add to C. Without it, C is written and never read.
+#define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to [min, max].
+
+// Two dense row-major tensors, seen as matrices (Paddle's `mul`). The first `x_num_col_dims`
+// dimensions of x make its rows and the others its columns, and likewise for y. Each
+// `num_col_dims` is from 1 to its rank minus 1.
+typedef struct kiln_tensor_gemm_shape {
+  size_t x_rank;
+  const size_t* x_dims;
+  size_t x_num_col_dims;
+  size_t y_rank;
+  const size_t* y_dims;
+  size_t y_num_col_dims;
+} kiln_tensor_gemm_shape;
+
+// The product's shape: x's row dimensions, then y's column dimensions. `dims` has room for
+// `capacity` of them; x_rank + y_rank - 2 is always enough.
+KILN_API kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape* shape,
+                                                   size_t capacity, size_t* dims, size_t* rank);
+
+// The sizes of the same product as matrices, for the workspace queries and packed weights.
+KILN_API kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t* m,
+                                              size_t* n, size_t* k);
+
+// ---- f32-gemm
+
+// f32 matrix products: row-major C[m,n] = A[m,k] B[k,n], with strides in elements.
+//
+// Each output is one chain: it starts from C if accumulating, else from 0; the bias is added; then
+// the products, in order of k; the clamp comes last. So its bits do not depend on the thread
+// count, on packing, on transposition, or on the other rows and columns.
+//
+// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
+// nothing is written.
+
+// Null or zeroed options mean the defaults.
+typedef struct kiln_f32_gemm_options {
+  uint32_t flags;     // KILN_GEMM_* and KILN_REPRODUCIBLE.
+  float min, max;     // With KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
+  const float* bias;  // Null, or n values: one for each column.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  // Scratch memory, at any alignment. If it is null and the product needs some, the call
+  // allocates once.
+  void* workspace;
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An "f32-gemm" entry of the registry. Null means the best.
+  size_t reserved[4];
+} kiln_f32_gemm_options;
+
+KILN_API kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda,
+                                   const float* b, size_t ldb, float* c, size_t ldc,
+                                   const kiln_f32_gemm_options* options);
+
+// Bytes of workspace for kiln_f32_gemm with these sizes and options. Small products need none.
+KILN_API kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
+                                                  const kiln_f32_gemm_options* options,
+                                                  size_t* size);
+
+// Weights that serve many products can be packed once, into memory that the caller owns, aligned
+// to 4 bytes. They may be copied, and shared between threads, but are not a file format: they are
+// valid in this process, with options that select the same kernel.
+KILN_API kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k,
+                                               const kiln_f32_gemm_options* options, size_t* size);
+KILN_API kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb,
+                                        void* packed, size_t packed_size,
+                                        const kiln_f32_gemm_options* options);
+
+// kiln_f32_gemm with packed weights. KILN_GEMM_TRANSPOSE_B matters only when packing.
+KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, size_t lda,
+                                          const void* packed, float* c, size_t ldc,
+                                          const kiln_f32_gemm_options* options);
+
+// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed.
+KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                         const kiln_f32_gemm_options* options,
+                                                         size_t* size);
+
+// The product of two dense tensors. The transpose flags are refused.
+KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
+                                          const float* y, float* out,
+                                          const kiln_f32_gemm_options* options);
+
 // ---- f32-vadd
 
 // y = a + b.
@@ -241,6 +330,91 @@ KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmsimd_x16;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x8;
+
+// ---- i8-gemm
+
+// Exact 8-bit matrix products: row-major C[m,n] = (A[m,k] - a_zero_point) (B[k,n] - b_zero_point),
+// in int32, with strides in elements. Every CPU gives the same result, on the full range of inputs.
+//
+// A k at which the sum could overflow is refused: with zero points of 0, beyond 131,071 for s8,
+// 65,793 for u8s8 and 33,025 for u8. The bias, and C if accumulating, are added modulo 2^32.
+//
+// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
+// nothing is written.
+
+// Null or zeroed options mean the defaults.
+typedef struct kiln_i8_gemm_options {
+  uint32_t flags;  // KILN_GEMM_*, but for the clamp. KILN_REPRODUCIBLE changes nothing.
+  // One zero point for the whole matrix, within the range of its type.
+  int32_t a_zero_point, b_zero_point;
+  // Or, if not null, one for each row of A (m) or column of B (n), of that matrix's type. The
+  // single zero point must then be 0.
+  const void* a_zero_points;
+  const void* b_zero_points;
+  const int32_t* bias;            // Null, or n values: one for each column.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  // Scratch memory, at any alignment. If it is null and the product needs some, the call
+  // allocates once.
+  void* workspace;
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An "i8-gemm" entry of the registry. Null means the best.
+  size_t reserved[4];
+} kiln_i8_gemm_options;
+
+KILN_API kiln_status kiln_s8_gemm(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
+                                  const int8_t* b, size_t ldb, int32_t* c, size_t ldc,
+                                  const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8s8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                                    const int8_t* b, size_t ldb, int32_t* c, size_t ldc,
+                                    const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                                  const uint8_t* b, size_t ldb, int32_t* c, size_t ldc,
+                                  const kiln_i8_gemm_options* options);
+
+// Bytes of workspace for any of those three. Small products need none.
+KILN_API kiln_status kiln_i8_gemm_workspace_size(size_t m, size_t n, size_t k,
+                                                 const kiln_i8_gemm_options* options, size_t* size);
+
+// Weights that serve many products can be packed once, into memory that the caller owns, aligned
+// to 4 bytes. They may be copied, and shared between threads, but are not a file format: they are
+// valid in this process, with options that select the same kernel. Zero points are not packed:
+// give them to each product.
+KILN_API kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k,
+                                              const kiln_i8_gemm_options* options, size_t* size);
+KILN_API kiln_status kiln_s8_gemm_pack(size_t n, size_t k, const int8_t* b, size_t ldb,
+                                       void* packed, size_t packed_size,
+                                       const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8_gemm_pack(size_t n, size_t k, const uint8_t* b, size_t ldb,
+                                       void* packed, size_t packed_size,
+                                       const kiln_i8_gemm_options* options);
+
+// The products with packed weights: from kiln_s8_gemm_pack for the first two, and from
+// kiln_u8_gemm_pack for the last. KILN_GEMM_TRANSPOSE_B matters only when packing.
+KILN_API kiln_status kiln_s8_gemm_packed(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
+                                         const void* packed, int32_t* c, size_t ldc,
+                                         const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8s8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a,
+                                           size_t lda, const void* packed, int32_t* c, size_t ldc,
+                                           const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                                         const void* packed, int32_t* c, size_t ldc,
+                                         const kiln_i8_gemm_options* options);
+
+// Bytes of workspace for any of those three.
+KILN_API kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                        const kiln_i8_gemm_options* options,
+                                                        size_t* size);
+
+// The products of two dense tensors. The transpose flags are refused.
+KILN_API kiln_status kiln_s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const int8_t* x,
+                                         const int8_t* y, int32_t* out,
+                                         const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
+                                           const int8_t* y, int32_t* out,
+                                           const kiln_i8_gemm_options* options);
+KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
+                                         const uint8_t* y, int32_t* out,
+                                         const kiln_i8_gemm_options* options);
 
 // ---- lstm
 

@@ -37,7 +37,16 @@ enum {
   KILN_ERROR_INVALID_SCALE = 3,
   KILN_ERROR_INVALID_RANGE = 4,
   KILN_ERROR_UNKNOWN_ACTIVATION = 5,
-  KILN_ERROR_UNKNOWN_FLAG = 6
+  KILN_ERROR_UNKNOWN_FLAG = 6,
+  KILN_ERROR_STRIDE_TOO_SMALL = 7,
+  KILN_ERROR_SHAPE_MISMATCH = 8,
+  KILN_ERROR_SIZE_OVERFLOW = 9,
+  KILN_ERROR_SUM_OVERFLOW = 10,
+  KILN_ERROR_BUFFER_TOO_SMALL = 11,
+  KILN_ERROR_MISALIGNED = 12,
+  KILN_ERROR_WRONG_PACKING = 13,
+  KILN_ERROR_UNUSABLE_KERNEL = 14,
+  KILN_ERROR_OUT_OF_MEMORY = 15
 };
 
 // A constant sentence that describes any status, known or not.
@@ -64,6 +73,21 @@ enum {
   KILN_ACT_RELU = 3,
   KILN_ACT_IDENTITY = 4
 };
+
+// ---- Threads
+
+typedef void (*kiln_task)(void* argument, size_t index);
+
+// The caller's threads. Kiln starts none, and its results never depend on their number.
+// kiln_pthreadpool.h makes one of these from a pthreadpool.
+typedef struct kiln_parallel {
+  // Calls `task(argument, i)` once for each `i < count`, in any order and on any threads, and
+  // returns when all have finished. Tasks never wait for each other.
+  void (*parallel_for)(void* context, kiln_task task, void* argument, size_t count);
+  void* context;
+  size_t threads;  // How many tasks can run at once. With 0 or 1, `parallel_for` is not called.
+  size_t reserved[3];
+} kiln_parallel;
 
 // ---- CPU features
 
@@ -103,7 +127,8 @@ enum {
   KILN_UNIT_ABSOLUTE = 1  // Under the conditions that the op states.
 };
 
-// Cast it to the op's `kiln_<op>_ukernel_fn` before calling.
+// Cast it to the op's `kiln_<op>_ukernel_fn` before calling. A matrix product's kernel is private:
+// to run it, put its entry in the product's options.
 typedef void (*kiln_function)(void);
 
 // Only Kiln creates entries, and it may append fields.
@@ -118,7 +143,8 @@ typedef struct kiln_kernel {
   uint32_t scalable;
   kiln_class arithmetic;
   kiln_unit error_unit;
-  double error_bound;
+  double error_bound;  // For a matrix product, of each rounding in an output's sum.
+  kiln_function private_tiling;
 } kiln_kernel;
 
 KILN_API size_t kiln_kernel_count(void);

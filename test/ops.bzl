@@ -18,14 +18,14 @@ def op_tests():
             srcs = ["//:src/%s/test.cc" % op.name] if op.has_test else [],
             copts = TEST_COPTS,
             linkstatic = True,
-            deps = ["//:%s-spec" % op.name, "//test/harness:elementwise"],
+            deps = ["//:%s-spec" % op.name, "//test/harness:" + ("elementwise" if op.elementwise else "matrix")],
         )
 
 def op_benchmarks():
-    for op in OPS:
+    for op in [op for op in OPS if op.elementwise or op.has_bench]:
         cc_binary(
             name = op.name,
             srcs = ["//:src/%s/bench.cc" % op.name] if op.has_bench else [],
             copts = TEST_COPTS,
-            deps = ["//:%s-spec" % op.name, "//bench:elementwise"],
+            deps = ["//:%s-spec" % op.name, "//bench:" + ("elementwise" if op.elementwise else "matrix")],
         )

@@ -59,6 +59,10 @@ class Dialect:
         """Elements per vector: a number, or a C expression on a scalable ISA."""
         return self._expand(self._names["lanes"])
 
+    def name(self, key: str) -> str:
+        """An entry of the vocabulary's `names`."""
+        return self._expand(f"${key}")
+
     def resolve(self, kind: str) -> str:
         if kind == "stored":
             return "real" if self.element.is_float else "bytes"
@@ -72,6 +76,10 @@ class Dialect:
             "number": self._names["element"],
             "in": f"const {self.element.c_type}*",
             "out": f"{self.element.c_type}*",
+            "sums_in": "const int32_t*",
+            "sums_out": "int32_t*",
+            "a_in": "const void*",
+            "wide_out": "int16_t*",
         }
         kind = self.resolve(kind)
         if kind not in scalars | self._kinds:

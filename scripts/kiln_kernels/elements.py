@@ -21,5 +21,6 @@ ELEMENTS = {
         Element("f32", "float", "f32", ("f32", "float")),
         Element("f64", "double", "f64", ("f64", "float")),
         Element("qu8", "uint8_t", "f32", ("q8", "f32", "float")),
+        Element("i8", "int8_t", "f32", ("i8", "q8")),
     )
 }

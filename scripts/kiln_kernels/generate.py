@@ -1,8 +1,14 @@
 """Renders every generated file in memory."""
 
+from collections.abc import Sequence
+
 from .library import Library
+from .matrix_spec import MatrixFamily
+from .matrix_variants import MatrixKernel, expand_matrix_family
 from .spec import Family, Op, load_ops
 from .variants import Kernel, expand_family
+
+Kernels = dict[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]]
 
 _META = "templates/meta"
 _PROJECT_FILES = {
@@ -19,7 +25,10 @@ _PROJECT_FILES = {
 def generate(library: Library) -> dict[str, str]:
     """Text by path from the root."""
     ops = load_ops(library)
-    kernels = {family: expand_family(library, family) for op in ops for family in op.families}
+    kernels: Kernels = {}
+    for op in ops:
+        kernels |= {family: expand_family(library, family) for family in op.families}
+        kernels |= {family: expand_matrix_family(library, family) for family in op.matrix_families}
     files = {}
     for op in ops:
         files |= {f"gen/{op.name}/{name}": text for name, text in _op_files(library, op, kernels)}
@@ -30,10 +39,8 @@ def generate(library: Library) -> dict[str, str]:
     return files
 
 
-def _op_files(
-    library: Library, op: Op, kernels: dict[Family, list[Kernel]]
-) -> list[tuple[str, str]]:
-    files = [(kernel.file, kernel.source) for family in op.families for kernel in kernels[family]]
+def _op_files(library: Library, op: Op, kernels: Kernels) -> list[tuple[str, str]]:
+    files = [(each.file, each.source) for family in op.all_families for each in kernels[family]]
     templates = [f"{_META}/{name}.j2" for name in ("dispatch.c", "unity.c", "spec.c")]
     templates += [driver.relative_to(library.root).as_posix() for driver in op.drivers]
     for template in templates:

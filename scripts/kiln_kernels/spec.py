@@ -10,6 +10,7 @@ from .elements import ELEMENTS, Element
 from .errors import KilnError, suggestion
 from .formula import Formula, formula_in
 from .library import Library
+from .matrix_spec import MATRIX_KEYS, MatrixFamily, read_matrix_families
 from .tables import Table, read_text
 from .tiles import Tile, read_tiles
 from .trials import Trials, read_trials
@@ -49,6 +50,8 @@ class Family:
     error_unit: str
     trials: Trials
 
+    public = True  # Its variants are declared in kiln.h.
+
     @property
     def identifier(self) -> str:
         return self.name.replace("-", "_")
@@ -83,6 +86,11 @@ class Op:
     families: tuple[Family, ...]
     needs: tuple[str, ...]  # Ops whose kernels or declarations its drivers use.
     drivers: tuple[Path, ...]  # Templates of C that is written once for several types.
+    matrix_families: tuple[MatrixFamily, ...] = ()
+
+    @property
+    def all_families(self) -> tuple[Family | MatrixFamily, ...]:
+        return (*self.families, *self.matrix_families)
 
     @property
     def api(self) -> str:
@@ -129,6 +137,9 @@ def load_op(library: Library, path: Path) -> Op:
     if not _OP_NAME.fullmatch(name):
         raise KilnError(f"{path}: the folder's name must be lower-case words joined by '-'")
     spec = _read_spec(path)
+    if "shape" in spec.values:
+        products = read_matrix_families(library, spec)
+        return Op(name, path.parent, (), spec.array("needs", str), (), products)
     base = spec.get("extends", str, "")
     home = path.parent
     if base:
@@ -157,7 +168,8 @@ def _read_spec(path: Path) -> Table:
     spec = Table.read(path)
     if (version := spec.get("version", int)) != SPEC_VERSION:
         raise spec.error("version", f"this Kiln reads version {SPEC_VERSION}, not {version}")
-    spec.allow_only(_OP_KEYS | _FAMILY_KEYS)
+    is_matrix = spec.choice("shape", ("matrix",), "")
+    spec.allow_only(MATRIX_KEYS if is_matrix else _OP_KEYS | _FAMILY_KEYS)
     return spec
 
 

@@ -82,6 +82,18 @@
 #define KILN_TARGET_NEON
 #endif
 
+// Naming an architecture would take away what the command line enables, so do it only if needed.
+#if KILN_GCC && !defined(__ARM_FEATURE_DOTPROD)
+#define KILN_TARGET_DOTPROD KILN_TARGET("arch=armv8.2-a+dotprod")
+#else
+#define KILN_TARGET_DOTPROD KILN_TARGET("+dotprod")
+#endif
+#if KILN_GCC && !defined(__ARM_FEATURE_MATMUL_INT8)
+#define KILN_TARGET_I8MM KILN_TARGET("arch=armv8.2-a+i8mm")
+#else
+#define KILN_TARGET_I8MM KILN_TARGET("+i8mm")
+#endif
+
 // Hides a product from the optimizer, which would otherwise fuse it with the next add and change
 // the result's bits. Pragmas do not stop that in every compiler.
 #if !(KILN_GCC || KILN_CLANG) || defined(__wasm__) || defined(__SOFTFP__)

@@ -16,6 +16,24 @@ const char* kiln_status_string(kiln_status status) {
       return "the activation is not one that Kiln knows";
     case KILN_ERROR_UNKNOWN_FLAG:
       return "a flag or reserved field is set that this version of Kiln does not know";
+    case KILN_ERROR_STRIDE_TOO_SMALL:
+      return "a stride is smaller than the row that it steps over";
+    case KILN_ERROR_SHAPE_MISMATCH:
+      return "the operands' shapes do not agree";
+    case KILN_ERROR_SIZE_OVERFLOW:
+      return "a size is too large for the address space";
+    case KILN_ERROR_SUM_OVERFLOW:
+      return "k is so large that an int32 sum could overflow";
+    case KILN_ERROR_BUFFER_TOO_SMALL:
+      return "a workspace or output buffer is smaller than its size query asks for";
+    case KILN_ERROR_MISALIGNED:
+      return "packed weights are not aligned to 4 bytes";
+    case KILN_ERROR_WRONG_PACKING:
+      return "the weights were not packed for this function and kernel, in this process";
+    case KILN_ERROR_UNUSABLE_KERNEL:
+      return "the kernel asked for does not suit this op, this CPU or the flags";
+    case KILN_ERROR_OUT_OF_MEMORY:
+      return "no workspace was given, and allocating one failed";
     default:
       return "unknown status";
   }

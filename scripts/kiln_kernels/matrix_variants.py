@@ -1,0 +1,103 @@
+"""Expands a matrix product into its kernels: one for each ISA that has a tiling."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+from types import SimpleNamespace
+
+from .dialect import Dialect, dialect_of
+from .emitter import Emitter
+from .errors import KilnError
+from .isa import Isa
+from .library import Library
+from .matrix_spec import MatrixFamily, MatrixTile, Tiling
+from .values import FormulaError, Value
+from .words import Word
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixKernel:
+    family: MatrixFamily
+    isa: Isa
+    tiling: Tiling
+    source: str = ""
+    fused: bool = False
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(self.isa, self.family.element, "")
+
+    @property
+    def tile_size(self) -> int:
+        """Columns of the main tile; vectors, on a scalable ISA."""
+        return self._width(self.tiling.tiles[0])
+
+    @property
+    def suffix(self) -> str:
+        return f"{self.isa.name}_{self.label(self.tiling.tiles[0])}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.family.symbol}_ukernel__{self.suffix}"
+
+    @property
+    def file(self) -> str:
+        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
+
+    @property
+    def approx_when(self) -> str:
+        return self.isa.approx_when if self.family.element.is_float else ""
+
+    def label(self, tile: MatrixTile) -> str:
+        return f"{tile.rows}x{self._width(tile)}{'v' if self.isa.scalable else ''}"
+
+    def columns(self, vectors: int) -> str:
+        """C for the width of that many vectors. On a scalable ISA it needs a variable `lanes`."""
+        if not self.isa.scalable:
+            return str(vectors * int(self.dialect.lanes))
+        return {0: "0", 1: "lanes"}.get(vectors, f"{vectors} * lanes")
+
+    def _width(self, tile: MatrixTile) -> int:
+        return tile.vectors * (1 if self.isa.scalable else int(self.dialect.lanes))
+
+
+def expand_matrix_family(library: Library, family: MatrixFamily) -> list[MatrixKernel]:
+    """The most preferred kernel comes first."""
+    return [
+        _render(library, MatrixKernel(family, isa, family.tilings[isa.name]))
+        for isa in reversed(library.isas.values())
+        if isa.name in family.tilings
+    ]
+
+
+def _render(library: Library, kernel: MatrixKernel) -> MatrixKernel:
+    code = Emitter(library, kernel.dialect)
+    template = kernel.family.template.relative_to(library.root).as_posix()
+    words = {name: partial(_spell, code, word) for name, word in library.words.items()}
+    try:
+        functions = library.render(
+            template, kernel=kernel, v=SimpleNamespace(**words), MatrixTile=MatrixTile
+        )
+    except FormulaError as error:
+        raise KilnError(f"{template}: {error}") from None
+    kernel = replace(kernel, fused="muladd" in code.used)
+    source = library.render(
+        "templates/loops/kernel.c.j2",
+        kernel=kernel,
+        helpers=code.helpers,
+        functions=functions,
+        loop_template=template,
+    )
+    return replace(kernel, source=source)
+
+
+def _spell(code: Emitter, word: Word, *arguments: object) -> str | tuple[str, ...]:
+    """A word applied to C text, as C text: a tile's sums are variables that its loops update."""
+    kinds = map(code.dialect.resolve, word.parameters.values())
+    values = [
+        Value(code.call, kind, (str(text),)) for kind, text in zip(kinds, arguments, strict=True)
+    ]
+    result = code.call(word.name, *values)
+    texts = result.parts if isinstance(result, Value) else (code.body.end_block(),)
+    parts = tuple(re.sub(r" \+ 0(?=[,)\]])", "", text) for text in texts)
+    return parts[0] if len(parts) == 1 else parts

@@ -1,0 +1,138 @@
+// The f32 side of the blocking driver: what to pack, the block sizes, and the steps.
+//
+// A is read in place unless it is transposed. A strip of its rows stays in the level 1 cache while
+// the kernel sweeps a block of B in level 2. Blocks are deep and narrow, since each pass over K
+// must load C before its first multiply.
+
+#include "driver.h"
+
+#include "../gemm/blocking.h"
+#include "panels.h"
+
+#ifndef KILN_F32_GEMM_DEPTH
+#define KILN_F32_GEMM_DEPTH 1024
+#endif
+// Rows of A for each packing of B, read in place or transposed into scratch.
+#ifndef KILN_F32_GEMM_HEIGHT
+#define KILN_F32_GEMM_HEIGHT 2048
+#endif
+#define KILN_F32_GEMM_TRANSPOSED_HEIGHT 1024
+
+// A product this small reads B in place: it stays cached, and packing would not pay.
+#define KILN_F32_GEMM_SMALL_B (128 * 128)
+#define KILN_F32_GEMM_SMALL_M 128
+
+// So few rows use B too little to pay for packing. They take a shallow band of B at a time, whose
+// rows the hardware prefetches.
+#ifndef KILN_F32_GEMM_FEW_ROWS
+#define KILN_F32_GEMM_FEW_ROWS 8
+#endif
+#ifndef KILN_F32_GEMM_BAND
+#define KILN_F32_GEMM_BAND 8
+#endif
+
+typedef struct kiln_f32_gemm_product {
+  const kiln_kernel* kernel;
+  const kiln_f32_gemm_block* whole;
+  int packs_b;
+  size_t a_offset;  // In the scratch, after the panels of B.
+} kiln_f32_gemm_product;
+
+static int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
+  return m <= KILN_F32_GEMM_SMALL_M && n * k <= KILN_F32_GEMM_SMALL_B;
+}
+
+// Fills the plan, and the product's `packs_b` and `a_offset`.
+static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
+                               const kiln_parallel* parallel, kiln_f32_gemm_product* product,
+                               kiln_gemm_plan* plan) {
+  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(product->kernel);
+  const int packs_a = (flags & KILN_GEMM_TRANSPOSE_A) != 0;
+  const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
+  const int transposed = !packed && (flags & KILN_GEMM_TRANSPOSE_B) != 0;
+  // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
+  kiln_gemm_plan_tasks(plan, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
+  const int small = kiln_f32_gemm_is_small(plan->task_m, n, k);
+  const int few_rows = plan->task_m <= KILN_F32_GEMM_FEW_ROWS;
+  product->packs_b = transposed || !(packed || small || few_rows);
+
+  const int streams_b = !packed && !product->packs_b && !small;
+  const size_t depth = streams_b ? KILN_F32_GEMM_BAND : KILN_F32_GEMM_DEPTH;
+  plan->block_k = kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
+  const size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / plan->block_k;
+  plan->block_n = plan->task_n <= width ? kiln_gemm_round_up(plan->task_n, tile.lanes)
+                                        : kiln_gemm_block_size(plan->task_n, width, tile.n);
+  const size_t height = packs_a ? KILN_F32_GEMM_TRANSPOSED_HEIGHT : KILN_F32_GEMM_HEIGHT;
+  plan->block_m = kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
+
+  const size_t column_bytes = kiln_f32_panels_step(plan->block_k) * sizeof(float);
+  product->a_offset =
+      product->packs_b ? kiln_gemm_round_up(plan->block_n * column_bytes, KILN_GEMM_ALIGNMENT) : 0;
+  const size_t a_bytes = packs_a ? plan->block_m * column_bytes : 0;
+  plan->scratch_bytes = product->a_offset + kiln_gemm_round_up(a_bytes, KILN_GEMM_ALIGNMENT);
+}
+
+static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
+  const kiln_f32_gemm_block* whole = product->whole;
+  kiln_f32_gemm_transpose(box->k, box->m, whole->a + box->k0 * whole->lda + box->m0, whole->lda,
+                          (float*)(void*)(scratch + product->a_offset),
+                          kiln_f32_panels_step(box->k));
+}
+
+static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
+  kiln_f32_gemm_block block = *product->whole;
+  if (box->k0 + box->k < block.k) block.flags &= ~(uint32_t)KILN_GEMM_CLAMP;
+  if (box->k0 > 0) block.flags |= KILN_GEMM_ACCUMULATE;
+  block.bias = box->k0 == 0 && block.bias != NULL ? block.bias + box->n0 : NULL;
+  block.m = box->m;
+  block.n = box->n;
+  block.k = box->k;
+  block.c += box->m0 * block.ldc + box->n0;
+
+  if ((block.flags & KILN_GEMM_TRANSPOSE_A) != 0) {
+    block.a = (const float*)(void*)(scratch + product->a_offset);
+    block.lda = kiln_f32_panels_step(box->k);
+  } else {
+    block.a += box->m0 * block.lda + box->k0;
+  }
+
+  block.b += box->k0 * block.b_row_step + box->n0 * block.b_column_step;
+  if (product->packs_b) {
+    const kiln_f32_panels layout = kiln_f32_panels_layout(product->kernel, box->n, box->k);
+    float* panels = (float*)(void*)scratch;
+    kiln_f32_panels_pack(&layout, 0, box->n, block.b, block.b_row_step, block.b_column_step,
+                         panels);
+    block.b = panels;
+    block.b_row_step = layout.lanes;
+    block.b_column_step = layout.column_step;
+  }
+  ((kiln_f32_gemm_ukernel_fn)product->kernel->function)(&block);
+}
+
+size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
+                               uint32_t flags, const kiln_parallel* parallel) {
+  kiln_f32_gemm_product product = {kernel, NULL, 0, 0};
+  kiln_gemm_plan plan;
+  kiln_f32_gemm_plan(m, n, k, flags, parallel, &product, &plan);
+  return kiln_gemm_workspace_bytes(&plan);
+}
+
+kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
+                              const kiln_f32_gemm_options* options) {
+  // At 16 x 16 x 16, making a plan would take a third as long as the product.
+  if ((whole->flags & (KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B)) == 0 &&
+      options->parallel == NULL && kiln_f32_gemm_is_small(whole->m, whole->n, whole->k)) {
+    ((kiln_f32_gemm_ukernel_fn)kernel->function)(whole);
+    return KILN_OK;
+  }
+  kiln_f32_gemm_product product = {kernel, whole, 0, 0};
+  kiln_gemm_plan plan;
+  kiln_f32_gemm_plan(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
+                     &plan);
+  const kiln_gemm_job job = {
+      &plan, &product, (whole->flags & KILN_GEMM_TRANSPOSE_A) != 0 ? kiln_f32_gemm_pack_a : NULL,
+      kiln_f32_gemm_multiply};
+  return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
+}

@@ -1,0 +1,151 @@
+// The public f32 products: each checks its arguments, then hands over to the driver.
+
+#include "../../gen/families.h"
+#include "../gemm/packed.h"
+#include "driver.h"
+#include "panels.h"
+
+static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0.0f, 0.0f, NULL,        NULL,
+                                                             NULL, 0,    NULL, {0, 0, 0, 0}};
+
+// Replaces null options by the defaults, checks them, and finds the kernel.
+KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** options,
+                                            const kiln_kernel** kernel) {
+  const kiln_f32_gemm_options* given = *options;
+  if (given == NULL) {
+    *options = &kiln_f32_gemm_defaults;
+    *kernel = kiln_choose(&kiln_f32_gemm_family, 0);
+    return KILN_OK;
+  }
+  KILN_GEMM_TRY(
+      kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, given->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
+  if ((given->flags & KILN_GEMM_CLAMP) != 0 && !(given->min <= given->max)) {
+    return KILN_ERROR_INVALID_RANGE;
+  }
+  *kernel = kiln_gemm_choose(&kiln_f32_gemm_family, given->kernel, given->flags);
+  return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
+}
+
+// `block` has its sizes, B and flags. Checks A and C, fills in the rest, and runs it.
+KILN_INLINE kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm_block* block,
+                                             const float* a, size_t lda, float* c, size_t ldc,
+                                             const kiln_f32_gemm_options* options) {
+  const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->k, transposed, a, lda, sizeof(float)));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->n, 0, c, ldc, sizeof(float)));
+  if (block->m == 0 || block->n == 0) return KILN_OK;
+  block->a = a;
+  block->lda = lda;
+  block->c = c;
+  block->ldc = ldc;
+  block->bias = options->bias;
+  block->min = options->min;
+  block->max = options->max;
+  if (block->k == 0) {
+    // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
+    block->a = block->b = c;
+    block->lda = block->b_row_step = block->b_column_step = 0;
+  }
+  return kiln_f32_gemm_run(kernel, block, options);
+}
+
+static kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n, size_t k) {
+  const kiln_gemm_packed_header header = {KILN_GEMM_PACKED_F32, 0, (uintptr_t)kernel, n, k};
+  return header;
+}
+
+static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, uint32_t extra_flags,
+                                       const kiln_f32_gemm_options* options, size_t* size) {
+  const kiln_kernel* kernel;
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, sizeof(float)));
+  const uint32_t flags = options->flags | extra_flags;
+  const size_t bytes =
+      m == 0 || n == 0 ? 0 : kiln_f32_gemm_run_bytes(kernel, m, n, k, flags, options->parallel);
+  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
+}
+
+kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda, const float* b,
+                          size_t ldb, float* c, size_t ldc, const kiln_f32_gemm_options* options) {
+  const kiln_kernel* kernel;
+  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
+  kiln_f32_gemm_block block;
+  block.m = m;
+  block.n = n;
+  block.k = k;
+  block.b = b;
+  block.b_row_step = transposed ? 1 : ldb;
+  block.b_column_step = transposed ? ldb : 1;
+  block.flags = options->flags;
+  return kiln_f32_gemm_finish(kernel, &block, a, lda, c, ldc, options);
+}
+
+kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
+                                         const kiln_f32_gemm_options* options, size_t* size) {
+  return kiln_f32_gemm_query(m, n, k, 0, options, size);
+}
+
+kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k, const kiln_f32_gemm_options* options,
+                                      size_t* size) {
+  const kiln_kernel* kernel;
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+  return kiln_gemm_packed_bytes(kiln_f32_panels_bytes(&layout), size);
+}
+
+kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, void* packed,
+                               size_t packed_size, const kiln_f32_gemm_options* options) {
+  const kiln_kernel* kernel;
+  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
+  const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+  void* panels;
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_f32_gemm_header(kernel, n, k),
+                                        kiln_f32_panels_bytes(&layout), packed, packed_size,
+                                        &panels));
+  if (n == 0) return KILN_OK;
+  kiln_f32_panels_pack(&layout, 0, n, b, transposed ? 1 : ldb, transposed ? ldb : 1,
+                       (float*)panels);
+  return KILN_OK;
+}
+
+kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, size_t lda,
+                                 const void* packed, float* c, size_t ldc,
+                                 const kiln_f32_gemm_options* options) {
+  const kiln_kernel* kernel;
+  const void* panels;
+  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_f32_gemm_header(kernel, n, k), packed, &panels));
+  const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+  kiln_f32_gemm_block block;
+  block.m = m;
+  block.n = n;
+  block.k = k;
+  block.b = (const float*)panels;
+  block.b_row_step = layout.lanes;
+  block.b_column_step = layout.column_step;
+  block.flags = (options->flags & ~(uint32_t)KILN_GEMM_TRANSPOSE_B) | KILN_F32_GEMM_PACKED_B;
+  return kiln_f32_gemm_finish(kernel, &block, a, lda, c, ldc, options);
+}
+
+kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                const kiln_f32_gemm_options* options,
+                                                size_t* size) {
+  return kiln_f32_gemm_query(m, n, k, KILN_F32_GEMM_PACKED_B, options, size);
+}
+
+kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
+                                 const float* y, float* out, const kiln_f32_gemm_options* options) {
+  size_t m, n, k;
+  KILN_GEMM_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
+  KILN_GEMM_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
+  return kiln_f32_gemm(m, n, k, x, k, y, n, out, n, options);
+}

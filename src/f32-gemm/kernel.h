@@ -1,0 +1,41 @@
+// The contract of an f32 GEMM kernel. It is private to Kiln, and free to change.
+#ifndef KILN_F32_GEMM_KERNEL_H_
+#define KILN_F32_GEMM_KERNEL_H_
+
+#include "../gemm/hints.h"
+
+// C = clamp(C + bias + A B), for any m, n and k. The kernel covers C with its tiles, and touches
+// nothing outside the matrices.
+//
+// B is read a vector of columns at a time: for j a multiple of the vector's lanes, B[i, j + lane]
+// is b[i * b_row_step + j * b_column_step + lane]. That describes both a row-major matrix (ldb, 1)
+// and packed panels (lanes, about k), so both go through the same code and give the same bits.
+typedef struct kiln_f32_gemm_block {
+  size_t m, n, k;
+  const float* a;
+  size_t lda;
+  const float* b;
+  size_t b_row_step, b_column_step;
+  float* c;
+  size_t ldc;
+  const float* bias;  // May be null.
+  uint32_t flags;     // KILN_GEMM_ACCUMULATE and KILN_GEMM_CLAMP count.
+  float min, max;
+} kiln_f32_gemm_block;
+
+typedef void kiln_f32_gemm_ukernel(const kiln_f32_gemm_block* block);
+typedef kiln_f32_gemm_ukernel* kiln_f32_gemm_ukernel_fn;
+
+typedef struct kiln_f32_gemm_tiling {
+  size_t m, n;   // The main tile.
+  size_t lanes;  // Columns in a vector, and so in a packed panel. A power of two.
+} kiln_f32_gemm_tiling;
+
+// A function, since the vector length of a scalable ISA is known only at run time.
+typedef kiln_f32_gemm_tiling (*kiln_f32_gemm_tiling_fn)(void);
+
+KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kernel) {
+  return ((kiln_f32_gemm_tiling_fn)kernel->private_tiling)();
+}
+
+#endif  // KILN_F32_GEMM_KERNEL_H_

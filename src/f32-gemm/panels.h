@@ -1,0 +1,78 @@
+// Packed f32 weights with no header and no checks, for the driver and for Kiln's layers.
+// Nothing here allocates, locks or calls the system.
+//
+//   const kiln_kernel* kernel = kiln_choose(&kiln_f32_gemm_family, flags);
+//   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+//   float* panels = ...;  // kiln_f32_panels_bytes(&layout), best aligned to 64.
+//   kiln_f32_panels_pack(&layout, 0, n, b, ldb, 1, panels);
+//   kiln_f32_panels_multiply(&layout, panels, m, a, lda, bias, 0, c, ldc);
+#ifndef KILN_F32_GEMM_PANELS_H_
+#define KILN_F32_GEMM_PANELS_H_
+
+#include "../gemm/checks.h"
+#include "kernel.h"
+
+// B[k,n] as panels of `lanes` columns, each with its k rows one after another.
+typedef struct kiln_f32_panels {
+  kiln_f32_gemm_ukernel_fn multiply;
+  size_t n, k;
+  size_t lanes;
+  size_t column_step;  // The panel of columns j onward starts at element j * column_step.
+} kiln_f32_panels;
+
+// Long panels get an odd length, or those that a tile reads together could share cache sets.
+KILN_INLINE size_t kiln_f32_panels_step(size_t k) { return k < 128 ? k : k | 1; }
+
+KILN_INLINE kiln_f32_panels kiln_f32_panels_layout(const kiln_kernel* kernel, size_t n, size_t k) {
+  const kiln_f32_panels layout = {(kiln_f32_gemm_ukernel_fn)kernel->function, n, k,
+                                  kiln_f32_gemm_tiling_of(kernel).lanes, kiln_f32_panels_step(k)};
+  return layout;
+}
+
+// SIZE_MAX if that overflows.
+KILN_INLINE size_t kiln_f32_panels_bytes(const kiln_f32_panels* layout) {
+  const size_t panels = kiln_gemm_divide_up(layout->n, layout->lanes);
+  return kiln_gemm_saturating_product(kiln_gemm_saturating_product(panels, layout->column_step),
+                                      layout->lanes * sizeof(float));
+}
+
+// Fills `count` columns, from `first` on, with b[i * row_step + j * column_step] for i < k and
+// j < count. One of the steps is 1. Columns may be filled in pieces, in any order.
+void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count, const float* b,
+                          size_t row_step, size_t column_step, float* panels);
+
+// to[j * to_stride + i] = from[i * from_stride + j], for i < rows and j < columns.
+void kiln_f32_gemm_transpose(size_t rows, size_t columns, const float* from, size_t from_stride,
+                             float* to, size_t to_stride);
+
+// Columns [first, first + count) of C = bias + A B, or with KILN_GEMM_ACCUMULATE of C + bias + A B.
+// `first` is a multiple of layout->lanes. `bias`, which may be null, and `c` point to column 0.
+// The bits are those of kiln_f32_gemm.
+KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
+                                                  const float* panels, size_t first, size_t count,
+                                                  size_t m, const float* a, size_t lda,
+                                                  const float* bias, uint32_t flags, float* c,
+                                                  size_t ldc) {
+  kiln_f32_gemm_block block;
+  block.m = m;
+  block.n = count;
+  block.k = layout->k;
+  block.a = a;
+  block.lda = lda;
+  block.b = panels + first * layout->column_step;
+  block.b_row_step = layout->lanes;
+  block.b_column_step = layout->column_step;
+  block.c = c + first;
+  block.ldc = ldc;
+  block.bias = bias != NULL ? bias + first : NULL;
+  block.flags = flags & KILN_GEMM_ACCUMULATE;
+  block.min = block.max = 0.0f;
+  layout->multiply(&block);
+}
+
+// All columns, in blocks that stay in the cache while the rows of A pass.
+void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels, size_t m,
+                              const float* a, size_t lda, const float* bias, uint32_t flags,
+                              float* c, size_t ldc);
+
+#endif  // KILN_F32_GEMM_PANELS_H_

@@ -1,0 +1,64 @@
+// The blocking driver that all matrix products share. It cuts C into one rectangle per task and
+// each rectangle into blocks that fit the cache, finds the scratch memory, and runs the tasks.
+// What happens to a block is up to the element type.
+//
+// K is never divided among tasks, and its blocks run in order. So each output is one chain of
+// additions, whatever the thread count and the block sizes.
+
+#ifndef KILN_GEMM_BLOCKING_H_
+#define KILN_GEMM_BLOCKING_H_
+
+#include "checks.h"
+
+// The packed block of B that stays in the level 2 cache while rows of A stream past it.
+#ifndef KILN_GEMM_BLOCK_BYTES
+#define KILN_GEMM_BLOCK_BYTES (192 * 1024)
+#endif
+
+// Scratch up to this size lives on the stack, and needs no workspace.
+#ifndef KILN_GEMM_STACK_BYTES
+#define KILN_GEMM_STACK_BYTES (8 * 1024)
+#endif
+
+// Part of a product: rows [m0, m0 + m) and columns [n0, n0 + n) of C, over [k0, k0 + k).
+typedef struct kiln_gemm_box {
+  size_t m0, m;
+  size_t n0, n;
+  size_t k0, k;
+  int new_a;  // Whether it is the task's first with these rows and this part of K.
+} kiln_gemm_box;
+
+typedef struct kiln_gemm_plan {
+  size_t m, n, k;
+  size_t task_m, task_n;  // One task's rectangle of C.
+  size_t row_tasks, column_tasks;
+  size_t block_m, block_n, block_k;
+  size_t scratch_bytes;  // For each task: a multiple of KILN_GEMM_ALIGNMENT.
+} kiln_gemm_plan;
+
+// `product` is the element type's own description of the work.
+typedef void (*kiln_gemm_step)(const void* product, const kiln_gemm_box* box, char* scratch);
+
+typedef struct kiln_gemm_job {
+  const kiln_gemm_plan* plan;
+  const void* product;
+  kiln_gemm_step pack_a;    // Once for each block of A, before its products. May be null.
+  kiln_gemm_step multiply;  // Once for each block, even if k is zero.
+} kiln_gemm_job;
+
+// Starts a plan: shares C among tasks, in multiples of `unit_m` rows and `unit_n` columns.
+// m and n are not zero. The caller then sets the block sizes and the scratch.
+void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, size_t unit_m,
+                          size_t unit_n, const kiln_parallel* parallel);
+
+// A multiple of `unit`, at most `limit` if that allows one, which cuts `size` into even blocks.
+size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit);
+
+// Bytes of workspace that the plan needs, at any alignment. SIZE_MAX if that overflows.
+size_t kiln_gemm_workspace_bytes(const kiln_gemm_plan* plan);
+
+// Fails, before any step, only for want of memory.
+kiln_status kiln_gemm_run(const kiln_gemm_job* job, const kiln_parallel* parallel, void* workspace,
+                          size_t workspace_size);
+
+#endif  // KILN_GEMM_BLOCKING_H_

@@ -1,0 +1,22 @@
+// Hints that only GCC needs to compile the loops of a tile well. They change no result.
+#ifndef KILN_GEMM_HINTS_H_
+#define KILN_GEMM_HINTS_H_
+
+#include "../runtime/compiler.h"
+
+// Goes before a loop. Written out in the source instead, the steps get mixed up and spill.
+#if KILN_GCC >= 8
+#define KILN_GEMM_UNROLL _Pragma("GCC unroll 4")
+#else
+#define KILN_GEMM_UNROLL
+#endif
+
+// Goes after a loop. x86's integer vector type has 64-bit lanes; without this, GCC carries each
+// sum through the loop in both shapes, in two registers.
+#if KILN_GCC && KILN_ARCH_X86
+#define KILN_GEMM_PIN(sum) __asm__("" : "+v"(sum))
+#else
+#define KILN_GEMM_PIN(sum) (void)0
+#endif
+
+#endif  // KILN_GEMM_HINTS_H_

@@ -1,0 +1,345 @@
+// What the matrix products refuse, their memory, their tensor form and their threads.
+#include <cmath>
+
+#include "test/harness/matrix.h"
+#include "test/harness/products.h"
+
+#ifdef KILN_HAVE_PTHREADPOOL
+#include "include/kiln_pthreadpool.h"
+#endif
+
+namespace kiln {
+namespace {
+
+// A product of ones, large enough to need a workspace. Tests spoil one argument at a time.
+template <typename T>
+class Gemm : public testing::Test {
+ protected:
+  static constexpr size_t kM = 20, kN = 150, kK = 120;
+  static constexpr typename T::Output kUntouched = 77;
+
+  kiln_status Multiply(size_t lda = kK, size_t ldb = kN, size_t ldc = kN) {
+    return T::kMultiply(kM, kN, kK, a_.data(), lda, b_.data(), ldb, c_.data(), ldc, &options_);
+  }
+
+  kiln_status MultiplyPacked(const void* packed, size_t n = kN, size_t k = kK) {
+    return T::kMultiplyPacked(kM, n, k, a_.data(), kK, packed, c_.data(), kN, &options_);
+  }
+
+  std::vector<char> Pack() {
+    size_t size = 0;
+    EXPECT_EQ(T::kPackedSize(kN, kK, &options_, &size), KILN_OK);
+    std::vector<char> packed(size);
+    EXPECT_EQ(T::kPack(kN, kK, b_.data(), kN, packed.data(), size, &options_), KILN_OK);
+    return packed;
+  }
+
+  bool AllOfCIs(typename T::Output value) const {
+    return static_cast<size_t>(std::count(c_.begin(), c_.end(), value)) == c_.size();
+  }
+
+  std::vector<typename T::Input> a_ = std::vector<typename T::Input>(kM * kK, 1);
+  std::vector<typename T::Input> b_ = std::vector<typename T::Input>(kK * kN, 1);
+  std::vector<typename T::Output> c_ = std::vector<typename T::Output>(kM * kN, kUntouched);
+  typename T::Options options_ = {};
+};
+
+using BothTypes = testing::Types<F32Products, S8Products>;
+TYPED_TEST_SUITE(Gemm, BothTypes);
+
+#define EXPECT_REFUSED(call, status)               \
+  do {                                             \
+    EXPECT_EQ(call, status);                       \
+    EXPECT_TRUE(this->AllOfCIs(this->kUntouched)); \
+  } while (false)
+
+TYPED_TEST(Gemm, RefusesSmallStrides) {
+  const size_t m = this->kM, n = this->kN, k = this->kK;
+  EXPECT_REFUSED(this->Multiply(k - 1, n, n), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_REFUSED(this->Multiply(k, n - 1, n), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_REFUSED(this->Multiply(k, n, n - 1), KILN_ERROR_STRIDE_TOO_SMALL);
+  this->options_.flags = KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B;
+  EXPECT_REFUSED(this->Multiply(m - 1, k, n), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_REFUSED(this->Multiply(m, k - 1, n), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_EQ(this->Multiply(m, k, n), KILN_OK);
+}
+
+TYPED_TEST(Gemm, RefusesNullPointers) {
+  using T = TypeParam;
+  const auto* a = this->a_.data();
+  auto* c = this->c_.data();
+  EXPECT_REFUSED(T::kMultiply(1, 1, 1, nullptr, 1, a, 1, c, 1, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_REFUSED(T::kMultiply(1, 1, 1, a, 1, nullptr, 1, c, 1, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_REFUSED(T::kMultiply(1, 1, 1, a, 1, a, 1, nullptr, 1, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_REFUSED(this->MultiplyPacked(nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(T::kPack(1, 1, a, 1, nullptr, 9999, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(T::kPackedSize(1, 1, nullptr, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(T::kWorkspaceSize(1, 1, 1, nullptr, nullptr), KILN_ERROR_NULL_POINTER);
+  const kiln_parallel no_function = {nullptr, nullptr, 2, {}};
+  this->options_.parallel = &no_function;
+  EXPECT_REFUSED(this->Multiply(), KILN_ERROR_NULL_POINTER);
+}
+
+TYPED_TEST(Gemm, RefusesSizesThatOverflow) {
+  using T = TypeParam;
+  const size_t n = this->kN, k = this->kK;
+  for (const size_t huge : {SIZE_MAX, SIZE_MAX / 2, SIZE_MAX / 16}) {
+    EXPECT_REFUSED(this->Multiply(huge, n, n), KILN_ERROR_SIZE_OVERFLOW);
+    EXPECT_REFUSED(this->Multiply(k, huge, n), KILN_ERROR_SIZE_OVERFLOW);
+    EXPECT_REFUSED(this->Multiply(k, n, huge), KILN_ERROR_SIZE_OVERFLOW);
+  }
+  // 65536 on a 32-bit target. Its square wraps to zero.
+  const size_t root = size_t{1} << (4 * sizeof(size_t));
+  size_t size = 5;
+  EXPECT_EQ(T::kPackedSize(root, root, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(T::kPackedSize(SIZE_MAX, 1, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(T::kPackedSize(1, SIZE_MAX, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(T::kWorkspaceSize(root, root, 1, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(size, 5U);
+}
+
+TYPED_TEST(Gemm, RefusesUnknownFlagsAndKernels) {
+  this->options_.flags = 1U << 31;
+  EXPECT_REFUSED(this->Multiply(), KILN_ERROR_UNKNOWN_FLAG);
+  this->options_.flags = 0;
+  this->options_.reserved[3] = 1;
+  EXPECT_REFUSED(this->Multiply(), KILN_ERROR_UNKNOWN_FLAG);
+  this->options_.reserved[3] = 0;
+  for (size_t index = 0; index < kiln_kernel_count(); index++) {
+    const kiln_kernel* kernel = this->options_.kernel = kiln_kernel_at(index);
+    const bool usable = kernel->op == std::string(TypeParam::kOp) && CanRun(*kernel);
+    if (usable && kernel->arithmetic == KILN_CLASS_PLAIN) continue;
+    this->options_.flags = usable ? KILN_REPRODUCIBLE : 0;
+    EXPECT_EQ(this->Multiply(), KILN_ERROR_UNUSABLE_KERNEL) << kernel->name;
+  }
+  EXPECT_TRUE(this->AllOfCIs(this->kUntouched));
+}
+
+TYPED_TEST(Gemm, TakesTheWorkspaceThatItAsksFor) {
+  size_t size = 0;
+  ASSERT_EQ(TypeParam::kWorkspaceSize(this->kM, this->kN, this->kK, nullptr, &size), KILN_OK);
+  ASSERT_GT(size, 0U);
+  std::vector<char> workspace(size + 1);
+  this->options_.workspace = &workspace[1];
+  this->options_.workspace_size = size - 1;
+  EXPECT_REFUSED(this->Multiply(), KILN_ERROR_BUFFER_TOO_SMALL);
+  this->options_.workspace_size = size;
+  EXPECT_EQ(this->Multiply(), KILN_OK);
+  EXPECT_TRUE(this->AllOfCIs(this->kK));
+}
+
+TYPED_TEST(Gemm, WorkspaceIsNoneWhenSmallAndBoundedWhenLarge) {
+  using T = TypeParam;
+  const Threads threads(8);
+  for (const kiln_kernel* kernel : RunnableKernels(T::kOp)) {
+    for (const uint32_t flags : {0U, KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B}) {
+      typename T::Options options = {};
+      options.kernel = kernel;
+      options.flags = flags;
+      size_t size = 1;
+      ASSERT_EQ(T::kWorkspaceSize(16, 16, 16, &options, &size), KILN_OK);
+      EXPECT_EQ(size, 0U);
+      ASSERT_EQ(T::kPackedWorkspaceSize(1, 2048, 512, &options, &size), KILN_OK);
+      EXPECT_EQ(size, 0U);
+      ASSERT_EQ(T::kWorkspaceSize(4096, 4096, 4096, &options, &size), KILN_OK);
+      EXPECT_LT(size, 8'000'000U);
+      options.parallel = threads.parallel();
+      ASSERT_EQ(T::kWorkspaceSize(16384, 16384, 16384, &options, &size), KILN_OK);
+      EXPECT_LT(size, 8 * 8'000'000U);
+    }
+  }
+}
+
+TYPED_TEST(Gemm, RefusesWeightsPackedForSomethingElse) {
+  std::vector<char> packed = this->Pack();
+  EXPECT_REFUSED(this->MultiplyPacked(packed.data(), this->kN - 1), KILN_ERROR_SHAPE_MISMATCH);
+  EXPECT_REFUSED(this->MultiplyPacked(packed.data(), this->kN, 8), KILN_ERROR_SHAPE_MISMATCH);
+  EXPECT_REFUSED(this->MultiplyPacked(this->b_.data()), KILN_ERROR_WRONG_PACKING);
+  EXPECT_REFUSED(this->MultiplyPacked(&packed[1]), KILN_ERROR_MISALIGNED);
+  for (const kiln_kernel* kernel : RunnableKernels(TypeParam::kOp)) {
+    if (kernel == kiln_kernel_best(TypeParam::kOp, kiln_cpu_detect(), 0)) continue;
+    this->options_.kernel = kernel;
+    EXPECT_REFUSED(this->MultiplyPacked(packed.data()), KILN_ERROR_WRONG_PACKING);
+  }
+  this->options_.kernel = nullptr;
+  EXPECT_EQ(this->MultiplyPacked(packed.data()), KILN_OK);
+  EXPECT_TRUE(this->AllOfCIs(this->kK));
+}
+
+TYPED_TEST(Gemm, PackingWritesNothingOnFailure) {
+  const size_t n = this->kN, k = this->kK;
+  const size_t size = this->Pack().size();
+  std::vector<char> packed(size + 1, 'x');
+  const auto pack = [&](size_t ldb, size_t at, size_t room) {
+    return TypeParam::kPack(n, k, this->b_.data(), ldb, &packed[at], room, nullptr);
+  };
+  EXPECT_EQ(pack(n, 0, size - 1), KILN_ERROR_BUFFER_TOO_SMALL);
+  EXPECT_EQ(pack(n, 1, size), KILN_ERROR_MISALIGNED);
+  EXPECT_EQ(pack(n - 1, 0, size), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_TRUE(packed == std::vector<char>(size + 1, 'x'));
+}
+
+TYPED_TEST(Gemm, ZeroSizesAreValid) {
+  using T = TypeParam;
+  const auto* a = this->a_.data();
+  EXPECT_EQ(T::kMultiply(0, 0, 0, nullptr, 0, nullptr, 0, nullptr, 0, nullptr), KILN_OK);
+  EXPECT_EQ(T::kMultiply(0, 3, 2, nullptr, 0, a, 3, nullptr, 0, nullptr), KILN_OK);
+  EXPECT_EQ(T::kMultiply(3, 0, 2, a, 2, nullptr, 0, nullptr, 0, nullptr), KILN_OK);
+  size_t size = 0;
+  ASSERT_EQ(T::kPackedSize(0, 2, nullptr, &size), KILN_OK);
+  std::vector<char> packed(size);
+  ASSERT_EQ(T::kPack(0, 2, nullptr, 0, packed.data(), size, nullptr), KILN_OK);
+  EXPECT_EQ(T::kMultiplyPacked(3, 0, 2, a, 2, packed.data(), nullptr, 0, nullptr), KILN_OK);
+  EXPECT_EQ(T::kMultiply(this->kM, this->kN, 0, nullptr, 0, nullptr, 0, this->c_.data(), this->kN,
+                         nullptr),
+            KILN_OK);
+  EXPECT_TRUE(this->AllOfCIs(0));
+}
+
+TYPED_TEST(Gemm, MultipliesTensors) {
+  const typename TypeParam::Input x[] = {1, 2, 3, 4, 5, 6, 7, 8};
+  const typename TypeParam::Input y[] = {1, 0, 0, 1, 1, 0, 0, -1};
+  const size_t cube[] = {2, 2, 2};
+  kiln_tensor_gemm_shape shape = {3, cube, 1, 3, cube, 1};
+  auto* out = this->c_.data();
+  EXPECT_REFUSED(TypeParam::kMultiplyTensors(&shape, x, y, out, nullptr),
+                 KILN_ERROR_SHAPE_MISMATCH);
+  shape.y_num_col_dims = 2;
+  this->options_.flags = KILN_GEMM_TRANSPOSE_B;
+  EXPECT_REFUSED(TypeParam::kMultiplyTensors(&shape, x, y, out, &this->options_),
+                 KILN_ERROR_INVALID_ARGUMENT);
+  ASSERT_EQ(TypeParam::kMultiplyTensors(&shape, x, y, out, nullptr), KILN_OK);
+  EXPECT_EQ(std::vector(out, out + 5), decltype(this->c_)({4, -2, 12, -2, this->kUntouched}));
+}
+
+#ifdef KILN_HAVE_PTHREADPOOL
+TYPED_TEST(Gemm, RunsOnAPthreadpool) {
+  const size_t size = 200;
+  const auto a = Random(1).Vector<typename TypeParam::Input>(size * size, -100, 100);
+  const auto run = [&](const kiln_parallel* parallel) {
+    std::vector<typename TypeParam::Output> c(size * size);
+    this->options_.parallel = parallel;
+    EXPECT_EQ(TypeParam::kMultiply(size, size, size, a.data(), size, a.data(), size, c.data(), size,
+                                   &this->options_),
+              KILN_OK);
+    return c;
+  };
+  pthreadpool_t pool = pthreadpool_create(3);
+  const kiln_parallel three = kiln_parallel_from_pthreadpool(pool);
+  const kiln_parallel none = kiln_parallel_from_pthreadpool(nullptr);
+  EXPECT_EQ(three.threads, 3U);
+  EXPECT_TRUE(run(&three) == run(nullptr));
+  EXPECT_TRUE(run(&none) == run(nullptr));
+  pthreadpool_destroy(pool);
+}
+#endif
+
+using F32Options = Gemm<F32Products>;
+
+TEST_F(F32Options, RefusesAnEmptyClampRange) {
+  options_.min = 1;
+  options_.flags = KILN_GEMM_CLAMP;
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_INVALID_RANGE);
+  options_.max = NAN;
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_INVALID_RANGE);
+}
+
+using I8Options = Gemm<S8Products>;
+
+TEST_F(I8Options, RefusesBadZeroPointsAndTheClamp) {
+  options_.a_zero_point = 128;
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_INVALID_ARGUMENT);
+  options_.a_zero_point = 1;
+  options_.a_zero_points = a_.data();
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_INVALID_ARGUMENT);
+  options_ = {};
+  options_.b_zero_point = -129;
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_INVALID_ARGUMENT);
+  options_ = {};
+  options_.flags = KILN_GEMM_CLAMP;
+  EXPECT_REFUSED(Multiply(), KILN_ERROR_UNKNOWN_FLAG);
+}
+
+TEST_F(I8Options, RefusesWeightsOfAnotherType) {
+  const std::vector<char> packed = Pack();
+  const std::vector<uint8_t> bytes(kK);
+  const std::vector<float> reals(kK);
+  std::vector<float> row(kN);
+  EXPECT_REFUSED(
+      kiln_u8_gemm_packed(1, kN, kK, bytes.data(), kK, packed.data(), c_.data(), kN, nullptr),
+      KILN_ERROR_WRONG_PACKING);
+  EXPECT_EQ(
+      kiln_f32_gemm_packed(1, kN, kK, reals.data(), kK, packed.data(), row.data(), kN, nullptr),
+      KILN_ERROR_WRONG_PACKING);
+}
+
+TEST_F(I8Options, RefusesADepthThatCouldOverflow) {
+  const std::vector<int8_t> s(131072);
+  const std::vector<uint8_t> u(131072);
+  int32_t* c = c_.data();
+  const auto s8 = [&](size_t k) {
+    return kiln_s8_gemm(1, 1, k, s.data(), k, s.data(), 1, c, 1, &options_);
+  };
+  const auto u8 = [&](size_t k) {
+    return kiln_u8_gemm(1, 1, k, u.data(), k, u.data(), 1, c, 1, &options_);
+  };
+  EXPECT_REFUSED(s8(131072), KILN_ERROR_SUM_OVERFLOW);
+  EXPECT_REFUSED(u8(33026), KILN_ERROR_SUM_OVERFLOW);
+  EXPECT_REFUSED(kiln_u8s8_gemm(1, 1, 65794, u.data(), 65794, s.data(), 1, c, 1, nullptr),
+                 KILN_ERROR_SUM_OVERFLOW);
+  // Zero points move the limit, either way.
+  const int8_t off_centre = 127;
+  options_.b_zero_points = &off_centre;
+  EXPECT_REFUSED(s8(65794), KILN_ERROR_SUM_OVERFLOW);
+  options_ = {};
+  options_.a_zero_point = options_.b_zero_point = 128;
+  ASSERT_EQ(u8(33026), KILN_OK);
+  EXPECT_EQ(c[0], 33026 * 128 * 128);
+}
+
+TEST(TensorGemm, UnsignedFormsKeepTheirTypes) {
+  const size_t dims[] = {1, 1};
+  const kiln_tensor_gemm_shape shape = {2, dims, 1, 2, dims, 1};
+  const uint8_t large = 200;
+  const int8_t negative = -3;
+  int32_t out = 0;
+  ASSERT_EQ(kiln_u8s8_tensor_gemm(&shape, &large, &negative, &out, nullptr), KILN_OK);
+  EXPECT_EQ(out, -600);
+  ASSERT_EQ(kiln_u8_tensor_gemm(&shape, &large, &large, &out, nullptr), KILN_OK);
+  EXPECT_EQ(out, 40000);
+}
+
+TEST(TensorGemm, InfersTheOutputShape) {
+  const size_t x[] = {3, 4, 2, 9};
+  const size_t y[] = {3, 6, 1, 2, 5};
+  const kiln_tensor_gemm_shape shape = {4, x, 2, 5, y, 2};
+  std::vector<size_t> dims(5);
+  size_t rank = 0;
+  EXPECT_EQ(kiln_tensor_gemm_output_shape(&shape, 4, dims.data(), &rank),
+            KILN_ERROR_BUFFER_TOO_SMALL);
+  EXPECT_EQ(dims, std::vector<size_t>(5));
+  ASSERT_EQ(kiln_tensor_gemm_output_shape(&shape, 5, dims.data(), &rank), KILN_OK);
+  EXPECT_EQ(rank, 5U);
+  EXPECT_EQ(dims, std::vector<size_t>({3, 4, 1, 2, 5}));
+  size_t m = 0, n = 0, k = 0;
+  ASSERT_EQ(kiln_tensor_gemm_flatten(&shape, &m, &n, &k), KILN_OK);
+  EXPECT_EQ(std::vector({m, n, k}), std::vector<size_t>({12, 10, 18}));
+}
+
+TEST(TensorGemm, RefusesBadShapes) {
+  const size_t ones[] = {1, 1, 1};
+  const size_t huge[] = {SIZE_MAX / 2 + 1, 2, 1};
+  const size_t empty[] = {SIZE_MAX, SIZE_MAX, 0, 1};
+  const auto flatten = [](const kiln_tensor_gemm_shape& shape) {
+    size_t m = 0, n = 0, k = 0;
+    return kiln_tensor_gemm_flatten(&shape, &m, &n, &k);
+  };
+  EXPECT_EQ(flatten({3, ones, 0, 3, ones, 1}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(flatten({3, ones, 1, 3, ones, 3}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(flatten({3, nullptr, 1, 3, ones, 1}), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(flatten({3, huge, 2, 3, ones, 1}), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(flatten({4, empty, 3, 3, ones, 1}), KILN_OK);
+}
+
+}  // namespace
+}  // namespace kiln

@@ -1,0 +1,222 @@
+// The 8-bit side of the blocking driver: the block sizes, the steps, and the zero points.
+//
+// With a and b as packed, and their zero points za and zb moved along with them, a block of depth k
+// adds to C[i, j]
+//
+//   sum (a - za[i]) (b - zb[j])  =  sum a b  -  za[i] sum b  -  zb[j] sum (a - za[i]).
+//
+// The kernel takes the last two as outer products. With one za for all rows, the first of them is
+// the same in every row, and joins the bias.
+
+#include "driver.h"
+
+#include "../gemm/blocking.h"
+
+#ifndef KILN_I8_GEMM_DEPTH
+#define KILN_I8_GEMM_DEPTH 1024
+#endif
+#ifndef KILN_I8_GEMM_HEIGHT
+#define KILN_I8_GEMM_HEIGHT 1024
+#endif
+
+// So few rows spend their time packing B. They take a shallow band of it at a time, whose rows the
+// hardware prefetches, and which stays in the level 1 cache.
+#define KILN_I8_GEMM_FEW_ROWS 4
+#ifndef KILN_I8_GEMM_BAND
+#define KILN_I8_GEMM_BAND 32
+#endif
+#ifndef KILN_I8_GEMM_BAND_WIDTH
+#define KILN_I8_GEMM_BAND_WIDTH 512
+#endif
+
+// With packed weights and no widening, a block's width costs only its offsets and factors.
+#define KILN_I8_GEMM_PACKED_WIDTH 256
+
+typedef struct kiln_i8_gemm_product {
+  const kiln_i8_gemm_problem* problem;
+  const kiln_i8_gemm_options* options;
+  kiln_i8_gemm_tiling tile;
+  int32_t a_shift, b_shift;  // What packing adds to every element.
+  int a_centred, b_centred;  // Whether the packed zero point is 0 throughout.
+  // Places in the scratch, in bytes. Each array of int32 has an element per row or per column.
+  size_t a_at, row_zeros_at, row_sums_at;
+  size_t panels_at, widened_at, offsets_at, column_sums_at, column_zeros_at;
+} kiln_i8_gemm_product;
+
+static size_t kiln_i8_gemm_reserve(kiln_gemm_plan* plan, size_t bytes) {
+  const size_t at = plan->scratch_bytes;
+  plan->scratch_bytes += kiln_gemm_round_up(bytes, KILN_GEMM_ALIGNMENT);
+  return at;
+}
+
+// Fills the plan, and the product's places in the scratch.
+static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
+                              const kiln_parallel* parallel, kiln_i8_gemm_product* product,
+                              kiln_gemm_plan* plan) {
+  const kiln_i8_gemm_tiling* tile = &product->tile;
+  kiln_gemm_plan_tasks(plan, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
+  plan->block_m =
+      kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
+  const int widens = tile->widens_from != 0 && plan->block_m >= tile->widens_from;
+  const int streams_b = !packed && plan->block_m <= KILN_I8_GEMM_FEW_ROWS;
+
+  const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
+  plan->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
+  size_t width = KILN_GEMM_BLOCK_BYTES / (widens ? 2 : 1) / plan->block_k;
+  if (streams_b) width = KILN_I8_GEMM_BAND_WIDTH;
+  if (packed && !widens) width = kiln_gemm_min(width, KILN_I8_GEMM_PACKED_WIDTH);
+  plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
+
+  const size_t rows = plan->block_m * sizeof(int32_t);
+  const size_t columns = plan->block_n * sizeof(int32_t);
+  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, plan->block_m, plan->block_k);
+  const size_t widened_bytes =
+      kiln_i8_gemm_widened_bytes(plan->block_m, plan->block_n, plan->block_k);
+  plan->scratch_bytes = 0;
+  product->a_at = kiln_i8_gemm_reserve(plan, a_bytes);
+  product->row_zeros_at = kiln_i8_gemm_reserve(plan, rows);
+  product->row_sums_at = kiln_i8_gemm_reserve(plan, rows);
+  product->panels_at = kiln_i8_gemm_reserve(plan, packed ? 0 : plan->block_n * plan->block_k);
+  product->widened_at = kiln_i8_gemm_reserve(plan, widens ? widened_bytes : 0);
+  product->offsets_at = kiln_i8_gemm_reserve(plan, columns);
+  product->column_sums_at = kiln_i8_gemm_reserve(plan, packed ? 0 : columns);
+  product->column_zeros_at = kiln_i8_gemm_reserve(plan, columns);
+}
+
+static int32_t* kiln_i8_gemm_array(char* scratch, size_t at) {
+  return (int32_t*)(void*)(scratch + at);
+}
+
+// The part of an operand from [row, column] on, to be packed with this shift.
+static kiln_i8_gemm_source kiln_i8_gemm_part(const kiln_i8_gemm_operand* operand, size_t row,
+                                             size_t column, int32_t shift) {
+  const kiln_i8_gemm_source source = {
+      operand->data + row * operand->row_step + column * operand->column_step, operand->row_step,
+      operand->column_step, (uint8_t)(shift != 0 ? 0x80 : 0)};
+  return source;
+}
+
+// Packs rows of A, and leaves -za and sum (a - za) for each.
+static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_i8_gemm_product* product = (const kiln_i8_gemm_product*)argument;
+  const kiln_i8_gemm_operand* a = &product->problem->a;
+  const kiln_i8_gemm_source source = kiln_i8_gemm_part(a, box->m0, box->k0, product->a_shift);
+  int32_t* zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
+  int32_t* sums = product->b_centred ? NULL : kiln_i8_gemm_array(scratch, product->row_sums_at);
+  kiln_i8_gemm_pack_a(product->tile.a_format, box->m, box->k, &source, scratch + product->a_at,
+                      sums);
+  for (size_t i = 0; i < box->m; ++i) {
+    zeros[i] = -(kiln_i8_gemm_zero_point(a, box->m0 + i) + product->a_shift);
+    if (sums != NULL) sums[i] += zeros[i] * (int32_t)box->k;
+  }
+}
+
+// Gives the block its panels. Returns their column sums, or null if this block needs none.
+static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product,
+                                             const kiln_gemm_box* box, char* scratch,
+                                             kiln_i8_gemm_block* block) {
+  const kiln_i8_gemm_problem* problem = product->problem;
+  if (problem->panels != NULL) {
+    block->b_column_step = kiln_i8_gemm_padded_depth(problem->k);
+    block->b = problem->panels + box->n0 * block->b_column_step + box->k0 * product->tile.n;
+    // These sums cover all of K, so they count once.
+    return product->a_centred || box->k0 > 0 ? NULL : problem->column_sums + box->n0;
+  }
+  const kiln_i8_gemm_source source =
+      kiln_i8_gemm_part(&problem->b, box->k0, box->n0, product->b_shift);
+  int8_t* panels = (int8_t*)(scratch + product->panels_at);
+  kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
+  block->b = panels;
+  block->b_column_step = block->k;
+  if (product->a_centred) return NULL;
+  int32_t* sums = kiln_i8_gemm_array(scratch, product->column_sums_at);
+  kiln_i8_gemm_sum_columns(problem->kernel, box->n, box->k, panels, sums);
+  return sums;
+}
+
+static void kiln_i8_gemm_add_term(kiln_i8_gemm_block* block, const int32_t* row_factors,
+                                  const int32_t* column_factors) {
+  block->row_factors[block->terms] = row_factors;
+  block->column_factors[block->terms] = column_factors;
+  block->terms++;
+}
+
+// Gives the block its offsets and outer products: the bias, and what the zero points add.
+static void kiln_i8_gemm_prepare_terms(const kiln_i8_gemm_product* product,
+                                       const kiln_gemm_box* box, const int32_t* column_sums,
+                                       char* scratch, kiln_i8_gemm_block* block) {
+  const kiln_i8_gemm_problem* problem = product->problem;
+  const size_t padded_n = kiln_gemm_round_up(box->n, product->tile.n);
+  const int32_t* row_zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
+  int32_t* offsets = kiln_i8_gemm_array(scratch, product->offsets_at);
+  for (size_t j = 0; j < padded_n; ++j) offsets[j] = 0;
+  if (product->options->bias != NULL && box->k0 == 0) {
+    KILN_MEMCPY(offsets, product->options->bias + box->n0, box->n * sizeof(int32_t));
+  }
+  block->offsets = offsets;
+  block->terms = 0;
+
+  if (column_sums != NULL && problem->a.zero_points != NULL) {
+    kiln_i8_gemm_add_term(block, row_zeros, column_sums);
+  } else if (column_sums != NULL) {
+    const uint32_t zero = (uint32_t)row_zeros[0];
+    for (size_t j = 0; j < box->n; ++j) {
+      offsets[j] = (int32_t)((uint32_t)offsets[j] + zero * (uint32_t)column_sums[j]);
+    }
+  }
+  if (!product->b_centred) {
+    int32_t* zeros = kiln_i8_gemm_array(scratch, product->column_zeros_at);
+    for (size_t j = 0; j < box->n; ++j) {
+      zeros[j] = -(kiln_i8_gemm_zero_point(&problem->b, box->n0 + j) + product->b_shift);
+    }
+    for (size_t j = box->n; j < padded_n; ++j) zeros[j] = 0;
+    kiln_i8_gemm_add_term(block, kiln_i8_gemm_array(scratch, product->row_sums_at), zeros);
+  }
+}
+
+static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_i8_gemm_product* product = (const kiln_i8_gemm_product*)argument;
+  const kiln_i8_gemm_problem* problem = product->problem;
+  kiln_i8_gemm_block block;
+  block.m = box->m;
+  block.n = box->n;
+  block.k = kiln_i8_gemm_padded_depth(box->k);
+  block.a = scratch + product->a_at;
+  block.c = problem->c + box->m0 * problem->ldc + box->n0;
+  block.ldc = problem->ldc;
+  block.flags = box->k0 > 0 ? KILN_GEMM_ACCUMULATE : product->options->flags;
+  block.scratch = scratch + product->widened_at;
+  block.new_a = box->new_a;
+  const int32_t* column_sums = kiln_i8_gemm_prepare_b(product, box, scratch, &block);
+  kiln_i8_gemm_prepare_terms(product, box, column_sums, scratch, &block);
+  ((kiln_i8_gemm_ukernel_fn)problem->kernel->function)(&block);
+}
+
+size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k, int packed,
+                              const kiln_parallel* parallel) {
+  kiln_i8_gemm_product product;
+  kiln_gemm_plan plan;
+  product.tile = kiln_i8_gemm_tiling_of(kernel);
+  kiln_i8_gemm_plan(m, n, k, packed, parallel, &product, &plan);
+  return kiln_gemm_workspace_bytes(&plan);
+}
+
+kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
+                             const kiln_i8_gemm_options* options) {
+  const kiln_i8_gemm_operand* a = &problem->a;
+  const kiln_i8_gemm_operand* b = &problem->b;
+  kiln_i8_gemm_product product;
+  product.problem = problem;
+  product.options = options;
+  product.tile = kiln_i8_gemm_tiling_of(problem->kernel);
+  product.a_shift = 128 * ((product.tile.a_format == KILN_I8_GEMM_A_U8) - a->is_unsigned);
+  product.b_shift = -128 * b->is_unsigned;
+  product.a_centred = a->zero_points == NULL && a->zero_point + product.a_shift == 0;
+  product.b_centred = b->zero_points == NULL && b->zero_point + product.b_shift == 0;
+
+  kiln_gemm_plan plan;
+  kiln_i8_gemm_plan(problem->m, problem->n, problem->k, problem->panels != NULL, options->parallel,
+                    &product, &plan);
+  const kiln_gemm_job job = {&plan, &product, kiln_i8_gemm_prepare_a, kiln_i8_gemm_multiply};
+  return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
+}

@@ -1,0 +1,272 @@
+// The public 8-bit products: each checks its arguments, then hands over to the driver.
+
+#include "../../gen/families.h"
+#include "../gemm/packed.h"
+#include "driver.h"
+
+enum { KILN_I8_GEMM_SIGNED = 0, KILN_I8_GEMM_UNSIGNED = 1 };
+
+// No zero points can make a sum of this many products overflow: each is at most 255 * 255.
+#define KILN_I8_GEMM_SAFE_DEPTH (INT32_MAX / (255 * 255))
+
+static const kiln_i8_gemm_options kiln_i8_gemm_defaults = {0,    0,    0, NULL, NULL,        NULL,
+                                                           NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+
+// Replaces null options by the defaults, checks them, and finds the kernel.
+static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
+                                      const kiln_kernel** kernel) {
+  if (*options == NULL) *options = &kiln_i8_gemm_defaults;
+  const kiln_i8_gemm_options* given = *options;
+  KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
+  *kernel = kiln_gemm_choose(&kiln_i8_gemm_family, given->kernel, given->flags);
+  return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
+}
+
+static kiln_status kiln_i8_gemm_set_matrix(kiln_i8_gemm_operand* operand, size_t rows,
+                                           size_t columns, uint32_t transposed, const void* data,
+                                           size_t stride) {
+  operand->data = (const uint8_t*)data;
+  operand->row_step = transposed ? 1 : stride;
+  operand->column_step = transposed ? stride : 1;
+  return kiln_gemm_check_matrix(rows, columns, transposed != 0, data, stride, 1);
+}
+
+static kiln_status kiln_i8_gemm_set_type(kiln_i8_gemm_operand* operand, int is_unsigned,
+                                         int32_t zero_point, const void* zero_points) {
+  const int32_t lowest = is_unsigned ? 0 : -128;
+  operand->is_unsigned = is_unsigned;
+  operand->zero_point = zero_point;
+  operand->zero_points = (const uint8_t*)zero_points;
+  if (zero_point < lowest || zero_point > lowest + 255 ||
+      (zero_points != NULL && zero_point != 0)) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
+  return KILN_OK;
+}
+
+// The largest distance of any value from a zero point, over `count` rows or columns.
+static int32_t kiln_i8_gemm_reach(const kiln_i8_gemm_operand* operand, size_t count) {
+  const int32_t lowest = operand->is_unsigned ? 0 : -128;
+  int32_t reach = 0;
+  for (size_t i = 0; i < (operand->zero_points != NULL ? count : 1); ++i) {
+    const int32_t below = kiln_i8_gemm_zero_point(operand, i) - lowest;
+    const int32_t farthest = below > 127 ? below : 255 - below;
+    if (farthest > reach) reach = farthest;
+  }
+  return reach;
+}
+
+// `problem` has its kernel, sizes and B. Checks the rest, and runs it.
+static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, int a_unsigned,
+                                       int b_unsigned, const void* a, size_t lda, int32_t* c,
+                                       size_t ldc, const kiln_i8_gemm_options* options) {
+  const size_t m = problem->m, n = problem->n, k = problem->k;
+  KILN_GEMM_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
+                                      options->a_zero_points));
+  KILN_GEMM_TRY(kiln_i8_gemm_set_type(&problem->b, b_unsigned, options->b_zero_point,
+                                      options->b_zero_points));
+  KILN_GEMM_TRY(
+      kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a, lda));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
+  if (m == 0 || n == 0) return KILN_OK;
+  if (k > KILN_I8_GEMM_SAFE_DEPTH) {
+    const int32_t largest = kiln_i8_gemm_reach(&problem->a, m) * kiln_i8_gemm_reach(&problem->b, n);
+    if (k > (size_t)(INT32_MAX / largest)) return KILN_ERROR_SUM_OVERFLOW;
+  }
+  if (k == 0) {
+    // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
+    problem->a.data = problem->b.data = (const uint8_t*)c;
+    problem->a.row_step = problem->b.column_step = 0;
+  }
+  problem->c = c;
+  problem->ldc = ldc;
+  return kiln_i8_gemm_run(problem, options);
+}
+
+static kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
+                                const void* a, size_t lda, const void* b, size_t ldb, int32_t* c,
+                                size_t ldc, const kiln_i8_gemm_options* options) {
+  kiln_i8_gemm_problem problem;
+  problem.m = m;
+  problem.n = n;
+  problem.k = k;
+  problem.panels = NULL;
+  problem.column_sums = NULL;
+  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
+  KILN_GEMM_TRY(
+      kiln_i8_gemm_set_matrix(&problem.b, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
+  return kiln_i8_gemm_finish(&problem, a_unsigned, b_unsigned, a, lda, c, ldc, options);
+}
+
+static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
+                                      const kiln_i8_gemm_options* options, size_t* size) {
+  const kiln_kernel* kernel;
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, 1));
+  const size_t bytes =
+      m == 0 || n == 0 ? 0 : kiln_i8_gemm_run_bytes(kernel, m, n, k, packed, options->parallel);
+  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
+}
+
+// Packed weights are the panels, then the sum of each of their columns.
+typedef struct kiln_i8_gemm_weights {
+  kiln_gemm_packed_header header;
+  size_t sums_at;
+  size_t bytes;  // SIZE_MAX if that overflows.
+} kiln_i8_gemm_weights;
+
+static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kernel, int is_unsigned,
+                                                        size_t n, size_t k) {
+  const uint32_t type = is_unsigned ? KILN_GEMM_PACKED_U8 : KILN_GEMM_PACKED_S8;
+  kiln_i8_gemm_weights weights = {{type, 0, (uintptr_t)kernel, n, k}, 0, SIZE_MAX};
+  if ((n | k) <= KILN_GEMM_MAX_BYTES) {
+    const size_t columns = kiln_gemm_round_up(n, kiln_i8_gemm_tiling_of(kernel).n);
+    const size_t depth = kiln_i8_gemm_padded_depth(k);
+    weights.sums_at = columns * depth;
+    weights.bytes = kiln_gemm_saturating_product(columns, depth + sizeof(int32_t));
+  }
+  return weights;
+}
+
+static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const void* b, size_t ldb,
+                                     void* packed, size_t packed_size,
+                                     const kiln_i8_gemm_options* options) {
+  const kiln_kernel* kernel;
+  kiln_i8_gemm_operand operand;
+  void* payload;
+  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  KILN_GEMM_TRY(
+      kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
+  const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, is_unsigned, n, k);
+  KILN_GEMM_TRY(
+      kiln_gemm_begin_packing(weights.header, weights.bytes, packed, packed_size, &payload));
+  if (n == 0) return KILN_OK;
+
+  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
+  const kiln_i8_gemm_source source = {operand.data, operand.row_step, operand.column_step,
+                                      (uint8_t)(is_unsigned ? 0x80 : 0)};
+  int8_t* panels = (int8_t*)payload;
+  if (k > 0) kiln_i8_gemm_pack_b(&tile, n, k, &source, panels);
+  kiln_i8_gemm_sum_columns(kernel, n, k, panels, (int32_t*)(void*)(panels + weights.sums_at));
+  return KILN_OK;
+}
+
+static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
+                                       const void* a, size_t lda, const void* packed, int32_t* c,
+                                       size_t ldc, const kiln_i8_gemm_options* options) {
+  kiln_i8_gemm_problem problem;
+  const void* payload;
+  problem.m = m;
+  problem.n = n;
+  problem.k = k;
+  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
+  const kiln_i8_gemm_weights weights =
+      kiln_i8_gemm_weights_layout(problem.kernel, b_unsigned, n, k);
+  KILN_GEMM_TRY(kiln_gemm_open_packed(weights.header, packed, &payload));
+  problem.panels = (const int8_t*)payload;
+  problem.column_sums = (const int32_t*)(const void*)(problem.panels + weights.sums_at);
+  return kiln_i8_gemm_finish(&problem, a_unsigned, b_unsigned, a, lda, c, ldc, options);
+}
+
+static kiln_status kiln_i8_tensor_gemm(int x_unsigned, int y_unsigned,
+                                       const kiln_tensor_gemm_shape* shape, const void* x,
+                                       const void* y, int32_t* out,
+                                       const kiln_i8_gemm_options* options) {
+  size_t m, n, k;
+  KILN_GEMM_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
+  KILN_GEMM_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
+  return kiln_i8_gemm(x_unsigned, y_unsigned, m, n, k, x, k, y, n, out, n, options);
+}
+
+kiln_status kiln_i8_gemm_workspace_size(size_t m, size_t n, size_t k,
+                                        const kiln_i8_gemm_options* options, size_t* size) {
+  return kiln_i8_gemm_query(m, n, k, 0, options, size);
+}
+
+kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
+                                               const kiln_i8_gemm_options* options, size_t* size) {
+  return kiln_i8_gemm_query(m, n, k, 1, options, size);
+}
+
+kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k, const kiln_i8_gemm_options* options,
+                                     size_t* size) {
+  const kiln_kernel* kernel;
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  return kiln_gemm_packed_bytes(
+      kiln_i8_gemm_weights_layout(kernel, KILN_I8_GEMM_SIGNED, n, k).bytes, size);
+}
+
+kiln_status kiln_s8_gemm(size_t m, size_t n, size_t k, const int8_t* a, size_t lda, const int8_t* b,
+                         size_t ldb, int32_t* c, size_t ldc, const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, b, ldb, c, ldc,
+                      options);
+}
+
+kiln_status kiln_u8s8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                           const int8_t* b, size_t ldb, int32_t* c, size_t ldc,
+                           const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, b, ldb, c, ldc,
+                      options);
+}
+
+kiln_status kiln_u8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                         const uint8_t* b, size_t ldb, int32_t* c, size_t ldc,
+                         const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, m, n, k, a, lda, b, ldb, c, ldc,
+                      options);
+}
+
+kiln_status kiln_s8_gemm_pack(size_t n, size_t k, const int8_t* b, size_t ldb, void* packed,
+                              size_t packed_size, const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm_pack(KILN_I8_GEMM_SIGNED, n, k, b, ldb, packed, packed_size, options);
+}
+
+kiln_status kiln_u8_gemm_pack(size_t n, size_t k, const uint8_t* b, size_t ldb, void* packed,
+                              size_t packed_size, const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm_pack(KILN_I8_GEMM_UNSIGNED, n, k, b, ldb, packed, packed_size, options);
+}
+
+kiln_status kiln_s8_gemm_packed(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
+                                const void* packed, int32_t* c, size_t ldc,
+                                const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm_packed(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, packed, c,
+                             ldc, options);
+}
+
+kiln_status kiln_u8s8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                                  const void* packed, int32_t* c, size_t ldc,
+                                  const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm_packed(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, packed, c,
+                             ldc, options);
+}
+
+kiln_status kiln_u8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
+                                const void* packed, int32_t* c, size_t ldc,
+                                const kiln_i8_gemm_options* options) {
+  return kiln_i8_gemm_packed(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, m, n, k, a, lda, packed,
+                             c, ldc, options);
+}
+
+kiln_status kiln_s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const int8_t* x,
+                                const int8_t* y, int32_t* out,
+                                const kiln_i8_gemm_options* options) {
+  return kiln_i8_tensor_gemm(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, shape, x, y, out, options);
+}
+
+kiln_status kiln_u8s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
+                                  const int8_t* y, int32_t* out,
+                                  const kiln_i8_gemm_options* options) {
+  return kiln_i8_tensor_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, shape, x, y, out, options);
+}
+
+kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
+                                const uint8_t* y, int32_t* out,
+                                const kiln_i8_gemm_options* options) {
+  return kiln_i8_tensor_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, shape, x, y, out,
+                             options);
+}

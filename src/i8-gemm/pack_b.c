@@ -1,0 +1,133 @@
+// B is packed in pieces of 8 rows by 16 columns. The loops over a piece have a fixed length and
+// work on local copies, which is what GCC and Clang need to turn them into shuffles at -O2.
+
+#include "pack.h"
+
+// Rows of B that are summed at a time.
+#define KILN_I8_GEMM_ONES 256
+
+// Packs `group` rows of 16 columns. The halves go apart, since a panel may be only 8 wide.
+KILN_INLINE void kiln_i8_gemm_interleave(size_t group, const uint8_t* from, size_t stride,
+                                         uint8_t flip, int8_t* left, int8_t* right) {
+  uint8_t mixed[16 * 8];
+  for (size_t j = 0; j < 16; ++j) {
+    uint8_t* to = mixed + j * group;
+    to[0] = from[j] ^ flip;
+    if (group < 2) continue;
+    to[1] = from[stride + j] ^ flip;
+    if (group < 4) continue;
+    to[2] = from[2 * stride + j] ^ flip;
+    to[3] = from[3 * stride + j] ^ flip;
+    if (group < 8) continue;
+    to[4] = from[4 * stride + j] ^ flip;
+    to[5] = from[5 * stride + j] ^ flip;
+    to[6] = from[6 * stride + j] ^ flip;
+    to[7] = from[7 * stride + j] ^ flip;
+  }
+  KILN_MEMCPY(left, mixed, 8 * group);
+  KILN_MEMCPY(right, mixed + 8 * group, 8 * group);
+}
+
+// Packs the first n columns and k rows of a row-major B. They are multiples of 16 and of 8.
+KILN_INLINE void kiln_i8_gemm_pack_rows(size_t group, size_t width, size_t n, size_t k,
+                                        kiln_i8_gemm_source b, size_t depth, int8_t* panels) {
+  for (size_t i = 0; i < k; i += 8) {
+    for (size_t j = 0; j < n; j += 16) {
+      const size_t lane = j & (width - 1);
+      const uint8_t* from = b.data + i * b.row_step + j;
+      int8_t* left = panels + (j - lane) * depth + i * width + lane * group;
+      int8_t* right = left + 8 * (width == 8 ? depth : group);
+      for (size_t row = 0; row < 8; row += group) {
+        kiln_i8_gemm_interleave(group, from + row * b.row_step, b.row_step, b.flip,
+                                left + row * width, right + row * width);
+      }
+    }
+  }
+}
+
+// The same for a transposed B, where the elements of a group already lie together.
+KILN_INLINE void kiln_i8_gemm_pack_columns(size_t group, size_t width, size_t n, size_t k,
+                                           kiln_i8_gemm_source b, size_t depth, int8_t* panels) {
+  const uint64_t flip = b.flip * UINT64_C(0x0101010101010101);
+  for (size_t j = 0; j < n; ++j) {
+    const size_t lane = j & (width - 1);
+    const uint8_t* from = b.data + j * b.column_step;
+    int8_t* to = panels + (j - lane) * depth + lane * group;
+    for (size_t i = 0; i < k; i += group) {
+      uint64_t bytes = 0;
+      KILN_MEMCPY(&bytes, from + i, group);
+      bytes ^= flip;
+      KILN_MEMCPY(to + i * width, &bytes, group);
+    }
+  }
+}
+
+// Packs one column from row `i` to the padded depth: its elements below k, then zeros.
+KILN_INLINE void kiln_i8_gemm_pack_rest(size_t group, size_t width, size_t i, size_t j, size_t k,
+                                        kiln_i8_gemm_source b, size_t depth, int8_t* panels) {
+  const size_t lane = j & (width - 1);
+  uint8_t* to = (uint8_t*)panels + (j - lane) * depth + lane * group;
+  for (; i < depth; ++i) {
+    const size_t in_group = i % group;
+    to[(i - in_group) * width + in_group] =
+        i < k ? b.data[i * b.row_step + j * b.column_step] ^ b.flip : 0;
+  }
+}
+
+// Called with a constant `group`.
+KILN_INLINE void kiln_i8_gemm_pack_groups(size_t group, size_t width, size_t n, size_t k,
+                                          kiln_i8_gemm_source b, int8_t* panels) {
+  const size_t depth = kiln_i8_gemm_padded_depth(k);
+  const size_t whole_k = k - k % 8;
+  const size_t whole_n = b.column_step == 1 ? n - n % 16 : n;
+  if (b.column_step == 1) {
+    kiln_i8_gemm_pack_rows(group, width, whole_n, whole_k, b, depth, panels);
+  } else {
+    kiln_i8_gemm_pack_columns(group, width, whole_n, whole_k, b, depth, panels);
+  }
+  const size_t padded_n = kiln_gemm_round_up(n, width);
+  for (size_t j = whole_k < k ? 0 : whole_n; j < padded_n; ++j) {
+    kiln_i8_gemm_pack_rest(group, width, j < whole_n ? whole_k : 0, j, j < n ? k : 0, b, depth,
+                           panels);
+  }
+}
+
+void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
+                         const kiln_i8_gemm_source* b, int8_t* panels) {
+  if (tile->group == 1) {
+    kiln_i8_gemm_pack_groups(1, tile->n, n, k, *b, panels);
+  } else if (tile->group == 2) {
+    kiln_i8_gemm_pack_groups(2, tile->n, n, k, *b, panels);
+  } else if (tile->group == 4) {
+    kiln_i8_gemm_pack_groups(4, tile->n, n, k, *b, panels);
+  } else {
+    kiln_i8_gemm_pack_groups(8, tile->n, n, k, *b, panels);
+  }
+}
+
+// The sums are the product of a row of ones with B, which the kernel finds faster than portable C.
+void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
+                              int32_t* sums) {
+  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
+  const size_t depth = kiln_i8_gemm_padded_depth(k);
+  int16_t ones[KILN_I8_GEMM_ONES];
+  const int16_t one = tile.a_format == KILN_I8_GEMM_A_S16 ? 1 : 0x0101;
+  for (size_t i = 0; i < KILN_I8_GEMM_ONES; ++i) ones[i] = one;
+
+  kiln_i8_gemm_block block;
+  block.m = 1;
+  block.n = block.ldc = kiln_gemm_round_up(n, tile.n);
+  block.a = ones;
+  block.b_column_step = depth;
+  block.offsets = block.c = sums;
+  block.flags = 0;
+  block.terms = 0;
+  block.scratch = NULL;
+  block.new_a = 1;
+  for (size_t j = 0; j < block.n; ++j) sums[j] = 0;
+  for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
+    block.k = kiln_gemm_min(KILN_I8_GEMM_ONES, depth - i);
+    block.b = panels + i * tile.n;
+    ((kiln_i8_gemm_ukernel_fn)kernel->function)(&block);
+  }
+}
