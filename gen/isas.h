@@ -89,6 +89,13 @@
 #define KILN_HAVE_I8MM 0
 #endif
 
+#if !defined(KILN_WITHOUT_SVE) && \
+    (KILN_ARCH_ARM64 && defined(__linux__) && (KILN_GCC >= 10 || KILN_CLANG >= 19))
+#define KILN_HAVE_SVE 1
+#else
+#define KILN_HAVE_SVE 0
+#endif
+
 #if !defined(KILN_WITHOUT_WASMSIMD) && \
     (defined(__wasm_simd128__))
 #define KILN_HAVE_WASMSIMD 1

@@ -2,6 +2,7 @@
 # Installs what the scripts need. Source this file, then call:
 #   require_packages GROUP...   installs the groups' missing packages, or names them and fails
 #   require_buildifier          puts buildifier on PATH
+#   require_python_tools        puts the Python linters on PATH
 
 # What is not a system package goes here. third_party/repositories.bzl looks in the same place.
 KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
@@ -14,8 +15,9 @@ _kiln_group() {
   case $1 in
     generate) echo python3=python3 python3-jinja2 ;;
     build) echo gcc=cc libc6-dev make=make cmake=cmake ;;
+    survey) echo g++=c++ ;;
     test) echo bazel-bootstrap=bazel g++=g++ libgtest-dev libbenchmark-dev libcpuinfo-dev \
-      libpthreadpool-dev ;;
+      libpthreadpool-dev python3-pytest python3-hypothesis ;;
     cross) echo googletest source:benchmark qemu-user=qemu-aarch64 \
       g++-{aarch64-linux-gnu,arm-linux-gnueabihf,riscv64-linux-gnu,i686-linux-gnu} \
       clang-19=clang-19 lld-19=ld.lld-19 llvm-19=llvm-ar-19 libclang-rt-19-dev \
@@ -38,8 +40,8 @@ _kiln_has_apt() {
 _kiln_found_without_dpkg() {
   local header
   case $1 in
-    python3-jinja2) python3 -c 'import jinja2' 2>/dev/null; return ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null; return ;;
+    python3-*) python3 -c "import ${1#python3-}" 2>/dev/null; return ;;
     libc6-dev) header=stdlib.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
     libbenchmark-dev) header=benchmark/benchmark.h ;;
@@ -148,4 +150,17 @@ require_buildifier() {
     micromamba create -q -y -p "$prefix" -c conda-forge buildifier >&2 || return
   fi
   PATH=$PATH:$prefix/bin
+}
+
+# Puts a Python with the packages of scripts/requirements.txt first on PATH.
+require_python_tools() {
+  local requirements venv
+  requirements=$(dirname "${BASH_SOURCE[0]}")/requirements.txt
+  venv=$KILN_CACHE/python-$(cksum <"$requirements" | cut -d ' ' -f 1)
+  if [[ ! -f $venv/complete ]]; then
+    echo "Installing $requirements into $venv" >&2
+    python3 -m venv --clear "$venv" && "$venv/bin/pip" install -q -r "$requirements" >&2 || return
+    touch "$venv/complete"
+  fi
+  PATH=$venv/bin:$PATH
 }

@@ -14,6 +14,16 @@ static const kiln_kernel kiln_f32_vadd_kernels[] = {
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
+#if KILN_HAVE_SVE
+    {"kiln_f32_vadd_ukernel__sve_x4v", "f32-vadd", "f32", "sve",
+     (kiln_function)kiln_f32_vadd_ukernel__sve_x4v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     4, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {"kiln_f32_vadd_ukernel__sve_x1v", "f32-vadd", "f32", "sve",
+     (kiln_function)kiln_f32_vadd_ukernel__sve_x1v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+#endif
 #if KILN_HAVE_NEON
     {"kiln_f32_vadd_ukernel__neon_x16", "f32-vadd", "f32", "neon",
      (kiln_function)kiln_f32_vadd_ukernel__neon_x16,

@@ -13,6 +13,8 @@
 #include "f32-vadd-avx512-x64.c"
 #include "f32-vadd-neon-x8.c"
 #include "f32-vadd-neon-x16.c"
+#include "f32-vadd-sve-x1v.c"
+#include "f32-vadd-sve-x4v.c"
 #include "f32-vadd-wasmsimd-x8.c"
 #include "f32-vadd-wasmsimd-x16.c"
 #include "f32-vadd-dispatch.c"

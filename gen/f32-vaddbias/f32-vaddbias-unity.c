@@ -13,6 +13,8 @@
 #include "f32-vaddbias-avx512-x64.c"
 #include "f32-vaddbias-neon-x8.c"
 #include "f32-vaddbias-neon-x16.c"
+#include "f32-vaddbias-sve-x1v.c"
+#include "f32-vaddbias-sve-x4v.c"
 #include "f32-vaddbias-wasmsimd-x8.c"
 #include "f32-vaddbias-wasmsimd-x16.c"
 #include "f32-vaddbias-dispatch.c"

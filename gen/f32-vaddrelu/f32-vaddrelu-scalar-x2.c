@@ -7,27 +7,29 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f32_vaddrelu_ukernel__scalar_x2(size_t n, const float* a, const float* b, float* y) {
-  const float zero = 0.0f;
+#ifndef KILN_SCALAR_F32_RELU_DEFINED
+#define KILN_SCALAR_F32_RELU_DEFINED
+KILN_INLINE float kiln_scalar_f32_relu(float x) {
+  return (x < 0 ? 0 : x) + (float)0;
+}
+#endif
 
+void kiln_f32_vaddrelu_ukernel__scalar_x2(size_t n, const float* a, const float* b, float* y) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
     const float a0 = a[i];
     const float a1 = a[i + 1];
     const float b0 = b[i];
     const float b1 = b[i + 1];
-    const float x0 = a0 + b0;
-    const float x1 = a1 + b1;
-    const float y0 = (x0 <= zero) ? zero : x0;
-    const float y1 = (x1 <= zero) ? zero : x1;
+    const float y0 = kiln_scalar_f32_relu(a0 + b0);
+    const float y1 = kiln_scalar_f32_relu(a1 + b1);
     y[i] = y0;
     y[i + 1] = y1;
   }
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float x0 = a0 + b0;
-    const float y0 = (x0 <= zero) ? zero : x0;
+    const float y0 = kiln_scalar_f32_relu(a0 + b0);
     y[i] = y0;
   }
 }

@@ -7,9 +7,14 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float* b, float* y) {
-  const float zero = 0.0f;
+#ifndef KILN_SCALAR_F32_RELU_DEFINED
+#define KILN_SCALAR_F32_RELU_DEFINED
+KILN_INLINE float kiln_scalar_f32_relu(float x) {
+  return (x < 0 ? 0 : x) + (float)0;
+}
+#endif
 
+void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float* b, float* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float a0 = a[i];
@@ -20,14 +25,10 @@ void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float*
     const float b1 = b[i + 1];
     const float b2 = b[i + 2];
     const float b3 = b[i + 3];
-    const float x0 = a0 + b0;
-    const float x1 = a1 + b1;
-    const float x2 = a2 + b2;
-    const float x3 = a3 + b3;
-    const float y0 = (x0 <= zero) ? zero : x0;
-    const float y1 = (x1 <= zero) ? zero : x1;
-    const float y2 = (x2 <= zero) ? zero : x2;
-    const float y3 = (x3 <= zero) ? zero : x3;
+    const float y0 = kiln_scalar_f32_relu(a0 + b0);
+    const float y1 = kiln_scalar_f32_relu(a1 + b1);
+    const float y2 = kiln_scalar_f32_relu(a2 + b2);
+    const float y3 = kiln_scalar_f32_relu(a3 + b3);
     y[i] = y0;
     y[i + 1] = y1;
     y[i + 2] = y2;
@@ -36,8 +37,7 @@ void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float*
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float x0 = a0 + b0;
-    const float y0 = (x0 <= zero) ? zero : x0;
+    const float y0 = kiln_scalar_f32_relu(a0 + b0);
     y[i] = y0;
   }
 }

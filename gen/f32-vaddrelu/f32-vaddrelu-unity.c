@@ -13,6 +13,8 @@
 #include "f32-vaddrelu-avx512-x64.c"
 #include "f32-vaddrelu-neon-x8.c"
 #include "f32-vaddrelu-neon-x16.c"
+#include "f32-vaddrelu-sve-x1v.c"
+#include "f32-vaddrelu-sve-x4v.c"
 #include "f32-vaddrelu-wasmsimd-x8.c"
 #include "f32-vaddrelu-wasmsimd-x16.c"
 #include "f32-vaddrelu-dispatch.c"

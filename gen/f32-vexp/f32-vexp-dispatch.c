@@ -24,6 +24,16 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
      KILN_CPU_WASMSIMD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 2.0, NULL},
 #endif
+#if KILN_HAVE_SVE
+    {"kiln_f32_vexp_ukernel__sve_x2v", "f32-vexp", "f32", "sve",
+     (kiln_function)kiln_f32_vexp_ukernel__sve_x2v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     2, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__sve_x1v", "f32-vexp", "f32", "sve",
+     (kiln_function)kiln_f32_vexp_ukernel__sve_x1v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     1, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
+#endif
 #if KILN_HAVE_NEONFMA
     {"kiln_f32_vexp_ukernel__neonfma_x8", "f32-vexp", "f32", "neonfma",
      (kiln_function)kiln_f32_vexp_ukernel__neonfma_x8,

@@ -17,6 +17,8 @@
 #include "f32-vexp-neon-x8.c"
 #include "f32-vexp-neonfma-x16.c"
 #include "f32-vexp-neonfma-x8.c"
+#include "f32-vexp-sve-x1v.c"
+#include "f32-vexp-sve-x2v.c"
 #include "f32-vexp-wasmsimd-x16.c"
 #include "f32-vexp-wasmsimd-x8.c"
 #include "f32-vexp-wasmrelaxed-x16.c"

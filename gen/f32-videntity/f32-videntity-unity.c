@@ -13,6 +13,8 @@
 #include "f32-videntity-avx512-x64.c"
 #include "f32-videntity-neon-x8.c"
 #include "f32-videntity-neon-x16.c"
+#include "f32-videntity-sve-x1v.c"
+#include "f32-videntity-sve-x4v.c"
 #include "f32-videntity-wasmsimd-x8.c"
 #include "f32-videntity-wasmsimd-x16.c"
 #include "f32-videntity-dispatch.c"

@@ -13,6 +13,8 @@
 #include "f32-vmul-avx512-x64.c"
 #include "f32-vmul-neon-x8.c"
 #include "f32-vmul-neon-x16.c"
+#include "f32-vmul-sve-x1v.c"
+#include "f32-vmul-sve-x4v.c"
 #include "f32-vmul-wasmsimd-x8.c"
 #include "f32-vmul-wasmsimd-x16.c"
 #include "f32-vmul-dispatch.c"

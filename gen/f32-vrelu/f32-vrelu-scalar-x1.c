@@ -7,13 +7,18 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f32_vrelu_ukernel__scalar_x1(size_t n, const float* x, float* y) {
-  const float zero = 0.0f;
+#ifndef KILN_SCALAR_F32_RELU_DEFINED
+#define KILN_SCALAR_F32_RELU_DEFINED
+KILN_INLINE float kiln_scalar_f32_relu(float x) {
+  return (x < 0 ? 0 : x) + (float)0;
+}
+#endif
 
+void kiln_f32_vrelu_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   size_t i = 0;
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = (x0 <= zero) ? zero : x0;
+    const float y0 = kiln_scalar_f32_relu(x0);
     y[i] = y0;
   }
 }

@@ -7,19 +7,24 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f32_vrelu_ukernel__scalar_x4(size_t n, const float* x, float* y) {
-  const float zero = 0.0f;
+#ifndef KILN_SCALAR_F32_RELU_DEFINED
+#define KILN_SCALAR_F32_RELU_DEFINED
+KILN_INLINE float kiln_scalar_f32_relu(float x) {
+  return (x < 0 ? 0 : x) + (float)0;
+}
+#endif
 
+void kiln_f32_vrelu_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    const float y0 = (x0 <= zero) ? zero : x0;
-    const float y1 = (x1 <= zero) ? zero : x1;
-    const float y2 = (x2 <= zero) ? zero : x2;
-    const float y3 = (x3 <= zero) ? zero : x3;
+    const float y0 = kiln_scalar_f32_relu(x0);
+    const float y1 = kiln_scalar_f32_relu(x1);
+    const float y2 = kiln_scalar_f32_relu(x2);
+    const float y3 = kiln_scalar_f32_relu(x3);
     y[i] = y0;
     y[i + 1] = y1;
     y[i + 2] = y2;
@@ -27,7 +32,7 @@ void kiln_f32_vrelu_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = (x0 <= zero) ? zero : x0;
+    const float y0 = kiln_scalar_f32_relu(x0);
     y[i] = y0;
   }
 }

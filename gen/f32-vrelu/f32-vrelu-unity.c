@@ -13,6 +13,8 @@
 #include "f32-vrelu-avx512-x64.c"
 #include "f32-vrelu-neon-x8.c"
 #include "f32-vrelu-neon-x16.c"
+#include "f32-vrelu-sve-x1v.c"
+#include "f32-vrelu-sve-x4v.c"
 #include "f32-vrelu-wasmsimd-x8.c"
 #include "f32-vrelu-wasmsimd-x16.c"
 #include "f32-vrelu-dispatch.c"

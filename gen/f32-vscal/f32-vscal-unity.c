@@ -13,6 +13,8 @@
 #include "f32-vscal-avx512-x64.c"
 #include "f32-vscal-neon-x8.c"
 #include "f32-vscal-neon-x16.c"
+#include "f32-vscal-sve-x1v.c"
+#include "f32-vscal-sve-x4v.c"
 #include "f32-vscal-wasmsimd-x8.c"
 #include "f32-vscal-wasmsimd-x16.c"
 #include "f32-vscal-dispatch.c"

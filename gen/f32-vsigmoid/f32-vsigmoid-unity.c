@@ -17,6 +17,8 @@
 #include "f32-vsigmoid-neon-x8.c"
 #include "f32-vsigmoid-neonfma-x16.c"
 #include "f32-vsigmoid-neonfma-x8.c"
+#include "f32-vsigmoid-sve-x1v.c"
+#include "f32-vsigmoid-sve-x2v.c"
 #include "f32-vsigmoid-wasmsimd-x16.c"
 #include "f32-vsigmoid-wasmsimd-x8.c"
 #include "f32-vsigmoid-wasmrelaxed-x16.c"

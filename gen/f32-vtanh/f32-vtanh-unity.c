@@ -17,6 +17,8 @@
 #include "f32-vtanh-neon-x8.c"
 #include "f32-vtanh-neonfma-x16.c"
 #include "f32-vtanh-neonfma-x8.c"
+#include "f32-vtanh-sve-x1v.c"
+#include "f32-vtanh-sve-x2v.c"
 #include "f32-vtanh-wasmsimd-x16.c"
 #include "f32-vtanh-wasmsimd-x8.c"
 #include "f32-vtanh-wasmrelaxed-x16.c"

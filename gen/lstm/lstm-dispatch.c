@@ -24,6 +24,16 @@ static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
+#if KILN_HAVE_SVE
+    {"kiln_f32_lstm_cell_ukernel__sve_x1v", "f32-lstm-cell", "f32", "sve",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__sve_x1v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__sve_x2v", "f32-lstm-cell", "f32", "sve",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__sve_x2v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     2, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+#endif
 #if KILN_HAVE_NEONFMA
     {"kiln_f32_lstm_cell_ukernel__neonfma_x4", "f32-lstm-cell", "f32", "neonfma",
      (kiln_function)kiln_f32_lstm_cell_ukernel__neonfma_x4,

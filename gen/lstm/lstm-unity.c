@@ -17,6 +17,8 @@
 #include "f32-lstm-cell-neon-x4.c"
 #include "f32-lstm-cell-neonfma-x8.c"
 #include "f32-lstm-cell-neonfma-x4.c"
+#include "f32-lstm-cell-sve-x2v.c"
+#include "f32-lstm-cell-sve-x1v.c"
 #include "f32-lstm-cell-wasmsimd-x8.c"
 #include "f32-lstm-cell-wasmsimd-x4.c"
 #include "f32-lstm-cell-wasmrelaxed-x8.c"

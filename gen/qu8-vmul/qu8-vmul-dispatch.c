@@ -14,6 +14,16 @@ static const kiln_kernel kiln_qu8_vmul_fp32_kernels[] = {
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
+#if KILN_HAVE_SVE
+    {"kiln_qu8_vmul_fp32_ukernel__sve_x2v", "qu8-vmul-fp32", "qu8", "sve",
+     (kiln_function)kiln_qu8_vmul_fp32_ukernel__sve_x2v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {"kiln_qu8_vmul_fp32_ukernel__sve_x1v", "qu8-vmul-fp32", "qu8", "sve",
+     (kiln_function)kiln_qu8_vmul_fp32_ukernel__sve_x1v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+#endif
 #if KILN_HAVE_NEONV8
     {"kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16", "qu8-vmul-fp32", "qu8", "neonv8",
      (kiln_function)kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16,
@@ -128,6 +138,16 @@ static const kiln_kernel kiln_qu8_vmul_rndnu_kernels[] = {
      (kiln_function)kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x8,
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+#endif
+#if KILN_HAVE_SVE
+    {"kiln_qu8_vmul_rndnu_ukernel__sve_x2v", "qu8-vmul-rndnu", "qu8", "sve",
+     (kiln_function)kiln_qu8_vmul_rndnu_ukernel__sve_x2v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {"kiln_qu8_vmul_rndnu_ukernel__sve_x1v", "qu8-vmul-rndnu", "qu8", "sve",
+     (kiln_function)kiln_qu8_vmul_rndnu_ukernel__sve_x1v,
+     KILN_CPU_NEON | KILN_CPU_SVE,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_qu8_vmul_rndnu_ukernel__neon_ld128_x16", "qu8-vmul-rndnu", "qu8", "neon",

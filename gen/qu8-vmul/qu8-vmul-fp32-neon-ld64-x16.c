@@ -15,7 +15,7 @@
 #ifndef KILN_NEON_QU8_ROUNDED_DEFINED
 #define KILN_NEON_QU8_ROUNDED_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE float32x8_t kiln_neon_qu8_rounded(float32x8_t x) {
+KILN_INLINE float32x4_t kiln_neon_qu8_rounded(float32x4_t x) {
   KILN_KEEP_ROUNDED(x);
   return x;
 }
@@ -27,10 +27,10 @@ void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x16(size_t n, const uint8_t* a, const
   if (n == 0) return;
   const uint8x8_t a_zero_point = vdup_n_u8(params->private_a_zero_point);
   const uint8x8_t b_zero_point = vdup_n_u8(params->private_b_zero_point);
-  const float32x8_t scale = vdupq_n_f32(params->private_scale);
+  const float32x4_t scale = vdupq_n_f32(params->private_scale);
   const int32x4_t minus_magic_bits = vdupq_n_s32(-1262485504);
   const int32x4_t no_bits = vdupq_n_s32(0);
-  const float32x8_t magic = vdupq_n_f32(12582912.0f);
+  const float32x4_t magic = vdupq_n_f32(12582912.0f);
   const int16x8_t y_zero_point = vdupq_n_s16(params->private_y_zero_point);
   const uint8x8_t y_min = vdup_n_u8(params->private_y_min);
   const uint8x8_t y_max = vdup_n_u8(params->private_y_max);
@@ -49,15 +49,15 @@ void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x16(size_t n, const uint8_t* a, const
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
     const int32x4_t product2 = vmull_s16(vget_low_s16(a_centred1), vget_low_s16(b_centred1));
     const int32x4_t product3 = vmull_s16(vget_high_s16(a_centred1), vget_high_s16(b_centred1));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x8_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
-    const float32x8_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
+    const float32x4_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
     // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
-    const float32x8_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
-    const float32x8_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
-    const float32x8_t shifted2 = vaddq_f32(kiln_neon_qu8_rounded(scaled2), magic);
-    const float32x8_t shifted3 = vaddq_f32(kiln_neon_qu8_rounded(scaled3), magic);
+    const float32x4_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
+    const float32x4_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
+    const float32x4_t shifted2 = vaddq_f32(kiln_neon_qu8_rounded(scaled2), magic);
+    const float32x4_t shifted3 = vaddq_f32(kiln_neon_qu8_rounded(scaled3), magic);
     const int32x4_t shifted_bits0 = vmaxq_s32(vreinterpretq_s32_f32(shifted0), no_bits);
     const int32x4_t shifted_bits1 = vmaxq_s32(vreinterpretq_s32_f32(shifted1), no_bits);
     const int32x4_t shifted_bits2 = vmaxq_s32(vreinterpretq_s32_f32(shifted2), no_bits);
@@ -82,10 +82,10 @@ void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x16(size_t n, const uint8_t* a, const
     const int16x8_t b_centred0 = vreinterpretq_s16_u16(vsubl_u8(b0, b_zero_point));
     const int32x4_t product0 = vmull_s16(vget_low_s16(a_centred0), vget_low_s16(b_centred0));
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x8_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
-    const float32x8_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
+    const float32x4_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
     const int32x4_t shifted_bits0 = vmaxq_s32(vreinterpretq_s32_f32(shifted0), no_bits);
     const int32x4_t shifted_bits1 = vmaxq_s32(vreinterpretq_s32_f32(shifted1), no_bits);
     const int32x4_t nearest0 = vaddq_s32(shifted_bits0, minus_magic_bits);
@@ -102,10 +102,10 @@ void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x16(size_t n, const uint8_t* a, const
     const int16x8_t b_centred0 = vreinterpretq_s16_u16(vsubl_u8(b0, b_zero_point));
     const int32x4_t product0 = vmull_s16(vget_low_s16(a_centred0), vget_low_s16(b_centred0));
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x8_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
-    const float32x8_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t shifted0 = vaddq_f32(kiln_neon_qu8_rounded(scaled0), magic);
+    const float32x4_t shifted1 = vaddq_f32(kiln_neon_qu8_rounded(scaled1), magic);
     const int32x4_t shifted_bits0 = vmaxq_s32(vreinterpretq_s32_f32(shifted0), no_bits);
     const int32x4_t shifted_bits1 = vmaxq_s32(vreinterpretq_s32_f32(shifted1), no_bits);
     const int32x4_t nearest0 = vaddq_s32(shifted_bits0, minus_magic_bits);

@@ -45,7 +45,7 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const uint8_t* a, co
   if (n == 0) return;
   const uint8x8_t a_zero_point = vdup_n_u8(params->private_a_zero_point);
   const uint8x8_t b_zero_point = vdup_n_u8(params->private_b_zero_point);
-  const float32x16_t scale = vdupq_n_f32(params->private_scale);
+  const float32x4_t scale = vdupq_n_f32(params->private_scale);
   const int16x8_t y_zero_point = vdupq_n_s16(params->private_y_zero_point);
   const uint8x16_t y_min = vdupq_n_u8(params->private_y_min);
   const uint8x16_t y_max = vdupq_n_u8(params->private_y_max);
@@ -62,10 +62,10 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const uint8_t* a, co
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
     const int32x4_t product2 = vmull_s16(vget_low_s16(a_centred1), vget_low_s16(b_centred1));
     const int32x4_t product3 = vmull_s16(vget_high_s16(a_centred1), vget_high_s16(b_centred1));
-    const float32x16_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x16_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x16_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
-    const float32x16_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
+    const float32x4_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
     const int32x4_t nearest0 = vcvtnq_s32_f32(scaled0);
     const int32x4_t nearest1 = vcvtnq_s32_f32(scaled1);
     const int32x4_t nearest2 = vcvtnq_s32_f32(scaled2);
@@ -89,10 +89,10 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const uint8_t* a, co
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
     const int32x4_t product2 = vmull_s16(vget_low_s16(a_centred1), vget_low_s16(b_centred1));
     const int32x4_t product3 = vmull_s16(vget_high_s16(a_centred1), vget_high_s16(b_centred1));
-    const float32x16_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x16_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x16_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
-    const float32x16_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
+    const float32x4_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
     const int32x4_t nearest0 = vcvtnq_s32_f32(scaled0);
     const int32x4_t nearest1 = vcvtnq_s32_f32(scaled1);
     const int32x4_t nearest2 = vcvtnq_s32_f32(scaled2);

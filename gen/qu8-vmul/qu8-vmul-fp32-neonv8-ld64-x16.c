@@ -18,7 +18,7 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld64_x16(size_t n, const uint8_t* a, con
   if (n == 0) return;
   const uint8x8_t a_zero_point = vdup_n_u8(params->private_a_zero_point);
   const uint8x8_t b_zero_point = vdup_n_u8(params->private_b_zero_point);
-  const float32x8_t scale = vdupq_n_f32(params->private_scale);
+  const float32x4_t scale = vdupq_n_f32(params->private_scale);
   const int16x8_t y_zero_point = vdupq_n_s16(params->private_y_zero_point);
   const uint8x8_t y_min = vdup_n_u8(params->private_y_min);
   const uint8x8_t y_max = vdup_n_u8(params->private_y_max);
@@ -37,10 +37,10 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld64_x16(size_t n, const uint8_t* a, con
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
     const int32x4_t product2 = vmull_s16(vget_low_s16(a_centred1), vget_low_s16(b_centred1));
     const int32x4_t product3 = vmull_s16(vget_high_s16(a_centred1), vget_high_s16(b_centred1));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
-    const float32x8_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
-    const float32x8_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled2 = vmulq_f32(vcvtq_f32_s32(product2), scale);
+    const float32x4_t scaled3 = vmulq_f32(vcvtq_f32_s32(product3), scale);
     const int32x4_t nearest0 = vcvtnq_s32_f32(scaled0);
     const int32x4_t nearest1 = vcvtnq_s32_f32(scaled1);
     const int32x4_t nearest2 = vcvtnq_s32_f32(scaled2);
@@ -61,8 +61,8 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld64_x16(size_t n, const uint8_t* a, con
     const int16x8_t b_centred0 = vreinterpretq_s16_u16(vsubl_u8(b0, b_zero_point));
     const int32x4_t product0 = vmull_s16(vget_low_s16(a_centred0), vget_low_s16(b_centred0));
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
     const int32x4_t nearest0 = vcvtnq_s32_f32(scaled0);
     const int32x4_t nearest1 = vcvtnq_s32_f32(scaled1);
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));
@@ -77,8 +77,8 @@ void kiln_qu8_vmul_fp32_ukernel__neonv8_ld64_x16(size_t n, const uint8_t* a, con
     const int16x8_t b_centred0 = vreinterpretq_s16_u16(vsubl_u8(b0, b_zero_point));
     const int32x4_t product0 = vmull_s16(vget_low_s16(a_centred0), vget_low_s16(b_centred0));
     const int32x4_t product1 = vmull_s16(vget_high_s16(a_centred0), vget_high_s16(b_centred0));
-    const float32x8_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
-    const float32x8_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
+    const float32x4_t scaled0 = vmulq_f32(vcvtq_f32_s32(product0), scale);
+    const float32x4_t scaled1 = vmulq_f32(vcvtq_f32_s32(product1), scale);
     const int32x4_t nearest0 = vcvtnq_s32_f32(scaled0);
     const int32x4_t nearest1 = vcvtnq_s32_f32(scaled1);
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from .library import Library
+from .matrix import load_matrix
 from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
 from .spec import Family, Op, load_ops
@@ -19,6 +20,7 @@ _PROJECT_FILES = {
     "gen/ops.bzl": "ops.bzl.j2",
     "gen/ops.cmake": "ops.cmake.j2",
     "gen/kernels.txt": "kernels.txt.j2",
+    "docs/support.md": "support.md.j2",
 }
 
 
@@ -29,12 +31,13 @@ def generate(library: Library) -> dict[str, str]:
     for op in ops:
         kernels |= {family: expand_family(library, family) for family in op.families}
         kernels |= {family: expand_matrix_family(library, family) for family in op.matrix_families}
+    runs = load_matrix(library.root)
     files = {}
     for op in ops:
         files |= {f"gen/{op.name}/{name}": text for name, text in _op_files(library, op, kernels)}
     for path, template in _PROJECT_FILES.items():
         files[path] = library.render(
-            f"{_META}/{template}", ops=ops, kernels=kernels, isas=library.isas.values()
+            f"{_META}/{template}", ops=ops, kernels=kernels, isas=library.isas.values(), runs=runs
         )
     return files
 

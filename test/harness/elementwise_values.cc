@@ -70,9 +70,6 @@ TEST_P(Elementwise, GivesTheBitsOfItsClass) {
           ? HashOf(spec(), kernel().function).value()
           : first_of_class.insert({{&spec(), kernel().arithmetic}, hash.value()}).first->second;
   EXPECT_EQ(hash.value(), expected);
-  if (spec().direct != nullptr && &kernel() == kiln_kernel_best(spec().op, kiln_cpu_detect(), 0)) {
-    EXPECT_EQ(HashOf(spec(), spec().direct).value(), hash.value()) << "The direct call differs.";
-  }
 }
 
 TEST_P(Elementwise, GivesTheSpecsExamplesInEveryLane) {
@@ -107,6 +104,19 @@ TEST_P(Elementwise, IsOddIfTheSpecSaysSo) {
   const Column negated_y = negated.Run(kernel().function)[0];
   for (size_t i = 0; i < batch.size; i++) {
     ASSERT_TRUE(Identical(negated_y.Get(i), -y.Get(i))) << batch.Describe(i);
+  }
+}
+
+TEST(DirectCall, RunsTheRegistrysBestKernel) {
+  for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) {
+    const kiln_kernel* best = kiln_kernel_best((*spec)->op, kiln_cpu_detect(), 0);
+    const Oracle oracle({TypicalBatch(**spec, 1001)});
+    const Batch& batch = oracle.batches()[0];
+    const std::vector<Column> outputs = batch.Run(best->function);
+    EXPECT_LE(oracle.Judge(*best, 0, outputs, false).error, best->error_bound) << best->name;
+    if ((*spec)->direct == nullptr) continue;
+    const Column direct = batch.Run((*spec)->direct)[0];
+    for (size_t i = 0; i < batch.size; i++) ASSERT_EQ(direct.Get(i), outputs[0].Get(i));
   }
 }
 

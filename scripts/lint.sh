@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Lints all hand-written code. With --fix, formats it instead.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/packages.sh
+require_packages generate test lint
+require_buildifier
+require_python_tools
+
+files() { git ls-files --cached --others --exclude-standard -- "$@" ':!gen'; }
+mapfile -t c_files < <(files '*.c' '*.cc' '*.h')
+mapfile -t bazel_files < <(files '*.bazel' '*.bzl' '*.BUILD' WORKSPACE)
+mapfile -t shell_files < <(files | xargs grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell)')
+
+if [[ ${1:-} == --fix ]]; then
+  clang-format-19 -i "${c_files[@]}"
+  buildifier -lint=fix "${bazel_files[@]}"
+  ruff format
+  ruff check --fix
+  exit
+fi
+
+scripts/generate.sh --check
+python3 scripts/fit.py --check
+clang-format-19 --dry-run --Werror "${c_files[@]}"
+buildifier -mode=check -lint=warn "${bazel_files[@]}"
+shellcheck --external-sources "${shell_files[@]}"
+ruff format --check
+ruff check
+mypy
+
+# Headers are checked through the files that include them.
+tidy() {
+  local pattern=$1
+  shift
+  files "$pattern" | xargs -P "$(nproc)" -I {} clang-tidy-19 --quiet --checks="${checks:-}" {} -- \
+    -I. -Iinclude -DKILN_HAVE_CPUINFO -DKILN_HAVE_PTHREADPOOL -DKILN_HAVE_THREADS "$@" 2>&1 |
+    { grep -v ' generated\.$' || true; }
+}
+tidy '*.c' -std=gnu11
+# The path-sensitive analyzer would spend minutes inside googletest.
+checks=-clang-analyzer-* tidy '*.cc' -std=c++17
+echo "The linters found nothing."

@@ -1,0 +1,53 @@
+"""Fixtures for tests that work on a copy of the checkout, or compile its files."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "scripts"))
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def run(*command, check=True, **options):
+    """Runs a program, and fails the test with its output if it fails."""
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert not check or result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def copy_checkout(to, ops):
+    """The sources of just these ops, so that generating them takes a moment."""
+    for folder in ["include", "templates", "src/runtime", "test/harness"]:
+        shutil.copytree(ROOT / folder, to / folder)
+    for op in ops:
+        shutil.copytree(ROOT / "src" / op, to / "src" / op)
+    shutil.copy(ROOT / "test/matrix.toml", to / "test")
+    return to
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+@pytest.fixture
+def kiln(capsys):
+    """Runs the command line in this process. Returns its status and all that it printed."""
+    from kiln_kernels.cli import main
+
+    def call(*arguments):
+        status = main(list(map(str, arguments)))
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return call

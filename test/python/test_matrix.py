@@ -1,0 +1,28 @@
+"""The checks across targets must be able to fail."""
+
+from kiln_kernels.matrix import Listed, Run, find_problems
+
+KERNELS = {"a_scalar": Listed("a", "scalar"), "a_neon": Listed("a", "neon")}
+HOST = Run("", "native", "", ("scalar",), "", (), False)
+ARM = Run("aarch64", "qemu", "", ("neon",), "", (), False)
+
+
+def report(name, digit, arithmetic="plain"):
+    return f"[ RUN ]\nkiln-ran {name} {arithmetic} {digit * 16}\n"
+
+
+def test_agreeing_runs_pass():
+    logs = {HOST: report("a_scalar", "1"), ARM: report("a_neon", "1")}
+    assert find_problems(KERNELS, logs, whole=True) == []
+
+
+def test_a_skipped_kernel_fails():
+    logs = {HOST: report("a_scalar", "1")}
+    assert find_problems(KERNELS, logs, whole=True) == ["a_neon ran nowhere"]
+    assert find_problems(KERNELS, logs | {ARM: ""}, whole=False) == ["a_neon did not run on aarch64"]
+
+
+def test_bits_may_differ_only_between_classes():
+    logs = {HOST: report("a_scalar", "1"), ARM: report("a_neon", "2")}
+    assert "several outputs in class plain" in find_problems(KERNELS, logs, whole=True)[0]
+    assert not find_problems(KERNELS, logs | {ARM: report("a_neon", "2", "fma")}, whole=True)
