@@ -110,4 +110,11 @@
 #define KILN_HAVE_WASMRELAXED 0
 #endif
 
+#if !defined(KILN_WITHOUT_RVV) && \
+    (defined(__riscv_v) && defined(__riscv_v_intrinsic) && __riscv_v_intrinsic >= 12000)
+#define KILN_HAVE_RVV 1
+#else
+#define KILN_HAVE_RVV 0
+#endif
+
 #endif  // KILN_ISAS_H_

@@ -116,6 +116,8 @@ KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__sve_x1v;
 KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__sve_x4v;
 KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__rvv_x1v;
+KILN_API kiln_f32_vadd_ukernel kiln_f32_vadd_ukernel__rvv_x2v;
 
 // ---- f32-vaddbias
 
@@ -140,6 +142,8 @@ KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__sve_x1v;
 KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__sve_x4v;
 KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__rvv_x1v;
+KILN_API kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_ukernel__rvv_x2v;
 
 // ---- f32-vaddrelu
 
@@ -164,6 +168,8 @@ KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__sve_x1v;
 KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__sve_x4v;
 KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__rvv_x1v;
+KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__rvv_x2v;
 
 // ---- f32-vexp
 
@@ -194,6 +200,8 @@ KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmsimd_x16;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x2v;
+KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x1v;
 
 // ---- f32-videntity
 
@@ -218,6 +226,8 @@ KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__sve_x1v;
 KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__sve_x4v;
 KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__rvv_x1v;
+KILN_API kiln_f32_videntity_ukernel kiln_f32_videntity_ukernel__rvv_x2v;
 
 // ---- f32-vmul
 
@@ -242,6 +252,8 @@ KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__sve_x1v;
 KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__sve_x4v;
 KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__rvv_x1v;
+KILN_API kiln_f32_vmul_ukernel kiln_f32_vmul_ukernel__rvv_x2v;
 
 // ---- f32-vrelu
 
@@ -266,6 +278,8 @@ KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__sve_x1v;
 KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__sve_x4v;
 KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__rvv_x1v;
+KILN_API kiln_f32_vrelu_ukernel kiln_f32_vrelu_ukernel__rvv_x2v;
 
 // ---- f32-vscal
 
@@ -290,6 +304,8 @@ KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__sve_x1v;
 KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__sve_x4v;
 KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__rvv_x1v;
+KILN_API kiln_f32_vscal_ukernel kiln_f32_vscal_ukernel__rvv_x2v;
 
 // ---- f32-vsigmoid
 
@@ -320,6 +336,8 @@ KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__wasmsimd_x16;
 KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__rvv_x2v;
+KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__rvv_x1v;
 
 // ---- f32-vtanh
 
@@ -350,6 +368,8 @@ KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmsimd_x16;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__rvv_x2v;
+KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__rvv_x1v;
 
 // ---- i8-gemm
 
@@ -495,6 +515,7 @@ KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x8;
 KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x4;
 KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__rvv_x1v;
 
 // ---- qu8-vmul
 
@@ -553,6 +574,8 @@ KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__sve_x1v;
 KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__sve_x2v;
 KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x8;
 KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__rvv_x2v;
+KILN_API kiln_qu8_vmul_fp32_ukernel kiln_qu8_vmul_fp32_ukernel__rvv_x1v;
 
 // kiln_qu8_vmul with KILN_ROUND_RNDNU, whatever rounding `params` was made with.
 // Exact.
@@ -573,3 +596,5 @@ KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__sve_x1v;
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__sve_x2v;
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x8;
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__rvv_x2v;
+KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__rvv_x1v;

@@ -17,4 +17,6 @@
 #include "f32-vadd-sve-x4v.c"
 #include "f32-vadd-wasmsimd-x8.c"
 #include "f32-vadd-wasmsimd-x16.c"
+#include "f32-vadd-rvv-x1v.c"
+#include "f32-vadd-rvv-x2v.c"
 #include "f32-vadd-dispatch.c"

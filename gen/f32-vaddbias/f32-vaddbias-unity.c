@@ -17,4 +17,6 @@
 #include "f32-vaddbias-sve-x4v.c"
 #include "f32-vaddbias-wasmsimd-x8.c"
 #include "f32-vaddbias-wasmsimd-x16.c"
+#include "f32-vaddbias-rvv-x1v.c"
+#include "f32-vaddbias-rvv-x2v.c"
 #include "f32-vaddbias-dispatch.c"

@@ -17,4 +17,6 @@
 #include "f32-vaddrelu-sve-x4v.c"
 #include "f32-vaddrelu-wasmsimd-x8.c"
 #include "f32-vaddrelu-wasmsimd-x16.c"
+#include "f32-vaddrelu-rvv-x1v.c"
+#include "f32-vaddrelu-rvv-x2v.c"
 #include "f32-vaddrelu-dispatch.c"

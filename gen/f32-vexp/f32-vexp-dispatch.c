@@ -4,6 +4,16 @@
 #include "../isas.h"
 
 static const kiln_kernel kiln_f32_vexp_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_f32_vexp_ukernel__rvv_x1v", "f32-vexp", "f32", "rvv",
+     (kiln_function)kiln_f32_vexp_ukernel__rvv_x1v,
+     KILN_CPU_RVV,
+     1, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__rvv_x2v", "f32-vexp", "f32", "rvv",
+     (kiln_function)kiln_f32_vexp_ukernel__rvv_x2v,
+     KILN_CPU_RVV,
+     2, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
+#endif
 #if KILN_HAVE_WASMRELAXED
     {"kiln_f32_vexp_ukernel__wasmrelaxed_x8", "f32-vexp", "f32", "wasmrelaxed",
      (kiln_function)kiln_f32_vexp_ukernel__wasmrelaxed_x8,

@@ -23,4 +23,6 @@
 #include "f32-vexp-wasmsimd-x8.c"
 #include "f32-vexp-wasmrelaxed-x16.c"
 #include "f32-vexp-wasmrelaxed-x8.c"
+#include "f32-vexp-rvv-x2v.c"
+#include "f32-vexp-rvv-x1v.c"
 #include "f32-vexp-dispatch.c"

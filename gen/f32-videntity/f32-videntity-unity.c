@@ -17,4 +17,6 @@
 #include "f32-videntity-sve-x4v.c"
 #include "f32-videntity-wasmsimd-x8.c"
 #include "f32-videntity-wasmsimd-x16.c"
+#include "f32-videntity-rvv-x1v.c"
+#include "f32-videntity-rvv-x2v.c"
 #include "f32-videntity-dispatch.c"

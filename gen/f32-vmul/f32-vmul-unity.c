@@ -17,4 +17,6 @@
 #include "f32-vmul-sve-x4v.c"
 #include "f32-vmul-wasmsimd-x8.c"
 #include "f32-vmul-wasmsimd-x16.c"
+#include "f32-vmul-rvv-x1v.c"
+#include "f32-vmul-rvv-x2v.c"
 #include "f32-vmul-dispatch.c"

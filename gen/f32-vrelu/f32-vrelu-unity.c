@@ -17,4 +17,6 @@
 #include "f32-vrelu-sve-x4v.c"
 #include "f32-vrelu-wasmsimd-x8.c"
 #include "f32-vrelu-wasmsimd-x16.c"
+#include "f32-vrelu-rvv-x1v.c"
+#include "f32-vrelu-rvv-x2v.c"
 #include "f32-vrelu-dispatch.c"

@@ -4,6 +4,16 @@
 #include "../isas.h"
 
 static const kiln_kernel kiln_f32_vscal_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_f32_vscal_ukernel__rvv_x2v", "f32-vscal", "f32", "rvv",
+     (kiln_function)kiln_f32_vscal_ukernel__rvv_x2v,
+     KILN_CPU_RVV,
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {"kiln_f32_vscal_ukernel__rvv_x1v", "f32-vscal", "f32", "rvv",
+     (kiln_function)kiln_f32_vscal_ukernel__rvv_x1v,
+     KILN_CPU_RVV,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+#endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_f32_vscal_ukernel__wasmsimd_x16", "f32-vscal", "f32", "wasmsimd",
      (kiln_function)kiln_f32_vscal_ukernel__wasmsimd_x16,

@@ -17,4 +17,6 @@
 #include "f32-vscal-sve-x4v.c"
 #include "f32-vscal-wasmsimd-x8.c"
 #include "f32-vscal-wasmsimd-x16.c"
+#include "f32-vscal-rvv-x1v.c"
+#include "f32-vscal-rvv-x2v.c"
 #include "f32-vscal-dispatch.c"

@@ -23,4 +23,6 @@
 #include "f32-vsigmoid-wasmsimd-x8.c"
 #include "f32-vsigmoid-wasmrelaxed-x16.c"
 #include "f32-vsigmoid-wasmrelaxed-x8.c"
+#include "f32-vsigmoid-rvv-x2v.c"
+#include "f32-vsigmoid-rvv-x1v.c"
 #include "f32-vsigmoid-dispatch.c"

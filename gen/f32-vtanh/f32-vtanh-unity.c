@@ -23,4 +23,6 @@
 #include "f32-vtanh-wasmsimd-x8.c"
 #include "f32-vtanh-wasmrelaxed-x16.c"
 #include "f32-vtanh-wasmrelaxed-x8.c"
+#include "f32-vtanh-rvv-x2v.c"
+#include "f32-vtanh-rvv-x1v.c"
 #include "f32-vtanh-dispatch.c"

@@ -4,6 +4,12 @@
 #include "../isas.h"
 
 static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_f32_lstm_cell_ukernel__rvv_x1v", "f32-lstm-cell", "f32", "rvv",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__rvv_x1v,
+     KILN_CPU_RVV,
+     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+#endif
 #if KILN_HAVE_WASMRELAXED
     {"kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4", "f32-lstm-cell", "f32", "wasmrelaxed",
      (kiln_function)kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4,

@@ -23,5 +23,6 @@
 #include "f32-lstm-cell-wasmsimd-x4.c"
 #include "f32-lstm-cell-wasmrelaxed-x8.c"
 #include "f32-lstm-cell-wasmrelaxed-x4.c"
+#include "f32-lstm-cell-rvv-x1v.c"
 #include "lstm-dispatch.c"
 #include "lstm-driver.c"

@@ -4,6 +4,16 @@
 #include "../isas.h"
 
 static const kiln_kernel kiln_qu8_vmul_fp32_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_qu8_vmul_fp32_ukernel__rvv_x1v", "qu8-vmul-fp32", "qu8", "rvv",
+     (kiln_function)kiln_qu8_vmul_fp32_ukernel__rvv_x1v,
+     KILN_CPU_RVV,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {"kiln_qu8_vmul_fp32_ukernel__rvv_x2v", "qu8-vmul-fp32", "qu8", "rvv",
+     (kiln_function)kiln_qu8_vmul_fp32_ukernel__rvv_x2v,
+     KILN_CPU_RVV,
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+#endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16", "qu8-vmul-fp32", "qu8", "wasmsimd",
      (kiln_function)kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16,
@@ -129,6 +139,16 @@ kiln_family kiln_qu8_vmul_fp32_family = {
         {NULL, NULL}};
 
 static const kiln_kernel kiln_qu8_vmul_rndnu_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_qu8_vmul_rndnu_ukernel__rvv_x1v", "qu8-vmul-rndnu", "qu8", "rvv",
+     (kiln_function)kiln_qu8_vmul_rndnu_ukernel__rvv_x1v,
+     KILN_CPU_RVV,
+     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {"kiln_qu8_vmul_rndnu_ukernel__rvv_x2v", "qu8-vmul-rndnu", "qu8", "rvv",
+     (kiln_function)kiln_qu8_vmul_rndnu_ukernel__rvv_x2v,
+     KILN_CPU_RVV,
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+#endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16", "qu8-vmul-rndnu", "qu8", "wasmsimd",
      (kiln_function)kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16,
