@@ -22,7 +22,8 @@ const bool registered = AtStart([] {
     const std::vector<const kiln_kernel*> kernels = RunnableKernels((*spec)->op);
     benchmark::AddCustomContext(std::string((*spec)->op) + " dispatches to", kernels[0]->name);
     if ((*spec)->direct != nullptr) Register(**spec, "dispatched", (*spec)->direct);
-    for (const kiln_kernel* kernel : kernels) Register(**spec, VariantOf(*kernel), kernel->function);
+    for (const kiln_kernel* kernel : kernels)
+      Register(**spec, VariantOf(*kernel), kernel->function);
   }
 });
 

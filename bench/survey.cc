@@ -62,10 +62,12 @@ int main(int argc, char** argv) {
   }
   std::vector<const kiln_spec*> specs;
   for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) {
-    if (std::string_view((*spec)->op).find(filter) != std::string_view::npos) specs.push_back(*spec);
+    if (std::string_view((*spec)->op).find(filter) != std::string_view::npos)
+      specs.push_back(*spec);
   }
   if (specs.empty()) {
-    std::fprintf(stderr, "No op matches '%s'. Usage: survey [--all] [PART_OF_NAME]\n", filter.data());
+    std::fprintf(stderr, "No op matches '%s'. Usage: survey [--all] [PART_OF_NAME]\n",
+                 filter.data());
     return 2;
   }
   std::printf("%-18s %-26s %9s %7s %-4s %11s %9s\n", "op", "kernel", "error", "bound", "",

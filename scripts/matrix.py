@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from kiln_kernels.matrix import Run, find_problems, load_kernel_list, load_matrix
+from kiln_kernels.targets import Run, find_problems, load_kernel_list, load_matrix
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -25,7 +25,9 @@ def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     with tempfile.NamedTemporaryFile("r") as events:
         flags.append(f"--build_event_json_file={events.name}")
         bazel = subprocess.run(["bazel", "test", *flags, *run.targets], cwd=ROOT, check=False)
-        results = [event["testResult"] for event in map(json.loads, events) if "testResult" in event]
+        results = [
+            event["testResult"] for event in map(json.loads, events) if "testResult" in event
+        ]
     logs = (
         Path(unquote(urlparse(output["uri"]).path)).read_text(errors="replace")
         for result in results

@@ -46,8 +46,9 @@ TEST(Registry, DescribesAKernel) {
 }
 
 TEST(Registry, UnknownRequestsGiveNull) {
-  for (const char* name : {"", "f32-v", "f32-vmulx", "kiln_f32_vmul_ukernel__scalar_x",
-                           "kiln_f32_vmul_ukernel__scalar_x11", static_cast<const char*>(nullptr)}) {
+  for (const char* name :
+       {"", "f32-v", "f32-vmulx", "kiln_f32_vmul_ukernel__scalar_x",
+        "kiln_f32_vmul_ukernel__scalar_x11", static_cast<const char*>(nullptr)}) {
     EXPECT_EQ(kiln_kernel_find(name), nullptr);
     EXPECT_EQ(kiln_kernel_best(name, kEverything, 0), nullptr);
   }

@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
   char* rest = NULL;
   const unsigned long units = argc == 4 ? strtoul(argv[1], &rest, 10) : 0;
   if (units == 0 || units > MAX_UNITS || *rest != '\0') {
-    fprintf(stderr, "usage: replay UNITS GATES.f32 EXPECTED_H.f32, with 1 to %d units\n", MAX_UNITS);
+    fprintf(stderr, "usage: replay UNITS GATES.f32 EXPECTED_H.f32, with 1 to %d units\n",
+            MAX_UNITS);
     return 2;
   }
   FILE* gates = fopen(argv[2], "rb");

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from .library import Library
-from .matrix import load_matrix
 from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
 from .spec import Family, Op, load_ops
+from .targets import load_matrix
 from .variants import Kernel, expand_family
 
 Kernels = dict[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]]

@@ -188,7 +188,9 @@ def _read_family(library: Library, spec: Table, name: str, home: Path) -> Family
     if params and not ctext.IDENTIFIER.fullmatch(params):
         raise spec.error("params", f"'{params}' is not a C identifier")
     optional = tuple(tuple(group) for group in spec.array("optional", list))
-    if len(optional) > 2 or not all(g and all(i in operands["inputs"] for i in g) for g in optional):
+    if len(optional) > 2 or not all(
+        g and all(i in operands["inputs"] for i in g) for g in optional
+    ):
         raise spec.error("optional", "expected at most two arrays of input names")
 
     error = spec.table("error")

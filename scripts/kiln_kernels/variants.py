@@ -72,7 +72,9 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
 
     def evaluate(inputs: dict[str, object]) -> dict[str, object]:
         absent = dict.fromkeys(family.inputs)
-        results = code.run(family.formula, family.options | absent | inputs | _scalars(code, family))
+        results = code.run(
+            family.formula, family.options | absent | inputs | _scalars(code, family)
+        )
         for output in family.outputs:
             if output not in results:
                 raise KilnError(f"{family.formula.origin}: the output '{output}' is never set")

@@ -50,10 +50,10 @@ struct Step {
     float* c = place(0, c_prev, d);
     float* h = place(1, {}, d);
     const float* placed_gates = place(3, gates, 4 * d);
-    ASSERT_EQ(kiln_f32_lstm_cell(d, placed_gates, c_prev.empty() ? nullptr : c,
-                                 peephole.empty() ? nullptr : place(2, peephole, 3 * d), c, h,
-                                 &options),
-              KILN_OK);
+    ASSERT_EQ(
+        kiln_f32_lstm_cell(d, placed_gates, c_prev.empty() ? nullptr : c,
+                           peephole.empty() ? nullptr : place(2, peephole, 3 * d), c, h, &options),
+        KILN_OK);
     ASSERT_TRUE(std::equal(gates.begin(), gates.end(), placed_gates));
 
     const std::string_view orders[] = {"gifo", "ifgo", "iofg"};
@@ -61,9 +61,9 @@ struct Step {
       const auto z = [&](char gate) { return gates[orders[options.order].find(gate) * d + j]; };
       const auto p = [&](size_t block) { return peephole.empty() ? 0.0 : peephole[block * d + j]; };
       const double previous = c_prev.empty() ? 0 : c_prev[j];
-      const double state = Activate(options.gate, z('f') + p(1) * previous) * previous +
-                           Activate(options.gate, z('i') + p(0) * previous) *
-                               Activate(options.candidate, z('g'));
+      const double state =
+          Activate(options.gate, z('f') + p(1) * previous) * previous +
+          Activate(options.gate, z('i') + p(0) * previous) * Activate(options.candidate, z('g'));
       const double output =
           Activate(options.gate, z('o') + p(2) * state) * Activate(options.cell, state);
       const double tolerance = bound * std::max(1.0, std::abs(previous));
@@ -93,7 +93,8 @@ TEST(LstmCell, GateOrders) {
 
 TEST(LstmCell, EveryCombinationOfActivations) {
   Random random(4);
-  const auto sizes = ByEffort<std::vector<size_t>>({19}, {1, 19, 256, 531}, {1, 19, 256, 257, 2000});
+  const auto sizes =
+      ByEffort<std::vector<size_t>>({19}, {1, 19, 256, 531}, {1, 19, 256, 257, 2000});
   for (int combination = 0; combination < 64; combination++) {
     for (const size_t d : sizes) {
       for (int form = 0; form < 12; form++) {

@@ -24,9 +24,9 @@ kiln_status kiln_qu8_vmul_params_init(kiln_qu8_vmul_params* params, uint8_t a_ze
   // scale = multiplier / 2^(14 + shift): the kernels drop 14 bits before they round.
   const int32_t multiplier = (int32_t)(bits & UINT32_C(0x7FFFFF)) | INT32_C(0x800000);
   const int32_t shift = (127 + 23 - 14) - (int32_t)(bits >> 23);
-  const kiln_qu8_vmul_params filled = {scale,        multiplier, shift, a_zero_point,
-                                       b_zero_point, y_zero_point, y_min, y_max,
-                                       (uint8_t)rounding, {0}};
+  const kiln_qu8_vmul_params filled = {
+      scale,        multiplier, shift, a_zero_point,      b_zero_point,
+      y_zero_point, y_min,      y_max, (uint8_t)rounding, {0}};
   *params = filled;
   return KILN_OK;
 }

@@ -30,8 +30,8 @@ class Oracle {
 
  private:
   struct Expected {
-    double nearest;     // The true value, rounded to the op's type.
-    double residue;     // The true value less `nearest`, in ULP.
+    double nearest;  // The true value, rounded to the op's type.
+    double residue;  // The true value less `nearest`, in ULP.
     double ulp;
     bool has_subnormal_argument;
   };

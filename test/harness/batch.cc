@@ -31,8 +31,9 @@ Column::Column(Type type, size_t size)
     : type_(type), bytes_(size * WithType(type, [](auto zero) { return sizeof(zero); })) {}
 
 double Column::Get(size_t index) const {
-  return WithType(
-      type_, [&](auto zero) -> double { return static_cast<const decltype(zero)*>(data())[index]; });
+  return WithType(type_, [&](auto zero) -> double {
+    return static_cast<const decltype(zero)*>(data())[index];
+  });
 }
 
 void Column::Set(size_t index, double value) {

@@ -31,8 +31,8 @@ std::vector<size_t> SizesFor(const kiln_kernel& kernel, size_t element_size) {
 }
 
 struct Layout {
-  bool at_end = true;    // Against the upper guard, or else the lower.
-  size_t gap = 0;        // Elements between the first buffer and its guard; it varies for others.
+  bool at_end = true;     // Against the upper guard, or else the lower.
+  size_t gap = 0;         // Elements between the first buffer and its guard; it varies for others.
   int shared_input = -1;  // An input that is also `shared_output`.
   size_t shared_output = 0;
 };
@@ -126,11 +126,11 @@ class BufferCheck {
 };
 
 TEST_P(Elementwise, IsSafeOnAnyBuffer) {
-  spec().run(kernel().function,
-             {0, std::vector<const void*>(spec().inputs).data(),
-              std::vector<void*>(spec().outputs).data(),
-              spec().scalars > 0 && TypeOf(spec()) != Type::kU8 ? &kZeroScalars : nullptr},
-             1);
+  spec().run(
+      kernel().function,
+      {0, std::vector<const void*>(spec().inputs).data(), std::vector<void*>(spec().outputs).data(),
+       spec().scalars > 0 && TypeOf(spec()) != Type::kU8 ? &kZeroScalars : nullptr},
+      1);
   for (unsigned absent = 0; absent < 1U << spec().optional_groups; absent++) {
     BufferCheck check(spec(), kernel(), absent);
     for (const bool at_end : {true, false}) {
@@ -139,7 +139,8 @@ TEST_P(Elementwise, IsSafeOnAnyBuffer) {
     }
     for (size_t input = 0; input < spec().inputs; input++) {
       // Quick runs put each input in place once, rather than in every specialization.
-      if (check.batch().IsAbsent(input) || (absent != 0 && TestEffort() == Effort::kQuick)) continue;
+      if (check.batch().IsAbsent(input) || (absent != 0 && TestEffort() == Effort::kQuick))
+        continue;
       for (size_t output = 0; output < spec().outputs; output++) {
         check.CheckEverySize({true, 0, static_cast<int>(input), output});
       }

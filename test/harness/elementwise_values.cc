@@ -20,8 +20,8 @@ const Oracle& OracleFor(const kiln_spec& spec) {
   static std::map<const kiln_spec*, std::unique_ptr<Oracle>> oracles;
   std::unique_ptr<Oracle>& oracle = oracles[&spec];
   if (oracle == nullptr) {
-    const size_t count = TypeOf(spec) == Type::kU8 ? ByEffort(4, 48, 400) << 16
-                                                   : ByEffort(1, 24, 256) << 16;
+    const size_t count =
+        TypeOf(spec) == Type::kU8 ? ByEffort(4, 48, 400) << 16 : ByEffort(1, 24, 256) << 16;
     oracle = std::make_unique<Oracle>(SearchingBatches(spec, count / spec.outputs));
   }
   return *oracle;

@@ -68,8 +68,8 @@ Batch FloatBatch(const kiln_spec& spec, size_t size, size_t number, Random& rand
   }
   for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
     const bool special = number % 2 == 1;
-    const double value = special ? specials[(number / 2 + scalar) % specials.size()]
-                                 : SearchingFloat(type, random);
+    const double value =
+        special ? specials[(number / 2 + scalar) % specials.size()] : SearchingFloat(type, random);
     batch.scalars[scalar] = IntoDomain(spec.arguments[spec.inputs + scalar], value);
   }
   return batch;
@@ -81,8 +81,8 @@ bool EndsWith(std::string_view text, std::string_view end) {
 
 double SearchingScale(size_t number, Random& random) {
   using Limits = std::numeric_limits<float>;
-  const float edges[] = {0.5f,      Limits::max(), 0.1f,    Limits::denorm_min(), 0x1p-8f, 0x1p-17f,
-                         255.99f,   0x1.01p-17f,   1.0f,    0x1.fffffep-2f,       256.0f,  0x1p-18f,
+  const float edges[] = {0.5f,      Limits::max(),  0.1f,   Limits::denorm_min(), 0x1p-8f, 0x1p-17f,
+                         255.99f,   0x1.01p-17f,    1.0f,   0x1.fffffep-2f,       256.0f,  0x1p-18f,
                          0x1.8p-6f, 0x1.000002p-1f, 127.5f, 0x1.fffffep-17f};
   if (number % 2 == 1 && number / 2 < std::size(edges)) return edges[number / 2];
   const double significand = random.Uniform(1, 2);

@@ -1,6 +1,6 @@
 """The checks across targets must be able to fail."""
 
-from kiln_kernels.matrix import Listed, Run, find_problems
+from kiln_kernels.targets import Listed, Run, find_problems
 
 KERNELS = {"a_scalar": Listed("a", "scalar"), "a_neon": Listed("a", "neon")}
 HOST = Run("", "native", "", ("scalar",), "", (), False)
@@ -19,7 +19,9 @@ def test_agreeing_runs_pass():
 def test_a_skipped_kernel_fails():
     logs = {HOST: report("a_scalar", "1")}
     assert find_problems(KERNELS, logs, whole=True) == ["a_neon ran nowhere"]
-    assert find_problems(KERNELS, logs | {ARM: ""}, whole=False) == ["a_neon did not run on aarch64"]
+    assert find_problems(KERNELS, logs | {ARM: ""}, whole=False) == [
+        "a_neon did not run on aarch64"
+    ]
 
 
 def test_bits_may_differ_only_between_classes():
