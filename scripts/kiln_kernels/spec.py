@@ -101,7 +101,8 @@ class Op:
     @property
     def sources(self) -> list[str]:
         """Its hand-written library code."""
-        return sorted(path.name for path in self.folder.glob("*.c") if path.name != "reference.c")
+        names = {path.name for path in self.folder.glob("*.c")}
+        return sorted(names - {"reference.c", "selftest.c"})
 
     def has(self, file: str) -> bool:
         return (self.folder / file).exists()
