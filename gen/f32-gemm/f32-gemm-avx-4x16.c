@@ -458,6 +458,7 @@ void kiln_f32_gemm_ukernel__avx_4x16(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 4) {
       rows = 4;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (n - column >= 16) column = kiln_f32_gemm_avx_4x16(block, row, column, n);
     } else {
       rows = 1;

@@ -634,6 +634,7 @@ void kiln_f32_gemm_ukernel__avx2_4x24(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 4) {
       rows = 4;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (wide_end - column >= 24) column = kiln_f32_gemm_avx2_4x24(block, row, column, wide_end);
       if (n - column >= 16) column = kiln_f32_gemm_avx2_4x16(block, row, column, n);
     } else if (block->m - row >= 2) {

@@ -915,6 +915,7 @@ void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 8) {
       rows = 8;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (wide_end - column >= 48) column = kiln_f32_gemm_avx512_8x48(block, row, column, wide_end);
       if (n - column >= 32) column = kiln_f32_gemm_avx512_8x32(block, row, column, n);
     } else if (block->m - row >= 4) {

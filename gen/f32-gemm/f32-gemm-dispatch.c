@@ -22,8 +22,17 @@ kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmsimd_4x8;
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(void);
 kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmrelaxed_4x8;
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmrelaxed_4x8_tiling(void);
+kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv_4x3v;
+kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
 
 static const kiln_kernel kiln_f32_gemm_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_f32_gemm_ukernel__rvv_4x3v", "f32-gemm", "f32", "rvv",
+     (kiln_function)kiln_f32_gemm_ukernel__rvv_4x3v,
+     KILN_CPU_RVV,
+     3, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_f32_gemm_ukernel__rvv_4x3v_tiling},
+#endif
 #if KILN_HAVE_WASMRELAXED
     {"kiln_f32_gemm_ukernel__wasmrelaxed_4x8", "f32-gemm", "f32", "wasmrelaxed",
      (kiln_function)kiln_f32_gemm_ukernel__wasmrelaxed_4x8,

@@ -751,6 +751,7 @@ void kiln_f32_gemm_ukernel__neon_4x8(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 4) {
       rows = 4;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (n - column >= 8) column = kiln_f32_gemm_neon_4x8(block, row, column, n);
     } else if (block->m - row >= 2) {
       rows = 2;

@@ -1037,6 +1037,7 @@ void kiln_f32_gemm_ukernel__neonfma_4x16(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 4) {
       rows = 4;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (n - column >= 16) column = kiln_f32_gemm_neonfma_4x16(block, row, column, n);
       if (n - column >= 8) column = kiln_f32_gemm_neonfma_4x8(block, row, column, n);
     } else if (block->m - row >= 2) {

@@ -408,6 +408,7 @@ void kiln_f32_gemm_ukernel__sse2_4x8(const kiln_f32_gemm_block* block) {
     size_t column = 0;
     if (block->m - row >= 4) {
       rows = 4;
+      kiln_f32_gemm_prefetch_strip(block, row, rows);
       if (n - column >= 8) column = kiln_f32_gemm_sse2_4x8(block, row, column, n);
     } else {
       rows = 1;

@@ -11,6 +11,7 @@
 #include "f32-gemm-neonfma-4x16.c"
 #include "f32-gemm-wasmsimd-4x8.c"
 #include "f32-gemm-wasmrelaxed-4x8.c"
+#include "f32-gemm-rvv-4x3v.c"
 #include "f32-gemm-dispatch.c"
 #include "../../src/f32-gemm/driver.c"
 #include "../../src/f32-gemm/gemm.c"

@@ -10,6 +10,16 @@
 #if KILN_HAVE_AVX2
 #include <immintrin.h>
 
+#ifndef KILN_AVX2_I8_LOAD_B_ROWS_DEFINED
+#define KILN_AVX2_I8_LOAD_B_ROWS_DEFINED
+KILN_TARGET("avx2,fma")
+KILN_INLINE __m256i kiln_avx2_i8_load_b_rows(const int8_t* from, size_t stride) {
+  const __m128i first = _mm_loadl_epi64((const __m128i*)from);
+  const __m128i second = _mm_loadl_epi64((const __m128i*)(from + stride));
+  return _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(first, second));
+}
+#endif
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("avx2,fma")
@@ -54,7 +64,7 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
     KILN_GEMM_PIN(s21);
     KILN_GEMM_PIN(s30);
     KILN_GEMM_PIN(s31);
-    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column)));
+    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
     const __m256i offsets1 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column + 8)));
     s00 = _mm256_add_epi32(s00, offsets0);
     s01 = _mm256_add_epi32(s01, offsets1);
@@ -67,7 +77,7 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m256i right0 =
-          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column)));
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
       const __m256i right1 =
           _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column + 8)));
       s00 = _mm256_add_epi32(s00, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
@@ -135,7 +145,7 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
     KILN_GEMM_PIN(s01);
     KILN_GEMM_PIN(s10);
     KILN_GEMM_PIN(s11);
-    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column)));
+    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
     const __m256i offsets1 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column + 8)));
     s00 = _mm256_add_epi32(s00, offsets0);
     s01 = _mm256_add_epi32(s01, offsets1);
@@ -144,7 +154,7 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m256i right0 =
-          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column)));
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
       const __m256i right1 =
           _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column + 8)));
       s00 = _mm256_add_epi32(s00, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
@@ -190,14 +200,14 @@ static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) 
 
     KILN_GEMM_PIN(s00);
     KILN_GEMM_PIN(s01);
-    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column)));
+    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
     const __m256i offsets1 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column + 8)));
     s00 = _mm256_add_epi32(s00, offsets0);
     s01 = _mm256_add_epi32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m256i right0 =
-          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column)));
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
       const __m256i right1 =
           _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column + 8)));
       s00 = _mm256_add_epi32(s00, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
@@ -271,8 +281,8 @@ static void kiln_i8_gemm_avx2_widen(const kiln_i8_gemm_block* block) {
       _mm256_storeu_si256((__m256i*)(to + 48), z1);
       s01 = _mm256_add_epi32(s01, _mm256_madd_epi16(w1, z1));
     }
-    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column)));
-    _mm256_storeu_si256((__m256i*)(wide.offsets + (column)),
+    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    _mm256_storeu_si256((__m256i*)(wide.offsets + column),
         _mm256_add_epi32(offsets0, _mm256_mullo_epi32(s00, minus_one)));
     const __m256i offsets1 = _mm256_loadu_si256((const __m256i*)(block->offsets + (column + 8)));
     _mm256_storeu_si256((__m256i*)(wide.offsets + (column + 8)),
@@ -346,7 +356,7 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
     KILN_GEMM_PIN(s21);
     KILN_GEMM_PIN(s30);
     KILN_GEMM_PIN(s31);
-    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(wide.offsets + (column)));
+    const __m256i offsets0 = _mm256_loadu_si256((const __m256i*)(wide.offsets + column));
     const __m256i offsets1 = _mm256_loadu_si256((const __m256i*)(wide.offsets + (column + 8)));
     s00 = _mm256_add_epi32(s00, offsets0);
     s01 = _mm256_add_epi32(s01, offsets1);
@@ -359,7 +369,7 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m256i right0 =
-          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column)));
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
       const __m256i right1 =
           _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + (column + 8)));
       s00 = _mm256_add_epi32(s00, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
@@ -401,11 +411,58 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET("avx2,fma")
+static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
+    const __m256i x1 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 2));
+    const __m256i x2 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 4));
+    const __m256i x3 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 6));
+    for (size_t column = 0; column < n; column += 16) {
+      __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
+      __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + (column + 8)));
+      const int8_t* b = block->b + i * ldb + column;
+      const __m256i w0_0 = kiln_avx2_i8_load_b_rows(b, ldb);
+      const __m256i w1_0 = kiln_avx2_i8_load_b_rows(b + 8, ldb);
+      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x0, w0_0));
+      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x0, w1_0));
+      const __m256i w0_1 = kiln_avx2_i8_load_b_rows(b + 2 * ldb, ldb);
+      const __m256i w1_1 = kiln_avx2_i8_load_b_rows(b + 2 * ldb + 8, ldb);
+      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x1, w0_1));
+      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x1, w1_1));
+      const __m256i w0_2 = kiln_avx2_i8_load_b_rows(b + 4 * ldb, ldb);
+      const __m256i w1_2 = kiln_avx2_i8_load_b_rows(b + 4 * ldb + 8, ldb);
+      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x2, w0_2));
+      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x2, w1_2));
+      const __m256i w0_3 = kiln_avx2_i8_load_b_rows(b + 6 * ldb, ldb);
+      const __m256i w1_3 = kiln_avx2_i8_load_b_rows(b + 6 * ldb + 8, ldb);
+      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x3, w0_3));
+      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x3, w1_3));
+      _mm256_storeu_si256((__m256i*)(c + column), s0);
+      _mm256_storeu_si256((__m256i*)(c + (column + 8)), s1);
+    }
+  }
+}
+
 KILN_TARGET("avx2,fma")
 void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  if (m >= 16) {
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_avx2_1x16(&start, row);
+      kiln_i8_gemm_avx2_in_place(block, row);
+    }
+  }
+  if (m - row >= 16) {
     if (block->new_a) kiln_i8_gemm_avx2_correct_rows(block);
     kiln_i8_gemm_avx2_widen(block);
     for (; m - row >= 4; row += 4) kiln_i8_gemm_avx2_winograd(block, row);
@@ -416,7 +473,7 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 16, 2, KILN_I8_GEMM_A_S16, 16};
+  const kiln_i8_gemm_tiling tiling = {4, 16, 2, KILN_I8_GEMM_A_S16, 16, 1};
   return tiling;
 }
 

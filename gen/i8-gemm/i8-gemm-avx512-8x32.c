@@ -10,6 +10,17 @@
 #if KILN_HAVE_AVX512
 #include <immintrin.h>
 
+#ifndef KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
+#define KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE __m512i kiln_avx512_i8_load_b_rows(const int8_t* from, size_t stride) {
+  const __m128i first = _mm_loadu_si128((const __m128i*)from);
+  const __m128i second = _mm_loadu_si128((const __m128i*)(from + stride));
+  const __m256i front = _mm256_castsi128_si256(_mm_unpacklo_epi8(first, second));
+  return _mm512_cvtepi8_epi16(_mm256_inserti128_si256(front, _mm_unpackhi_epi8(first, second), 1));
+}
+#endif
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
@@ -86,7 +97,7 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
     KILN_GEMM_PIN(s61);
     KILN_GEMM_PIN(s70);
     KILN_GEMM_PIN(s71);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -107,7 +118,7 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -219,7 +230,7 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
     KILN_GEMM_PIN(s21);
     KILN_GEMM_PIN(s30);
     KILN_GEMM_PIN(s31);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -232,7 +243,7 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -300,7 +311,7 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
     KILN_GEMM_PIN(s01);
     KILN_GEMM_PIN(s10);
     KILN_GEMM_PIN(s11);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -309,7 +320,7 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -355,14 +366,14 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
 
     KILN_GEMM_PIN(s00);
     KILN_GEMM_PIN(s01);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -383,10 +394,57 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+static void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a));
+    const __m512i x1 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 2));
+    const __m512i x2 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 4));
+    const __m512i x3 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 6));
+    for (size_t column = 0; column < n; column += 32) {
+      __m512i s0 = _mm512_loadu_si512((const __m512i*)(c + column));
+      __m512i s1 = _mm512_loadu_si512((const __m512i*)(c + (column + 16)));
+      const int8_t* b = block->b + i * ldb + column;
+      const __m512i w0_0 = kiln_avx512_i8_load_b_rows(b, ldb);
+      const __m512i w1_0 = kiln_avx512_i8_load_b_rows(b + 16, ldb);
+      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x0, w0_0));
+      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x0, w1_0));
+      const __m512i w0_1 = kiln_avx512_i8_load_b_rows(b + 2 * ldb, ldb);
+      const __m512i w1_1 = kiln_avx512_i8_load_b_rows(b + 2 * ldb + 16, ldb);
+      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x1, w0_1));
+      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x1, w1_1));
+      const __m512i w0_2 = kiln_avx512_i8_load_b_rows(b + 4 * ldb, ldb);
+      const __m512i w1_2 = kiln_avx512_i8_load_b_rows(b + 4 * ldb + 16, ldb);
+      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x2, w0_2));
+      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x2, w1_2));
+      const __m512i w0_3 = kiln_avx512_i8_load_b_rows(b + 6 * ldb, ldb);
+      const __m512i w1_3 = kiln_avx512_i8_load_b_rows(b + 6 * ldb + 16, ldb);
+      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x3, w0_3));
+      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x3, w1_3));
+      _mm512_storeu_si512((__m512i*)(c + column), s0);
+      _mm512_storeu_si512((__m512i*)(c + (column + 16)), s1);
+    }
+  }
+}
+
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 void kiln_i8_gemm_ukernel__avx512_8x32(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_avx512_1x32(&start, row);
+      kiln_i8_gemm_avx512_in_place(block, row);
+    }
+  }
   for (; m - row >= 8; row += 8) kiln_i8_gemm_avx512_8x32(block, row);
   for (; m - row >= 4; row += 4) kiln_i8_gemm_avx512_4x32(block, row);
   for (; m - row >= 2; row += 2) kiln_i8_gemm_avx512_2x32(block, row);
@@ -394,7 +452,7 @@ void kiln_i8_gemm_ukernel__avx512_8x32(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {8, 32, 2, KILN_I8_GEMM_A_S16, 0};
+  const kiln_i8_gemm_tiling tiling = {8, 32, 2, KILN_I8_GEMM_A_S16, 0, 1};
   return tiling;
 }
 

@@ -10,6 +10,21 @@
 #if KILN_HAVE_AVX512VNNI
 #include <immintrin.h>
 
+#ifndef KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
+#define KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma")
+KILN_INLINE __m512i kiln_avx512vnni_i8_load_b_rows(const int8_t* from, size_t stride) {
+  // Four rows of 16 bytes: transpose their 4-byte pieces, then the bytes within each 16.
+  __m512i rows = _mm512_castsi128_si512(_mm_loadu_si128((const __m128i*)from));
+  rows = _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i*)(from + stride)), 1);
+  rows = _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i*)(from + 2 * stride)), 2);
+  rows = _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i*)(from + 3 * stride)), 3);
+  const __m128i order = _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  rows = _mm512_permutexvar_epi32(_mm512_cvtepu8_epi32(order), rows);
+  return _mm512_shuffle_epi8(rows, _mm512_broadcast_i32x4(order));
+}
+#endif
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma")
@@ -86,7 +101,7 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
     KILN_GEMM_PIN(s61);
     KILN_GEMM_PIN(s70);
     KILN_GEMM_PIN(s71);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -107,7 +122,7 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -219,7 +234,7 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
     KILN_GEMM_PIN(s21);
     KILN_GEMM_PIN(s30);
     KILN_GEMM_PIN(s31);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -232,7 +247,7 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -300,7 +315,7 @@ static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t
     KILN_GEMM_PIN(s01);
     KILN_GEMM_PIN(s10);
     KILN_GEMM_PIN(s11);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
@@ -309,7 +324,7 @@ static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -355,14 +370,14 @@ static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t
 
     KILN_GEMM_PIN(s00);
     KILN_GEMM_PIN(s01);
-    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column)));
+    const __m512i offsets0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
     const __m512i offsets1 = _mm512_loadu_si512((const __m512i*)(block->offsets + (column + 16)));
     s00 = _mm512_add_epi32(s00, offsets0);
     s01 = _mm512_add_epi32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m512i right0 =
-          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column)));
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
       const __m512i right1 =
           _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + (column + 16)));
       s00 = _mm512_add_epi32(s00, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
@@ -383,10 +398,47 @@ static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma")
+static void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const uint8_t* a = (const uint8_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a));
+    const __m512i x1 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 4));
+    for (size_t column = 0; column < n; column += 32) {
+      __m512i s0 = _mm512_loadu_si512((const __m512i*)(c + column));
+      __m512i s1 = _mm512_loadu_si512((const __m512i*)(c + (column + 16)));
+      const int8_t* b = block->b + i * ldb + column;
+      const __m512i w0_0 = kiln_avx512vnni_i8_load_b_rows(b, ldb);
+      const __m512i w1_0 = kiln_avx512vnni_i8_load_b_rows(b + 16, ldb);
+      s0 = _mm512_dpbusd_epi32(s0, x0, w0_0);
+      s1 = _mm512_dpbusd_epi32(s1, x0, w1_0);
+      const __m512i w0_1 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb, ldb);
+      const __m512i w1_1 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb + 16, ldb);
+      s0 = _mm512_dpbusd_epi32(s0, x1, w0_1);
+      s1 = _mm512_dpbusd_epi32(s1, x1, w1_1);
+      _mm512_storeu_si512((__m512i*)(c + column), s0);
+      _mm512_storeu_si512((__m512i*)(c + (column + 16)), s1);
+    }
+  }
+}
+
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma")
 void kiln_i8_gemm_ukernel__avx512vnni_8x32(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_avx512vnni_1x32(&start, row);
+      kiln_i8_gemm_avx512vnni_in_place(block, row);
+    }
+  }
   for (; m - row >= 8; row += 8) kiln_i8_gemm_avx512vnni_8x32(block, row);
   for (; m - row >= 4; row += 4) kiln_i8_gemm_avx512vnni_4x32(block, row);
   for (; m - row >= 2; row += 2) kiln_i8_gemm_avx512vnni_2x32(block, row);
@@ -394,7 +446,7 @@ void kiln_i8_gemm_ukernel__avx512vnni_8x32(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {8, 32, 4, KILN_I8_GEMM_A_U8, 0};
+  const kiln_i8_gemm_tiling tiling = {8, 32, 4, KILN_I8_GEMM_A_U8, 0, 1};
   return tiling;
 }
 

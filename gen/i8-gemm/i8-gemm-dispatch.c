@@ -24,8 +24,17 @@ kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm_8x8;
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
 kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_4x8;
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void);
+kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_4x16;
+kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
 
 static const kiln_kernel kiln_i8_gemm_kernels[] = {
+#if KILN_HAVE_RVV
+    {"kiln_i8_gemm_ukernel__rvv_4x16", "i8-gemm", "i8", "rvv",
+     (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16,
+     KILN_CPU_RVV,
+     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+         (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16_tiling},
+#endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_i8_gemm_ukernel__wasmsimd_4x8", "i8-gemm", "i8", "wasmsimd",
      (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8,

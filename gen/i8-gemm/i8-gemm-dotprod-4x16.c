@@ -84,7 +84,7 @@ static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t ro
       s33 = vdotq_lane_s32(s33, w3_1, x3, 1);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     const int32x4_t offsets2 = vld1q_s32(block->offsets + (column + 8));
     const int32x4_t offsets3 = vld1q_s32(block->offsets + (column + 12));
@@ -106,7 +106,7 @@ static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t ro
     s33 = vaddq_s32(s33, offsets3);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       const int32x4_t right2 = vld1q_s32(block->column_factors[term] + (column + 8));
       const int32x4_t right3 = vld1q_s32(block->column_factors[term] + (column + 12));
@@ -217,7 +217,7 @@ static void kiln_i8_gemm_dotprod_2x16(const kiln_i8_gemm_block* block, size_t ro
       s13 = vdotq_lane_s32(s13, w3_1, x1, 1);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     const int32x4_t offsets2 = vld1q_s32(block->offsets + (column + 8));
     const int32x4_t offsets3 = vld1q_s32(block->offsets + (column + 12));
@@ -231,7 +231,7 @@ static void kiln_i8_gemm_dotprod_2x16(const kiln_i8_gemm_block* block, size_t ro
     s13 = vaddq_s32(s13, offsets3);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       const int32x4_t right2 = vld1q_s32(block->column_factors[term] + (column + 8));
       const int32x4_t right3 = vld1q_s32(block->column_factors[term] + (column + 12));
@@ -302,7 +302,7 @@ static void kiln_i8_gemm_dotprod_1x16(const kiln_i8_gemm_block* block, size_t ro
       s03 = vdotq_lane_s32(s03, w3_1, x0, 1);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     const int32x4_t offsets2 = vld1q_s32(block->offsets + (column + 8));
     const int32x4_t offsets3 = vld1q_s32(block->offsets + (column + 12));
@@ -312,7 +312,7 @@ static void kiln_i8_gemm_dotprod_1x16(const kiln_i8_gemm_block* block, size_t ro
     s03 = vaddq_s32(s03, offsets3);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       const int32x4_t right2 = vld1q_s32(block->column_factors[term] + (column + 8));
       const int32x4_t right3 = vld1q_s32(block->column_factors[term] + (column + 12));
@@ -350,7 +350,7 @@ void kiln_i8_gemm_ukernel__dotprod_4x16(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_4x16_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 16, 4, KILN_I8_GEMM_A_S8, 0};
+  const kiln_i8_gemm_tiling tiling = {4, 16, 4, KILN_I8_GEMM_A_S8, 0, 0};
   return tiling;
 }
 

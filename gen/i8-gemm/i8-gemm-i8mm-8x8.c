@@ -81,7 +81,7 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
     int32x4_t s70 = vcombine_s32(vget_high_s32(q30), vget_high_s32(q31));
     int32x4_t s71 = vcombine_s32(vget_high_s32(q32), vget_high_s32(q33));
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
@@ -101,7 +101,7 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
     s71 = vaddq_s32(s71, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -211,7 +211,7 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
     int32x4_t s30 = vcombine_s32(vget_high_s32(q10), vget_high_s32(q11));
     int32x4_t s31 = vcombine_s32(vget_high_s32(q12), vget_high_s32(q13));
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
@@ -223,7 +223,7 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
     s31 = vaddq_s32(s31, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -291,7 +291,7 @@ static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
     int32x4_t s10 = vcombine_s32(vget_high_s32(q00), vget_high_s32(q01));
     int32x4_t s11 = vcombine_s32(vget_high_s32(q02), vget_high_s32(q03));
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
@@ -299,7 +299,7 @@ static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
     s11 = vaddq_s32(s11, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -351,13 +351,13 @@ static void kiln_i8_gemm_i8mm_1x8(const kiln_i8_gemm_block* block, size_t row) {
     int32x4_t s00 = vcombine_s32(vget_low_s32(q00), vget_low_s32(q01));
     int32x4_t s01 = vcombine_s32(vget_low_s32(q02), vget_low_s32(q03));
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -388,7 +388,7 @@ void kiln_i8_gemm_ukernel__i8mm_8x8(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {8, 8, 8, KILN_I8_GEMM_A_S8_PAIRS, 0};
+  const kiln_i8_gemm_tiling tiling = {8, 8, 8, KILN_I8_GEMM_A_S8_PAIRS, 0, 0};
   return tiling;
 }
 

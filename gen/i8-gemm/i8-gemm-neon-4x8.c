@@ -76,7 +76,7 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
       s31 = vmlal_lane_s16(s31, w1_3, x3, 3);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
@@ -88,7 +88,7 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
     s31 = vaddq_s32(s31, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -169,7 +169,7 @@ static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
       s11 = vmlal_lane_s16(s11, w1_3, x1, 3);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
@@ -177,7 +177,7 @@ static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
     s11 = vaddq_s32(s11, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -232,13 +232,13 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
       s01 = vmlal_lane_s16(s01, w1_3, x0, 3);
     }
 
-    const int32x4_t offsets0 = vld1q_s32(block->offsets + (column));
+    const int32x4_t offsets0 = vld1q_s32(block->offsets + column);
     const int32x4_t offsets1 = vld1q_s32(block->offsets + (column + 4));
     s00 = vaddq_s32(s00, offsets0);
     s01 = vaddq_s32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + (column));
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
       const int32x4_t right1 = vld1q_s32(block->column_factors[term] + (column + 4));
       s00 = vaddq_s32(s00, vmulq_s32(vdupq_n_s32(left[0]), right0));
       s01 = vaddq_s32(s01, vmulq_s32(vdupq_n_s32(left[0]), right1));
@@ -258,17 +258,78 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET_NEON
+static void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int16x4_t x0 = vld1_s16(a);
+    const int16x4_t x1 = vld1_s16(a + 4);
+    for (size_t column = 0; column < n; column += 8) {
+      int32x4_t s0 = vld1q_s32(c + column);
+      int32x4_t s1 = vld1q_s32(c + (column + 4));
+      const int8_t* b = block->b + i * ldb + column;
+      const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
+      const int16x4_t w1_0 = vget_high_s16(vmovl_s8(vld1_s8(b)));
+      s0 = vmlal_lane_s16(s0, w0_0, x0, 0);
+      s1 = vmlal_lane_s16(s1, w1_0, x0, 0);
+      const int16x4_t w0_1 = vget_low_s16(vmovl_s8(vld1_s8((b + 1 * ldb))));
+      const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 1 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_1, x0, 1);
+      s1 = vmlal_lane_s16(s1, w1_1, x0, 1);
+      const int16x4_t w0_2 = vget_low_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
+      const int16x4_t w1_2 = vget_high_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_2, x0, 2);
+      s1 = vmlal_lane_s16(s1, w1_2, x0, 2);
+      const int16x4_t w0_3 = vget_low_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
+      const int16x4_t w1_3 = vget_high_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_3, x0, 3);
+      s1 = vmlal_lane_s16(s1, w1_3, x0, 3);
+      const int16x4_t w0_4 = vget_low_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
+      const int16x4_t w1_4 = vget_high_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_4, x1, 0);
+      s1 = vmlal_lane_s16(s1, w1_4, x1, 0);
+      const int16x4_t w0_5 = vget_low_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
+      const int16x4_t w1_5 = vget_high_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_5, x1, 1);
+      s1 = vmlal_lane_s16(s1, w1_5, x1, 1);
+      const int16x4_t w0_6 = vget_low_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
+      const int16x4_t w1_6 = vget_high_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_6, x1, 2);
+      s1 = vmlal_lane_s16(s1, w1_6, x1, 2);
+      const int16x4_t w0_7 = vget_low_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
+      const int16x4_t w1_7 = vget_high_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
+      s0 = vmlal_lane_s16(s0, w0_7, x1, 3);
+      s1 = vmlal_lane_s16(s1, w1_7, x1, 3);
+      vst1q_s32(c + column, s0);
+      vst1q_s32(c + (column + 4), s1);
+    }
+  }
+}
+
 KILN_TARGET_NEON
 void kiln_i8_gemm_ukernel__neon_4x8(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_neon_1x8(&start, row);
+      kiln_i8_gemm_neon_in_place(block, row);
+    }
+  }
   for (; m - row >= 4; row += 4) kiln_i8_gemm_neon_4x8(block, row);
   for (; m - row >= 2; row += 2) kiln_i8_gemm_neon_2x8(block, row);
   for (; m - row >= 1; row += 1) kiln_i8_gemm_neon_1x8(block, row);
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 8, 1, KILN_I8_GEMM_A_S16, 0};
+  const kiln_i8_gemm_tiling tiling = {4, 8, 1, KILN_I8_GEMM_A_S16, 0, 1};
   return tiling;
 }
 

@@ -250,14 +250,188 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int32_t x0 = a[0];
+    const int32_t x1 = a[1];
+    const int32_t x2 = a[2];
+    const int32_t x3 = a[3];
+    const int32_t x4 = a[4];
+    const int32_t x5 = a[5];
+    const int32_t x6 = a[6];
+    const int32_t x7 = a[7];
+    for (size_t column = 0; column < n; column += 8) {
+      uint32_t s0 = (uint32_t)c[column];
+      uint32_t s1 = (uint32_t)c[column + 1];
+      uint32_t s2 = (uint32_t)c[column + 2];
+      uint32_t s3 = (uint32_t)c[column + 3];
+      uint32_t s4 = (uint32_t)c[column + 4];
+      uint32_t s5 = (uint32_t)c[column + 5];
+      uint32_t s6 = (uint32_t)c[column + 6];
+      uint32_t s7 = (uint32_t)c[column + 7];
+      const int8_t* b = block->b + i * ldb + column;
+      const int32_t w0_0 = b[0];
+      const int32_t w1_0 = b[1];
+      const int32_t w2_0 = b[2];
+      const int32_t w3_0 = b[3];
+      const int32_t w4_0 = b[4];
+      const int32_t w5_0 = b[5];
+      const int32_t w6_0 = b[6];
+      const int32_t w7_0 = b[7];
+      s0 = s0 + (uint32_t)(x0 * w0_0);
+      s1 = s1 + (uint32_t)(x0 * w1_0);
+      s2 = s2 + (uint32_t)(x0 * w2_0);
+      s3 = s3 + (uint32_t)(x0 * w3_0);
+      s4 = s4 + (uint32_t)(x0 * w4_0);
+      s5 = s5 + (uint32_t)(x0 * w5_0);
+      s6 = s6 + (uint32_t)(x0 * w6_0);
+      s7 = s7 + (uint32_t)(x0 * w7_0);
+      const int32_t w0_1 = (b + 1 * ldb)[0];
+      const int32_t w1_1 = (b + 1 * ldb)[1];
+      const int32_t w2_1 = (b + 1 * ldb)[2];
+      const int32_t w3_1 = (b + 1 * ldb)[3];
+      const int32_t w4_1 = (b + 1 * ldb)[4];
+      const int32_t w5_1 = (b + 1 * ldb)[5];
+      const int32_t w6_1 = (b + 1 * ldb)[6];
+      const int32_t w7_1 = (b + 1 * ldb)[7];
+      s0 = s0 + (uint32_t)(x1 * w0_1);
+      s1 = s1 + (uint32_t)(x1 * w1_1);
+      s2 = s2 + (uint32_t)(x1 * w2_1);
+      s3 = s3 + (uint32_t)(x1 * w3_1);
+      s4 = s4 + (uint32_t)(x1 * w4_1);
+      s5 = s5 + (uint32_t)(x1 * w5_1);
+      s6 = s6 + (uint32_t)(x1 * w6_1);
+      s7 = s7 + (uint32_t)(x1 * w7_1);
+      const int32_t w0_2 = (b + 2 * ldb)[0];
+      const int32_t w1_2 = (b + 2 * ldb)[1];
+      const int32_t w2_2 = (b + 2 * ldb)[2];
+      const int32_t w3_2 = (b + 2 * ldb)[3];
+      const int32_t w4_2 = (b + 2 * ldb)[4];
+      const int32_t w5_2 = (b + 2 * ldb)[5];
+      const int32_t w6_2 = (b + 2 * ldb)[6];
+      const int32_t w7_2 = (b + 2 * ldb)[7];
+      s0 = s0 + (uint32_t)(x2 * w0_2);
+      s1 = s1 + (uint32_t)(x2 * w1_2);
+      s2 = s2 + (uint32_t)(x2 * w2_2);
+      s3 = s3 + (uint32_t)(x2 * w3_2);
+      s4 = s4 + (uint32_t)(x2 * w4_2);
+      s5 = s5 + (uint32_t)(x2 * w5_2);
+      s6 = s6 + (uint32_t)(x2 * w6_2);
+      s7 = s7 + (uint32_t)(x2 * w7_2);
+      const int32_t w0_3 = (b + 3 * ldb)[0];
+      const int32_t w1_3 = (b + 3 * ldb)[1];
+      const int32_t w2_3 = (b + 3 * ldb)[2];
+      const int32_t w3_3 = (b + 3 * ldb)[3];
+      const int32_t w4_3 = (b + 3 * ldb)[4];
+      const int32_t w5_3 = (b + 3 * ldb)[5];
+      const int32_t w6_3 = (b + 3 * ldb)[6];
+      const int32_t w7_3 = (b + 3 * ldb)[7];
+      s0 = s0 + (uint32_t)(x3 * w0_3);
+      s1 = s1 + (uint32_t)(x3 * w1_3);
+      s2 = s2 + (uint32_t)(x3 * w2_3);
+      s3 = s3 + (uint32_t)(x3 * w3_3);
+      s4 = s4 + (uint32_t)(x3 * w4_3);
+      s5 = s5 + (uint32_t)(x3 * w5_3);
+      s6 = s6 + (uint32_t)(x3 * w6_3);
+      s7 = s7 + (uint32_t)(x3 * w7_3);
+      const int32_t w0_4 = (b + 4 * ldb)[0];
+      const int32_t w1_4 = (b + 4 * ldb)[1];
+      const int32_t w2_4 = (b + 4 * ldb)[2];
+      const int32_t w3_4 = (b + 4 * ldb)[3];
+      const int32_t w4_4 = (b + 4 * ldb)[4];
+      const int32_t w5_4 = (b + 4 * ldb)[5];
+      const int32_t w6_4 = (b + 4 * ldb)[6];
+      const int32_t w7_4 = (b + 4 * ldb)[7];
+      s0 = s0 + (uint32_t)(x4 * w0_4);
+      s1 = s1 + (uint32_t)(x4 * w1_4);
+      s2 = s2 + (uint32_t)(x4 * w2_4);
+      s3 = s3 + (uint32_t)(x4 * w3_4);
+      s4 = s4 + (uint32_t)(x4 * w4_4);
+      s5 = s5 + (uint32_t)(x4 * w5_4);
+      s6 = s6 + (uint32_t)(x4 * w6_4);
+      s7 = s7 + (uint32_t)(x4 * w7_4);
+      const int32_t w0_5 = (b + 5 * ldb)[0];
+      const int32_t w1_5 = (b + 5 * ldb)[1];
+      const int32_t w2_5 = (b + 5 * ldb)[2];
+      const int32_t w3_5 = (b + 5 * ldb)[3];
+      const int32_t w4_5 = (b + 5 * ldb)[4];
+      const int32_t w5_5 = (b + 5 * ldb)[5];
+      const int32_t w6_5 = (b + 5 * ldb)[6];
+      const int32_t w7_5 = (b + 5 * ldb)[7];
+      s0 = s0 + (uint32_t)(x5 * w0_5);
+      s1 = s1 + (uint32_t)(x5 * w1_5);
+      s2 = s2 + (uint32_t)(x5 * w2_5);
+      s3 = s3 + (uint32_t)(x5 * w3_5);
+      s4 = s4 + (uint32_t)(x5 * w4_5);
+      s5 = s5 + (uint32_t)(x5 * w5_5);
+      s6 = s6 + (uint32_t)(x5 * w6_5);
+      s7 = s7 + (uint32_t)(x5 * w7_5);
+      const int32_t w0_6 = (b + 6 * ldb)[0];
+      const int32_t w1_6 = (b + 6 * ldb)[1];
+      const int32_t w2_6 = (b + 6 * ldb)[2];
+      const int32_t w3_6 = (b + 6 * ldb)[3];
+      const int32_t w4_6 = (b + 6 * ldb)[4];
+      const int32_t w5_6 = (b + 6 * ldb)[5];
+      const int32_t w6_6 = (b + 6 * ldb)[6];
+      const int32_t w7_6 = (b + 6 * ldb)[7];
+      s0 = s0 + (uint32_t)(x6 * w0_6);
+      s1 = s1 + (uint32_t)(x6 * w1_6);
+      s2 = s2 + (uint32_t)(x6 * w2_6);
+      s3 = s3 + (uint32_t)(x6 * w3_6);
+      s4 = s4 + (uint32_t)(x6 * w4_6);
+      s5 = s5 + (uint32_t)(x6 * w5_6);
+      s6 = s6 + (uint32_t)(x6 * w6_6);
+      s7 = s7 + (uint32_t)(x6 * w7_6);
+      const int32_t w0_7 = (b + 7 * ldb)[0];
+      const int32_t w1_7 = (b + 7 * ldb)[1];
+      const int32_t w2_7 = (b + 7 * ldb)[2];
+      const int32_t w3_7 = (b + 7 * ldb)[3];
+      const int32_t w4_7 = (b + 7 * ldb)[4];
+      const int32_t w5_7 = (b + 7 * ldb)[5];
+      const int32_t w6_7 = (b + 7 * ldb)[6];
+      const int32_t w7_7 = (b + 7 * ldb)[7];
+      s0 = s0 + (uint32_t)(x7 * w0_7);
+      s1 = s1 + (uint32_t)(x7 * w1_7);
+      s2 = s2 + (uint32_t)(x7 * w2_7);
+      s3 = s3 + (uint32_t)(x7 * w3_7);
+      s4 = s4 + (uint32_t)(x7 * w4_7);
+      s5 = s5 + (uint32_t)(x7 * w5_7);
+      s6 = s6 + (uint32_t)(x7 * w6_7);
+      s7 = s7 + (uint32_t)(x7 * w7_7);
+      c[column] = (int32_t)s0;
+      c[column + 1] = (int32_t)s1;
+      c[column + 2] = (int32_t)s2;
+      c[column + 3] = (int32_t)s3;
+      c[column + 4] = (int32_t)s4;
+      c[column + 5] = (int32_t)s5;
+      c[column + 6] = (int32_t)s6;
+      c[column + 7] = (int32_t)s7;
+    }
+  }
+}
+
 void kiln_i8_gemm_ukernel__scalar_2x8(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_scalar_1x8(&start, row);
+      kiln_i8_gemm_scalar_in_place(block, row);
+    }
+  }
   for (; m - row >= 2; row += 2) kiln_i8_gemm_scalar_2x8(block, row);
   for (; m - row >= 1; row += 1) kiln_i8_gemm_scalar_1x8(block, row);
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {2, 8, 1, KILN_I8_GEMM_A_S16, 0};
+  const kiln_i8_gemm_tiling tiling = {2, 8, 1, KILN_I8_GEMM_A_S16, 0, 1};
   return tiling;
 }

@@ -10,6 +10,16 @@
 #if KILN_HAVE_SSE41
 #include <smmintrin.h>
 
+#ifndef KILN_SSE2_I8_LOAD_B_ROWS_DEFINED
+#define KILN_SSE2_I8_LOAD_B_ROWS_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128i kiln_sse2_i8_load_b_rows(const int8_t* from, size_t stride) {
+  const __m128i bytes = _mm_unpacklo_epi8(_mm_cvtsi32_si128(kiln_i8_gemm_word(from)),
+                                          _mm_cvtsi32_si128(kiln_i8_gemm_word(from + stride)));
+  return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
+}
+#endif
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("sse4.1")
@@ -54,7 +64,7 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
     KILN_GEMM_PIN(s21);
     KILN_GEMM_PIN(s30);
     KILN_GEMM_PIN(s31);
-    const __m128i offsets0 = _mm_loadu_si128((const __m128i*)(block->offsets + (column)));
+    const __m128i offsets0 = _mm_loadu_si128((const __m128i*)(block->offsets + column));
     const __m128i offsets1 = _mm_loadu_si128((const __m128i*)(block->offsets + (column + 4)));
     s00 = _mm_add_epi32(s00, offsets0);
     s01 = _mm_add_epi32(s01, offsets1);
@@ -67,7 +77,7 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m128i right0 =
-          _mm_loadu_si128((const __m128i*)(block->column_factors[term] + (column)));
+          _mm_loadu_si128((const __m128i*)(block->column_factors[term] + column));
       const __m128i right1 =
           _mm_loadu_si128((const __m128i*)(block->column_factors[term] + (column + 4)));
       s00 = _mm_add_epi32(s00, _mm_mullo_epi32(_mm_set1_epi32(left[0]), right0));
@@ -127,14 +137,14 @@ static void kiln_i8_gemm_sse41_1x8(const kiln_i8_gemm_block* block, size_t row) 
 
     KILN_GEMM_PIN(s00);
     KILN_GEMM_PIN(s01);
-    const __m128i offsets0 = _mm_loadu_si128((const __m128i*)(block->offsets + (column)));
+    const __m128i offsets0 = _mm_loadu_si128((const __m128i*)(block->offsets + column));
     const __m128i offsets1 = _mm_loadu_si128((const __m128i*)(block->offsets + (column + 4)));
     s00 = _mm_add_epi32(s00, offsets0);
     s01 = _mm_add_epi32(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
       const __m128i right0 =
-          _mm_loadu_si128((const __m128i*)(block->column_factors[term] + (column)));
+          _mm_loadu_si128((const __m128i*)(block->column_factors[term] + column));
       const __m128i right1 =
           _mm_loadu_si128((const __m128i*)(block->column_factors[term] + (column + 4)));
       s00 = _mm_add_epi32(s00, _mm_mullo_epi32(_mm_set1_epi32(left[0]), right0));
@@ -155,16 +165,63 @@ static void kiln_i8_gemm_sse41_1x8(const kiln_i8_gemm_block* block, size_t row) 
   }
 }
 
+// Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET("sse4.1")
+static void kiln_i8_gemm_sse41_in_place(const kiln_i8_gemm_block* block, size_t row) {
+  const size_t n = block->n;
+  const size_t ldb = block->ldb;
+  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  int32_t* c = block->c + row * block->ldc;
+  for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const __m128i x0 = _mm_set1_epi32(kiln_i8_gemm_word(a));
+    const __m128i x1 = _mm_set1_epi32(kiln_i8_gemm_word(a + 2));
+    const __m128i x2 = _mm_set1_epi32(kiln_i8_gemm_word(a + 4));
+    const __m128i x3 = _mm_set1_epi32(kiln_i8_gemm_word(a + 6));
+    for (size_t column = 0; column < n; column += 8) {
+      __m128i s0 = _mm_loadu_si128((const __m128i*)(c + column));
+      __m128i s1 = _mm_loadu_si128((const __m128i*)(c + (column + 4)));
+      const int8_t* b = block->b + i * ldb + column;
+      const __m128i w0_0 = kiln_sse2_i8_load_b_rows(b, ldb);
+      const __m128i w1_0 = kiln_sse2_i8_load_b_rows(b + 4, ldb);
+      s0 = _mm_add_epi32(s0, _mm_madd_epi16(x0, w0_0));
+      s1 = _mm_add_epi32(s1, _mm_madd_epi16(x0, w1_0));
+      const __m128i w0_1 = kiln_sse2_i8_load_b_rows(b + 2 * ldb, ldb);
+      const __m128i w1_1 = kiln_sse2_i8_load_b_rows(b + 2 * ldb + 4, ldb);
+      s0 = _mm_add_epi32(s0, _mm_madd_epi16(x1, w0_1));
+      s1 = _mm_add_epi32(s1, _mm_madd_epi16(x1, w1_1));
+      const __m128i w0_2 = kiln_sse2_i8_load_b_rows(b + 4 * ldb, ldb);
+      const __m128i w1_2 = kiln_sse2_i8_load_b_rows(b + 4 * ldb + 4, ldb);
+      s0 = _mm_add_epi32(s0, _mm_madd_epi16(x2, w0_2));
+      s1 = _mm_add_epi32(s1, _mm_madd_epi16(x2, w1_2));
+      const __m128i w0_3 = kiln_sse2_i8_load_b_rows(b + 6 * ldb, ldb);
+      const __m128i w1_3 = kiln_sse2_i8_load_b_rows(b + 6 * ldb + 4, ldb);
+      s0 = _mm_add_epi32(s0, _mm_madd_epi16(x3, w0_3));
+      s1 = _mm_add_epi32(s1, _mm_madd_epi16(x3, w1_3));
+      _mm_storeu_si128((__m128i*)(c + column), s0);
+      _mm_storeu_si128((__m128i*)(c + (column + 4)), s1);
+    }
+  }
+}
+
 KILN_TARGET("sse4.1")
 void kiln_i8_gemm_ukernel__sse41_4x8(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
+  if (block->ldb != 0) {
+    // A tile of no depth leaves everything but the product in C.
+    kiln_i8_gemm_block start = *block;
+    start.k = 0;
+    for (; row < m; row++) {
+      kiln_i8_gemm_sse41_1x8(&start, row);
+      kiln_i8_gemm_sse41_in_place(block, row);
+    }
+  }
   for (; m - row >= 4; row += 4) kiln_i8_gemm_sse41_4x8(block, row);
   for (; m - row >= 1; row += 1) kiln_i8_gemm_sse41_1x8(block, row);
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 8, 2, KILN_I8_GEMM_A_S16, 0};
+  const kiln_i8_gemm_tiling tiling = {4, 8, 2, KILN_I8_GEMM_A_S16, 0, 1};
   return tiling;
 }
 

@@ -12,6 +12,7 @@
 #include "i8-gemm-dotprod-4x16.c"
 #include "i8-gemm-i8mm-8x8.c"
 #include "i8-gemm-wasmsimd-4x8.c"
+#include "i8-gemm-rvv-4x16.c"
 #include "i8-gemm-dispatch.c"
 #include "../../src/i8-gemm/driver.c"
 #include "../../src/i8-gemm/gemm.c"

@@ -45,7 +45,7 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
       s31 = wasm_i32x4_add(s31, wasm_i32x4_dot_i16x8(x3, w1));
     }
 
-    const v128_t offsets0 = wasm_v128_load(block->offsets + (column));
+    const v128_t offsets0 = wasm_v128_load(block->offsets + column);
     const v128_t offsets1 = wasm_v128_load(block->offsets + (column + 4));
     s00 = wasm_i32x4_add(s00, offsets0);
     s01 = wasm_i32x4_add(s01, offsets1);
@@ -57,7 +57,7 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
     s31 = wasm_i32x4_add(s31, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const v128_t right0 = wasm_v128_load(block->column_factors[term] + (column));
+      const v128_t right0 = wasm_v128_load(block->column_factors[term] + column);
       const v128_t right1 = wasm_v128_load(block->column_factors[term] + (column + 4));
       s00 = wasm_i32x4_add(s00, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right0));
       s01 = wasm_i32x4_add(s01, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right1));
@@ -119,7 +119,7 @@ static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t ro
       s11 = wasm_i32x4_add(s11, wasm_i32x4_dot_i16x8(x1, w1));
     }
 
-    const v128_t offsets0 = wasm_v128_load(block->offsets + (column));
+    const v128_t offsets0 = wasm_v128_load(block->offsets + column);
     const v128_t offsets1 = wasm_v128_load(block->offsets + (column + 4));
     s00 = wasm_i32x4_add(s00, offsets0);
     s01 = wasm_i32x4_add(s01, offsets1);
@@ -127,7 +127,7 @@ static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t ro
     s11 = wasm_i32x4_add(s11, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const v128_t right0 = wasm_v128_load(block->column_factors[term] + (column));
+      const v128_t right0 = wasm_v128_load(block->column_factors[term] + column);
       const v128_t right1 = wasm_v128_load(block->column_factors[term] + (column + 4));
       s00 = wasm_i32x4_add(s00, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right0));
       s01 = wasm_i32x4_add(s01, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right1));
@@ -169,13 +169,13 @@ static void kiln_i8_gemm_wasmsimd_1x8(const kiln_i8_gemm_block* block, size_t ro
       s01 = wasm_i32x4_add(s01, wasm_i32x4_dot_i16x8(x0, w1));
     }
 
-    const v128_t offsets0 = wasm_v128_load(block->offsets + (column));
+    const v128_t offsets0 = wasm_v128_load(block->offsets + column);
     const v128_t offsets1 = wasm_v128_load(block->offsets + (column + 4));
     s00 = wasm_i32x4_add(s00, offsets0);
     s01 = wasm_i32x4_add(s01, offsets1);
     for (size_t term = 0; term < block->terms; term++) {
       const int32_t* left = block->row_factors[term] + row;
-      const v128_t right0 = wasm_v128_load(block->column_factors[term] + (column));
+      const v128_t right0 = wasm_v128_load(block->column_factors[term] + column);
       const v128_t right1 = wasm_v128_load(block->column_factors[term] + (column + 4));
       s00 = wasm_i32x4_add(s00, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right0));
       s01 = wasm_i32x4_add(s01, wasm_i32x4_mul(wasm_i32x4_splat(left[0]), right1));
@@ -204,7 +204,7 @@ void kiln_i8_gemm_ukernel__wasmsimd_4x8(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 8, 2, KILN_I8_GEMM_A_S16, 0};
+  const kiln_i8_gemm_tiling tiling = {4, 8, 2, KILN_I8_GEMM_A_S16, 0, 0};
   return tiling;
 }
 

@@ -63,6 +63,10 @@ class Dialect:
         """An entry of the vocabulary's `names`."""
         return self._expand(f"${key}")
 
+    def has(self, word: str) -> bool:
+        """Whether the vocabulary itself gives the word."""
+        return word in self._entries
+
     def resolve(self, kind: str) -> str:
         if kind == "stored":
             return "real" if self.element.is_float else "bytes"

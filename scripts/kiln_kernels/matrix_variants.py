@@ -28,6 +28,10 @@ class MatrixKernel:
         return dialect_of(self.isa, self.family.element, "")
 
     @property
+    def scalable(self) -> bool:
+        return not self.dialect.lanes.isdigit()
+
+    @property
     def tile_size(self) -> int:
         """Columns of the main tile; vectors, on a scalable ISA."""
         return self._width(self.tiling.tiles[0])
@@ -49,16 +53,16 @@ class MatrixKernel:
         return self.isa.approx_when if self.family.element.is_float else ""
 
     def label(self, tile: MatrixTile) -> str:
-        return f"{tile.rows}x{self._width(tile)}{'v' if self.isa.scalable else ''}"
+        return f"{tile.rows}x{self._width(tile)}{'v' if self.scalable else ''}"
 
     def columns(self, vectors: int) -> str:
         """C for the width of that many vectors. On a scalable ISA it needs a variable `lanes`."""
-        if not self.isa.scalable:
+        if not self.scalable:
             return str(vectors * int(self.dialect.lanes))
         return {0: "0", 1: "lanes"}.get(vectors, f"{vectors} * lanes")
 
     def _width(self, tile: MatrixTile) -> int:
-        return tile.vectors * (1 if self.isa.scalable else int(self.dialect.lanes))
+        return tile.vectors * (1 if self.scalable else int(self.dialect.lanes))
 
 
 def expand_matrix_family(library: Library, family: MatrixFamily) -> list[MatrixKernel]:
@@ -94,9 +98,8 @@ def _render(library: Library, kernel: MatrixKernel) -> MatrixKernel:
 def _spell(code: Emitter, word: Word, *arguments: object) -> str | tuple[str, ...]:
     """A word applied to C text, as C text: a tile's sums are variables that its loops update."""
     kinds = map(code.dialect.resolve, word.parameters.values())
-    values = [
-        Value(code.call, kind, (str(text),)) for kind, text in zip(kinds, arguments, strict=True)
-    ]
+    texts = tuple(str(argument).removesuffix(" + 0") for argument in arguments)
+    values = [Value(code.call, kind, (text,)) for kind, text in zip(kinds, texts, strict=True)]
     result = code.call(word.name, *values)
     texts = result.parts if isinstance(result, Value) else (code.body.end_block(),)
     parts = tuple(re.sub(r" \+ 0(?=[,)\]])", "", text) for text in texts)

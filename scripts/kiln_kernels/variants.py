@@ -24,6 +24,10 @@ class Variant:
         return dialect_of(self.isa, self.family.element, self.tile.style)
 
     @property
+    def scalable(self) -> bool:
+        return self.isa.scalable
+
+    @property
     def tile_size(self) -> int:
         """Elements per pass; vectors, on a scalable ISA."""
         return self.tile.unroll * (1 if self.isa.scalable else int(self.dialect.lanes))

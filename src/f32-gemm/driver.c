@@ -9,13 +9,10 @@
 #include "../gemm/blocking.h"
 #include "panels.h"
 
-#ifndef KILN_F32_GEMM_DEPTH
 #define KILN_F32_GEMM_DEPTH 1024
-#endif
+
 // Rows of A for each packing of B, read in place or transposed into scratch.
-#ifndef KILN_F32_GEMM_HEIGHT
 #define KILN_F32_GEMM_HEIGHT 2048
-#endif
 #define KILN_F32_GEMM_TRANSPOSED_HEIGHT 1024
 
 // A product this small reads B in place: it stays cached, and packing would not pay.
@@ -24,12 +21,8 @@
 
 // So few rows use B too little to pay for packing. They take a shallow band of B at a time, whose
 // rows the hardware prefetches.
-#ifndef KILN_F32_GEMM_FEW_ROWS
-#define KILN_F32_GEMM_FEW_ROWS 8
-#endif
-#ifndef KILN_F32_GEMM_BAND
+#define KILN_F32_GEMM_FEW_ROWS 16
 #define KILN_F32_GEMM_BAND 8
-#endif
 
 typedef struct kiln_f32_gemm_product {
   const kiln_kernel* kernel;

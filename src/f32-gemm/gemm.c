@@ -111,7 +111,6 @@ kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, v
   KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_f32_gemm_header(kernel, n, k),
                                         kiln_f32_panels_bytes(&layout), packed, packed_size,
                                         &panels));
-  if (n == 0) return KILN_OK;
   kiln_f32_panels_pack(&layout, 0, n, b, transposed ? 1 : ldb, transposed ? ldb : 1,
                        (float*)panels);
   return KILN_OK;

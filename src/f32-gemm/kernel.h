@@ -38,4 +38,19 @@ KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kern
   return ((kiln_f32_gemm_tiling_fn)kernel->private_tiling)();
 }
 
+// Touches the start of the strip of rows after [row, row + rows). In a large matrix each lies in a
+// new page, where the hardware would not look ahead, and a tile cannot start without its C.
+KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
+                                              size_t rows) {
+  if (block->k < 256 || block->m - row < 2 * rows) return;
+  for (size_t i = row + rows; i < row + 2 * rows; i++) {
+    KILN_GEMM_PREFETCH(block->a + i * block->lda);
+    KILN_GEMM_PREFETCH(block->a + i * block->lda + 16);
+    KILN_GEMM_PREFETCH(block->a + i * block->lda + block->k - 1);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n / 2);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n - 1);
+  }
+}
+
 #endif  // KILN_F32_GEMM_KERNEL_H_

@@ -6,6 +6,9 @@
 // enough for the hardware to prefetch each as a stream.
 #define KILN_F32_PANELS_BAND 16
 
+// A row this short ends before the hardware begins to prefetch it.
+#define KILN_F32_PANELS_SHORT_ROW 128
+
 // Columns that are a whole number of main tiles, and of panels, in every kernel of fixed width.
 #define KILN_F32_PANELS_UNIT 48
 
@@ -70,10 +73,18 @@ static void kiln_f32_panels_copy_any(size_t rows, size_t width, const float* fro
 
 void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count, const float* b,
                           size_t row_step, size_t column_step, float* panels) {
+  if (count == 0) return;
   const size_t lanes = layout->lanes;
   const size_t band = column_step == 1 ? KILN_F32_PANELS_BAND : layout->k;
   for (size_t i = 0; i < layout->k; i += band) {
     const size_t rows = kiln_gemm_min(band, layout->k - i);
+    if (column_step == 1 && count <= KILN_F32_PANELS_SHORT_ROW) {
+      const size_t end = kiln_gemm_min(i + 2 * band, layout->k);
+      for (size_t next = i + rows; next < end; ++next) {
+        for (size_t j = 0; j < count; j += 16) KILN_GEMM_PREFETCH(b + next * row_step + j);
+        KILN_GEMM_PREFETCH(b + next * row_step + count - 1);
+      }
+    }
     for (size_t j = 0, width = 0; j < count; j += width) {
       const size_t lane = (first + j) & (lanes - 1);
       const float* from = b + i * row_step + j * column_step;

@@ -1,10 +1,16 @@
-// Hints that only GCC needs to compile the loops of a tile well. They change no result.
+// Hints to the compiler and the cache. They change no result.
 #ifndef KILN_GEMM_HINTS_H_
 #define KILN_GEMM_HINTS_H_
 
 #include "../runtime/compiler.h"
 
-// Goes before a loop. Written out in the source instead, the steps get mixed up and spill.
+#if KILN_GCC || KILN_CLANG
+#define KILN_GEMM_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define KILN_GEMM_PREFETCH(address) (void)(address)
+#endif
+
+// Goes before a loop. Given the steps written out instead, GCC mixes them up and spills.
 #if KILN_GCC >= 8
 #define KILN_GEMM_UNROLL _Pragma("GCC unroll 4")
 #else

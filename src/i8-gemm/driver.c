@@ -12,22 +12,18 @@
 
 #include "../gemm/blocking.h"
 
-#ifndef KILN_I8_GEMM_DEPTH
+// The largest block of A.
 #define KILN_I8_GEMM_DEPTH 1024
-#endif
-#ifndef KILN_I8_GEMM_HEIGHT
 #define KILN_I8_GEMM_HEIGHT 1024
-#endif
 
 // So few rows spend their time packing B. They take a shallow band of it at a time, whose rows the
-// hardware prefetches, and which stays in the level 1 cache.
+// hardware prefetches.
 #define KILN_I8_GEMM_FEW_ROWS 4
-#ifndef KILN_I8_GEMM_BAND
-#define KILN_I8_GEMM_BAND 32
-#endif
-#ifndef KILN_I8_GEMM_BAND_WIDTH
-#define KILN_I8_GEMM_BAND_WIDTH 512
-#endif
+#define KILN_I8_GEMM_BAND 64
+#define KILN_I8_GEMM_BAND_WIDTH 1024
+
+// Up to this many rows, it is faster not to pack B, where the kernel and B's shape allow that.
+#define KILN_I8_GEMM_IN_PLACE_ROWS 2
 
 // With packed weights and no widening, a block's width costs only its offsets and factors.
 #define KILN_I8_GEMM_PACKED_WIDTH 256
@@ -111,7 +107,7 @@ static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* bo
   }
 }
 
-// Gives the block its panels. Returns their column sums, or null if this block needs none.
+// Gives the block its B. Returns the column sums, or null if this block needs none.
 static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product,
                                              const kiln_gemm_box* box, char* scratch,
                                              kiln_i8_gemm_block* block) {
@@ -124,13 +120,19 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
   }
   const kiln_i8_gemm_source source =
       kiln_i8_gemm_part(&problem->b, box->k0, box->n0, product->b_shift);
-  int8_t* panels = (int8_t*)(scratch + product->panels_at);
-  kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
-  block->b = panels;
   block->b_column_step = block->k;
+  if (product->tile.reads_in_place && box->m <= KILN_I8_GEMM_IN_PLACE_ROWS && source.flip == 0 &&
+      source.column_step == 1 && box->k == block->k && box->n % product->tile.n == 0) {
+    block->b = (const int8_t*)source.data;
+    block->ldb = source.row_step;
+  } else {
+    int8_t* panels = (int8_t*)(scratch + product->panels_at);
+    kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
+    block->b = panels;
+  }
   if (product->a_centred) return NULL;
   int32_t* sums = kiln_i8_gemm_array(scratch, product->column_sums_at);
-  kiln_i8_gemm_sum_columns(problem->kernel, box->n, box->k, panels, sums);
+  kiln_i8_gemm_sum_columns(problem->kernel, box->n, box->k, block->b, block->ldb, sums);
   return sums;
 }
 
@@ -182,6 +184,7 @@ static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box
   block.n = box->n;
   block.k = kiln_i8_gemm_padded_depth(box->k);
   block.a = scratch + product->a_at;
+  block.ldb = 0;
   block.c = problem->c + box->m0 * problem->ldc + box->n0;
   block.ldc = problem->ldc;
   block.flags = box->k0 > 0 ? KILN_GEMM_ACCUMULATE : product->options->flags;

@@ -1,6 +1,6 @@
 // The contract of an 8-bit GEMM kernel. It is private to Kiln, and free to change.
 //
-// Kernels see only packed operands, and B is always signed. The driver moves other types into range
+// Kernels see packed operands, and B is always signed. The driver moves other types into range
 // by flipping their top bit, which only shifts the zero point. Zero points become rank-one terms.
 #ifndef KILN_I8_GEMM_KERNEL_H_
 #define KILN_I8_GEMM_KERNEL_H_
@@ -17,6 +17,9 @@ typedef struct kiln_i8_gemm_block {
   const void* a;   // Rows of k elements, in the kernel's format.
   const int8_t* b;
   size_t b_column_step;  // The panel of columns j onward starts at b + j * b_column_step.
+  // Zero; or, if the kernel reads in place, the stride of a row-major B whose k needs no padding
+  // and whose n is a multiple of the panel's width.
+  size_t ldb;
   int32_t* c;
   size_t ldc;
   uint32_t flags;  // Only KILN_GEMM_ACCUMULATE counts: without it, C starts from 0.
@@ -46,6 +49,7 @@ typedef struct kiln_i8_gemm_tiling {
   size_t group;
   kiln_i8_gemm_a_format a_format;
   size_t widens_from;  // A block with at least this many rows needs scratch. 0 if none does.
+  int reads_in_place;
 } kiln_i8_gemm_tiling;
 
 typedef kiln_i8_gemm_tiling (*kiln_i8_gemm_tiling_fn)(void);

@@ -107,7 +107,7 @@ void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
 
 // The sums are the product of a row of ones with B, which the kernel finds faster than portable C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
-                              int32_t* sums) {
+                              size_t ldb, int32_t* sums) {
   const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   int16_t ones[KILN_I8_GEMM_ONES];
@@ -119,6 +119,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   block.n = block.ldc = kiln_gemm_round_up(n, tile.n);
   block.a = ones;
   block.b_column_step = depth;
+  block.ldb = ldb;
   block.offsets = block.c = sums;
   block.flags = 0;
   block.terms = 0;
@@ -127,7 +128,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   for (size_t j = 0; j < block.n; ++j) sums[j] = 0;
   for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
     block.k = kiln_gemm_min(KILN_I8_GEMM_ONES, depth - i);
-    block.b = panels + i * tile.n;
+    block.b = panels + i * (ldb != 0 ? ldb : tile.n);
     ((kiln_i8_gemm_ukernel_fn)kernel->function)(&block);
   }
 }

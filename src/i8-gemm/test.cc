@@ -189,6 +189,18 @@ TEST_P(I8Gemm, ShapesAcrossBlocks) {
   }
 }
 
+// Few rows, whole panels and a depth that needs no padding let a kernel read B in place.
+TEST_P(I8Gemm, ShapesThatNeedNoPacking) {
+  for (size_t trial = 0; trial < ByEffort<size_t>(24, 300, 3000); trial++) {
+    Form form = RandomForm(random_);
+    form.types = trial % 2 == 0 ? Types::kS8 : Types::kU8S8;
+    form.flags &= ~KILN_GEMM_TRANSPOSE_B;
+    form.packed = false;
+    const size_t n = GetParam()->tile * (1 + random_.Below(3));
+    ASSERT_NO_FATAL_FAILURE(Check({1 + random_.Below(2), n, 8 + 8 * random_.Below(10)}, form));
+  }
+}
+
 TEST_P(I8Gemm, NeverSaturates) {
   ExpectConstant(Types::kS8, 2, -128, -128, 32768);
   ExpectConstant(Types::kS8, 256, 127, 127, 4129024);
