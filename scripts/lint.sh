@@ -37,7 +37,10 @@ tidy() {
     -I. -Iinclude -DKILN_HAVE_CPUINFO -DKILN_HAVE_PTHREADPOOL -DKILN_HAVE_THREADS "$@" 2>&1 |
     { grep -v ' generated\.$' || true; }
 }
-tidy '*.c' -std=gnu11
+# The example needs a copy to include, and the standalone headers are only used from templates.
+scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored >/dev/null
+tidy '*.c' -std=gnu11 -isystem build/vendored
+tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 # The path-sensitive analyzer would spend minutes inside googletest.
 checks=-clang-analyzer-* tidy '*.cc' -std=c++17
 echo "The linters found nothing."

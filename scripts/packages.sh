@@ -23,6 +23,8 @@ _kiln_group() {
       clang-19=clang-19 lld-19=ld.lld-19 llvm-19=llvm-ar-19 libclang-rt-19-dev \
       {libclang-rt,libc++,libc++abi}-19-dev-wasm32 wasi-libc nodejs=node \
       bochs=bochs bochs-term bochsbios vgabios ;;
+    packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} \
+      clang-14=clang-14 g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
       python3-venv ;;
     *)

@@ -1,52 +1,158 @@
-"""The `kiln` command."""
+"""The `kiln` command: its arguments, and how it reports errors."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
-from . import tree
+from . import __version__, commands, tune
 from .errors import KilnError
-from .generate import generate
-from .library import Library
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+_EXAMPLES = {
+    "": """
+  kiln list
+  kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o third_party/kiln
+
+exit status: 0 on success, 1 if --check finds a difference, 2 on an error""",
+    "generate": """
+  kiln generate --check
+  kiln generate --tuning kiln-tuning.toml""",
+    "list": """
+  kiln list                  every op and its functions
+  kiln list f32-vsigmoid     its variants too""",
+    "vendor": """
+  kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o DIR --selftest
+  kiln vendor kiln_f32_vmul_ukernel__avx_x16 -o DIR     one kernel, and no dispatcher
+  kiln vendor --manifest DIR/my.manifest.json           update a copy
+  kiln vendor --manifest DIR/my.manifest.json --check   is it current?""",
+    "tune": """
+  kiln tune f32-vsigmoid qu8-vmul          on this machine
+  kiln tune f32-vsigmoid --emit tune.c     for another: build tune.c, and run it there,
+  kiln tune --read report.txt              then read what it printed""",
+}
 
 
-def _generate(arguments: argparse.Namespace) -> int:
-    files = generate(Library(arguments.root))
-    difference = tree.compare(arguments.root, files)
-    if not arguments.check:
-        tree.update(arguments.root, files, difference)
-        written, removed = len(difference.stale), len(difference.orphaned)
-        print(f"{len(files)} generated files: {written} written, {removed} removed")
-        return 0
-    problems = [f"stale: {name}" for name in difference.stale]
-    problems += [f"orphaned: {name}" for name in difference.orphaned]
-    if problems:
-        print(*problems, "Run scripts/generate.sh.", sep="\n", file=sys.stderr)
-        return 1
-    print(f"{len(files)} generated files are up to date")
-    return 0
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="kiln", description="Kiln's neural-network microkernels.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    command = commands.add_parser("generate", help="expand templates/ and src/ into gen/")
-    command.add_argument(
-        "--check", action="store_true", help="write nothing; fail on stale or orphaned files"
+def _add_isa(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--isa", type=_words, action="extend", default=[], metavar="ISA[,ISA]", help=meaning
     )
-    command.add_argument(
-        "--root", type=Path, default=CHECKOUT, help="the checkout to work in (default: this one)"
+
+
+def _add_tuning(parser: argparse.ArgumentParser) -> None:
+    meaning = "take defaults from this file of `kiln tune`; may be repeated"
+    parser.add_argument(
+        "--tuning", type=Path, action="append", default=[], metavar="FILE", help=meaning
     )
-    command.set_defaults(run=_generate)
-    return parser
+
+
+def _add_flag(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    parser.add_argument(flag, action="store_true", help=meaning)
+
+
+def _generate_arguments(parser: argparse.ArgumentParser) -> None:
+    _add_flag(parser, "--check", "write nothing; fail on stale or orphaned files")
+    meaning = "the checkout (default: this one; if Kiln is installed, the current folder)"
+    parser.add_argument("--root", type=Path, metavar="DIR", help=meaning)
+    _add_tuning(parser)
+    parser.set_defaults(run=commands.run_generate)
+
+
+def _list_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="OP", help="show the variants of these ops")
+    _add_flag(parser, "--json", "print ops, functions and variants as JSON")
+    parser.set_defaults(run=commands.run_list)
+
+
+def _vendor_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="an op, or an exact variant")
+    _add_flag(parser, "--all", "take every op")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="the folder (default: .)")
+    parser.add_argument("--prefix", help="starts every name in C, and the files' (default: kiln)")
+    _add_isa(parser, "keep only the best kernel for each of these ISAs, and the scalar one")
+    _add_flag(parser, "--reproducible", "keep only kernels that give the same bits on every CPU")
+    _add_flag(parser, "--split", "write one file for each kernel")
+    _add_flag(parser, "--selftest", "also write PREFIX_selftest.c, a program that tests the copy")
+    _add_tuning(parser)
+    meaning = "repeat the choice that this manifest records, in its folder"
+    parser.add_argument("--manifest", type=Path, metavar="FILE", help=meaning)
+    _add_flag(parser, "--check", "write nothing; fail if the copy is not current")
+    _add_flag(parser, "--force", "replace files that were edited, or that Kiln did not write")
+    parser.set_defaults(run=commands.run_vendor)
+
+
+def _tune_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="OP", help="an op to tune, with those it needs")
+    _add_flag(parser, "--all", "tune every elementwise op")
+    meaning = "the tuning file (default: kiln-tuning.toml)"
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=meaning)
+    _add_isa(parser, "tune for these ISAs (default: this CPU's newest; with --emit, all)")
+    meaning = f"elements in each timed call (default: {tune.DEFAULT_SIZE})"
+    parser.add_argument("--size", type=int, metavar="N", help=meaning)
+    meaning = "the C compiler, with any flags (default: $CC, or cc)"
+    parser.add_argument("--cc", metavar="COMMAND", help=meaning)
+    meaning = "time nothing; write a C program to run on another machine"
+    parser.add_argument("--emit", type=Path, metavar="FILE", help=meaning)
+    meaning = "time nothing; read what that program printed"
+    parser.add_argument("--read", type=Path, metavar="FILE", help=meaning)
+    _add_flag(parser, "--force", "replace the output file if it exists")
+    parser.set_defaults(run=commands.run_tune)
+
+
+_COMMANDS = {
+    "list": ("show the ops and their variants", _list_arguments),
+    "vendor": ("copy ops into your project, as one C file and one header", _vendor_arguments),
+    "tune": ("time more unrolls than are checked in, and keep clear winners", _tune_arguments),
+    "generate": ("expand a checkout's templates/ and src/ into gen/", _generate_arguments),
+}
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    # Abbreviated flags would break as soon as another flag is added.
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(
+        prog="kiln",
+        description="Kiln's neural-network microkernels, for your project and your machine.",
+        epilog=f"examples:{_EXAMPLES['']}",
+        formatter_class=layout,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"kiln {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (summary, add_arguments) in _COMMANDS.items():
+        subparser = subparsers.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"examples:{_EXAMPLES[name]}",
+            formatter_class=layout,
+            allow_abbrev=False,
+        )
+        add_arguments(subparser)
+    if argv and argv[0] in _COMMANDS:
+        # Only a parser without subcommands lets names follow flags.
+        return subparsers.choices[argv[0]].parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
 
 
 def main(argv: list[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
     try:
-        return int(arguments.run(arguments))
+        status = int(arguments.run(arguments))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As in `kiln list | head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
     except (KilnError, OSError) as error:
-        print(f"kiln: error: {error}", file=sys.stderr)
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename}: {error.strerror}"
+        print(f"kiln: error: {cause}", file=sys.stderr)
         return 2
+    return status

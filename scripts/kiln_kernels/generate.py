@@ -1,15 +1,16 @@
 """Renders every generated file in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .library import Library
 from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
-from .spec import Family, Op, load_ops
+from .progress import progress
+from .spec import Family, Op
 from .targets import load_matrix
 from .variants import Kernel, expand_family
 
-Kernels = dict[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]]
+Kernels = Mapping[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]]
 
 _META = "templates/meta"
 _PROJECT_FILES = {
@@ -24,17 +25,16 @@ _PROJECT_FILES = {
 }
 
 
-def generate(library: Library) -> dict[str, str]:
+def generate(library: Library, ops: Sequence[Op]) -> dict[str, str]:
     """Text by path from the root."""
-    ops = load_ops(library)
-    kernels: Kernels = {}
-    for op in ops:
+    kernels: dict[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]] = {}
+    for op in progress("Generating", ops, lambda op: op.name):
         kernels |= {family: expand_family(library, family) for family in op.families}
         kernels |= {family: expand_matrix_family(library, family) for family in op.matrix_families}
     runs = load_matrix(library.root)
-    files = {}
+    files: dict[str, str] = {}
     for op in ops:
-        files |= {f"gen/{op.name}/{name}": text for name, text in _op_files(library, op, kernels)}
+        files |= {f"gen/{op.name}/{name}": text for name, text in op_files(library, op, kernels)}
     for path, template in _PROJECT_FILES.items():
         files[path] = library.render(
             f"{_META}/{template}", ops=ops, kernels=kernels, isas=library.isas.values(), runs=runs
@@ -42,7 +42,7 @@ def generate(library: Library) -> dict[str, str]:
     return files
 
 
-def _op_files(library: Library, op: Op, kernels: Kernels) -> list[tuple[str, str]]:
+def op_files(library: Library, op: Op, kernels: Kernels) -> list[tuple[str, str]]:
     files = [(each.file, each.source) for family in op.all_families for each in kernels[family]]
     templates = [f"{_META}/{name}.j2" for name in ("dispatch.c", "unity.c", "spec.c")]
     templates += [driver.relative_to(library.root).as_posix() for driver in op.drivers]

@@ -167,8 +167,7 @@ def load_op(library: Library, path: Path) -> Op:
 
 def _read_spec(path: Path) -> Table:
     spec = Table.read(path)
-    if (version := spec.get("version", int)) != SPEC_VERSION:
-        raise spec.error("version", f"this Kiln reads version {SPEC_VERSION}, not {version}")
+    spec.require_version(SPEC_VERSION)
     is_matrix = spec.choice("shape", ("matrix",), "")
     spec.allow_only(MATRIX_KEYS if is_matrix else _OP_KEYS | _FAMILY_KEYS)
     return spec

@@ -40,10 +40,18 @@ class Table:
 
     @staticmethod
     def read(path: Path) -> "Table":
+        return Table.parse(path, read_text(path))
+
+    @staticmethod
+    def parse(path: Path, text: str) -> "Table":
         try:
-            return Table(path, tomllib.loads(read_text(path)))
-        except tomllib.TOMLDecodeError as error:
+            return Table(path, tomllib.loads(text))
+        except (ValueError, RecursionError) as error:
             raise KilnError(f"{path}: {error}") from None
+
+    def require_version(self, known: int) -> None:
+        if (version := self.get("version", int)) != known:
+            raise self.error("version", f"this Kiln reads version {known}, not {version}")
 
     def error(self, key: str, problem: str) -> KilnError:
         return KilnError(f"{self.path}: key '{self.prefix}{key}': {problem}")

@@ -58,11 +58,15 @@ class Kernel(Variant):
         return self.isa.approx_when if self.family.element.is_float else ""
 
 
+def tiles_of(family: Family, isa: Isa) -> tuple[Tile, ...]:
+    return family.tiles.get(isa.name, isa.tiles.get(family.cost, ()))
+
+
 def expand_family(library: Library, family: Family) -> list[Kernel]:
     """The most preferred kernel comes first."""
     kernels = []
     for isa in reversed(library.isas.values()):
-        for tile in family.tiles.get(isa.name, isa.tiles.get(family.cost, ())):
+        for tile in tiles_of(family, isa):
             variant = Variant(family, isa, tile)
             if variant.dialect.exists and (kernel := render_variant(library, variant)):
                 kernels.append(kernel)

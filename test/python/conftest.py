@@ -17,6 +17,20 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the widest compiler matrix")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "full: runs only with --full")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
 def run(*command, check=True, **options):
     """Runs a program, and fails the test with its output if it fails."""
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)

@@ -1,0 +1,130 @@
+"""Finds ops, ISAs and variants by the names that users type."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from .errors import KilnError, suggestion
+from .isa import Isa
+from .library import Library
+from .matrix_spec import MatrixFamily
+from .matrix_variants import MatrixKernel, expand_matrix_family
+from .spec import Family, Op
+from .tiles import MAX_UNROLL, Tile
+from .variants import Kernel, Variant, render_variant, tiles_of
+
+AnyFamily = Family | MatrixFamily
+AnyKernel = Kernel | MatrixKernel
+
+
+class Catalog:
+    def __init__(self, library: Library, ops: Sequence[Op]) -> None:
+        """`ops` has each op after those that it needs. Their folders may be anywhere."""
+        self.library = library
+        self.ops = {op.name: op for op in ops}
+        self._owners = {family.name: op for op in ops for family in op.all_families} | self.ops
+
+    def is_op(self, name: str) -> bool:
+        return name in self._owners
+
+    def op(self, name: str) -> Op:
+        """A family's name, such as f32-lstm-cell, stands for its op."""
+        if name not in self._owners:
+            hint = suggestion(name.lower(), self._owners)
+            raise KilnError(f"no op is called {name!r}{hint}; `kiln list` shows them all")
+        return self._owners[name]
+
+    def isas(self, names: Iterable[str]) -> list[Isa]:
+        known = self.library.isas
+        for name in names:
+            if name not in known:
+                hint = suggestion(name.lower(), known)
+                raise KilnError(f"no ISA is called {name!r}{hint}; there are {', '.join(known)}")
+        return [isa for isa in known.values() if isa.name in names]
+
+    def with_needs(self, ops: Iterable[Op]) -> list[Op]:
+        wanted = {op.name for op in ops}
+        for op in reversed(self.ops.values()):
+            if op.name in wanted:
+                wanted.update(op.needs)
+        return [op for op in self.ops.values() if op.name in wanted]
+
+    def defaults(self, family: AnyFamily) -> list[AnyKernel]:
+        """What dispatch would run on each ISA, the most preferred first."""
+        if isinstance(family, MatrixFamily):
+            return list(expand_matrix_family(self.library, family))
+        found = (self.default(family, isa) for isa in reversed(self.library.isas.values()))
+        return [kernel for kernel in found if kernel]
+
+    def default(self, family: Family, isa: Isa) -> Kernel | None:
+        variants = (Variant(family, isa, tile) for tile in tiles_of(family, isa))
+        rendered = (render_variant(self.library, v) for v in variants if v.dialect.exists)
+        return next(filter(None, rendered), None)
+
+    def variant(self, name: str) -> AnyKernel:
+        """By symbol or by file name, with any unroll: it need not be checked in."""
+        families = (family for op in self.ops.values() for family in op.all_families)
+        known: dict[str, Variant | MatrixKernel] = {}
+        for family in families:
+            if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
+                for variant in self._variants(family):
+                    known[variant.name] = known[variant.file.removesuffix(".c")] = variant
+        found = known.get(name.removesuffix(".c"))
+        if found is None:
+            hint = suggestion(name.lower(), [*known, *self._owners])
+            raise KilnError(f"no op or variant is called {name!r}{hint}; see `kiln list`")
+        kernel = render_variant(self.library, found) if isinstance(found, Variant) else found
+        if kernel is None:
+            raise KilnError(f"there is no {name}: it would only repeat an older ISA's kernel")
+        return kernel
+
+    def tuned(self, defaults: Iterable[str]) -> "Catalog":
+        """The same ops, with each of these variants as the default of its family and ISA."""
+        chosen: dict[tuple[Family, Isa], Kernel] = {}
+        for name in defaults:
+            kernel = self.variant(name)
+            if not isinstance(kernel, Kernel):
+                raise KilnError(f"{name} cannot be tuned: only elementwise kernels can")
+            rival = chosen.setdefault((kernel.family, kernel.isa), kernel)
+            if rival.name != kernel.name:
+                raise KilnError(f"{rival.name} and {kernel.name} cannot both be the default")
+
+        def retiled(family: Family) -> Family:
+            tiles = {
+                isa.name: tuple(dict.fromkeys((kernel.tile, *tiles_of(family, isa))))
+                for (owner, isa), kernel in chosen.items()
+                if owner is family
+            }
+            return replace(family, tiles=family.tiles | tiles)
+
+        ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
+        return Catalog(self.library, ops)
+
+    def _variants(self, family: AnyFamily) -> Iterator[Variant | MatrixKernel]:
+        if isinstance(family, MatrixFamily):
+            yield from expand_matrix_family(self.library, family)
+        else:
+            for isa in self.library.isas.values():
+                yield from unrolled(family, isa, range(1, MAX_UNROLL + 1))
+
+
+def unrolled(family: Family, isa: Isa, unrolls: Iterable[int]) -> list[Variant]:
+    """The checked-in variants on this ISA, and each of their styles at these unrolls."""
+    listed = tiles_of(family, isa)
+    tiles = [*listed, *(Tile(tile.style, unroll) for unroll in unrolls for tile in listed)]
+    variants = (Variant(family, isa, tile) for tile in dict.fromkeys(tiles))
+    return [variant for variant in variants if variant.dialect.exists]
+
+
+def can_be_plain(kernel: AnyKernel) -> bool:
+    """NEON's class depends on the target, so dispatch has the last word."""
+    return not kernel.fused and kernel.approx_when != "1"
+
+
+def best_for(isa: Isa, kernels: Sequence[AnyKernel]) -> Isa | None:
+    """The ISA of the kernel that dispatch picks on a CPU whose newest ISA is `isa`."""
+    runnable = (
+        kernel.isa
+        for kernel in kernels
+        if kernel.isa.rank <= isa.rank and set(kernel.isa.features) <= set(isa.features)
+    )
+    return next(runnable, None)
