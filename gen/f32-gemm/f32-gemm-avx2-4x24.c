@@ -117,18 +117,22 @@ static size_t kiln_f32_gemm_avx2_4x24(const kiln_f32_gemm_block* block, size_t r
       s00 = _mm256_fmadd_ps(x0, w0, s00);
       s01 = _mm256_fmadd_ps(x0, w1, s01);
       s02 = _mm256_fmadd_ps(x0, w2, s02);
+      KILN_GEMM_SETTLE(s00); KILN_GEMM_SETTLE(s01); KILN_GEMM_SETTLE(s02);
       const __m256 x1 = _mm256_set1_ps(a1[i]);
       s10 = _mm256_fmadd_ps(x1, w0, s10);
       s11 = _mm256_fmadd_ps(x1, w1, s11);
       s12 = _mm256_fmadd_ps(x1, w2, s12);
+      KILN_GEMM_SETTLE(s10); KILN_GEMM_SETTLE(s11); KILN_GEMM_SETTLE(s12);
       const __m256 x2 = _mm256_set1_ps(a2[i]);
       s20 = _mm256_fmadd_ps(x2, w0, s20);
       s21 = _mm256_fmadd_ps(x2, w1, s21);
       s22 = _mm256_fmadd_ps(x2, w2, s22);
+      KILN_GEMM_SETTLE(s20); KILN_GEMM_SETTLE(s21); KILN_GEMM_SETTLE(s22);
       const __m256 x3 = _mm256_set1_ps(a3[i]);
       s30 = _mm256_fmadd_ps(x3, w0, s30);
       s31 = _mm256_fmadd_ps(x3, w1, s31);
       s32 = _mm256_fmadd_ps(x3, w2, s32);
+      KILN_GEMM_SETTLE(s30); KILN_GEMM_SETTLE(s31); KILN_GEMM_SETTLE(s32);
     }
 
     _mm256_storeu_ps(c0 + column, s00);

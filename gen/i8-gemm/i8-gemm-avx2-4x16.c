@@ -10,16 +10,6 @@
 #if KILN_HAVE_AVX2
 #include <immintrin.h>
 
-#ifndef KILN_AVX2_I8_LOAD_B_ROWS_DEFINED
-#define KILN_AVX2_I8_LOAD_B_ROWS_DEFINED
-KILN_TARGET("avx2,fma")
-KILN_INLINE __m256i kiln_avx2_i8_load_b_rows(const int8_t* from, size_t stride) {
-  const __m128i first = _mm_loadl_epi64((const __m128i*)from);
-  const __m128i second = _mm_loadl_epi64((const __m128i*)(from + stride));
-  return _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(first, second));
-}
-#endif
-
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("avx2,fma")
@@ -30,6 +20,7 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
     __m256i s00 = _mm256_set1_epi32(0);
     __m256i s01 = _mm256_set1_epi32(0);
     __m256i s10 = _mm256_set1_epi32(0);
@@ -299,6 +290,7 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
     __m256i s00 = _mm256_set1_epi32(wide.row_offsets[row]);
     __m256i s01 = s00;
     __m256i s10 = _mm256_set1_epi32(wide.row_offsets[row + 1]);
@@ -419,6 +411,7 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a = (const int16_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
     const __m256i x1 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 2));
     const __m256i x2 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 4));
@@ -426,21 +419,37 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
     for (size_t column = 0; column < n; column += 16) {
       __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
       __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + (column + 8)));
-      const int8_t* b = block->b + i * ldb + column;
-      const __m256i w0_0 = kiln_avx2_i8_load_b_rows(b, ldb);
-      const __m256i w1_0 = kiln_avx2_i8_load_b_rows(b + 8, ldb);
+      const int8_t* b = rows + column;
+      const __m256i w0_0 =
+          _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b)),
+          _mm_loadu_si128((const __m128i*)(b + ldb))));
+      const __m256i w1_0 =
+          _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b)),
+          _mm_loadu_si128((const __m128i*)(b + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x0, w0_0));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x0, w1_0));
-      const __m256i w0_1 = kiln_avx2_i8_load_b_rows(b + 2 * ldb, ldb);
-      const __m256i w1_1 = kiln_avx2_i8_load_b_rows(b + 2 * ldb + 8, ldb);
+      const __m256i w0_1 =
+          _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 2 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
+      const __m256i w1_1 =
+          _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 2 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x1, w0_1));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x1, w1_1));
-      const __m256i w0_2 = kiln_avx2_i8_load_b_rows(b + 4 * ldb, ldb);
-      const __m256i w1_2 = kiln_avx2_i8_load_b_rows(b + 4 * ldb + 8, ldb);
+      const __m256i w0_2 =
+          _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 4 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
+      const __m256i w1_2 =
+          _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 4 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x2, w0_2));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x2, w1_2));
-      const __m256i w0_3 = kiln_avx2_i8_load_b_rows(b + 6 * ldb, ldb);
-      const __m256i w1_3 = kiln_avx2_i8_load_b_rows(b + 6 * ldb + 8, ldb);
+      const __m256i w0_3 =
+          _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 6 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
+      const __m256i w1_3 =
+          _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 6 * ldb)),
+          _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x3, w0_3));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x3, w1_3));
       _mm256_storeu_si256((__m256i*)(c + column), s0);

@@ -39,6 +39,7 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
   const uint8_t* a6 = a5 + k;
   const uint8_t* a7 = a6 + k;
   for (size_t column = 0; column < block->n; column += 32) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 8, 32);
     __m512i s00 = _mm512_set1_epi32(0);
     __m512i s01 = _mm512_set1_epi32(0);
     __m512i s10 = _mm512_set1_epi32(0);
@@ -406,12 +407,13 @@ static void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, si
   const uint8_t* a = (const uint8_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a));
     const __m512i x1 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 4));
     for (size_t column = 0; column < n; column += 32) {
       __m512i s0 = _mm512_loadu_si512((const __m512i*)(c + column));
       __m512i s1 = _mm512_loadu_si512((const __m512i*)(c + (column + 16)));
-      const int8_t* b = block->b + i * ldb + column;
+      const int8_t* b = rows + column;
       const __m512i w0_0 = kiln_avx512vnni_i8_load_b_rows(b, ldb);
       const __m512i w1_0 = kiln_avx512vnni_i8_load_b_rows(b + 16, ldb);
       s0 = _mm512_dpbusd_epi32(s0, x0, w0_0);

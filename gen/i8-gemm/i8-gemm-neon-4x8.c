@@ -20,6 +20,7 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 8) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 8);
     int32x4_t s00 = vdupq_n_s32(0);
     int32x4_t s01 = vdupq_n_s32(0);
     int32x4_t s10 = vdupq_n_s32(0);
@@ -266,18 +267,19 @@ static void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a = (const int16_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const int16x4_t x0 = vld1_s16(a);
     const int16x4_t x1 = vld1_s16(a + 4);
     for (size_t column = 0; column < n; column += 8) {
       int32x4_t s0 = vld1q_s32(c + column);
       int32x4_t s1 = vld1q_s32(c + (column + 4));
-      const int8_t* b = block->b + i * ldb + column;
+      const int8_t* b = rows + column;
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w1_0 = vget_high_s16(vmovl_s8(vld1_s8(b)));
       s0 = vmlal_lane_s16(s0, w0_0, x0, 0);
       s1 = vmlal_lane_s16(s1, w1_0, x0, 0);
-      const int16x4_t w0_1 = vget_low_s16(vmovl_s8(vld1_s8((b + 1 * ldb))));
-      const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 1 * ldb))));
+      const int16x4_t w0_1 = vget_low_s16(vmovl_s8(vld1_s8((b + ldb))));
+      const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8((b + ldb))));
       s0 = vmlal_lane_s16(s0, w0_1, x0, 1);
       s1 = vmlal_lane_s16(s1, w1_1, x0, 1);
       const int16x4_t w0_2 = vget_low_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));

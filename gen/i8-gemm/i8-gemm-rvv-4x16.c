@@ -19,6 +19,7 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
     vint32m2_t s00 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t s01 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t s10 = __riscv_vmv_v_x_i32m2(0, 8);
@@ -205,6 +206,7 @@ static void kiln_i8_gemm_rvv_in_place(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a = (const int16_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const int16_t x0 = a[0];
     const int16_t x1 = a[1];
     const int16_t x2 = a[2];
@@ -216,13 +218,13 @@ static void kiln_i8_gemm_rvv_in_place(const kiln_i8_gemm_block* block, size_t ro
     for (size_t column = 0; column < n; column += 16) {
       vint32m2_t s0 = __riscv_vle32_v_i32m2(c + column, 8);
       vint32m2_t s1 = __riscv_vle32_v_i32m2(c + (column + 8), 8);
-      const int8_t* b = block->b + i * ldb + column;
+      const int8_t* b = rows + column;
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w1_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       s0 = __riscv_vwmacc(s0, x0, w0_0, 8);
       s1 = __riscv_vwmacc(s1, x0, w1_0, 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 1 * ldb), 8), 8);
-      const vint16m1_t w1_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 1 * ldb) + 8, 8), 8);
+      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + ldb), 8), 8);
+      const vint16m1_t w1_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + ldb) + 8, 8), 8);
       s0 = __riscv_vwmacc(s0, x1, w0_1, 8);
       s1 = __riscv_vwmacc(s1, x1, w1_1, 8);
       const vint16m1_t w0_2 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 2 * ldb), 8), 8);

@@ -257,6 +257,7 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
   const int16_t* a = (const int16_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const int32_t x0 = a[0];
     const int32_t x1 = a[1];
     const int32_t x2 = a[2];
@@ -274,7 +275,7 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       uint32_t s5 = (uint32_t)c[column + 5];
       uint32_t s6 = (uint32_t)c[column + 6];
       uint32_t s7 = (uint32_t)c[column + 7];
-      const int8_t* b = block->b + i * ldb + column;
+      const int8_t* b = rows + column;
       const int32_t w0_0 = b[0];
       const int32_t w1_0 = b[1];
       const int32_t w2_0 = b[2];
@@ -291,14 +292,14 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x0 * w5_0);
       s6 = s6 + (uint32_t)(x0 * w6_0);
       s7 = s7 + (uint32_t)(x0 * w7_0);
-      const int32_t w0_1 = (b + 1 * ldb)[0];
-      const int32_t w1_1 = (b + 1 * ldb)[1];
-      const int32_t w2_1 = (b + 1 * ldb)[2];
-      const int32_t w3_1 = (b + 1 * ldb)[3];
-      const int32_t w4_1 = (b + 1 * ldb)[4];
-      const int32_t w5_1 = (b + 1 * ldb)[5];
-      const int32_t w6_1 = (b + 1 * ldb)[6];
-      const int32_t w7_1 = (b + 1 * ldb)[7];
+      const int32_t w0_1 = (b + ldb)[0];
+      const int32_t w1_1 = (b + ldb)[1];
+      const int32_t w2_1 = (b + ldb)[2];
+      const int32_t w3_1 = (b + ldb)[3];
+      const int32_t w4_1 = (b + ldb)[4];
+      const int32_t w5_1 = (b + ldb)[5];
+      const int32_t w6_1 = (b + ldb)[6];
+      const int32_t w7_1 = (b + ldb)[7];
       s0 = s0 + (uint32_t)(x1 * w0_1);
       s1 = s1 + (uint32_t)(x1 * w1_1);
       s2 = s2 + (uint32_t)(x1 * w2_1);

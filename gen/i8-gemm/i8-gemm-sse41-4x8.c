@@ -30,6 +30,7 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 8) {
+    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 8);
     __m128i s00 = _mm_set1_epi32(0);
     __m128i s01 = _mm_set1_epi32(0);
     __m128i s10 = _mm_set1_epi32(0);
@@ -173,6 +174,7 @@ static void kiln_i8_gemm_sse41_in_place(const kiln_i8_gemm_block* block, size_t 
   const int16_t* a = (const int16_t*)block->a + row * block->k;
   int32_t* c = block->c + row * block->ldc;
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
+    const int8_t* rows = block->b + i * ldb;
     const __m128i x0 = _mm_set1_epi32(kiln_i8_gemm_word(a));
     const __m128i x1 = _mm_set1_epi32(kiln_i8_gemm_word(a + 2));
     const __m128i x2 = _mm_set1_epi32(kiln_i8_gemm_word(a + 4));
@@ -180,7 +182,7 @@ static void kiln_i8_gemm_sse41_in_place(const kiln_i8_gemm_block* block, size_t 
     for (size_t column = 0; column < n; column += 8) {
       __m128i s0 = _mm_loadu_si128((const __m128i*)(c + column));
       __m128i s1 = _mm_loadu_si128((const __m128i*)(c + (column + 4)));
-      const int8_t* b = block->b + i * ldb + column;
+      const int8_t* b = rows + column;
       const __m128i w0_0 = kiln_sse2_i8_load_b_rows(b, ldb);
       const __m128i w1_0 = kiln_sse2_i8_load_b_rows(b + 4, ldb);
       s0 = _mm_add_epi32(s0, _mm_madd_epi16(x0, w0_0));

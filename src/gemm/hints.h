@@ -17,6 +17,14 @@
 #define KILN_GEMM_UNROLL
 #endif
 
+// Goes after the update of a sum, in a tile that takes every register. Clang 19 would otherwise
+// load the next row's operand early, spill a sum, and run at half the speed.
+#if KILN_CLANG && KILN_ARCH_X86
+#define KILN_GEMM_SETTLE(sum) __asm__ volatile("" : : "v"(sum))
+#else
+#define KILN_GEMM_SETTLE(sum) (void)0
+#endif
+
 // Goes after a loop. x86's integer vector type has 64-bit lanes; without this, GCC carries each
 // sum through the loop in both shapes, in two registers.
 #if KILN_GCC && KILN_ARCH_X86

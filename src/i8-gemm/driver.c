@@ -20,7 +20,7 @@
 // hardware prefetches.
 #define KILN_I8_GEMM_FEW_ROWS 4
 #define KILN_I8_GEMM_BAND 64
-#define KILN_I8_GEMM_BAND_WIDTH 1024
+#define KILN_I8_GEMM_BAND_WIDTH 2048
 
 // Up to this many rows, it is faster not to pack B, where the kernel and B's shape allow that.
 #define KILN_I8_GEMM_IN_PLACE_ROWS 2

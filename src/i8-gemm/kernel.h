@@ -86,6 +86,17 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
   return word;
 }
 
+// Fetches a tile of C while its sums are being made. That pays only in large products.
+KILN_INLINE void kiln_i8_gemm_prefetch_tile(const kiln_i8_gemm_block* block, size_t row,
+                                            size_t column, size_t rows, size_t width) {
+  if (block->k < 512 || block->n - column < width) return;
+  const int32_t* c = block->c + row * block->ldc + column;
+  for (size_t i = 0; i < rows; ++i) {
+    KILN_GEMM_PREFETCH(c + i * block->ldc);
+    KILN_GEMM_PREFETCH(c + i * block->ldc + width - 1);
+  }
+}
+
 // Writes the part of a tile that lies within C, when the last panel is not full.
 static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size_t row,
                                            size_t column, size_t rows, size_t width,

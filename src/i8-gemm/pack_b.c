@@ -3,6 +3,9 @@
 
 #include "pack.h"
 
+// A row this short ends before the hardware begins to prefetch it.
+#define KILN_I8_GEMM_SHORT_ROW 256
+
 // Rows of B that are summed at a time.
 #define KILN_I8_GEMM_ONES 256
 
@@ -32,6 +35,12 @@ KILN_INLINE void kiln_i8_gemm_interleave(size_t group, const uint8_t* from, size
 KILN_INLINE void kiln_i8_gemm_pack_rows(size_t group, size_t width, size_t n, size_t k,
                                         kiln_i8_gemm_source b, size_t depth, int8_t* panels) {
   for (size_t i = 0; i < k; i += 8) {
+    if (n > 0 && n <= KILN_I8_GEMM_SHORT_ROW && k - i >= 24) {
+      for (size_t row = i + 16; row < i + 24; ++row) {
+        for (size_t j = 0; j < n; j += 64) KILN_GEMM_PREFETCH(b.data + row * b.row_step + j);
+        KILN_GEMM_PREFETCH(b.data + row * b.row_step + n - 1);
+      }
+    }
     for (size_t j = 0; j < n; j += 16) {
       const size_t lane = j & (width - 1);
       const uint8_t* from = b.data + i * b.row_step + j;
