@@ -187,8 +187,8 @@ TEST_P(F32Gemm, BitsDoNotDependOnThreadsPackingOrBatch) {
   std::vector<float> packed(size / sizeof(float) + 1);
   ASSERT_EQ(kiln_f32_gemm_pack(n, k, b.data(), n, packed.data(), size, &options), KILN_OK);
   std::memmove(&packed[1], packed.data(), size);  // Moved weights stay valid.
-  for (const size_t count :
-       ByEffort<std::vector<size_t>>({8}, {1, 2, 3, 8, 64}, {1, 2, 3, 8, 64})) {
+  for (const size_t count : {1, 2, 3, 8, 64}) {
+    if (TestEffort() == Effort::kQuick && count != 8) continue;
     const Threads threads(count);
     options.parallel = threads.parallel();
     c.assign(m * n, kNan);

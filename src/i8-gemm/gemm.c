@@ -48,7 +48,7 @@ static kiln_status kiln_i8_gemm_set_type(kiln_i8_gemm_operand* operand, int is_u
 // The largest distance of any value from a zero point, over `count` rows or columns.
 static int32_t kiln_i8_gemm_reach(const kiln_i8_gemm_operand* operand, size_t count) {
   const int32_t lowest = operand->is_unsigned ? 0 : -128;
-  int32_t reach = 0;
+  int32_t reach = 128;  // From the middle of the range.
   for (size_t i = 0; i < (operand->zero_points != NULL ? count : 1); ++i) {
     const int32_t below = kiln_i8_gemm_zero_point(operand, i) - lowest;
     const int32_t farthest = below > 127 ? below : 255 - below;

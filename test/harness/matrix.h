@@ -120,6 +120,7 @@ class Threads {
     self.most_tasks_ = std::max(self.most_tasks_, count);
 #ifdef KILN_HAVE_THREADS
     std::vector<std::thread> threads;
+    threads.reserve(count);
     for (size_t i = 0; i < count; i++) threads.emplace_back(task, argument, i);
     for (std::thread& thread : threads) thread.join();
 #else
