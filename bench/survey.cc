@@ -17,7 +17,7 @@ bool Survey(const kiln_spec& spec, bool all_variants) {
   std::vector<const kiln_kernel*> kernels;
   size_t baseline = 0;
   for (const kiln_kernel* kernel : RunnableKernels(spec.op)) {
-    const bool is_baseline = VariantOf(*kernel) == "scalar_x1";
+    const bool is_baseline = kernel->features == 0 && kernel->tile == 1;
     if (is_baseline) baseline = kernels.size();
     if (kernels.empty() || is_baseline || all_variants) kernels.push_back(kernel);
   }

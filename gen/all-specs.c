@@ -6,28 +6,70 @@
 #include "f32-vadd/f32-vadd-spec.c"
 #include "f32-vaddbias/f32-vaddbias-spec.c"
 #include "f32-vaddrelu/f32-vaddrelu-spec.c"
+#include "f32-vclamp/f32-vclamp-spec.c"
 #include "f32-vexp/f32-vexp-spec.c"
+#include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
 #include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
 #include "f32-vrelu/f32-vrelu-spec.c"
 #include "f32-vscal/f32-vscal-spec.c"
 #include "f32-vsigmoid/f32-vsigmoid-spec.c"
+#include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
 #include "f32-vtanh/f32-vtanh-spec.c"
+#include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
 #include "lstm/lstm-spec.c"
+#include "f64-vadd/f64-vadd-spec.c"
+#include "f64-vmul/f64-vmul-spec.c"
+#include "f64-vsigmoid/f64-vsigmoid-spec.c"
+#include "f64-vtanh/f64-vtanh-spec.c"
+#include "f64-vrelu/f64-vrelu-spec.c"
+#include "f64-videntity/f64-videntity-spec.c"
+#include "f64-vclamp/f64-vclamp-spec.c"
+#include "f64-vhardsigmoid/f64-vhardsigmoid-spec.c"
+#include "f64-lstm/f64-lstm-spec.c"
+#include "f64-vaddbias/f64-vaddbias-spec.c"
+#include "f64-vaddrelu/f64-vaddrelu-spec.c"
+#include "f64-vexp/f64-vexp-spec.c"
+#include "f64-vscal/f64-vscal-spec.c"
+#include "gru/gru-spec.c"
 #include "qu8-vmul/qu8-vmul-spec.c"
 
 const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vadd_spec,
     &kiln_f32_vaddbias_spec,
     &kiln_f32_vaddrelu_spec,
+    &kiln_f32_vclamp_spec,
     &kiln_f32_vexp_spec,
+    &kiln_f32_vhardsigmoid_spec,
     &kiln_f32_videntity_spec,
     &kiln_f32_vmul_spec,
     &kiln_f32_vrelu_spec,
     &kiln_f32_vscal_spec,
     &kiln_f32_vsigmoid_spec,
+    &kiln_f32_vsigmoid_fast_spec,
     &kiln_f32_vtanh_spec,
+    &kiln_f32_vtanh_fast_spec,
     &kiln_f32_lstm_cell_spec,
+    &kiln_f32_lstm_cell_fast_spec,
+    &kiln_f64_vadd_spec,
+    &kiln_f64_vmul_spec,
+    &kiln_f64_vsigmoid_spec,
+    &kiln_f64_vtanh_spec,
+    &kiln_f64_vrelu_spec,
+    &kiln_f64_videntity_spec,
+    &kiln_f64_vclamp_spec,
+    &kiln_f64_vhardsigmoid_spec,
+    &kiln_f64_lstm_cell_spec,
+    &kiln_f64_vaddbias_spec,
+    &kiln_f64_vaddrelu_spec,
+    &kiln_f64_vexp_spec,
+    &kiln_f64_vscal_spec,
+    &kiln_f32_gru_cell_spec,
+    &kiln_f32_gru_cell_fast_spec,
+    &kiln_f32_gru_reset_spec,
+    &kiln_f32_gru_reset_fast_spec,
+    &kiln_f32_gru_update_spec,
+    &kiln_f32_gru_update_fast_spec,
     &kiln_qu8_vmul_fp32_spec,
     &kiln_qu8_vmul_rndnu_spec,
     NULL,

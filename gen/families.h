@@ -9,15 +9,39 @@ extern kiln_family kiln_f32_gemm_family;
 extern kiln_family kiln_f32_vadd_family;
 extern kiln_family kiln_f32_vaddbias_family;
 extern kiln_family kiln_f32_vaddrelu_family;
+extern kiln_family kiln_f32_vclamp_family;
 extern kiln_family kiln_f32_vexp_family;
+extern kiln_family kiln_f32_vhardsigmoid_family;
 extern kiln_family kiln_f32_videntity_family;
 extern kiln_family kiln_f32_vmul_family;
 extern kiln_family kiln_f32_vrelu_family;
 extern kiln_family kiln_f32_vscal_family;
 extern kiln_family kiln_f32_vsigmoid_family;
+extern kiln_family kiln_f32_vsigmoid_fast_family;
 extern kiln_family kiln_f32_vtanh_family;
-extern kiln_family kiln_i8_gemm_family;
+extern kiln_family kiln_f32_vtanh_fast_family;
 extern kiln_family kiln_f32_lstm_cell_family;
+extern kiln_family kiln_f32_lstm_cell_fast_family;
+extern kiln_family kiln_f64_vadd_family;
+extern kiln_family kiln_f64_vmul_family;
+extern kiln_family kiln_f64_vsigmoid_family;
+extern kiln_family kiln_f64_vtanh_family;
+extern kiln_family kiln_f64_vrelu_family;
+extern kiln_family kiln_f64_videntity_family;
+extern kiln_family kiln_f64_vclamp_family;
+extern kiln_family kiln_f64_vhardsigmoid_family;
+extern kiln_family kiln_f64_lstm_cell_family;
+extern kiln_family kiln_f64_vaddbias_family;
+extern kiln_family kiln_f64_vaddrelu_family;
+extern kiln_family kiln_f64_vexp_family;
+extern kiln_family kiln_f64_vscal_family;
+extern kiln_family kiln_f32_gru_cell_family;
+extern kiln_family kiln_f32_gru_cell_fast_family;
+extern kiln_family kiln_f32_gru_reset_family;
+extern kiln_family kiln_f32_gru_reset_fast_family;
+extern kiln_family kiln_f32_gru_update_family;
+extern kiln_family kiln_f32_gru_update_fast_family;
+extern kiln_family kiln_i8_gemm_family;
 extern kiln_family kiln_qu8_vmul_fp32_family;
 extern kiln_family kiln_qu8_vmul_rndnu_family;
 
@@ -26,15 +50,39 @@ extern kiln_family kiln_qu8_vmul_rndnu_family;
   &kiln_f32_vadd_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
+  &kiln_f32_vclamp_family, \
   &kiln_f32_vexp_family, \
+  &kiln_f32_vhardsigmoid_family, \
   &kiln_f32_videntity_family, \
   &kiln_f32_vmul_family, \
   &kiln_f32_vrelu_family, \
   &kiln_f32_vscal_family, \
   &kiln_f32_vsigmoid_family, \
+  &kiln_f32_vsigmoid_fast_family, \
   &kiln_f32_vtanh_family, \
-  &kiln_i8_gemm_family, \
+  &kiln_f32_vtanh_fast_family, \
   &kiln_f32_lstm_cell_family, \
+  &kiln_f32_lstm_cell_fast_family, \
+  &kiln_f64_vadd_family, \
+  &kiln_f64_vmul_family, \
+  &kiln_f64_vsigmoid_family, \
+  &kiln_f64_vtanh_family, \
+  &kiln_f64_vrelu_family, \
+  &kiln_f64_videntity_family, \
+  &kiln_f64_vclamp_family, \
+  &kiln_f64_vhardsigmoid_family, \
+  &kiln_f64_lstm_cell_family, \
+  &kiln_f64_vaddbias_family, \
+  &kiln_f64_vaddrelu_family, \
+  &kiln_f64_vexp_family, \
+  &kiln_f64_vscal_family, \
+  &kiln_f32_gru_cell_family, \
+  &kiln_f32_gru_cell_fast_family, \
+  &kiln_f32_gru_reset_family, \
+  &kiln_f32_gru_reset_fast_family, \
+  &kiln_f32_gru_update_family, \
+  &kiln_f32_gru_update_fast_family, \
+  &kiln_i8_gemm_family, \
   &kiln_qu8_vmul_fp32_family, \
   &kiln_qu8_vmul_rndnu_family
 

@@ -6,14 +6,35 @@ set(KILN_OP_SOURCES
   gen/f32-vadd/f32-vadd-unity.c
   gen/f32-vaddbias/f32-vaddbias-unity.c
   gen/f32-vaddrelu/f32-vaddrelu-unity.c
+  gen/f32-vclamp/f32-vclamp-unity.c
   gen/f32-vexp/f32-vexp-unity.c
+  gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
   gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vmul/f32-vmul-unity.c
   gen/f32-vrelu/f32-vrelu-unity.c
   gen/f32-vscal/f32-vscal-unity.c
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
+  gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
   gen/f32-vtanh/f32-vtanh-unity.c
-  gen/i8-gemm/i8-gemm-unity.c
+  gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
   gen/lstm/lstm-unity.c
+  gen/f64-vadd/f64-vadd-unity.c
+  gen/f64-vmul/f64-vmul-unity.c
+  gen/f64-vsigmoid/f64-vsigmoid-unity.c
+  gen/f64-vtanh/f64-vtanh-unity.c
+  gen/f64-vrelu/f64-vrelu-unity.c
+  gen/f64-videntity/f64-videntity-unity.c
+  gen/f64-vclamp/f64-vclamp-unity.c
+  gen/f64-vhardsigmoid/f64-vhardsigmoid-unity.c
+  gen/f64-lstm/f64-lstm-unity.c
+  gen/f64-vaddbias/f64-vaddbias-unity.c
+  gen/f64-vaddrelu/f64-vaddrelu-unity.c
+  gen/f64-vexp/f64-vexp-unity.c
+  gen/f64-vscal/f64-vscal-unity.c
+  gen/gru/gru-unity.c
+  gen/rnn/rnn-unity.c
+  gen/gru-layer/gru-layer-unity.c
+  gen/i8-gemm/i8-gemm-unity.c
+  gen/lstm-layer/lstm-layer-unity.c
   gen/qu8-vmul/qu8-vmul-unity.c
 )

@@ -171,6 +171,32 @@ KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__wasmsimd_x16;
 KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__rvv_x1v;
 KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__rvv_x2v;
 
+// ---- f32-vclamp
+
+// y = min(max(x, low), high). The limits may be infinite. NaN stays, and -0 gives +0.
+// Exact.
+KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, float* y);
+
+typedef void kiln_f32_vclamp_ukernel(size_t n, const float* x, float low, float high, float* y);
+typedef kiln_f32_vclamp_ukernel* kiln_f32_vclamp_ukernel_fn;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__scalar_x1;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__scalar_x2;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__scalar_x4;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__sse2_x8;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__sse2_x16;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__avx_x16;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__avx_x32;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__avx512_x32;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__avx512_x64;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__neon_x8;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__neon_x16;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__sve_x1v;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__sve_x4v;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__wasmsimd_x8;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__rvv_x1v;
+KILN_API kiln_f32_vclamp_ukernel kiln_f32_vclamp_ukernel__rvv_x2v;
+
 // ---- f32-vexp
 
 // y = e^x. Finite wherever the true result is. A subnormal result is 0.
@@ -202,6 +228,33 @@ KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x2v;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x1v;
+
+// ---- f32-vhardsigmoid
+
+// y = clamp(slope * x + 1/2, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and
+// Keras 3.
+// Absolute error at most 6e-08.
+KILN_API void kiln_f32_vhardsigmoid(size_t n, const float* x, float slope, float* y);
+
+typedef void kiln_f32_vhardsigmoid_ukernel(size_t n, const float* x, float slope, float* y);
+typedef kiln_f32_vhardsigmoid_ukernel* kiln_f32_vhardsigmoid_ukernel_fn;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__scalar_x1;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__scalar_x2;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__scalar_x4;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__sse2_x8;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__sse2_x16;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__avx_x16;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__avx_x32;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__avx512_x32;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__avx512_x64;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__neon_x8;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__neon_x16;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__sve_x1v;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__sve_x4v;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__rvv_x1v;
+KILN_API kiln_f32_vhardsigmoid_ukernel kiln_f32_vhardsigmoid_ukernel__rvv_x2v;
 
 // ---- f32-videntity
 
@@ -339,6 +392,38 @@ KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__rvv_x2v;
 KILN_API kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_ukernel__rvv_x1v;
 
+// ---- f32-vsigmoid-fast
+
+// Sigmoid for those who trade digits for time. Still in [0, 1], reaching both ends.
+// Absolute error at most 0.00025.
+KILN_API void kiln_f32_vsigmoid_fast(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsigmoid_fast_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsigmoid_fast_ukernel* kiln_f32_vsigmoid_fast_ukernel_fn;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__scalar_x2;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__scalar_x4;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__sse2_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx_x32;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx2_x32;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__avx512_x64;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__neon_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__neon_x8;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__neonfma_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__neonfma_x8;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__sve_x2v;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x16;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__rvv_x2v;
+KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__rvv_x1v;
+
 // ---- f32-vtanh
 
 // y = tanh(x), in [-1, 1]. Exactly odd.
@@ -370,6 +455,708 @@ KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__rvv_x2v;
 KILN_API kiln_f32_vtanh_ukernel kiln_f32_vtanh_ukernel__rvv_x1v;
+
+// ---- f32-vtanh-fast
+
+// tanh for those who trade digits for time. Still odd and in [-1, 1], reaching both ends.
+// Absolute error at most 0.00025.
+KILN_API void kiln_f32_vtanh_fast(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vtanh_fast_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vtanh_fast_ukernel* kiln_f32_vtanh_fast_ukernel_fn;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__scalar_x2;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__scalar_x4;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__sse2_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx_x32;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx2_x32;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__avx512_x64;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__neon_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__neon_x8;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__neonfma_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__neonfma_x8;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__sve_x2v;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__wasmsimd_x8;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__wasmrelaxed_x16;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__rvv_x2v;
+KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__rvv_x1v;
+
+// ---- lstm
+
+// The order of the four blocks of `gates`. g is the candidate.
+typedef int32_t kiln_gate_order;
+enum {
+  KILN_GATES_GIFO = 0,  // Paddle.
+  KILN_GATES_IFGO = 1,  // PyTorch and Keras.
+  KILN_GATES_IOFG = 2   // ONNX.
+};
+
+typedef struct kiln_lstm_options {
+  kiln_gate_order order;
+  kiln_activation gate;       // Sigmoid by default.
+  kiln_activation candidate;  // tanh by default.
+  kiln_activation cell;       // tanh by default.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
+  float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
+  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
+  uint32_t reserved[8];       // Zero.
+} kiln_lstm_options;
+
+// One step of an LSTM, from its pre-activations:
+//   i = gate(zi + pi * c_prev)    f = gate(zf + pf * c_prev)    c = f * c_prev + i * candidate(zg)
+//   o = gate(zo + po * c)         h = o * cell(c)
+// `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
+// the first step, where c is the second term alone. `c` may be `c_prev`.
+// A c below 2^-50 is stored as 0, so that a decaying state never turns subnormal.
+//
+// With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
+// product stays within 8. With others, they are within 1e-5 for inputs up to 1.
+KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
+                                        const float* peephole, float* c, float* h,
+                                        const kiln_lstm_options* options);
+
+// The LSTM cell with sigmoid, tanh and tanh, in one pass. Each gate has its own pointer. c_prev
+// may be null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
+// Absolute error at most 1e-06.
+typedef void kiln_f32_lstm_cell_ukernel(size_t n, const float* zi, const float* zf,
+    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
+    const float* po, float* c, float* h);
+typedef kiln_f32_lstm_cell_ukernel* kiln_f32_lstm_cell_ukernel_fn;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x2;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x1;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sse2_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sse2_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx_x16;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx2_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx2_x16;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx512_x16;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx512_x32;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neon_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neon_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neonfma_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neonfma_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sve_x2v;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sve_x1v;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__rvv_x1v;
+
+// The same with the fast sigmoid and tanh.
+// Absolute error at most 0.002.
+typedef void kiln_f32_lstm_cell_fast_ukernel(size_t n, const float* zi, const float* zf,
+    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
+    const float* po, float* c, float* h);
+typedef kiln_f32_lstm_cell_fast_ukernel* kiln_f32_lstm_cell_fast_ukernel_fn;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__avx_x16;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__neon_x4;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__neonfma_x4;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_lstm_cell_fast_ukernel kiln_f32_lstm_cell_fast_ukernel__rvv_x1v;
+
+// ---- f64-vadd
+
+// y = a + b.
+// Correctly rounded.
+KILN_API void kiln_f64_vadd(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vadd_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vadd_ukernel* kiln_f64_vadd_ukernel_fn;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__scalar_x1;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__scalar_x2;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__scalar_x4;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__sse2_x4;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__sse2_x8;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__avx_x8;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__avx_x16;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__avx512_x16;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__avx512_x32;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__aarch64_x4;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__aarch64_x8;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__sve_x1v;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__sve_x4v;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__rvv_x1v;
+KILN_API kiln_f64_vadd_ukernel kiln_f64_vadd_ukernel__rvv_x2v;
+
+// ---- f64-vmul
+
+// y = a * b.
+// Correctly rounded.
+KILN_API void kiln_f64_vmul(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vmul_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vmul_ukernel* kiln_f64_vmul_ukernel_fn;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__scalar_x1;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__scalar_x2;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__scalar_x4;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__sse2_x4;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__sse2_x8;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__avx_x8;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__avx_x16;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__avx512_x16;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__avx512_x32;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__aarch64_x4;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__aarch64_x8;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__sve_x1v;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__sve_x4v;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__rvv_x1v;
+KILN_API kiln_f64_vmul_ukernel kiln_f64_vmul_ukernel__rvv_x2v;
+
+// ---- f64-vsigmoid
+
+// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
+// Error at most 3 ULP.
+KILN_API void kiln_f64_vsigmoid(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vsigmoid_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vsigmoid_ukernel* kiln_f64_vsigmoid_ukernel_fn;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__scalar_x1;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__scalar_x2;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__scalar_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__sse2_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__sse2_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx_x16;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx2_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx2_x16;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx512_x16;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__avx512_x32;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__aarch64_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__aarch64_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__neonfma_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__neonfma_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__sve_x1v;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__sve_x2v;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__rvv_x2v;
+KILN_API kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_ukernel__rvv_x1v;
+
+// ---- f64-vtanh
+
+// y = tanh(x), in [-1, 1]. Exactly odd.
+// Error at most 3 ULP.
+KILN_API void kiln_f64_vtanh(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vtanh_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vtanh_ukernel* kiln_f64_vtanh_ukernel_fn;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__scalar_x1;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__scalar_x2;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__scalar_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__sse2_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__sse2_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx_x16;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx2_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx2_x16;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx512_x16;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__avx512_x32;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__aarch64_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__aarch64_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__neonfma_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__neonfma_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__sve_x1v;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__sve_x2v;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__rvv_x2v;
+KILN_API kiln_f64_vtanh_ukernel kiln_f64_vtanh_ukernel__rvv_x1v;
+
+// ---- f64-vrelu
+
+// y = max(x, 0). NaN stays, and -0 gives +0.
+// Exact.
+KILN_API void kiln_f64_vrelu(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vrelu_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vrelu_ukernel* kiln_f64_vrelu_ukernel_fn;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__scalar_x1;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__scalar_x2;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__scalar_x4;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__sse2_x4;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__sse2_x8;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__avx_x8;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__avx_x16;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__avx512_x16;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__avx512_x32;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__aarch64_x4;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__aarch64_x8;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__sve_x1v;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__sve_x4v;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__rvv_x1v;
+KILN_API kiln_f64_vrelu_ukernel kiln_f64_vrelu_ukernel__rvv_x2v;
+
+// ---- f64-videntity
+
+// y = x: a copy.
+// Exact.
+KILN_API void kiln_f64_videntity(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_videntity_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_videntity_ukernel* kiln_f64_videntity_ukernel_fn;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__scalar_x1;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__scalar_x2;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__scalar_x4;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__sse2_x4;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__sse2_x8;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__avx_x8;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__avx_x16;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__avx512_x16;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__avx512_x32;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__aarch64_x4;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__aarch64_x8;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__sve_x1v;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__sve_x4v;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__rvv_x1v;
+KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__rvv_x2v;
+
+// ---- f64-vclamp
+
+// y = min(max(x, low), high). The limits may be infinite. NaN stays, and -0 gives +0.
+// Exact.
+KILN_API void kiln_f64_vclamp(size_t n, const double* x, double low, double high, double* y);
+
+typedef void kiln_f64_vclamp_ukernel(size_t n, const double* x, double low, double high, double* y);
+typedef kiln_f64_vclamp_ukernel* kiln_f64_vclamp_ukernel_fn;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__scalar_x1;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__scalar_x2;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__scalar_x4;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__sse2_x4;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__sse2_x8;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__avx_x8;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__avx_x16;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__avx512_x16;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__avx512_x32;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__aarch64_x4;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__aarch64_x8;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__sve_x1v;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__sve_x4v;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__rvv_x1v;
+KILN_API kiln_f64_vclamp_ukernel kiln_f64_vclamp_ukernel__rvv_x2v;
+
+// ---- f64-vhardsigmoid
+
+// y = clamp(slope * x + 1/2, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and
+// Keras 3.
+// Absolute error at most 1.2e-16.
+KILN_API void kiln_f64_vhardsigmoid(size_t n, const double* x, double slope, double* y);
+
+typedef void kiln_f64_vhardsigmoid_ukernel(size_t n, const double* x, double slope, double* y);
+typedef kiln_f64_vhardsigmoid_ukernel* kiln_f64_vhardsigmoid_ukernel_fn;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__scalar_x1;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__scalar_x2;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__scalar_x4;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__sse2_x4;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__sse2_x8;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__avx_x8;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__avx_x16;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__avx512_x16;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__avx512_x32;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__aarch64_x4;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__aarch64_x8;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__sve_x1v;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__sve_x4v;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__rvv_x1v;
+KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__rvv_x2v;
+
+// ---- f64-lstm
+
+// kiln_f32_lstm_cell in double precision: within 2e-15 for 1e-6. KILN_FAST changes nothing.
+KILN_API kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_prev,
+                                        const double* peephole, double* c, double* h,
+                                        const kiln_lstm_options* options);
+
+// f32-lstm-cell in double precision.
+// Absolute error at most 2e-15.
+typedef void kiln_f64_lstm_cell_ukernel(size_t n, const double* zi, const double* zf,
+    const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
+    const double* po, double* c, double* h);
+typedef kiln_f64_lstm_cell_ukernel* kiln_f64_lstm_cell_ukernel_fn;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__scalar_x1;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__sse2_x4;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__avx_x8;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__avx2_x8;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__avx512_x16;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__aarch64_x2;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__neonfma_x2;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__sve_x1v;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__wasmsimd_x2;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2;
+KILN_API kiln_f64_lstm_cell_ukernel kiln_f64_lstm_cell_ukernel__rvv_x1v;
+
+// ---- f64-vaddbias
+
+// y = x + s.
+// Correctly rounded.
+KILN_API void kiln_f64_vaddbias(size_t n, const double* x, double s, double* y);
+
+typedef void kiln_f64_vaddbias_ukernel(size_t n, const double* x, double s, double* y);
+typedef kiln_f64_vaddbias_ukernel* kiln_f64_vaddbias_ukernel_fn;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__scalar_x1;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__scalar_x2;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__scalar_x4;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__sse2_x4;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__sse2_x8;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__avx_x8;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__avx_x16;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__avx512_x16;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__avx512_x32;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__aarch64_x4;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__aarch64_x8;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__sve_x1v;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__sve_x4v;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__rvv_x1v;
+KILN_API kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_ukernel__rvv_x2v;
+
+// ---- f64-vaddrelu
+
+// y = relu(a + b). NaN stays, and -0 gives +0.
+// Correctly rounded.
+KILN_API void kiln_f64_vaddrelu(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vaddrelu_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vaddrelu_ukernel* kiln_f64_vaddrelu_ukernel_fn;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__scalar_x1;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__scalar_x2;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__scalar_x4;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__sse2_x4;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__sse2_x8;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__avx_x8;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__avx_x16;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__avx512_x16;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__avx512_x32;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__aarch64_x4;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__aarch64_x8;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__sve_x1v;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__sve_x4v;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__rvv_x1v;
+KILN_API kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_ukernel__rvv_x2v;
+
+// ---- f64-vexp
+
+// y = e^x. Finite wherever the true result is. A subnormal result is 0.
+// Error at most 2 ULP.
+KILN_API void kiln_f64_vexp(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vexp_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vexp_ukernel* kiln_f64_vexp_ukernel_fn;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__scalar_x1;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__scalar_x2;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__scalar_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__sse2_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__sse2_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx_x16;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx2_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx2_x16;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx512_x16;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__avx512_x32;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__aarch64_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__aarch64_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__neonfma_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__neonfma_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__sve_x1v;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__sve_x2v;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__wasmrelaxed_x8;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__rvv_x2v;
+KILN_API kiln_f64_vexp_ukernel kiln_f64_vexp_ukernel__rvv_x1v;
+
+// ---- f64-vscal
+
+// y = x * s.
+// Correctly rounded.
+KILN_API void kiln_f64_vscal(size_t n, const double* x, double s, double* y);
+
+typedef void kiln_f64_vscal_ukernel(size_t n, const double* x, double s, double* y);
+typedef kiln_f64_vscal_ukernel* kiln_f64_vscal_ukernel_fn;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__scalar_x1;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__scalar_x2;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__scalar_x4;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__sse2_x4;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__sse2_x8;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__avx_x8;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__avx_x16;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__avx512_x16;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__avx512_x32;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__aarch64_x4;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__aarch64_x8;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__sve_x1v;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__sve_x4v;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__wasmsimd_x4;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__wasmsimd_x8;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__rvv_x1v;
+KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__rvv_x2v;
+
+// ---- gru
+
+// The order of the three blocks of a GRU's gates. n is the candidate.
+typedef int32_t kiln_gru_order;
+enum {
+  KILN_GATES_RZN = 0,  // PyTorch.
+  KILN_GATES_ZRN = 1   // Keras and ONNX.
+};
+
+// Where the reset gate acts.
+typedef int32_t kiln_gru_form;
+enum {
+  // RESET_AFTER, except for a layer in ONNX's layout, where it is ONNX's default: RESET_BEFORE.
+  KILN_GRU_FORM_DEFAULT = 0,
+  // n = tanh(Wx + Wb + r * (R h + Rb)): PyTorch, Keras, and ONNX with linear_before_reset.
+  KILN_GRU_RESET_AFTER = 1,
+  // n = tanh(Wx + Wb + R (r * h) + Rb): ONNX's default, and Keras with reset_after=False.
+  KILN_GRU_RESET_BEFORE = 2
+};
+
+typedef struct kiln_gru_options {
+  kiln_gru_order order;
+  kiln_gru_form form;
+  kiln_activation gate;       // Sigmoid by default.
+  kiln_activation candidate;  // tanh by default.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  float gate_clip;            // If above 0, clips the inputs of z, r and n to +-this.
+  float hard_sigmoid_slope;   // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
+  uint32_t reserved[8];       // Zero.
+} kiln_gru_options;
+
+// One step of a GRU: h = (1 - z) * n + z * h_prev, where `h` may be `h_prev`.
+// `x_gates` is Wx + Wb and `h_gates` is R h_prev + Rb, each three blocks of `d`. In the form
+// RESET_BEFORE, the last block of `h_gates` is R (r * h_prev) + Rb instead: see kiln_f32_gru_reset.
+// An h below 2^-50 is stored as 0, so that a decaying state never turns subnormal.
+//
+// With the default activations, h is within 1e-6 * max(1, |h_prev|, |last block of h_gates|).
+KILN_API kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const float* h_gates,
+                                       const float* h_prev, float* h,
+                                       const kiln_gru_options* options);
+
+// reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r.
+KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_gates,
+                                        const float* h_prev, float* reset_h,
+                                        const kiln_gru_options* options);
+
+// The GRU cell with the reset gate after the product. Scale the error by max(1, |h_prev|, |hn|).
+// Absolute error at most 1e-06.
+typedef void kiln_f32_gru_cell_ukernel(size_t n, const float* xz, const float* xr, const float* xn,
+    const float* hz, const float* hr, const float* hn, const float* h_prev, float* h);
+typedef kiln_f32_gru_cell_ukernel* kiln_f32_gru_cell_ukernel_fn;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__avx_x16;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__neon_x4;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__rvv_x1v;
+
+// The same with the fast activations.
+// Absolute error at most 0.001.
+typedef void kiln_f32_gru_cell_fast_ukernel(size_t n, const float* xz, const float* xr,
+    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
+    float* h);
+typedef kiln_f32_gru_cell_fast_ukernel* kiln_f32_gru_cell_fast_ukernel_fn;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__avx_x16;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__neon_x4;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__rvv_x1v;
+
+// h = r * h_prev: the first half of the GRU cell with the reset gate before the product.
+// Absolute error at most 1e-06.
+typedef void kiln_f32_gru_reset_ukernel(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h);
+typedef kiln_f32_gru_reset_ukernel* kiln_f32_gru_reset_ukernel_fn;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__avx_x16;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__neon_x4;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__rvv_x1v;
+
+// The same with the fast activations.
+// Absolute error at most 0.001.
+typedef void kiln_f32_gru_reset_fast_ukernel(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h);
+typedef kiln_f32_gru_reset_fast_ukernel* kiln_f32_gru_reset_fast_ukernel_fn;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__avx_x16;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__neon_x4;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__rvv_x1v;
+
+// The second half of that cell. Scale the error by max(1, |h_prev|).
+// Absolute error at most 1e-06.
+typedef void kiln_f32_gru_update_ukernel(size_t n, const float* xz, const float* xn,
+    const float* hz, const float* hn, const float* h_prev, float* h);
+typedef kiln_f32_gru_update_ukernel* kiln_f32_gru_update_ukernel_fn;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__avx_x16;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__neon_x4;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__rvv_x1v;
+
+// The same with the fast activations.
+// Absolute error at most 0.001.
+typedef void kiln_f32_gru_update_fast_ukernel(size_t n, const float* xz, const float* xn,
+    const float* hz, const float* hn, const float* h_prev, float* h);
+typedef kiln_f32_gru_update_fast_ukernel* kiln_f32_gru_update_fast_ukernel_fn;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__scalar_x1;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__sse2_x8;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__avx_x16;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__avx2_x16;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__avx512_x32;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__neon_x4;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__neonfma_x4;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__sve_x1v;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__wasmsimd_x4;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x4;
+KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__rvv_x1v;
+
+// ---- rnn
+
+// What the LSTM and GRU layers share. I is the input size, H the hidden size, and G is 4H for an
+// LSTM or 3H for a GRU.
+
+// The framework that the weights come from. It fixes their shapes and the order of the gates.
+typedef int32_t kiln_rnn_layout;
+enum {
+  KILN_LAYOUT_PYTORCH = 0,  // [G, I] and [G, H]. `bias` and `recurrent_bias` are each [G].
+  KILN_LAYOUT_KERAS = 1,    // [I, G] and [H, G]. `bias` is [G]; [2, G] for a RESET_AFTER GRU.
+  KILN_LAYOUT_ONNX = 2,     // [G, I] and [G, H]. `bias` is [2, G]: Wb, then Rb.
+  KILN_LAYOUT_PADDLE = 3    // The fused LSTM: [I, G] and [H, G]. `bias` is [G]. No GRU.
+};
+
+typedef int32_t kiln_rnn_direction;
+enum { KILN_RNN_FORWARD = 0, KILN_RNN_REVERSE = 1, KILN_RNN_BIDIRECTIONAL = 2 };
+
+// One direction's weights, dense and row-major.
+typedef struct kiln_f32_rnn_weights {
+  const float* input;
+  const float* recurrent;
+  const float* bias;            // May be null.
+  const float* recurrent_bias;  // PyTorch's second bias, or null. Null in other layouts.
+  const float* peephole;        // Null, or for an LSTM [3, H]: i, f, o; in ONNX's layout i, o, f.
+  const void* reserved[3];      // Null.
+} kiln_f32_rnn_weights;
+
+// For the `flags` of kiln_rnn_run_options.
+#define KILN_RNN_BATCH_FIRST 0x100u  // x and y are [batch, steps, ...], not [steps, batch, ...].
+#define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
+
+typedef struct kiln_rnn_run_options {
+  uint32_t flags;
+  // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
+  // A reverse run starts at the sequence's own last step.
+  const size_t* lengths;
+  // Threads share the sequences and the directions. Null means the calling thread alone.
+  const kiln_parallel* parallel;
+  void* workspace;  // Null, or kiln_f32_rnn_workspace_size bytes at any alignment.
+  size_t workspace_size;
+  size_t reserved[4];
+} kiln_rnn_run_options;
+
+// Bytes of workspace for running or stepping a packed LSTM or GRU layer, whatever the number of
+// steps. Only the options' `parallel` matters here.
+KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
+                                                 const kiln_rnn_run_options* options, size_t* size);
+
+// ---- gru-layer
+
+typedef struct kiln_gru_layer_options {
+  kiln_rnn_layout layout;
+  kiln_rnn_direction direction;
+  kiln_gru_options cell;  // Leave its `order` zero: the layout sets it.
+  uint32_t reserved[8];   // Zero.
+} kiln_gru_layer_options;
+
+// Bytes for a packed layer. The hidden size is not zero.
+KILN_API kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_size,
+                                             const kiln_gru_layer_options* options, size_t* size);
+
+// Packs the weights and the options into `layer`: the caller's memory, aligned to 4 bytes.
+// `weights` has one entry for each direction, forward first. A layer may be copied, and shared
+// between threads, but it is not a file format.
+KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
+                                             const kiln_f32_rnn_weights* weights, void* layer,
+                                             size_t layer_size,
+                                             const kiln_gru_layer_options* options);
+
+// Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
+// The state h is [directions, batch, H]: initial on entry, final on return. No two buffers overlap.
+// Given no workspace, the call may allocate once.
+KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch,
+                                            const float* x, float* h, float* y,
+                                            const kiln_rnn_run_options* options);
+
+// One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
+// system. With H up to 576 it needs no workspace, and takes 16 KB of stack. A bidirectional layer
+// cannot be stepped.
+KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
+                                             float* h, const kiln_rnn_run_options* options);
 
 // ---- i8-gemm
 
@@ -456,66 +1243,40 @@ KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, co
                                          const uint8_t* y, int32_t* out,
                                          const kiln_i8_gemm_options* options);
 
-// ---- lstm
+// ---- lstm-layer
 
-// The order of the four blocks of `gates`. g is the candidate.
-typedef int32_t kiln_gate_order;
-enum {
-  KILN_GATES_GIFO = 0,  // Paddle.
-  KILN_GATES_IFGO = 1,  // PyTorch and Keras.
-  KILN_GATES_IOFG = 2   // ONNX.
-};
+typedef struct kiln_lstm_layer_options {
+  kiln_rnn_layout layout;
+  kiln_rnn_direction direction;
+  kiln_lstm_options cell;  // Leave its `order` zero: the layout sets it.
+  uint32_t reserved[8];    // Zero.
+} kiln_lstm_layer_options;
 
-typedef struct kiln_lstm_options {
-  kiln_gate_order order;
-  kiln_activation gate;       // Sigmoid by default.
-  kiln_activation candidate;  // tanh by default.
-  kiln_activation cell;       // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE.
-  uint32_t reserved[11];      // Zero.
-} kiln_lstm_options;
+// Bytes for a packed layer. The hidden size is not zero.
+KILN_API kiln_status kiln_f32_lstm_layer_size(size_t input_size, size_t hidden_size,
+                                              const kiln_lstm_layer_options* options, size_t* size);
 
-// One step of an LSTM, from its pre-activations:
-//   i = gate(zi + pi * c_prev)    f = gate(zf + pf * c_prev)    c = f * c_prev + i * candidate(zg)
-//   o = gate(zo + po * c)         h = o * cell(c)
-// `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
-// the first step, where c is the second term alone. `c` may be `c_prev`.
-//
-// With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
-// product stays within 8. With others, they are within 1e-5 for inputs up to 1.
-KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
-                                        const float* peephole, float* c, float* h,
-                                        const kiln_lstm_options* options);
+// Packs the weights and the options into `layer`: the caller's memory, aligned to 4 bytes.
+// `weights` has one entry for each direction, forward first. A layer may be copied, and shared
+// between threads, but it is not a file format.
+KILN_API kiln_status kiln_f32_lstm_layer_pack(size_t input_size, size_t hidden_size,
+                                              const kiln_f32_rnn_weights* weights, void* layer,
+                                              size_t layer_size,
+                                              const kiln_lstm_layer_options* options);
 
-// The LSTM cell with sigmoid, tanh and tanh, in one pass. Each gate has its own pointer. c_prev
-// may be null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
-// Absolute error at most 1e-06.
-typedef void kiln_f32_lstm_cell_ukernel(size_t n, const float* zi, const float* zf,
-    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
-    const float* po, float* c, float* h);
-typedef kiln_f32_lstm_cell_ukernel* kiln_f32_lstm_cell_ukernel_fn;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x2;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__scalar_x1;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sse2_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sse2_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx_x16;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx2_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx2_x16;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx512_x16;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__avx512_x32;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neon_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neon_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neonfma_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__neonfma_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sve_x2v;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__sve_x1v;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmsimd_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4;
-KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__rvv_x1v;
+// Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
+// The state, h and c, is [directions, batch, H]: initial on entry, final on return. No two buffers
+// overlap. Given no workspace, the call may allocate once.
+KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, size_t batch,
+                                             const float* x, float* h, float* c, float* y,
+                                             const kiln_rnn_run_options* options);
+
+// One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
+// system. With H up to 1024 it needs no workspace, and takes 16 KB of stack. A bidirectional layer
+// cannot be stepped.
+KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
+                                              float* h, float* c,
+                                              const kiln_rnn_run_options* options);
 
 // ---- qu8-vmul
 

@@ -55,7 +55,9 @@ KILN_API const char* kiln_status_string(kiln_status status);
 // Flags of options structs and registry queries.
 enum {
   // Use only kernels of class KILN_CLASS_PLAIN, which give the same bits on every CPU.
-  KILN_REPRODUCIBLE = 1
+  KILN_REPRODUCIBLE = 1,
+  // For cells and layers: the fast sigmoid and tanh, each within 2.5e-4.
+  KILN_FAST = 2
 };
 
 // How a quantized kernel rounds `p * scale`.
@@ -71,7 +73,8 @@ enum {
   KILN_ACT_SIGMOID = 1,
   KILN_ACT_TANH = 2,
   KILN_ACT_RELU = 3,
-  KILN_ACT_IDENTITY = 4
+  KILN_ACT_IDENTITY = 4,
+  KILN_ACT_HARD_SIGMOID = 5  // It needs a slope, in the same options.
 };
 
 // ---- Threads

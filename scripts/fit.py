@@ -32,11 +32,10 @@ class Format:
 FORMATS = (Format("f32", 24, 127, 6, 3), Format("f64", 53, 1023, 11, 6))
 
 
-def minimax(points: list[tuple[Real, Real, Real]], powers: list[int]) -> list[Real]:
-    """Minimizes the largest weighted error over (x, y, weight), by Lawson's reweighting."""
-    rows = [([weight * x**power for power in powers], weight * y) for x, y, weight in points]
+def minimax(rows: list[tuple[list[Real], Real]]) -> list[Real]:
+    """Minimizes the largest residual of a linear system, by Lawson's reweighting."""
     shares = [mp.mpf(1)] * len(rows)
-    indices = range(len(powers))
+    indices = range(len(rows[0][0]))
     for _ in range(ROUNDS):
         columns = [[s * row[j] for s, (row, _) in zip(shares, rows, strict=True)] for j in indices]
         normal = [[mp.fdot(c, (row[j] for row, _ in rows)) for j in indices] for c in columns]
@@ -47,6 +46,11 @@ def minimax(points: list[tuple[Real, Real, Real]], powers: list[int]) -> list[Re
     return solution
 
 
+def chebyshev_points(low: Real, high: Real) -> list[Real]:
+    nodes = (mp.cospi((index + mp.mpf(0.5)) / GRID_POINTS) for index in range(GRID_POINTS))
+    return [(high + low + (high - low) * node) / 2 for node in nodes]
+
+
 def fit(
     number: Format,
     target: Callable[[Real], tuple[Real, Real]],
@@ -55,13 +59,15 @@ def fit(
     pinned: list[int],
 ) -> list[Real]:
     """Coefficients from the constant term up. Each is rounded before the rest are refitted."""
-    low, high = interval
-    nodes = (mp.cospi((index + mp.mpf(0.5)) / GRID_POINTS) for index in range(GRID_POINTS))
-    grid = [(x, *target(x)) for x in ((high + low + (high - low) * node) / 2 for node in nodes)]
+    grid = [(x, *target(x)) for x in chebyshev_points(*interval)]
     coefficients = [mp.mpf(value) for value in pinned]
     while len(coefficients) < terms:
-        rest = [(x, y - mp.polyval(coefficients[::-1], x), weight) for x, y, weight in grid]
-        coefficients.append(number.round(minimax(rest, list(range(len(coefficients), terms)))[0]))
+        powers = range(len(coefficients), terms)
+        rows = [
+            ([weight * x**p for p in powers], weight * (y - mp.polyval(coefficients[::-1], x)))
+            for x, y, weight in grid
+        ]
+        coefficients.append(number.round(minimax(rows)[0]))
     return coefficients
 
 
@@ -73,6 +79,22 @@ def coth_target(t_squared: Real) -> tuple[Real, Real]:
     """t coth t. An error in it moves e^2t, and so sigmoid and tanh, in proportion to t."""
     t = mp.sqrt(t_squared)
     return t * mp.coth(t), t
+
+
+def fit_fast_tanh(number: Format) -> dict[str, Any]:
+    """tanh x = x P(x^2) / Q(x^2), two quadratics of which P is monic."""
+    reach = 5
+    numerator, denominator = [mp.mpf(1)], [mp.mpf(1)]
+    for _ in range(6):
+        # x P - Q tanh x is linear, and dividing by the last round's Q makes it the true error.
+        rows = []
+        for x in chebyshev_points(mp.mpf(0), mp.mpf(reach)):
+            weight = 1 / mp.polyval(denominator[::-1], x * x)
+            terms = [-x, -(x**3), *(mp.tanh(x) * x**power for power in (0, 2, 4))]
+            rows.append(([weight * term for term in terms], weight * x**5))
+        solution = [number.round(coefficient) for coefficient in minimax(rows)]
+        numerator, denominator = [*solution[:2], mp.mpf(1)], solution[2:]
+    return {"tanh_reach": reach, "tanh_numerator": numerator, "tanh_denominator": denominator}
 
 
 def constants(number: Format) -> dict[str, Any]:
@@ -90,10 +112,13 @@ def constants(number: Format) -> dict[str, Any]:
         "ln2_high": ln2_high,
         "ln2_low": number.round(ln2 - ln2_high),
         "ln_smallest_normal": number.round((1 - number.max_exponent) * ln2, direction="c"),
+        # Small enough to change no result, yet its square is still normal.
+        "negligible_state": mp.ldexp(1, -2 * number.significand_bits - 2),
         "exp": fit(number, exp_target, (-reach, reach), number.exp_degree + 1, [1, 1]),
         "coth_full": fit(number, coth_target, squares, number.coth_terms, [1]),
         "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
-    }
+        "coth_fast": fit(number, coth_target, squares, 1, []),
+    } | fit_fast_tanh(number)
 
 
 def render() -> str:

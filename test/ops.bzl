@@ -12,7 +12,7 @@ TEST_COPTS = [
 ]
 
 def op_tests():
-    for op in OPS:
+    for op in [op for op in OPS if op.elementwise or op.has_test]:
         cc_test(
             name = op.name,
             srcs = ["//:src/%s/test.cc" % op.name] if op.has_test else [],

@@ -81,14 +81,14 @@ void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, float* y) {
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m256 doubled0 = _mm256_add_ps(x0, x0);
-    const __m256 doubled1 = _mm256_add_ps(x1, x1);
-    const __m256 doubled2 = _mm256_add_ps(x2, x2);
-    const __m256 doubled3 = _mm256_add_ps(x3, x3);
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled0));
-    const __m256 clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled1));
-    const __m256 clamped2 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled2));
-    const __m256 clamped3 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled3));
+    const __m256 stretched0 = _mm256_add_ps(x0, x0);
+    const __m256 stretched1 = _mm256_add_ps(x1, x1);
+    const __m256 stretched2 = _mm256_add_ps(x2, x2);
+    const __m256 stretched3 = _mm256_add_ps(x3, x3);
+    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched0));
+    const __m256 clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched1));
+    const __m256 clamped2 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched2));
+    const __m256 clamped3 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched3));
     const __m256 shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
     const __m256 shifted1 =
@@ -168,8 +168,8 @@ void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 doubled0 = _mm256_add_ps(x0, x0);
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled0));
+    const __m256 stretched0 = _mm256_add_ps(x0, x0);
+    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched0));
     const __m256 shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
@@ -192,8 +192,8 @@ void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, float* y) {
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 doubled0 = _mm256_add_ps(x0, x0);
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, doubled0));
+    const __m256 stretched0 = _mm256_add_ps(x0, x0);
+    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, stretched0));
     const __m256 shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);

@@ -38,14 +38,14 @@ void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 doubled0 = _mm512_add_ps(x0, x0);
-    const __m512 doubled1 = _mm512_add_ps(x1, x1);
-    const __m512 doubled2 = _mm512_add_ps(x2, x2);
-    const __m512 doubled3 = _mm512_add_ps(x3, x3);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled0));
-    const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled1));
-    const __m512 clamped2 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled2));
-    const __m512 clamped3 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled3));
+    const __m512 stretched0 = _mm512_add_ps(x0, x0);
+    const __m512 stretched1 = _mm512_add_ps(x1, x1);
+    const __m512 stretched2 = _mm512_add_ps(x2, x2);
+    const __m512 stretched3 = _mm512_add_ps(x3, x3);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
+    const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched1));
+    const __m512 clamped2 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched2));
+    const __m512 clamped3 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched3));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
     const __m512 shifted2 = _mm512_fmadd_ps(clamped2, per_step, magic);
@@ -101,8 +101,8 @@ void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 doubled0 = _mm512_add_ps(x0, x0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled0));
+    const __m512 stretched0 = _mm512_add_ps(x0, x0);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
@@ -119,8 +119,8 @@ void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 doubled0 = _mm512_add_ps(x0, x0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, doubled0));
+    const __m512 stretched0 = _mm512_add_ps(x0, x0);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);

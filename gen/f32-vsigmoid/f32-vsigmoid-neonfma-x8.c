@@ -78,10 +78,10 @@ void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t doubled0 = vaddq_f32(x0, x0);
-    const float32x4_t doubled1 = vaddq_f32(x1, x1);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(doubled0, saturated_low), saturated_high);
-    const float32x4_t clamped1 = vminq_f32(vmaxq_f32(doubled1, saturated_low), saturated_high);
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t stretched1 = vaddq_f32(x1, x1);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+    const float32x4_t clamped1 = vminq_f32(vmaxq_f32(stretched1, saturated_low), saturated_high);
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t shifted1 = vfmaq_f32(magic, clamped1, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
@@ -111,8 +111,8 @@ void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t doubled0 = vaddq_f32(x0, x0);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(doubled0, saturated_low), saturated_high);
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
@@ -129,8 +129,8 @@ void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t doubled0 = vaddq_f32(x0, x0);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(doubled0, saturated_low), saturated_high);
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);

@@ -49,12 +49,12 @@ void kiln_f32_vsigmoid_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
     const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t doubled0 = __riscv_vfadd(x0, x0, SIZE_MAX);
-    const vfloat32m2_t doubled1 = __riscv_vfadd(x1, x1, SIZE_MAX);
+    const vfloat32m2_t stretched0 = __riscv_vfadd(x0, x0, SIZE_MAX);
+    const vfloat32m2_t stretched1 = __riscv_vfadd(x1, x1, SIZE_MAX);
     const vfloat32m2_t clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(stretched0, saturated_low), saturated_high);
     const vfloat32m2_t clamped1 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(doubled1, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(stretched1, saturated_low), saturated_high);
     const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t shifted1 = __riscv_vfmacc(magic, clamped1, per_step, SIZE_MAX);
     const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
@@ -85,9 +85,9 @@ void kiln_f32_vsigmoid_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-    const vfloat32m2_t doubled0 = __riscv_vfadd(x0, x0, SIZE_MAX);
+    const vfloat32m2_t stretched0 = __riscv_vfadd(x0, x0, SIZE_MAX);
     const vfloat32m2_t clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(stretched0, saturated_low), saturated_high);
     const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
     const vfloat32m2_t t_high0 = __riscv_vfmacc(clamped0, n0, minus_step_high, SIZE_MAX);

@@ -55,9 +55,10 @@ void kiln_f32_vsigmoid_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   for (; i < n; i++) {
     const float x0 = x[i];
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float doubled0 = x0 + x0;
+    const float stretched0 = x0 + x0;
     const float clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled0, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched0, saturated_low),
+        saturated_high);
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + clamped0;

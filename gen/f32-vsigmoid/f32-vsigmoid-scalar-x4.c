@@ -58,18 +58,22 @@ void kiln_f32_vsigmoid_ukernel__scalar_x4(size_t n, const float* x, float* y) {
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float doubled0 = x0 + x0;
-    const float doubled1 = x1 + x1;
-    const float doubled2 = x2 + x2;
-    const float doubled3 = x3 + x3;
+    const float stretched0 = x0 + x0;
+    const float stretched1 = x1 + x1;
+    const float stretched2 = x2 + x2;
+    const float stretched3 = x3 + x3;
     const float clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled0, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched0, saturated_low),
+        saturated_high);
     const float clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled1, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched1, saturated_low),
+        saturated_high);
     const float clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled2, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched2, saturated_low),
+        saturated_high);
     const float clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled3, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched3, saturated_low),
+        saturated_high);
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float shifted1 = kiln_scalar_f32_rounded(clamped1 * per_step) + magic;
     const float shifted2 = kiln_scalar_f32_rounded(clamped2 * per_step) + magic;
@@ -125,9 +129,10 @@ void kiln_f32_vsigmoid_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float doubled0 = x0 + x0;
+    const float stretched0 = x0 + x0;
     const float clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(doubled0, saturated_low), saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(stretched0, saturated_low),
+        saturated_high);
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + clamped0;

@@ -69,14 +69,14 @@ void kiln_f32_vsigmoid_ukernel__sse2_x16(size_t n, const float* x, float* y) {
     const __m128 x2 = _mm_loadu_ps(x + i + 8);
     const __m128 x3 = _mm_loadu_ps(x + i + 12);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 doubled0 = _mm_add_ps(x0, x0);
-    const __m128 doubled1 = _mm_add_ps(x1, x1);
-    const __m128 doubled2 = _mm_add_ps(x2, x2);
-    const __m128 doubled3 = _mm_add_ps(x3, x3);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled0));
-    const __m128 clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled1));
-    const __m128 clamped2 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled2));
-    const __m128 clamped3 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled3));
+    const __m128 stretched0 = _mm_add_ps(x0, x0);
+    const __m128 stretched1 = _mm_add_ps(x1, x1);
+    const __m128 stretched2 = _mm_add_ps(x2, x2);
+    const __m128 stretched3 = _mm_add_ps(x3, x3);
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
+    const __m128 clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched1));
+    const __m128 clamped2 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched2));
+    const __m128 clamped3 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched3));
     const __m128 shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 shifted1 =
@@ -148,8 +148,8 @@ void kiln_f32_vsigmoid_ukernel__sse2_x16(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 doubled0 = _mm_add_ps(x0, x0);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled0));
+    const __m128 stretched0 = _mm_add_ps(x0, x0);
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
     const __m128 shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
@@ -170,8 +170,8 @@ void kiln_f32_vsigmoid_ukernel__sse2_x16(size_t n, const float* x, float* y) {
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 doubled0 = _mm_add_ps(x0, x0);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, doubled0));
+    const __m128 stretched0 = _mm_add_ps(x0, x0);
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
     const __m128 shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);

@@ -36,9 +36,9 @@ void kiln_f32_vsigmoid_ukernel__sve_x1v(size_t n, const float* x, float* y) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t doubled0 = svadd_x(svptrue_b32(), x0, x0);
+    const svfloat32_t stretched0 = svadd_x(svptrue_b32(), x0, x0);
     const svfloat32_t clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), stretched0, saturated_low), saturated_high);
     const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
     const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
     const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, clamped0);

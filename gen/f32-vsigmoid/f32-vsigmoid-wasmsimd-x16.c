@@ -48,18 +48,18 @@ void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float* x, float* y)
     const v128_t x2 = wasm_v128_load(x + i + 8);
     const v128_t x3 = wasm_v128_load(x + i + 12);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t doubled0 = wasm_f32x4_add(x0, x0);
-    const v128_t doubled1 = wasm_f32x4_add(x1, x1);
-    const v128_t doubled2 = wasm_f32x4_add(x2, x2);
-    const v128_t doubled3 = wasm_f32x4_add(x3, x3);
+    const v128_t stretched0 = wasm_f32x4_add(x0, x0);
+    const v128_t stretched1 = wasm_f32x4_add(x1, x1);
+    const v128_t stretched2 = wasm_f32x4_add(x2, x2);
+    const v128_t stretched3 = wasm_f32x4_add(x3, x3);
     const v128_t clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched0, saturated_low), saturated_high);
     const v128_t clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched1, saturated_low), saturated_high);
     const v128_t clamped2 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled2, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched2, saturated_low), saturated_high);
     const v128_t clamped3 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled3, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched3, saturated_low), saturated_high);
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t shifted1 = wasm_f32x4_add(wasm_f32x4_mul(clamped1, per_step), magic);
     const v128_t shifted2 = wasm_f32x4_add(wasm_f32x4_mul(clamped2, per_step), magic);
@@ -115,9 +115,9 @@ void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float* x, float* y)
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t doubled0 = wasm_f32x4_add(x0, x0);
+    const v128_t stretched0 = wasm_f32x4_add(x0, x0);
     const v128_t clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched0, saturated_low), saturated_high);
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), clamped0);
@@ -134,9 +134,9 @@ void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float* x, float* y)
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t doubled0 = wasm_f32x4_add(x0, x0);
+    const v128_t stretched0 = wasm_f32x4_add(x0, x0);
     const v128_t clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(stretched0, saturated_low), saturated_high);
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), clamped0);

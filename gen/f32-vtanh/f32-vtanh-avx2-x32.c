@@ -73,10 +73,10 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
   const __m256 per_step = _mm256_set1_ps(2.88539f);
   const __m256 magic = _mm256_set1_ps(12583038.0f);
   const __m256 minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -102,6 +102,10 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 t1 = _mm256_fmadd_ps(n1, minus_step, clamped1);
     const __m256 t2 = _mm256_fmadd_ps(n2, minus_step, clamped2);
     const __m256 t3 = _mm256_fmadd_ps(n3, minus_step, clamped3);
+    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
+    const __m256 growth1 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted1), one_half);
+    const __m256 growth2 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted2), one_half);
+    const __m256 growth3 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted3), one_half);
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 t_squared1 = _mm256_mul_ps(t1, t1);
     const __m256 t_squared2 = _mm256_mul_ps(t2, t2);
@@ -114,10 +118,6 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 a1 = _mm256_fmadd_ps(horner1_1, t_squared1, one);
     const __m256 a2 = _mm256_fmadd_ps(horner1_2, t_squared2, one);
     const __m256 a3 = _mm256_fmadd_ps(horner1_3, t_squared3, one);
-    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
-    const __m256 growth1 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted1), one_half);
-    const __m256 growth2 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted2), one_half);
-    const __m256 growth3 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted3), one_half);
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 sum1 = _mm256_add_ps(a1, t1);
     const __m256 sum2 = _mm256_add_ps(a2, t2);
@@ -149,10 +149,10 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
+    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 horner1_0 = _mm256_fmadd_ps(coth4, t_squared0, coth2);
     const __m256 a0 = _mm256_fmadd_ps(horner1_0, t_squared0, one);
-    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 numerator0 = _mm256_fmadd_ps(growth0, sum0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(growth0, sum0, a0);
@@ -166,10 +166,10 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
+    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 horner1_0 = _mm256_fmadd_ps(coth4, t_squared0, coth2);
     const __m256 a0 = _mm256_fmadd_ps(horner1_0, t_squared0, one);
-    const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 numerator0 = _mm256_fmadd_ps(growth0, sum0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(growth0, sum0, a0);

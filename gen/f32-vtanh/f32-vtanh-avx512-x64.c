@@ -41,10 +41,10 @@ void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   const __m512 per_step = _mm512_set1_ps(2.88539f);
   const __m512 magic = _mm512_set1_ps(12583038.0f);
   const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
 
   size_t i = 0;
   for (; n - i >= 64; i += 64) {
@@ -70,6 +70,10 @@ void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
     const __m512 t2 = _mm512_fmadd_ps(n2, minus_step, clamped2);
     const __m512 t3 = _mm512_fmadd_ps(n3, minus_step, clamped3);
+    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
+    const __m512 growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted1), one_half);
+    const __m512 growth2 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted2), one_half);
+    const __m512 growth3 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted3), one_half);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 t_squared1 = _mm512_mul_ps(t1, t1);
     const __m512 t_squared2 = _mm512_mul_ps(t2, t2);
@@ -82,10 +86,6 @@ void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, one);
     const __m512 a2 = _mm512_fmadd_ps(horner1_2, t_squared2, one);
     const __m512 a3 = _mm512_fmadd_ps(horner1_3, t_squared3, one);
-    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
-    const __m512 growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted1), one_half);
-    const __m512 growth2 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted2), one_half);
-    const __m512 growth3 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted3), one_half);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 sum1 = _mm512_add_ps(a1, t1);
     const __m512 sum2 = _mm512_add_ps(a2, t2);
@@ -117,10 +117,10 @@ void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, one);
-    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
@@ -134,10 +134,10 @@ void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, one);
-    const __m512 growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(shifted0), one_half);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);

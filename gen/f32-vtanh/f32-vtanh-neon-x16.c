@@ -85,10 +85,10 @@ void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, float* y) {
   const float32x4_t per_step = vdupq_n_f32(2.88539f);
   const float32x4_t magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -118,6 +118,10 @@ void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, float* y) {
     const float32x4_t t1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n1, minus_step)), clamped1);
     const float32x4_t t2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n2, minus_step)), clamped2);
     const float32x4_t t3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n3, minus_step)), clamped3);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
+    const float32x4_t growth1 = vsubq_f32(kiln_neon_f32_pow2(shifted1), one_half);
+    const float32x4_t growth2 = vsubq_f32(kiln_neon_f32_pow2(shifted2), one_half);
+    const float32x4_t growth3 = vsubq_f32(kiln_neon_f32_pow2(shifted3), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t t_squared1 = vmulq_f32(t1, t1);
     const float32x4_t t_squared2 = vmulq_f32(t2, t2);
@@ -134,10 +138,6 @@ void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, float* y) {
     const float32x4_t a1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_1, t_squared1)), one);
     const float32x4_t a2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_2, t_squared2)), one);
     const float32x4_t a3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_3, t_squared3)), one);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
-    const float32x4_t growth1 = vsubq_f32(kiln_neon_f32_pow2(shifted1), one_half);
-    const float32x4_t growth2 = vsubq_f32(kiln_neon_f32_pow2(shifted2), one_half);
-    const float32x4_t growth3 = vsubq_f32(kiln_neon_f32_pow2(shifted3), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t sum1 = vaddq_f32(a1, t1);
     const float32x4_t sum2 = vaddq_f32(a2, t2);
@@ -170,11 +170,11 @@ void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, float* y) {
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step)), clamped0);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, t_squared0)), coth2);
     const float32x4_t a0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t_squared0)), one);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);
@@ -189,11 +189,11 @@ void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, float* y) {
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step)), clamped0);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, t_squared0)), coth2);
     const float32x4_t a0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t_squared0)), one);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);

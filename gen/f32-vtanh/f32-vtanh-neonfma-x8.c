@@ -75,10 +75,10 @@ void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
   const float32x4_t per_step = vdupq_n_f32(2.88539f);
   const float32x4_t magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -94,14 +94,14 @@ void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
     const float32x4_t n1 = vsubq_f32(shifted1, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
     const float32x4_t t1 = vfmaq_f32(clamped1, n1, minus_step);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
+    const float32x4_t growth1 = vsubq_f32(kiln_neon_f32_pow2(shifted1), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t t_squared1 = vmulq_f32(t1, t1);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t horner1_1 = vfmaq_f32(coth2, coth4, t_squared1);
     const float32x4_t a0 = vfmaq_f32(one, horner1_0, t_squared0);
     const float32x4_t a1 = vfmaq_f32(one, horner1_1, t_squared1);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
-    const float32x4_t growth1 = vsubq_f32(kiln_neon_f32_pow2(shifted1), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t sum1 = vaddq_f32(a1, t1);
     const float32x4_t numerator0 = vfmaq_f32(t0, growth0, sum0);
@@ -121,10 +121,10 @@ void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(one, horner1_0, t_squared0);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t numerator0 = vfmaq_f32(t0, growth0, sum0);
     const float32x4_t denominator0 = vfmaq_f32(a0, growth0, sum0);
@@ -138,10 +138,10 @@ void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
+    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(one, horner1_0, t_squared0);
-    const float32x4_t growth0 = vsubq_f32(kiln_neon_f32_pow2(shifted0), one_half);
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t numerator0 = vfmaq_f32(t0, growth0, sum0);
     const float32x4_t denominator0 = vfmaq_f32(a0, growth0, sum0);

@@ -30,10 +30,10 @@ void kiln_f32_vtanh_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
+  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-0.0221281f, SIZE_MAX);
   const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.33333236f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
@@ -46,10 +46,10 @@ void kiln_f32_vtanh_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
     const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
     const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t t_squared0 = __riscv_vfmul(t0, t0, SIZE_MAX);
     const vfloat32m2_t horner1_0 = __riscv_vfmacc(coth2, coth4, t_squared0, SIZE_MAX);
     const vfloat32m2_t a0 = __riscv_vfmacc(one, horner1_0, t_squared0, SIZE_MAX);
-    const vfloat32m2_t growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t sum0 = __riscv_vfadd(a0, t0, SIZE_MAX);
     const vfloat32m2_t numerator0 = __riscv_vfmacc(t0, growth0, sum0, SIZE_MAX);
     const vfloat32m2_t denominator0 = __riscv_vfmacc(a0, growth0, sum0, SIZE_MAX);

@@ -61,10 +61,10 @@ void kiln_f32_vtanh_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   const float per_step = 2.88539f;
   const float magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
 
   size_t i = 0;
   for (; i < n; i++) {
@@ -75,10 +75,10 @@ void kiln_f32_vtanh_ukernel__scalar_x1(size_t n, const float* x, float* y) {
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
+    const float growth0 = kiln_scalar_f32_pow2(shifted0) - one_half;
     const float t_squared0 = t0 * t0;
     const float horner1_0 = kiln_scalar_f32_rounded(coth4 * t_squared0) + coth2;
     const float a0 = kiln_scalar_f32_rounded(horner1_0 * t_squared0) + one;
-    const float growth0 = kiln_scalar_f32_pow2(shifted0) - one_half;
     const float sum0 = a0 + t0;
     const float numerator0 = kiln_scalar_f32_rounded(growth0 * sum0) + t0;
     const float denominator0 = kiln_scalar_f32_rounded(growth0 * sum0) + a0;

@@ -72,10 +72,10 @@ void kiln_f32_vtanh_ukernel__sse2_x16(size_t n, const float* x, float* y) {
   const __m128 per_step = _mm_set1_ps(2.88539f);
   const __m128 magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -105,6 +105,10 @@ void kiln_f32_vtanh_ukernel__sse2_x16(size_t n, const float* x, float* y) {
     const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
     const __m128 t2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n2, minus_step)), clamped2);
     const __m128 t3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n3, minus_step)), clamped3);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
+    const __m128 growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted1), one_half);
+    const __m128 growth2 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted2), one_half);
+    const __m128 growth3 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted3), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 t_squared1 = _mm_mul_ps(t1, t1);
     const __m128 t_squared2 = _mm_mul_ps(t2, t2);
@@ -121,10 +125,6 @@ void kiln_f32_vtanh_ukernel__sse2_x16(size_t n, const float* x, float* y) {
     const __m128 a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t_squared1)), one);
     const __m128 a2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_2, t_squared2)), one);
     const __m128 a3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_3, t_squared3)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
-    const __m128 growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted1), one_half);
-    const __m128 growth2 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted2), one_half);
-    const __m128 growth3 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted3), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 sum1 = _mm_add_ps(a1, t1);
     const __m128 sum2 = _mm_add_ps(a2, t2);
@@ -157,11 +157,11 @@ void kiln_f32_vtanh_ukernel__sse2_x16(size_t n, const float* x, float* y) {
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);
@@ -176,11 +176,11 @@ void kiln_f32_vtanh_ukernel__sse2_x16(size_t n, const float* x, float* y) {
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);

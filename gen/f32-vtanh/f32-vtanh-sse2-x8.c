@@ -72,10 +72,10 @@ void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
   const __m128 per_step = _mm_set1_ps(2.88539f);
   const __m128 magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -93,6 +93,8 @@ void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
     const __m128 n1 = _mm_sub_ps(shifted1, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
     const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
+    const __m128 growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted1), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 t_squared1 = _mm_mul_ps(t1, t1);
     const __m128 horner1_0 =
@@ -101,8 +103,6 @@ void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared1)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), one);
     const __m128 a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t_squared1)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
-    const __m128 growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted1), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 sum1 = _mm_add_ps(a1, t1);
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
@@ -123,11 +123,11 @@ void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);
@@ -142,11 +142,11 @@ void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 t_squared0 = _mm_mul_ps(t0, t0);
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), one);
-    const __m128 growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(shifted0), one_half);
     const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);

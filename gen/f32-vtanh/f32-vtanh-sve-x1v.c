@@ -34,10 +34,10 @@ void kiln_f32_vtanh_ukernel__sve_x1v(size_t n, const float* x, float* y) {
   const svfloat32_t per_step = svdup_f32(2.88539f);
   const svfloat32_t magic = svdup_f32(12583038.0f);
   const svfloat32_t minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
 
   const size_t lanes = svcntw();
   size_t i = 0;
@@ -50,10 +50,10 @@ void kiln_f32_vtanh_ukernel__sve_x1v(size_t n, const float* x, float* y) {
     const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
     const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
     const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step, clamped0);
+    const svfloat32_t growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), one_half);
     const svfloat32_t t_squared0 = svmul_x(svptrue_b32(), t0, t0);
     const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), coth4, t_squared0, coth2);
     const svfloat32_t a0 = svmad_x(svptrue_b32(), horner1_0, t_squared0, one);
-    const svfloat32_t growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), one_half);
     const svfloat32_t sum0 = svadd_x(svptrue_b32(), a0, t0);
     const svfloat32_t numerator0 = svmad_x(svptrue_b32(), growth0, sum0, t0);
     const svfloat32_t denominator0 = svmad_x(svptrue_b32(), growth0, sum0, a0);

@@ -42,10 +42,10 @@ void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) 
   const v128_t per_step = wasm_f32x4_splat(2.88539f);
   const v128_t magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -61,14 +61,14 @@ void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) 
     const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
     const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
     const v128_t t1 = wasm_f32x4_relaxed_madd(n1, minus_step, clamped1);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
+    const v128_t growth1 = wasm_f32x4_sub(wasm_i32x4_shl(shifted1, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t t_squared1 = wasm_f32x4_mul(t1, t1);
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(coth4, t_squared0, coth2);
     const v128_t horner1_1 = wasm_f32x4_relaxed_madd(coth4, t_squared1, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, one);
     const v128_t a1 = wasm_f32x4_relaxed_madd(horner1_1, t_squared1, one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
-    const v128_t growth1 = wasm_f32x4_sub(wasm_i32x4_shl(shifted1, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t sum1 = wasm_f32x4_add(a1, t1);
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
@@ -88,10 +88,10 @@ void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) 
     const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(coth4, t_squared0, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);
@@ -105,10 +105,10 @@ void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) 
     const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(coth4, t_squared0, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);

@@ -42,10 +42,10 @@ void kiln_f32_vtanh_ukernel__wasmsimd_x16(size_t n, const float* x, float* y) {
   const v128_t per_step = wasm_f32x4_splat(2.88539f);
   const v128_t magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -71,6 +71,10 @@ void kiln_f32_vtanh_ukernel__wasmsimd_x16(size_t n, const float* x, float* y) {
     const v128_t t1 = wasm_f32x4_add(wasm_f32x4_mul(n1, minus_step), clamped1);
     const v128_t t2 = wasm_f32x4_add(wasm_f32x4_mul(n2, minus_step), clamped2);
     const v128_t t3 = wasm_f32x4_add(wasm_f32x4_mul(n3, minus_step), clamped3);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
+    const v128_t growth1 = wasm_f32x4_sub(wasm_i32x4_shl(shifted1, 23), one_half);
+    const v128_t growth2 = wasm_f32x4_sub(wasm_i32x4_shl(shifted2, 23), one_half);
+    const v128_t growth3 = wasm_f32x4_sub(wasm_i32x4_shl(shifted3, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t t_squared1 = wasm_f32x4_mul(t1, t1);
     const v128_t t_squared2 = wasm_f32x4_mul(t2, t2);
@@ -83,10 +87,6 @@ void kiln_f32_vtanh_ukernel__wasmsimd_x16(size_t n, const float* x, float* y) {
     const v128_t a1 = wasm_f32x4_add(wasm_f32x4_mul(horner1_1, t_squared1), one);
     const v128_t a2 = wasm_f32x4_add(wasm_f32x4_mul(horner1_2, t_squared2), one);
     const v128_t a3 = wasm_f32x4_add(wasm_f32x4_mul(horner1_3, t_squared3), one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
-    const v128_t growth1 = wasm_f32x4_sub(wasm_i32x4_shl(shifted1, 23), one_half);
-    const v128_t growth2 = wasm_f32x4_sub(wasm_i32x4_shl(shifted2, 23), one_half);
-    const v128_t growth3 = wasm_f32x4_sub(wasm_i32x4_shl(shifted3, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t sum1 = wasm_f32x4_add(a1, t1);
     const v128_t sum2 = wasm_f32x4_add(a2, t2);
@@ -118,10 +118,10 @@ void kiln_f32_vtanh_ukernel__wasmsimd_x16(size_t n, const float* x, float* y) {
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step), clamped0);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, t_squared0), coth2);
     const v128_t a0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t_squared0), one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t numerator0 = wasm_f32x4_add(wasm_f32x4_mul(growth0, sum0), t0);
     const v128_t denominator0 = wasm_f32x4_add(wasm_f32x4_mul(growth0, sum0), a0);
@@ -135,10 +135,10 @@ void kiln_f32_vtanh_ukernel__wasmsimd_x16(size_t n, const float* x, float* y) {
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step), clamped0);
+    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, t_squared0), coth2);
     const v128_t a0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t_squared0), one);
-    const v128_t growth0 = wasm_f32x4_sub(wasm_i32x4_shl(shifted0, 23), one_half);
     const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t numerator0 = wasm_f32x4_add(wasm_f32x4_mul(growth0, sum0), t0);
     const v128_t denominator0 = wasm_f32x4_add(wasm_f32x4_mul(growth0, sum0), a0);

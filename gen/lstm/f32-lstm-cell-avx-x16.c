@@ -83,22 +83,22 @@ KILN_TARGET("avx")
 static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
-  const __m256 saturated_high = _mm256_set1_ps(44.36142f);
-  const __m256 per_step = _mm256_set1_ps(-0.7213475f);
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
-  const __m256 minus_step = _mm256_set1_ps(1.3862944f);
-  const __m256 coth2 = _mm256_set1_ps(0.083125785f);
-  const __m256 coth0 = _mm256_set1_ps(4.000025f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
+  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 tanh_ratio_minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -108,13 +108,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 zg1 = _mm256_loadu_ps(zg + i + 8);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_doubled1 = _mm256_add_ps(zi1, zi1);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
-    const __m256 i_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled1));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_shifted1 =
@@ -157,6 +153,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const __m256 g_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
+    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_t_squared1 = _mm256_mul_ps(g_t1, g_t1);
     const __m256 g_horner1_0 =
@@ -167,8 +165,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m256 g_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
-    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_sum1 = _mm256_add_ps(g_a1, g_t1);
     const __m256 g_numerator0 =
@@ -187,18 +183,14 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 state_magnitude1 = kiln_avx_f32_abs(ig1);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude1 = kiln_avx_f32_abs(ig1);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 c1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude1, negligible, _CMP_LT_OQ), ig1);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_doubled1 = _mm256_add_ps(zo1, zo1);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
-    const __m256 o_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled1));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), ig1);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
+    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo1));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_shifted1 =
@@ -239,6 +231,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const __m256 c_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
+    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_t_squared1 = _mm256_mul_ps(c_t1, c_t1);
     const __m256 c_horner1_0 =
@@ -249,8 +243,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m256 c_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
-    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_sum1 = _mm256_add_ps(c_a1, c_t1);
     const __m256 c_numerator0 =
@@ -276,9 +268,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 zi0 = _mm256_loadu_ps(zi + i);
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -299,12 +289,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -313,12 +303,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -339,12 +327,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -360,9 +348,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -383,12 +369,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -397,12 +383,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -423,12 +407,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(size_t n, cons
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -462,11 +446,11 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 tanh_ratio_coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -478,12 +462,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
     const __m256 po0 = _mm256_loadu_ps(po + i);
     const __m256 po1 = _mm256_loadu_ps(po + i + 8);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_doubled1 = _mm256_add_ps(zi1, zi1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m256 i_stretched0 = _mm256_add_ps(zi0, zi0);
+    const __m256 i_stretched1 = _mm256_add_ps(zi1, zi1);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled1));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched1));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_shifted1 =
@@ -532,6 +517,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
     const __m256 g_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n1, minus_step)), g_clamped1);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
+    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_t_squared1 = _mm256_mul_ps(g_t1, g_t1);
     const __m256 g_horner1_0 =
@@ -544,8 +531,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m256 g_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
-    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_sum1 = _mm256_add_ps(g_a1, g_t1);
     const __m256 g_numerator0 =
@@ -562,20 +547,20 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 state_magnitude1 = kiln_avx_f32_abs(ig1);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude1 = kiln_avx_f32_abs(ig1);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 c1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude1, negligible, _CMP_LT_OQ), ig1);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), ig1);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
     const __m256 zo_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, ig1)), zo1);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
-    const __m256 o_doubled1 = _mm256_add_ps(zo_2_1, zo_2_1);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched1 = _mm256_add_ps(zo_2_1, zo_2_1);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled1));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched1));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_shifted1 =
@@ -624,6 +609,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
     const __m256 c_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n1, minus_step)), c_clamped1);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
+    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_t_squared1 = _mm256_mul_ps(c_t1, c_t1);
     const __m256 c_horner1_0 =
@@ -636,8 +623,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m256 c_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
-    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_sum1 = _mm256_add_ps(c_a1, c_t1);
     const __m256 c_numerator0 =
@@ -664,9 +649,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 po0 = _mm256_loadu_ps(po + i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi0, zi0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -691,13 +676,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -706,13 +691,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -737,13 +722,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -760,9 +745,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi0, zi0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -787,13 +772,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -802,13 +787,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -833,13 +818,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -856,22 +841,22 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size_t n, const f
 KILN_TARGET("avx")
 static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
-  const __m256 saturated_high = _mm256_set1_ps(44.36142f);
-  const __m256 per_step = _mm256_set1_ps(-0.7213475f);
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
-  const __m256 minus_step = _mm256_set1_ps(1.3862944f);
-  const __m256 coth2 = _mm256_set1_ps(0.083125785f);
-  const __m256 coth0 = _mm256_set1_ps(4.000025f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
+  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 tanh_ratio_minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -885,12 +870,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
     const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
     const __m256 c_prev1 = _mm256_loadu_ps(c_prev + i + 8);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_doubled1 = _mm256_add_ps(zi1, zi1);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
-    const __m256 i_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled1));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_shifted1 =
@@ -931,6 +912,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const __m256 g_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
+    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_t_squared1 = _mm256_mul_ps(g_t1, g_t1);
     const __m256 g_horner1_0 =
@@ -941,8 +924,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m256 g_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
-    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_sum1 = _mm256_add_ps(g_a1, g_t1);
     const __m256 g_numerator0 =
@@ -959,12 +940,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m256 f_doubled0 = _mm256_add_ps(zf0, zf0);
-    const __m256 f_doubled1 = _mm256_add_ps(zf1, zf1);
-    const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
-    const __m256 f_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled1));
+    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
+    const __m256 f_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf1));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_shifted1 =
@@ -995,18 +972,14 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 state1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f1, c_prev1)), ig1);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 state_magnitude1 = kiln_avx_f32_abs(state1);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude1 = kiln_avx_f32_abs(state1);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 c1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude1, negligible, _CMP_LT_OQ), state1);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_doubled1 = _mm256_add_ps(zo1, zo1);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
-    const __m256 o_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled1));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), state1);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
+    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo1));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_shifted1 =
@@ -1047,6 +1020,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const __m256 c_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
+    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_t_squared1 = _mm256_mul_ps(c_t1, c_t1);
     const __m256 c_horner1_0 =
@@ -1057,8 +1032,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m256 c_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
-    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_sum1 = _mm256_add_ps(c_a1, c_t1);
     const __m256 c_numerator0 =
@@ -1086,9 +1059,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -1109,12 +1080,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1123,9 +1094,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf0, zf0);
-    const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -1141,12 +1110,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -1167,12 +1134,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1190,9 +1157,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 c_prev0 = kiln_avx_f32_load_partial(c_prev, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -1213,12 +1178,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1227,9 +1192,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf0, zf0);
-    const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -1245,12 +1208,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -1271,12 +1232,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n, const float
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1307,11 +1268,11 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 tanh_ratio_coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -1335,12 +1296,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 zi_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi1, c_prev1)), zi1);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
     const __m256 zf_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf1, c_prev1)), zf1);
-    const __m256 i_doubled0 = _mm256_add_ps(zi_2_0, zi_2_0);
-    const __m256 i_doubled1 = _mm256_add_ps(zi_2_1, zi_2_1);
+    const __m256 i_stretched0 = _mm256_add_ps(zi_2_0, zi_2_0);
+    const __m256 i_stretched1 = _mm256_add_ps(zi_2_1, zi_2_1);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled1));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched1));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_shifted1 =
@@ -1389,6 +1350,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
     const __m256 g_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n1, minus_step)), g_clamped1);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
+    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_t_squared1 = _mm256_mul_ps(g_t1, g_t1);
     const __m256 g_horner1_0 =
@@ -1401,8 +1364,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m256 g_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
-    const __m256 g_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted1), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_sum1 = _mm256_add_ps(g_a1, g_t1);
     const __m256 g_numerator0 =
@@ -1419,12 +1380,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m256 f_doubled0 = _mm256_add_ps(zf_2_0, zf_2_0);
-    const __m256 f_doubled1 = _mm256_add_ps(zf_2_1, zf_2_1);
+    const __m256 f_stretched0 = _mm256_add_ps(zf_2_0, zf_2_0);
+    const __m256 f_stretched1 = _mm256_add_ps(zf_2_1, zf_2_1);
     const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched0));
     const __m256 f_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled1));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched1));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_shifted1 =
@@ -1463,20 +1424,20 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 state1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f1, c_prev1)), ig1);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 state_magnitude1 = kiln_avx_f32_abs(state1);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude1 = kiln_avx_f32_abs(state1);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 c1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude1, negligible, _CMP_LT_OQ), state1);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), state1);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
     const __m256 zo_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, state1)), zo1);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
-    const __m256 o_doubled1 = _mm256_add_ps(zo_2_1, zo_2_1);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched1 = _mm256_add_ps(zo_2_1, zo_2_1);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_clamped1 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled1));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched1));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_shifted1 =
@@ -1525,6 +1486,8 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
     const __m256 c_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n1, minus_step)), c_clamped1);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
+    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_t_squared1 = _mm256_mul_ps(c_t1, c_t1);
     const __m256 c_horner1_0 =
@@ -1537,8 +1500,6 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m256 c_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
-    const __m256 c_growth1 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted1), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_sum1 = _mm256_add_ps(c_a1, c_t1);
     const __m256 c_numerator0 =
@@ -1571,9 +1532,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 po0 = _mm256_loadu_ps(po + i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_doubled0 = _mm256_add_ps(zi_2_0, zi_2_0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi_2_0, zi_2_0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -1598,13 +1559,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1613,9 +1574,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf_2_0, zf_2_0);
+    const __m256 f_stretched0 = _mm256_add_ps(zf_2_0, zf_2_0);
     const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -1635,13 +1596,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -1666,13 +1627,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1695,9 +1656,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_doubled0 = _mm256_add_ps(zi_2_0, zi_2_0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi_2_0, zi_2_0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -1722,13 +1683,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1737,9 +1698,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf_2_0, zf_2_0);
+    const __m256 f_stretched0 = _mm256_add_ps(zf_2_0, zf_2_0);
     const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -1759,13 +1720,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -1790,13 +1751,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, const float* zi,
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);

@@ -83,32 +83,30 @@ KILN_TARGET("avx")
 static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
-  const __m256 saturated_high = _mm256_set1_ps(44.36142f);
-  const __m256 per_step = _mm256_set1_ps(-0.7213475f);
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
-  const __m256 minus_step = _mm256_set1_ps(1.3862944f);
-  const __m256 coth2 = _mm256_set1_ps(0.083125785f);
-  const __m256 coth0 = _mm256_set1_ps(4.000025f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
+  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 tanh_ratio_minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const __m256 zi0 = _mm256_loadu_ps(zi + i);
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -131,12 +129,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -147,12 +145,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -173,12 +169,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -194,9 +190,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -217,12 +211,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -231,12 +225,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -257,12 +249,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n, const
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -296,11 +288,11 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 tanh_ratio_coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -308,9 +300,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 po0 = _mm256_loadu_ps(po + i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m256 i_stretched0 = _mm256_add_ps(zi0, zi0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -335,13 +328,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -350,13 +343,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -381,13 +374,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -404,9 +397,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi0, zi0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -431,13 +424,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -446,13 +439,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(ig0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), ig0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -477,13 +470,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -500,22 +493,22 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n, const fl
 KILN_TARGET("avx")
 static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
-  const __m256 saturated_high = _mm256_set1_ps(44.36142f);
-  const __m256 per_step = _mm256_set1_ps(-0.7213475f);
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
-  const __m256 minus_step = _mm256_set1_ps(1.3862944f);
-  const __m256 coth2 = _mm256_set1_ps(0.083125785f);
-  const __m256 coth0 = _mm256_set1_ps(4.000025f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
+  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 tanh_ratio_minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -524,9 +517,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -547,12 +538,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -561,9 +552,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf0, zf0);
-    const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -579,12 +568,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -605,12 +592,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -628,9 +615,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 c_prev0 = kiln_avx_f32_load_partial(c_prev, i, n - i);
-    const __m256 i_doubled0 = _mm256_add_ps(zi0, zi0);
-    const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -651,12 +636,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -665,9 +650,7 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf0, zf0);
-    const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -683,12 +666,10 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo0, zo0);
-    const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -709,12 +690,12 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const float*
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -745,11 +726,11 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
   const __m256 tanh_ratio_per_step = _mm256_set1_ps(2.88539f);
   const __m256 tanh_ratio_magic = _mm256_set1_ps(12583038.0f);
   const __m256 minus_step = _mm256_set1_ps(-0.3465736f);
+  const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 tanh_ratio_coth4 = _mm256_set1_ps(-0.0221281f);
   const __m256 tanh_ratio_coth2 = _mm256_set1_ps(0.33333236f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 one_half = _mm256_set1_ps(0.5f);
-  const __m256 negligible = _mm256_set1_ps(8.881784e-16f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -763,9 +744,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 po0 = _mm256_loadu_ps(po + i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_doubled0 = _mm256_add_ps(zi_2_0, zi_2_0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi_2_0, zi_2_0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -790,13 +771,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -805,9 +786,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf_2_0, zf_2_0);
+    const __m256 f_stretched0 = _mm256_add_ps(zf_2_0, zf_2_0);
     const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -827,13 +808,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -858,13 +839,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -887,9 +868,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_doubled0 = _mm256_add_ps(zi_2_0, zi_2_0);
+    const __m256 i_stretched0 = _mm256_add_ps(zi_2_0, zi_2_0);
     const __m256 i_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, i_stretched0));
     const __m256 i_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
     const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
@@ -914,13 +895,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 g_n0 = _mm256_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m256 g_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_t_squared0 = _mm256_mul_ps(g_t0, g_t0);
     const __m256 g_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m256 g_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m256 g_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(g_shifted0), one_half);
     const __m256 g_sum0 = _mm256_add_ps(g_a0, g_t0);
     const __m256 g_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -929,9 +910,9 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator0);
     const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 f_doubled0 = _mm256_add_ps(zf_2_0, zf_2_0);
+    const __m256 f_stretched0 = _mm256_add_ps(zf_2_0, zf_2_0);
     const __m256 f_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, f_stretched0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
@@ -951,13 +932,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
         f_difference0)), f_numerator0);
     const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-    const __m256 state_magnitude0 = kiln_avx_f32_abs(state0);
+    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(state_magnitude0, negligible, _CMP_LT_OQ), state0);
+        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_doubled0 = _mm256_add_ps(zo_2_0, zo_2_0);
+    const __m256 o_stretched0 = _mm256_add_ps(zo_2_0, zo_2_0);
     const __m256 o_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_doubled0));
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, o_stretched0));
     const __m256 o_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
     const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
@@ -982,13 +963,13 @@ static void kiln_f32_lstm_cell_ukernel__avx_x8_whole(size_t n, const float* zi, 
     const __m256 c_n0 = _mm256_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m256 c_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_t_squared0 = _mm256_mul_ps(c_t0, c_t0);
     const __m256 c_horner1_0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m256 c_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m256 c_growth0 = _mm256_sub_ps(kiln_avx_f32_pow2(c_shifted0), one_half);
     const __m256 c_sum0 = _mm256_add_ps(c_a0, c_t0);
     const __m256 c_numerator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_growth0, c_sum0)), c_t0);

@@ -40,32 +40,30 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(1.3862944f);
-  const __m512 coth2 = _mm512_set1_ps(0.083125785f);
-  const __m512 coth0 = _mm512_set1_ps(4.000025f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
+  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 tanh_ratio_minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
     const __m512 zi0 = _mm512_loadu_ps(zi + i);
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -81,10 +79,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -94,13 +92,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -114,10 +110,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -131,9 +127,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -147,10 +141,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -158,13 +152,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -178,10 +170,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -213,11 +205,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 tanh_ratio_coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -225,9 +217,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m512 i_stretched0 = _mm512_add_ps(zi0, zi0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -243,10 +236,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -254,14 +247,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -277,10 +270,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -295,9 +288,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi0, zi0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -313,10 +306,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -324,14 +317,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -347,10 +340,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -365,22 +358,22 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(1.3862944f);
-  const __m512 coth2 = _mm512_set1_ps(0.083125785f);
-  const __m512 coth0 = _mm512_set1_ps(4.000025f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
+  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 tanh_ratio_minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -389,9 +382,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -405,10 +396,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -416,9 +407,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf0, zf0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
@@ -430,13 +419,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -450,10 +437,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -470,9 +457,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -486,10 +471,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -497,9 +482,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf0, zf0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
@@ -511,13 +494,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -531,10 +512,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const fl
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -564,11 +545,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 tanh_ratio_coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -582,9 +563,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 po0 = _mm512_loadu_ps(po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_doubled0 = _mm512_add_ps(zi_2_0, zi_2_0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -600,10 +581,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -611,9 +592,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf_2_0, zf_2_0);
+    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
     const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
@@ -627,14 +608,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -650,10 +631,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -675,9 +656,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_doubled0 = _mm512_add_ps(zi_2_0, zi_2_0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -693,10 +674,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -704,9 +685,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf_2_0, zf_2_0);
+    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
     const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
@@ -720,14 +701,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -743,10 +724,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x16_whole(size_t n, const float* 
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);

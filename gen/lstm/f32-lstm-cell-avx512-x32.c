@@ -40,22 +40,22 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(1.3862944f);
-  const __m512 coth2 = _mm512_set1_ps(0.083125785f);
-  const __m512 coth0 = _mm512_set1_ps(4.000025f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
+  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 tanh_ratio_minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -65,13 +65,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_doubled1 = _mm512_add_ps(zi1, zi1);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
-    const __m512 i_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled1));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
@@ -100,14 +96,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 g_n1 = _mm512_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
     const __m512 g_t1 = _mm512_fmadd_ps(g_n1, tanh_ratio_minus_step, g_clamped1);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
+    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_t_squared1 = _mm512_mul_ps(g_t1, g_t1);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_horner1_1 = _mm512_fmadd_ps(coth4, g_t_squared1, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
     const __m512 g_a1 = _mm512_fmadd_ps(g_horner1_1, g_t_squared1, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
-    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_sum1 = _mm512_add_ps(g_a1, g_t1);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
@@ -124,20 +120,16 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 ig1 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 state_magnitude1 = kiln_avx512_f32_abs(ig1);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude1, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), ig1);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_doubled1 = _mm512_add_ps(zo1, zo1);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
-    const __m512 o_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled1));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
+    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo1));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
@@ -164,14 +156,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 c_n1 = _mm512_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
     const __m512 c_t1 = _mm512_fmadd_ps(c_n1, tanh_ratio_minus_step, c_clamped1);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
+    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_t_squared1 = _mm512_mul_ps(c_t1, c_t1);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_horner1_1 = _mm512_fmadd_ps(coth4, c_t_squared1, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
     const __m512 c_a1 = _mm512_fmadd_ps(c_horner1_1, c_t_squared1, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
-    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_sum1 = _mm512_add_ps(c_a1, c_t1);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
@@ -193,9 +185,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 zi0 = _mm512_loadu_ps(zi + i);
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -209,10 +199,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -220,13 +210,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -240,10 +228,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -257,9 +245,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -273,10 +259,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -284,13 +270,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -304,10 +288,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n, c
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -339,11 +323,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 tanh_ratio_coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -355,12 +339,13 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
     const __m512 po0 = _mm512_loadu_ps(po + i);
     const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_doubled1 = _mm512_add_ps(zi1, zi1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m512 i_stretched0 = _mm512_add_ps(zi0, zi0);
+    const __m512 i_stretched1 = _mm512_add_ps(zi1, zi1);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled1));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched1));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
@@ -391,14 +376,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 g_n1 = _mm512_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
     const __m512 g_t1 = _mm512_fmadd_ps(g_n1, minus_step, g_clamped1);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
+    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_t_squared1 = _mm512_mul_ps(g_t1, g_t1);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_horner1_1 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
     const __m512 g_a1 = _mm512_fmadd_ps(g_horner1_1, g_t_squared1, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
-    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_sum1 = _mm512_add_ps(g_a1, g_t1);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
@@ -413,22 +398,22 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m512 ig1 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 state_magnitude1 = kiln_avx512_f32_abs(ig1);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude1, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), ig1);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
     const __m512 zo_2_1 = _mm512_fmadd_ps(po1, ig1, zo1);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
-    const __m512 o_doubled1 = _mm512_add_ps(zo_2_1, zo_2_1);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched1 = _mm512_add_ps(zo_2_1, zo_2_1);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled1));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched1));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
@@ -459,14 +444,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 c_n1 = _mm512_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
     const __m512 c_t1 = _mm512_fmadd_ps(c_n1, minus_step, c_clamped1);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
+    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_t_squared1 = _mm512_mul_ps(c_t1, c_t1);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_horner1_1 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
     const __m512 c_a1 = _mm512_fmadd_ps(c_horner1_1, c_t_squared1, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
-    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_sum1 = _mm512_add_ps(c_a1, c_t1);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
@@ -489,9 +474,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi0, zi0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -507,10 +492,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -518,14 +503,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -541,10 +526,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -559,9 +544,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi0, zi0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -577,10 +562,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -588,14 +573,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(ig0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -611,10 +596,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -629,22 +614,22 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n, cons
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(1.3862944f);
-  const __m512 coth2 = _mm512_set1_ps(0.083125785f);
-  const __m512 coth0 = _mm512_set1_ps(4.000025f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
+  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 tanh_ratio_minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -658,12 +643,8 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
     const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
     const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_doubled1 = _mm512_add_ps(zi1, zi1);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
-    const __m512 i_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled1));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
@@ -690,14 +671,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 g_n1 = _mm512_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
     const __m512 g_t1 = _mm512_fmadd_ps(g_n1, tanh_ratio_minus_step, g_clamped1);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
+    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_t_squared1 = _mm512_mul_ps(g_t1, g_t1);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_horner1_1 = _mm512_fmadd_ps(coth4, g_t_squared1, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
     const __m512 g_a1 = _mm512_fmadd_ps(g_horner1_1, g_t_squared1, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
-    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_sum1 = _mm512_add_ps(g_a1, g_t1);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
@@ -712,12 +693,8 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m512 ig1 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m512 f_doubled0 = _mm512_add_ps(zf0, zf0);
-    const __m512 f_doubled1 = _mm512_add_ps(zf1, zf1);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
-    const __m512 f_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled1));
+    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
+    const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf1));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -740,20 +717,16 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 state_magnitude1 = kiln_avx512_f32_abs(state1);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude1, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_doubled1 = _mm512_add_ps(zo1, zo1);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
-    const __m512 o_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled1));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
+    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo1));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
@@ -780,14 +753,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 c_n1 = _mm512_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
     const __m512 c_t1 = _mm512_fmadd_ps(c_n1, tanh_ratio_minus_step, c_clamped1);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
+    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_t_squared1 = _mm512_mul_ps(c_t1, c_t1);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_horner1_1 = _mm512_fmadd_ps(coth4, c_t_squared1, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
     const __m512 c_a1 = _mm512_fmadd_ps(c_horner1_1, c_t_squared1, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
-    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_sum1 = _mm512_add_ps(c_a1, c_t1);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
@@ -813,9 +786,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -829,10 +800,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -840,9 +811,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf0, zf0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
@@ -854,13 +823,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -874,10 +841,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -894,9 +861,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 i_doubled0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
@@ -910,10 +875,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -921,9 +886,7 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf0, zf0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
@@ -935,13 +898,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo0, zo0);
-    const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
@@ -955,10 +916,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n, const fl
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -988,11 +949,11 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
   const __m512 tanh_ratio_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_ratio_magic = _mm512_set1_ps(12583038.0f);
   const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 tanh_ratio_coth4 = _mm512_set1_ps(-0.0221281f);
   const __m512 tanh_ratio_coth2 = _mm512_set1_ps(0.33333236f);
   const __m512 one = _mm512_set1_ps(1.0f);
-  const __m512 one_half = _mm512_set1_ps(0.5f);
-  const __m512 negligible = _mm512_set1_ps(8.881784e-16f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -1016,12 +977,12 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 zi_2_1 = _mm512_fmadd_ps(pi1, c_prev1, zi1);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
     const __m512 zf_2_1 = _mm512_fmadd_ps(pf1, c_prev1, zf1);
-    const __m512 i_doubled0 = _mm512_add_ps(zi_2_0, zi_2_0);
-    const __m512 i_doubled1 = _mm512_add_ps(zi_2_1, zi_2_1);
+    const __m512 i_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
+    const __m512 i_stretched1 = _mm512_add_ps(zi_2_1, zi_2_1);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled1));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched1));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
@@ -1052,14 +1013,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 g_n1 = _mm512_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
     const __m512 g_t1 = _mm512_fmadd_ps(g_n1, minus_step, g_clamped1);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
+    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_t_squared1 = _mm512_mul_ps(g_t1, g_t1);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_horner1_1 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
     const __m512 g_a1 = _mm512_fmadd_ps(g_horner1_1, g_t_squared1, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
-    const __m512 g_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted1), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_sum1 = _mm512_add_ps(g_a1, g_t1);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
@@ -1074,12 +1035,12 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m512 ig1 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m512 f_doubled0 = _mm512_add_ps(zf_2_0, zf_2_0);
-    const __m512 f_doubled1 = _mm512_add_ps(zf_2_1, zf_2_1);
+    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
+    const __m512 f_stretched1 = _mm512_add_ps(zf_2_1, zf_2_1);
     const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
     const __m512 f_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled1));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched1));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -1106,22 +1067,22 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 state_magnitude1 = kiln_avx512_f32_abs(state1);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude1, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
     const __m512 zo_2_1 = _mm512_fmadd_ps(po1, state1, zo1);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
-    const __m512 o_doubled1 = _mm512_add_ps(zo_2_1, zo_2_1);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched1 = _mm512_add_ps(zo_2_1, zo_2_1);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled1));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched1));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
@@ -1152,14 +1113,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 c_n1 = _mm512_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
     const __m512 c_t1 = _mm512_fmadd_ps(c_n1, minus_step, c_clamped1);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
+    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_t_squared1 = _mm512_mul_ps(c_t1, c_t1);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_horner1_1 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
     const __m512 c_a1 = _mm512_fmadd_ps(c_horner1_1, c_t_squared1, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
-    const __m512 c_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted1), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_sum1 = _mm512_add_ps(c_a1, c_t1);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
@@ -1190,9 +1151,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 po0 = _mm512_loadu_ps(po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_doubled0 = _mm512_add_ps(zi_2_0, zi_2_0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -1208,10 +1169,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -1219,9 +1180,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf_2_0, zf_2_0);
+    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
     const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
@@ -1235,14 +1196,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -1258,10 +1219,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);
@@ -1283,9 +1244,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_doubled0 = _mm512_add_ps(zi_2_0, zi_2_0);
+    const __m512 i_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
     const __m512 i_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_stretched0));
     const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
     const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
     const __m512 i_t_high0 = _mm512_fmadd_ps(i_n0, minus_step_high, i_clamped0);
@@ -1301,10 +1262,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 g_shifted0 = _mm512_fmadd_ps(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 g_n0 = _mm512_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m512 g_t0 = _mm512_fmadd_ps(g_n0, minus_step, g_clamped0);
+    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_t_squared0 = _mm512_mul_ps(g_t0, g_t0);
     const __m512 g_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const __m512 g_a0 = _mm512_fmadd_ps(g_horner1_0, g_t_squared0, one);
-    const __m512 g_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(g_shifted0), one_half);
     const __m512 g_sum0 = _mm512_add_ps(g_a0, g_t0);
     const __m512 g_numerator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_t0);
     const __m512 g_denominator0 = _mm512_fmadd_ps(g_growth0, g_sum0, g_a0);
@@ -1312,9 +1273,9 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
     const __m512 ig0 =
         kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 f_doubled0 = _mm512_add_ps(zf_2_0, zf_2_0);
+    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
     const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
@@ -1328,14 +1289,14 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state_magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(state_magnitude0, negligible,
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
     const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_doubled0 = _mm512_add_ps(zo_2_0, zo_2_0);
+    const __m512 o_stretched0 = _mm512_add_ps(zo_2_0, zo_2_0);
     const __m512 o_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_doubled0));
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, o_stretched0));
     const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
     const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
     const __m512 o_t_high0 = _mm512_fmadd_ps(o_n0, minus_step_high, o_clamped0);
@@ -1351,10 +1312,10 @@ static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* 
     const __m512 c_shifted0 = _mm512_fmadd_ps(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const __m512 c_n0 = _mm512_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m512 c_t0 = _mm512_fmadd_ps(c_n0, minus_step, c_clamped0);
+    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_t_squared0 = _mm512_mul_ps(c_t0, c_t0);
     const __m512 c_horner1_0 = _mm512_fmadd_ps(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const __m512 c_a0 = _mm512_fmadd_ps(c_horner1_0, c_t_squared0, one);
-    const __m512 c_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(c_shifted0), one_half);
     const __m512 c_sum0 = _mm512_add_ps(c_a0, c_t0);
     const __m512 c_numerator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_t0);
     const __m512 c_denominator0 = _mm512_fmadd_ps(c_growth0, c_sum0, c_a0);

@@ -93,31 +93,30 @@ KILN_TARGET_NEON
 static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -140,12 +139,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -157,10 +156,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -181,12 +179,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -203,8 +201,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -225,12 +222,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -240,10 +237,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -264,12 +260,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev_pi(size_t n, cons
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -304,11 +300,11 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -316,8 +312,10 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -342,13 +340,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -358,11 +356,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -387,13 +386,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -411,8 +410,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -437,13 +437,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -453,11 +453,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -482,13 +483,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -506,22 +507,22 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_c_prev(size_t n, const f
 KILN_TARGET_NEON
 static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -530,8 +531,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -552,12 +552,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -567,8 +567,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -584,11 +583,10 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -609,12 +607,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -633,8 +631,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -655,12 +652,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -670,8 +667,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -687,11 +683,10 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -712,12 +707,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_without_pi(size_t n, const float
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -749,11 +744,11 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -767,8 +762,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
     const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -793,13 +789,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -809,8 +805,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -830,12 +827,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -860,13 +858,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -890,8 +888,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
     const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
     const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -916,13 +915,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -932,8 +931,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -953,12 +953,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -983,13 +984,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x4_whole(size_t n, const float* zi,
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);

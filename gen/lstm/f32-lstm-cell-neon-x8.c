@@ -93,22 +93,22 @@ KILN_TARGET_NEON
 static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -118,11 +118,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t zg1 = vld1q_f32(zg + i + 4);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_shifted1 =
@@ -165,6 +163,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const float32x4_t g_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 =
@@ -175,8 +175,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
     const float32x4_t g_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_1, g_t_squared1)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 =
@@ -197,14 +195,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t state_magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), ig1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo1, zo1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(zo1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_shifted1 =
@@ -245,6 +241,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const float32x4_t c_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 =
@@ -255,8 +253,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
     const float32x4_t c_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_1, c_t_squared1)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 =
@@ -284,8 +280,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -306,12 +301,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -321,10 +316,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -345,12 +339,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -367,8 +361,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -389,12 +382,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -404,10 +397,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -428,12 +420,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev_pi(size_t n, cons
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -468,11 +460,11 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -484,10 +476,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t po1 = vld1q_f32(po + i + 4);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_stretched1 = vaddq_f32(zi1, zi1);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 =
+        vminq_f32(vmaxq_f32(i_stretched1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_shifted1 =
@@ -536,6 +531,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
     const float32x4_t g_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n1, minus_step)), g_clamped1);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 =
@@ -548,8 +545,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
     const float32x4_t g_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_1, g_t_squared1)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 =
@@ -568,16 +563,18 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t state_magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), ig1);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
     const float32x4_t zo_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po1, ig1)), zo1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo_2_1, zo_2_1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_stretched1 = vaddq_f32(zo_2_1, zo_2_1);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 =
+        vminq_f32(vmaxq_f32(o_stretched1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_shifted1 =
@@ -626,6 +623,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
     const float32x4_t c_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n1, minus_step)), c_clamped1);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 =
@@ -638,8 +637,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
     const float32x4_t c_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_1, c_t_squared1)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 =
@@ -668,8 +665,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -694,13 +692,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -710,11 +708,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -739,13 +738,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -763,8 +762,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -789,13 +789,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -805,11 +805,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -834,13 +835,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -858,22 +859,22 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_c_prev(size_t n, const f
 KILN_TARGET_NEON
 static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -887,10 +888,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
     const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_shifted1 =
@@ -931,6 +930,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const float32x4_t g_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 =
@@ -941,8 +942,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
     const float32x4_t g_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_1, g_t_squared1)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 =
@@ -961,10 +960,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_doubled1 = vaddq_f32(zf1, zf1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(f_doubled1, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf1, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_shifted1 =
@@ -995,16 +992,14 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
-    const float32x4_t state_magnitude1 = vabsq_f32(state1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), state1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo1, zo1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(zo1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_shifted1 =
@@ -1045,6 +1040,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const float32x4_t c_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 =
@@ -1055,8 +1052,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
     const float32x4_t c_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_1, c_t_squared1)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 =
@@ -1086,8 +1081,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -1108,12 +1102,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -1123,8 +1117,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -1140,11 +1133,10 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -1165,12 +1157,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -1189,8 +1181,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -1211,12 +1202,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, g_t_squared0)), tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -1226,8 +1217,7 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -1243,11 +1233,10 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -1268,12 +1257,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_without_pi(size_t n, const float
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, c_t_squared0)), tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -1305,11 +1294,11 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1333,10 +1322,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t zi_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi1, c_prev1)), zi1);
     const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
     const float32x4_t zf_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf1, c_prev1)), zf1);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi_2_1, zi_2_1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_stretched1 = vaddq_f32(zi_2_1, zi_2_1);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 =
+        vminq_f32(vmaxq_f32(i_stretched1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_shifted1 =
@@ -1385,6 +1376,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
     const float32x4_t g_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n1, minus_step)), g_clamped1);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 =
@@ -1397,8 +1390,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
     const float32x4_t g_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_1, g_t_squared1)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 =
@@ -1417,10 +1408,12 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_doubled1 = vaddq_f32(zf_2_1, zf_2_1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(f_doubled1, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_stretched1 = vaddq_f32(zf_2_1, zf_2_1);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 =
+        vminq_f32(vmaxq_f32(f_stretched1, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_shifted1 =
@@ -1459,18 +1452,20 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
-    const float32x4_t state_magnitude1 = vabsq_f32(state1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), state1);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
     const float32x4_t zo_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po1, state1)), zo1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo_2_1, zo_2_1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_stretched1 = vaddq_f32(zo_2_1, zo_2_1);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 =
+        vminq_f32(vmaxq_f32(o_stretched1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_shifted1 =
@@ -1519,6 +1514,8 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
     const float32x4_t c_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n1, minus_step)), c_clamped1);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 =
@@ -1531,8 +1528,6 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
     const float32x4_t c_a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_1, c_t_squared1)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 =
@@ -1567,8 +1562,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
     const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -1593,13 +1589,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -1609,8 +1605,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -1630,12 +1627,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -1660,13 +1658,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);
@@ -1690,8 +1688,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
     const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
     const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_clamped0, per_step)), magic);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -1716,13 +1715,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_n0, minus_step)), g_clamped0);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t g_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_horner1_0, g_t_squared0)), one);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(g_growth0, g_sum0)), g_t0);
@@ -1732,8 +1731,9 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -1753,12 +1753,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
         f_numerator0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(o_clamped0, per_step)), magic);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -1783,13 +1784,13 @@ static void kiln_f32_lstm_cell_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_n0, minus_step)), c_clamped0);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const float32x4_t c_a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_horner1_0, c_t_squared0)), one);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(c_growth0, c_sum0)), c_t0);

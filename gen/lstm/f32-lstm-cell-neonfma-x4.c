@@ -82,31 +82,30 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -122,10 +121,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -135,10 +134,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -152,10 +150,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -170,8 +168,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -185,10 +182,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -196,10 +193,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -213,10 +209,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n, c
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -248,11 +244,11 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -260,8 +256,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -277,10 +275,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -288,11 +286,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -308,10 +307,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -327,8 +326,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -344,10 +344,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -355,11 +355,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -375,10 +376,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -393,22 +394,22 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n, cons
 
 static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -417,8 +418,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -432,10 +432,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -443,8 +443,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
@@ -456,11 +455,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -474,10 +472,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -494,8 +492,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -509,10 +506,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -520,8 +517,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
@@ -533,11 +529,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -551,10 +546,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n, const fl
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -583,11 +578,11 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -601,8 +596,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -618,10 +614,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -629,8 +625,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t_high0 = vfmaq_f32(f_clamped0, f_n0, minus_step_high);
@@ -644,12 +641,13 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -665,10 +663,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -690,8 +688,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -707,10 +706,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -718,8 +717,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t_high0 = vfmaq_f32(f_clamped0, f_n0, minus_step_high);
@@ -733,12 +733,13 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -754,10 +755,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const float* 
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);

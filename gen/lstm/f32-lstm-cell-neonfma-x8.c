@@ -82,22 +82,22 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -107,11 +107,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t zg1 = vld1q_f32(zg + i + 4);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_shifted1 = vfmaq_f32(magic, i_clamped1, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -140,14 +138,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t g_n1 = vsubq_f32(g_shifted1, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
     const float32x4_t g_t1 = vfmaq_f32(g_clamped1, g_n1, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_horner1_1 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared1);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
     const float32x4_t g_a1 = vfmaq_f32(one, g_horner1_1, g_t_squared1);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
@@ -164,14 +162,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t state_magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), ig1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo1, zo1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(zo1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_shifted1 = vfmaq_f32(magic, o_clamped1, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -198,14 +194,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t c_n1 = vsubq_f32(c_shifted1, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
     const float32x4_t c_t1 = vfmaq_f32(c_clamped1, c_n1, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_horner1_1 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared1);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
     const float32x4_t c_a1 = vfmaq_f32(one, c_horner1_1, c_t_squared1);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
@@ -229,8 +225,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -244,10 +239,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -255,10 +250,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -272,10 +266,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -290,8 +284,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -305,10 +298,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -316,10 +309,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -333,10 +325,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_pi(size_t n, c
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -368,11 +360,11 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -384,10 +376,13 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t po1 = vld1q_f32(po + i + 4);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_stretched1 = vaddq_f32(zi1, zi1);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 =
+        vminq_f32(vmaxq_f32(i_stretched1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_shifted1 = vfmaq_f32(magic, i_clamped1, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -418,14 +413,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t g_n1 = vsubq_f32(g_shifted1, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
     const float32x4_t g_t1 = vfmaq_f32(g_clamped1, g_n1, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_horner1_1 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared1);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
     const float32x4_t g_a1 = vfmaq_f32(one, g_horner1_1, g_t_squared1);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
@@ -440,16 +435,18 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t state_magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), ig1);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
     const float32x4_t zo_2_1 = vfmaq_f32(zo1, po1, ig1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo_2_1, zo_2_1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_stretched1 = vaddq_f32(zo_2_1, zo_2_1);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 =
+        vminq_f32(vmaxq_f32(o_stretched1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_shifted1 = vfmaq_f32(magic, o_clamped1, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -480,14 +477,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t c_n1 = vsubq_f32(c_shifted1, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
     const float32x4_t c_t1 = vfmaq_f32(c_clamped1, c_n1, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_horner1_1 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared1);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
     const float32x4_t c_a1 = vfmaq_f32(one, c_horner1_1, c_t_squared1);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
@@ -512,8 +509,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -529,10 +527,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -540,11 +538,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -560,10 +559,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -579,8 +578,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi0, zi0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -596,10 +596,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -607,11 +607,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t state_magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), ig0);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -627,10 +628,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -645,22 +646,22 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(size_t n, cons
 
 static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(1.3862944f);
-  const float32x4_t coth2 = vdupq_n_f32(0.083125785f);
-  const float32x4_t coth0 = vdupq_n_f32(4.000025f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t tanh_ratio_minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -674,10 +675,8 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t zo1 = vld1q_f32(zo + i + 4);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
     const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi1, zi1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_shifted1 = vfmaq_f32(magic, i_clamped1, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -704,14 +703,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t g_n1 = vsubq_f32(g_shifted1, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
     const float32x4_t g_t1 = vfmaq_f32(g_clamped1, g_n1, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_horner1_1 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared1);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
     const float32x4_t g_a1 = vfmaq_f32(one, g_horner1_1, g_t_squared1);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
@@ -726,10 +725,8 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_doubled1 = vaddq_f32(zf1, zf1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(f_doubled1, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf1, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_shifted1 = vfmaq_f32(magic, f_clamped1, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -752,16 +749,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
-    const float32x4_t state_magnitude1 = vabsq_f32(state1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), state1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo1, zo1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(zo1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_shifted1 = vfmaq_f32(magic, o_clamped1, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -788,14 +783,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t c_n1 = vsubq_f32(c_shifted1, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
     const float32x4_t c_t1 = vfmaq_f32(c_clamped1, c_n1, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_horner1_1 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared1);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
     const float32x4_t c_a1 = vfmaq_f32(one, c_horner1_1, c_t_squared1);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
@@ -821,8 +816,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -836,10 +830,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -847,8 +841,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
@@ -860,11 +853,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -878,10 +870,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -898,8 +890,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_doubled0 = vaddq_f32(zi0, zi0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
@@ -913,10 +904,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, tanh_ratio_minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -924,8 +915,7 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf0, zf0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
@@ -937,11 +927,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo0, zo0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
@@ -955,10 +944,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_t n, const fl
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, tanh_ratio_minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -987,11 +976,11 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
   const float32x4_t tanh_ratio_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t tanh_ratio_magic = vdupq_n_f32(12583038.0f);
   const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t tanh_ratio_coth4 = vdupq_n_f32(-0.0221281f);
   const float32x4_t tanh_ratio_coth2 = vdupq_n_f32(0.33333236f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t one_half = vdupq_n_f32(0.5f);
-  const float32x4_t negligible = vdupq_n_f32(8.881784e-16f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1015,10 +1004,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t zi_2_1 = vfmaq_f32(zi1, pi1, c_prev1);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
     const float32x4_t zf_2_1 = vfmaq_f32(zf1, pf1, c_prev1);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_doubled1 = vaddq_f32(zi_2_1, zi_2_1);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
-    const float32x4_t i_clamped1 = vminq_f32(vmaxq_f32(i_doubled1, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_stretched1 = vaddq_f32(zi_2_1, zi_2_1);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
+    const float32x4_t i_clamped1 =
+        vminq_f32(vmaxq_f32(i_stretched1, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_shifted1 = vfmaq_f32(magic, i_clamped1, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
@@ -1049,14 +1040,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t g_n1 = vsubq_f32(g_shifted1, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
     const float32x4_t g_t1 = vfmaq_f32(g_clamped1, g_n1, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
+    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_t_squared1 = vmulq_f32(g_t1, g_t1);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_horner1_1 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared1);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
     const float32x4_t g_a1 = vfmaq_f32(one, g_horner1_1, g_t_squared1);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
-    const float32x4_t g_growth1 = vsubq_f32(kiln_neon_f32_pow2(g_shifted1), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_sum1 = vaddq_f32(g_a1, g_t1);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
@@ -1071,10 +1062,12 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
     const float32x4_t ig1 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator1, ig_denominator1), zg1);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_doubled1 = vaddq_f32(zf_2_1, zf_2_1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(f_doubled1, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_stretched1 = vaddq_f32(zf_2_1, zf_2_1);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 =
+        vminq_f32(vmaxq_f32(f_stretched1, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_shifted1 = vfmaq_f32(magic, f_clamped1, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -1101,18 +1094,20 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
-    const float32x4_t state_magnitude1 = vabsq_f32(state1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude1, negligible), state1);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
     const float32x4_t zo_2_1 = vfmaq_f32(zo1, po1, state1);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_doubled1 = vaddq_f32(zo_2_1, zo_2_1);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
-    const float32x4_t o_clamped1 = vminq_f32(vmaxq_f32(o_doubled1, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_stretched1 = vaddq_f32(zo_2_1, zo_2_1);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
+    const float32x4_t o_clamped1 =
+        vminq_f32(vmaxq_f32(o_stretched1, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_shifted1 = vfmaq_f32(magic, o_clamped1, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
@@ -1143,14 +1138,14 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t c_n1 = vsubq_f32(c_shifted1, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
     const float32x4_t c_t1 = vfmaq_f32(c_clamped1, c_n1, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
+    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_t_squared1 = vmulq_f32(c_t1, c_t1);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_horner1_1 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared1);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
     const float32x4_t c_a1 = vfmaq_f32(one, c_horner1_1, c_t_squared1);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
-    const float32x4_t c_growth1 = vsubq_f32(kiln_neon_f32_pow2(c_shifted1), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_sum1 = vaddq_f32(c_a1, c_t1);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
@@ -1181,8 +1176,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -1198,10 +1194,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -1209,8 +1205,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t_high0 = vfmaq_f32(f_clamped0, f_n0, minus_step_high);
@@ -1224,12 +1221,13 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -1245,10 +1243,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);
@@ -1270,8 +1268,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_doubled0 = vaddq_f32(zi_2_0, zi_2_0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(i_doubled0, saturated_low), saturated_high);
+    const float32x4_t i_stretched0 = vaddq_f32(zi_2_0, zi_2_0);
+    const float32x4_t i_clamped0 =
+        vminq_f32(vmaxq_f32(i_stretched0, saturated_low), saturated_high);
     const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
     const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
     const float32x4_t i_t_high0 = vfmaq_f32(i_clamped0, i_n0, minus_step_high);
@@ -1287,10 +1286,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t g_shifted0 = vfmaq_f32(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
     const float32x4_t g_n0 = vsubq_f32(g_shifted0, tanh_ratio_magic);
     const float32x4_t g_t0 = vfmaq_f32(g_clamped0, g_n0, minus_step);
+    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_t_squared0 = vmulq_f32(g_t0, g_t0);
     const float32x4_t g_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0);
     const float32x4_t g_a0 = vfmaq_f32(one, g_horner1_0, g_t_squared0);
-    const float32x4_t g_growth0 = vsubq_f32(kiln_neon_f32_pow2(g_shifted0), one_half);
     const float32x4_t g_sum0 = vaddq_f32(g_a0, g_t0);
     const float32x4_t g_numerator0 = vfmaq_f32(g_t0, g_growth0, g_sum0);
     const float32x4_t g_denominator0 = vfmaq_f32(g_a0, g_growth0, g_sum0);
@@ -1298,8 +1297,9 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
     const float32x4_t ig0 =
         kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
-    const float32x4_t f_doubled0 = vaddq_f32(zf_2_0, zf_2_0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(f_doubled0, saturated_low), saturated_high);
+    const float32x4_t f_stretched0 = vaddq_f32(zf_2_0, zf_2_0);
+    const float32x4_t f_clamped0 =
+        vminq_f32(vmaxq_f32(f_stretched0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t_high0 = vfmaq_f32(f_clamped0, f_n0, minus_step_high);
@@ -1313,12 +1313,13 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
         vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state_magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(state_magnitude0, negligible), state0);
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
     const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_doubled0 = vaddq_f32(zo_2_0, zo_2_0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(o_doubled0, saturated_low), saturated_high);
+    const float32x4_t o_stretched0 = vaddq_f32(zo_2_0, zo_2_0);
+    const float32x4_t o_clamped0 =
+        vminq_f32(vmaxq_f32(o_stretched0, saturated_low), saturated_high);
     const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
     const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
     const float32x4_t o_t_high0 = vfmaq_f32(o_clamped0, o_n0, minus_step_high);
@@ -1334,10 +1335,10 @@ static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, const float* 
     const float32x4_t c_shifted0 = vfmaq_f32(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
     const float32x4_t c_n0 = vsubq_f32(c_shifted0, tanh_ratio_magic);
     const float32x4_t c_t0 = vfmaq_f32(c_clamped0, c_n0, minus_step);
+    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_t_squared0 = vmulq_f32(c_t0, c_t0);
     const float32x4_t c_horner1_0 = vfmaq_f32(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0);
     const float32x4_t c_a0 = vfmaq_f32(one, c_horner1_0, c_t_squared0);
-    const float32x4_t c_growth0 = vsubq_f32(kiln_neon_f32_pow2(c_shifted0), one_half);
     const float32x4_t c_sum0 = vaddq_f32(c_a0, c_t0);
     const float32x4_t c_numerator0 = vfmaq_f32(c_t0, c_growth0, c_sum0);
     const float32x4_t c_denominator0 = vfmaq_f32(c_a0, c_growth0, c_sum0);

@@ -36,22 +36,22 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);
-  const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(44.36142f, SIZE_MAX);
-  const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-0.7213475f, SIZE_MAX);
+  const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
+  const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
+  const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
-  const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(1.3862944f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.083125785f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(4.000025f, SIZE_MAX);
+  const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
+  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.16625157f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0000124f, SIZE_MAX);
   const vfloat32m2_t saturated = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
+  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-0.0221281f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f32m2(0.33333236f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
-  const vfloat32m2_t negligible = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -61,10 +61,9 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
     const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
     const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
     const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t i_doubled0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const vfloat32m2_t i_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
     const vfloat32m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_t0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step, SIZE_MAX);
@@ -81,11 +80,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
         __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t g_t0 = __riscv_vfmacc(g_clamped0, g_n0, tanh_ratio_minus_step, SIZE_MAX);
+    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, coth4, g_t_squared0, SIZE_MAX);
     const vfloat32m2_t g_a0 = __riscv_vfmacc(one, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_sum0 = __riscv_vfadd(g_a0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_numerator0 = __riscv_vfmacc(g_t0, g_growth0, g_sum0, SIZE_MAX);
     const vfloat32m2_t g_denominator0 = __riscv_vfmacc(g_a0, g_growth0, g_sum0, SIZE_MAX);
@@ -95,12 +94,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
     const vfloat32m2_t ig0 =
         __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat32m2_t state_magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+    const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
     const vfloat32m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(state_magnitude0, negligible, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t o_doubled0 = __riscv_vfadd(zo0, zo0, SIZE_MAX);
+        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
     const vfloat32m2_t o_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zo0, saturated_low), saturated_high);
     const vfloat32m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t o_t0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step, SIZE_MAX);
@@ -115,11 +113,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
         __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t c_t0 = __riscv_vfmacc(c_clamped0, c_n0, tanh_ratio_minus_step, SIZE_MAX);
+    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, coth4, c_t_squared0, SIZE_MAX);
     const vfloat32m2_t c_a0 = __riscv_vfmacc(one, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_sum0 = __riscv_vfadd(c_a0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_numerator0 = __riscv_vfmacc(c_t0, c_growth0, c_sum0, SIZE_MAX);
     const vfloat32m2_t c_denominator0 = __riscv_vfmacc(c_a0, c_growth0, c_sum0, SIZE_MAX);
@@ -151,11 +149,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
   const vfloat32m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
+  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f32m2(-0.0221281f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f32m2(0.33333236f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
-  const vfloat32m2_t negligible = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -166,9 +164,10 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
     const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
     const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
     const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-    const vfloat32m2_t i_doubled0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const vfloat32m2_t i_stretched0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
     const vfloat32m2_t i_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_stretched0, saturated_low), saturated_high);
     const vfloat32m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_t_high0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step_high, SIZE_MAX);
@@ -185,11 +184,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
         __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t g_t0 = __riscv_vfmacc(g_clamped0, g_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0, SIZE_MAX);
     const vfloat32m2_t g_a0 = __riscv_vfmacc(one, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_sum0 = __riscv_vfadd(g_a0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_numerator0 = __riscv_vfmacc(g_t0, g_growth0, g_sum0, SIZE_MAX);
     const vfloat32m2_t g_denominator0 = __riscv_vfmacc(g_a0, g_growth0, g_sum0, SIZE_MAX);
@@ -197,13 +196,13 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
     const vfloat32m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
     const vfloat32m2_t ig0 =
         __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
-    const vfloat32m2_t state_magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+    const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
     const vfloat32m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(state_magnitude0, negligible, SIZE_MAX), SIZE_MAX);
+        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
     const vfloat32m2_t zo_2_0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
-    const vfloat32m2_t o_doubled0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
+    const vfloat32m2_t o_stretched0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
     const vfloat32m2_t o_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_stretched0, saturated_low), saturated_high);
     const vfloat32m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t o_t_high0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step_high, SIZE_MAX);
@@ -220,11 +219,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
         __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t c_t0 = __riscv_vfmacc(c_clamped0, c_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0, SIZE_MAX);
     const vfloat32m2_t c_a0 = __riscv_vfmacc(one, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_sum0 = __riscv_vfadd(c_a0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_numerator0 = __riscv_vfmacc(c_t0, c_growth0, c_sum0, SIZE_MAX);
     const vfloat32m2_t c_denominator0 = __riscv_vfmacc(c_a0, c_growth0, c_sum0, SIZE_MAX);
@@ -239,22 +238,22 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const f
 
 static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);
-  const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(44.36142f, SIZE_MAX);
-  const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-0.7213475f, SIZE_MAX);
+  const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
+  const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
+  const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
-  const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(1.3862944f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.083125785f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(4.000025f, SIZE_MAX);
+  const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
+  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.16625157f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0000124f, SIZE_MAX);
   const vfloat32m2_t saturated = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
+  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-0.0221281f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f32m2(0.33333236f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
-  const vfloat32m2_t negligible = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -266,9 +265,8 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float
     const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
     const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
     const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-    const vfloat32m2_t i_doubled0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
     const vfloat32m2_t i_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
     const vfloat32m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_t0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step, SIZE_MAX);
@@ -283,11 +281,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float
         __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t g_t0 = __riscv_vfmacc(g_clamped0, g_n0, tanh_ratio_minus_step, SIZE_MAX);
+    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, coth4, g_t_squared0, SIZE_MAX);
     const vfloat32m2_t g_a0 = __riscv_vfmacc(one, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_sum0 = __riscv_vfadd(g_a0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_numerator0 = __riscv_vfmacc(g_t0, g_growth0, g_sum0, SIZE_MAX);
     const vfloat32m2_t g_denominator0 = __riscv_vfmacc(g_a0, g_growth0, g_sum0, SIZE_MAX);
@@ -295,9 +293,8 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float
     const vfloat32m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
     const vfloat32m2_t ig0 =
         __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
-    const vfloat32m2_t f_doubled0 = __riscv_vfadd(zf0, zf0, SIZE_MAX);
     const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(f_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf0, saturated_low), saturated_high);
     const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
@@ -309,13 +306,12 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float
         __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
     const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t state_magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(state_magnitude0, negligible, SIZE_MAX),
+        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
         SIZE_MAX);
-    const vfloat32m2_t o_doubled0 = __riscv_vfadd(zo0, zo0, SIZE_MAX);
     const vfloat32m2_t o_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zo0, saturated_low), saturated_high);
     const vfloat32m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t o_t0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step, SIZE_MAX);
@@ -331,11 +327,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float
         __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t c_t0 = __riscv_vfmacc(c_clamped0, c_n0, tanh_ratio_minus_step, SIZE_MAX);
+    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, coth4, c_t_squared0, SIZE_MAX);
     const vfloat32m2_t c_a0 = __riscv_vfmacc(one, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_sum0 = __riscv_vfadd(c_a0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_numerator0 = __riscv_vfmacc(c_t0, c_growth0, c_sum0, SIZE_MAX);
     const vfloat32m2_t c_denominator0 = __riscv_vfmacc(c_a0, c_growth0, c_sum0, SIZE_MAX);
@@ -364,11 +360,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
   const vfloat32m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
+  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f32m2(-0.0221281f, SIZE_MAX);
   const vfloat32m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f32m2(0.33333236f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
-  const vfloat32m2_t negligible = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -385,9 +381,9 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
     const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
     const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
     const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t i_doubled0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
+    const vfloat32m2_t i_stretched0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
     const vfloat32m2_t i_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_stretched0, saturated_low), saturated_high);
     const vfloat32m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_t_high0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step_high, SIZE_MAX);
@@ -404,11 +400,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
         __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t g_t0 = __riscv_vfmacc(g_clamped0, g_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, tanh_ratio_coth4, g_t_squared0, SIZE_MAX);
     const vfloat32m2_t g_a0 = __riscv_vfmacc(one, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat32m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(g_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t g_sum0 = __riscv_vfadd(g_a0, g_t0, SIZE_MAX);
     const vfloat32m2_t g_numerator0 = __riscv_vfmacc(g_t0, g_growth0, g_sum0, SIZE_MAX);
     const vfloat32m2_t g_denominator0 = __riscv_vfmacc(g_a0, g_growth0, g_sum0, SIZE_MAX);
@@ -416,9 +412,9 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
     const vfloat32m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
     const vfloat32m2_t ig0 =
         __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
-    const vfloat32m2_t f_doubled0 = __riscv_vfadd(zf_2_0, zf_2_0, SIZE_MAX);
+    const vfloat32m2_t f_stretched0 = __riscv_vfadd(zf_2_0, zf_2_0, SIZE_MAX);
     const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(f_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(f_stretched0, saturated_low), saturated_high);
     const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t f_t_high0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step_high, SIZE_MAX);
@@ -432,14 +428,14 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
         __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
     const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t state_magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(state_magnitude0, negligible, SIZE_MAX),
+        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
         SIZE_MAX);
     const vfloat32m2_t zo_2_0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
-    const vfloat32m2_t o_doubled0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
+    const vfloat32m2_t o_stretched0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
     const vfloat32m2_t o_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_doubled0, saturated_low), saturated_high);
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(o_stretched0, saturated_low), saturated_high);
     const vfloat32m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t o_t_high0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step_high, SIZE_MAX);
@@ -457,11 +453,11 @@ static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
         __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
     const vfloat32m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
     const vfloat32m2_t c_t0 = __riscv_vfmacc(c_clamped0, c_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_horner1_0 =
         __riscv_vfmacc(tanh_ratio_coth2, tanh_ratio_coth4, c_t_squared0, SIZE_MAX);
     const vfloat32m2_t c_a0 = __riscv_vfmacc(one, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat32m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(c_shifted0), one_half, SIZE_MAX);
     const vfloat32m2_t c_sum0 = __riscv_vfadd(c_a0, c_t0, SIZE_MAX);
     const vfloat32m2_t c_numerator0 = __riscv_vfmacc(c_t0, c_growth0, c_sum0, SIZE_MAX);
     const vfloat32m2_t c_denominator0 = __riscv_vfmacc(c_a0, c_growth0, c_sum0, SIZE_MAX);

@@ -67,22 +67,22 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -90,11 +90,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
     const float zi0 = zi[i];
     const float zg0 = zg[i];
     const float zo0 = zo[i];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float i_doubled0 = zi0 + zi0;
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -111,10 +109,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
@@ -123,12 +121,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -143,10 +139,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -177,11 +173,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -190,9 +186,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float po0 = po[i];
-    const float i_doubled0 = zi0 + zi0;
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float i_stretched0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -210,23 +207,23 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -244,11 +241,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -262,22 +259,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
 
 static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -287,10 +284,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const flo
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float c_prev0 = c_prev[i];
-    const float i_doubled0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -305,20 +300,18 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf0 + zf0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
@@ -330,12 +323,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -350,10 +341,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -381,11 +372,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, const float* z
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -400,9 +391,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, const float* z
     const float po0 = po[i];
     const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
     const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_doubled0 = zi_2_0 + zi_2_0;
+    const float i_stretched0 = zi_2_0 + zi_2_0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -420,20 +411,20 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf_2_0 + zf_2_0;
+    const float f_stretched0 = zf_2_0 + zf_2_0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
         saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
@@ -448,12 +439,12 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -471,11 +462,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;

@@ -67,22 +67,22 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -93,15 +93,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
     const float zg1 = zg[i + 1];
     const float zo0 = zo[i];
     const float zo1 = zo[i + 1];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -132,14 +128,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
     const float g_n1 = g_shifted1 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * tanh_ratio_minus_step) + g_clamped1;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_horner1_1 = kiln_scalar_f32_rounded(coth4 * g_t_squared1) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
@@ -154,18 +150,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : ig1;
-    const float o_doubled0 = zo0 + zo0;
-    const float o_doubled1 = zo1 + zo1;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float magnitude1 = kiln_scalar_f32_abs(ig1);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo1, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -194,14 +186,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
     const float c_n1 = c_shifted1 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * tanh_ratio_minus_step) + c_clamped1;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_horner1_1 = kiln_scalar_f32_rounded(coth4 * c_t_squared1) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
@@ -223,10 +215,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
     const float zi0 = zi[i];
     const float zg0 = zg[i];
     const float zo0 = zo[i];
-    const float i_doubled0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -241,22 +231,20 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -271,10 +259,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -305,11 +293,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -322,13 +310,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
     const float zo1 = zo[i + 1];
     const float po0 = po[i];
     const float po1 = po[i + 1];
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float i_stretched0 = zi0 + zi0;
+    const float i_stretched1 = zi1 + zi1;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched1, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
@@ -362,6 +351,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
     const float g_n1 = g_shifted1 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * minus_step) + g_clamped1;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_horner1_0 =
@@ -370,8 +361,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared1) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
@@ -384,19 +373,19 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
     const float ig_denominator1 = i_denominator1 * g_denominator1;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : ig1;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float magnitude1 = kiln_scalar_f32_abs(ig1);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
     const float zo_2_1 = kiln_scalar_f32_rounded(po1 * ig1) + zo1;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
-    const float o_doubled1 = zo_2_1 + zo_2_1;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
+    const float o_stretched1 = zo_2_1 + zo_2_1;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched1, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
@@ -430,6 +419,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
     const float c_n1 = c_shifted1 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * minus_step) + c_clamped1;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_horner1_0 =
@@ -438,8 +429,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared1) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
@@ -462,9 +451,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float po0 = po[i];
-    const float i_doubled0 = zi0 + zi0;
+    const float i_stretched0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -482,23 +471,23 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -516,11 +505,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -534,22 +523,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n, const
 
 static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -564,14 +553,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float zo1 = zo[i + 1];
     const float c_prev0 = c_prev[i];
     const float c_prev1 = c_prev[i + 1];
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -600,14 +585,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float g_n1 = g_shifted1 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * tanh_ratio_minus_step) + g_clamped1;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_horner1_1 = kiln_scalar_f32_rounded(coth4 * g_t_squared1) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
@@ -620,14 +605,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float ig_denominator1 = i_denominator1 * g_denominator1;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
-    const float f_doubled0 = zf0 + zf0;
-    const float f_doubled1 = zf1 + zf1;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
     const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf1, saturated_low), saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
@@ -650,18 +631,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float f1 = f_numerator1 / f_denominator1;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(state1);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : state1;
-    const float o_doubled0 = zo0 + zo0;
-    const float o_doubled1 = zo1 + zo1;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float magnitude1 = kiln_scalar_f32_abs(state1);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo1, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -690,14 +667,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float c_n1 = c_shifted1 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * tanh_ratio_minus_step) + c_clamped1;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_horner1_1 = kiln_scalar_f32_rounded(coth4 * c_t_squared1) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
@@ -721,10 +698,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float c_prev0 = c_prev[i];
-    const float i_doubled0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -739,20 +714,18 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf0 + zf0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
@@ -764,12 +737,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -784,10 +755,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -815,11 +786,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -844,13 +815,13 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float zi_2_1 = kiln_scalar_f32_rounded(pi1 * c_prev1) + zi1;
     const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
     const float zf_2_1 = kiln_scalar_f32_rounded(pf1 * c_prev1) + zf1;
-    const float i_doubled0 = zi_2_0 + zi_2_0;
-    const float i_doubled1 = zi_2_1 + zi_2_1;
+    const float i_stretched0 = zi_2_0 + zi_2_0;
+    const float i_stretched1 = zi_2_1 + zi_2_1;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched1, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
@@ -884,6 +855,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float g_n1 = g_shifted1 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * minus_step) + g_clamped1;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_horner1_0 =
@@ -892,8 +865,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared1) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
@@ -906,13 +877,13 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float ig_denominator1 = i_denominator1 * g_denominator1;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
-    const float f_doubled0 = zf_2_0 + zf_2_0;
-    const float f_doubled1 = zf_2_1 + zf_2_1;
+    const float f_stretched0 = zf_2_0 + zf_2_0;
+    const float f_stretched1 = zf_2_1 + zf_2_1;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
         saturated_high);
     const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched1, saturated_low),
         saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
@@ -940,19 +911,19 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float f1 = f_numerator1 / f_denominator1;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(state1);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : state1;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float magnitude1 = kiln_scalar_f32_abs(state1);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
     const float zo_2_1 = kiln_scalar_f32_rounded(po1 * state1) + zo1;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
-    const float o_doubled1 = zo_2_1 + zo_2_1;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
+    const float o_stretched1 = zo_2_1 + zo_2_1;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched1, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
@@ -986,6 +957,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float c_n1 = c_shifted1 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * minus_step) + c_clamped1;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_horner1_0 =
@@ -994,8 +967,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared1) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
@@ -1024,9 +995,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
     const float po0 = po[i];
     const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
     const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_doubled0 = zi_2_0 + zi_2_0;
+    const float i_stretched0 = zi_2_0 + zi_2_0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -1044,20 +1015,20 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf_2_0 + zf_2_0;
+    const float f_stretched0 = zf_2_0 + zf_2_0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
         saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
@@ -1072,12 +1043,12 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -1095,11 +1066,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;

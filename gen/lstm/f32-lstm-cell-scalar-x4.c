@@ -67,22 +67,22 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -99,23 +99,15 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float zo1 = zo[i + 1];
     const float zo2 = zo[i + 2];
     const float zo3 = zo[i + 3];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
-    const float i_doubled2 = zi2 + zi2;
-    const float i_doubled3 = zi3 + zi3;
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
     const float i_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled2, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi2, saturated_low), saturated_high);
     const float i_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled3, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi3, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
     const float i_shifted2 = kiln_scalar_f32_rounded(i_clamped2 * per_step) + magic;
@@ -174,6 +166,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * tanh_ratio_minus_step) + g_clamped1;
     const float g_t2 = kiln_scalar_f32_rounded(g_n2 * tanh_ratio_minus_step) + g_clamped2;
     const float g_t3 = kiln_scalar_f32_rounded(g_n3 * tanh_ratio_minus_step) + g_clamped3;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
+    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
+    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_t_squared2 = g_t2 * g_t2;
@@ -186,10 +182,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
     const float g_a2 = kiln_scalar_f32_rounded(g_horner1_2 * g_t_squared2) + one;
     const float g_a3 = kiln_scalar_f32_rounded(g_horner1_3 * g_t_squared3) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
-    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
-    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_sum2 = g_a2 + g_t2;
@@ -216,30 +208,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float ig2 = kiln_scalar_f32_with_sign(ig_numerator2 / ig_denominator2, zg2);
     const float ig3 = kiln_scalar_f32_with_sign(ig_numerator3 / ig_denominator3, zg3);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float state_magnitude2 = kiln_scalar_f32_abs(ig2);
-    const float state_magnitude3 = kiln_scalar_f32_abs(ig3);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : ig1;
-    const float c2 = (state_magnitude2 < negligible) ? zero : ig2;
-    const float c3 = (state_magnitude3 < negligible) ? zero : ig3;
-    const float o_doubled0 = zo0 + zo0;
-    const float o_doubled1 = zo1 + zo1;
-    const float o_doubled2 = zo2 + zo2;
-    const float o_doubled3 = zo3 + zo3;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float magnitude1 = kiln_scalar_f32_abs(ig1);
+    const float magnitude2 = kiln_scalar_f32_abs(ig2);
+    const float magnitude3 = kiln_scalar_f32_abs(ig3);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
+    const float c2 = (magnitude2 < negligible_state) ? zero : ig2;
+    const float c3 = (magnitude3 < negligible_state) ? zero : ig3;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo1, saturated_low), saturated_high);
     const float o_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled2, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo2, saturated_low), saturated_high);
     const float o_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled3, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo3, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
     const float o_shifted2 = kiln_scalar_f32_rounded(o_clamped2 * per_step) + magic;
@@ -296,6 +280,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * tanh_ratio_minus_step) + c_clamped1;
     const float c_t2 = kiln_scalar_f32_rounded(c_n2 * tanh_ratio_minus_step) + c_clamped2;
     const float c_t3 = kiln_scalar_f32_rounded(c_n3 * tanh_ratio_minus_step) + c_clamped3;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
+    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
+    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_t_squared2 = c_t2 * c_t2;
@@ -308,10 +296,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
     const float c_a2 = kiln_scalar_f32_rounded(c_horner1_2 * c_t_squared2) + one;
     const float c_a3 = kiln_scalar_f32_rounded(c_horner1_3 * c_t_squared3) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
-    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
-    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_sum2 = c_a2 + c_t2;
@@ -349,10 +333,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
     const float zi0 = zi[i];
     const float zg0 = zg[i];
     const float zo0 = zo[i];
-    const float i_doubled0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -367,22 +349,20 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -397,10 +377,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n, co
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -431,11 +411,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -456,21 +436,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float po1 = po[i + 1];
     const float po2 = po[i + 2];
     const float po3 = po[i + 3];
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
-    const float i_doubled2 = zi2 + zi2;
-    const float i_doubled3 = zi3 + zi3;
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float i_stretched0 = zi0 + zi0;
+    const float i_stretched1 = zi1 + zi1;
+    const float i_stretched2 = zi2 + zi2;
+    const float i_stretched3 = zi3 + zi3;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched1, saturated_low),
         saturated_high);
     const float i_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled2, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched2, saturated_low),
         saturated_high);
     const float i_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled3, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched3, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
@@ -536,6 +517,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * minus_step) + g_clamped1;
     const float g_t2 = kiln_scalar_f32_rounded(g_n2 * minus_step) + g_clamped2;
     const float g_t3 = kiln_scalar_f32_rounded(g_n3 * minus_step) + g_clamped3;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
+    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
+    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_t_squared2 = g_t2 * g_t2;
@@ -552,10 +537,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
     const float g_a2 = kiln_scalar_f32_rounded(g_horner1_2 * g_t_squared2) + one;
     const float g_a3 = kiln_scalar_f32_rounded(g_horner1_3 * g_t_squared3) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
-    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
-    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_sum2 = g_a2 + g_t2;
@@ -580,33 +561,33 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
     const float ig2 = kiln_scalar_f32_with_sign(ig_numerator2 / ig_denominator2, zg2);
     const float ig3 = kiln_scalar_f32_with_sign(ig_numerator3 / ig_denominator3, zg3);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float state_magnitude2 = kiln_scalar_f32_abs(ig2);
-    const float state_magnitude3 = kiln_scalar_f32_abs(ig3);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : ig1;
-    const float c2 = (state_magnitude2 < negligible) ? zero : ig2;
-    const float c3 = (state_magnitude3 < negligible) ? zero : ig3;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float magnitude1 = kiln_scalar_f32_abs(ig1);
+    const float magnitude2 = kiln_scalar_f32_abs(ig2);
+    const float magnitude3 = kiln_scalar_f32_abs(ig3);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
+    const float c2 = (magnitude2 < negligible_state) ? zero : ig2;
+    const float c3 = (magnitude3 < negligible_state) ? zero : ig3;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
     const float zo_2_1 = kiln_scalar_f32_rounded(po1 * ig1) + zo1;
     const float zo_2_2 = kiln_scalar_f32_rounded(po2 * ig2) + zo2;
     const float zo_2_3 = kiln_scalar_f32_rounded(po3 * ig3) + zo3;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
-    const float o_doubled1 = zo_2_1 + zo_2_1;
-    const float o_doubled2 = zo_2_2 + zo_2_2;
-    const float o_doubled3 = zo_2_3 + zo_2_3;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
+    const float o_stretched1 = zo_2_1 + zo_2_1;
+    const float o_stretched2 = zo_2_2 + zo_2_2;
+    const float o_stretched3 = zo_2_3 + zo_2_3;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched1, saturated_low),
         saturated_high);
     const float o_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled2, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched2, saturated_low),
         saturated_high);
     const float o_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled3, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched3, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
@@ -672,6 +653,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * minus_step) + c_clamped1;
     const float c_t2 = kiln_scalar_f32_rounded(c_n2 * minus_step) + c_clamped2;
     const float c_t3 = kiln_scalar_f32_rounded(c_n3 * minus_step) + c_clamped3;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
+    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
+    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_t_squared2 = c_t2 * c_t2;
@@ -688,10 +673,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
     const float c_a2 = kiln_scalar_f32_rounded(c_horner1_2 * c_t_squared2) + one;
     const float c_a3 = kiln_scalar_f32_rounded(c_horner1_3 * c_t_squared3) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
-    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
-    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_sum2 = c_a2 + c_t2;
@@ -730,9 +711,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float po0 = po[i];
-    const float i_doubled0 = zi0 + zi0;
+    const float i_stretched0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -750,23 +731,23 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float state_magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : ig0;
+    const float magnitude0 = kiln_scalar_f32_abs(ig0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -784,11 +765,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -802,22 +783,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n, const
 
 static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float saturated_low = -177.44568f;
-  const float saturated_high = 44.36142f;
-  const float per_step = -0.7213475f;
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
   const float magic = 12583039.0f;
-  const float minus_step = 1.3862944f;
-  const float coth2 = 0.083125785f;
-  const float coth0 = 4.000025f;
+  const float minus_step = 0.6931472f;
+  const float coth2 = 0.16625157f;
+  const float coth0 = 2.0000124f;
   const float saturated = 10.050634f;
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float tanh_ratio_minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -842,22 +823,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float c_prev1 = c_prev[i + 1];
     const float c_prev2 = c_prev[i + 2];
     const float c_prev3 = c_prev[i + 3];
-    const float i_doubled0 = zi0 + zi0;
-    const float i_doubled1 = zi1 + zi1;
-    const float i_doubled2 = zi2 + zi2;
-    const float i_doubled3 = zi3 + zi3;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
     const float i_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled2, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi2, saturated_low), saturated_high);
     const float i_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled3, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi3, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
     const float i_shifted2 = kiln_scalar_f32_rounded(i_clamped2 * per_step) + magic;
@@ -914,6 +887,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * tanh_ratio_minus_step) + g_clamped1;
     const float g_t2 = kiln_scalar_f32_rounded(g_n2 * tanh_ratio_minus_step) + g_clamped2;
     const float g_t3 = kiln_scalar_f32_rounded(g_n3 * tanh_ratio_minus_step) + g_clamped3;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
+    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
+    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_t_squared2 = g_t2 * g_t2;
@@ -926,10 +903,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
     const float g_a2 = kiln_scalar_f32_rounded(g_horner1_2 * g_t_squared2) + one;
     const float g_a3 = kiln_scalar_f32_rounded(g_horner1_3 * g_t_squared3) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
-    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
-    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_sum2 = g_a2 + g_t2;
@@ -954,22 +927,14 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
     const float ig2 = kiln_scalar_f32_with_sign(ig_numerator2 / ig_denominator2, zg2);
     const float ig3 = kiln_scalar_f32_with_sign(ig_numerator3 / ig_denominator3, zg3);
-    const float f_doubled0 = zf0 + zf0;
-    const float f_doubled1 = zf1 + zf1;
-    const float f_doubled2 = zf2 + zf2;
-    const float f_doubled3 = zf3 + zf3;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
     const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf1, saturated_low), saturated_high);
     const float f_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled2, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf2, saturated_low), saturated_high);
     const float f_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled3, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf3, saturated_low), saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
     const float f_shifted2 = kiln_scalar_f32_rounded(f_clamped2 * per_step) + magic;
@@ -1014,30 +979,22 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
     const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + ig2;
     const float state3 = kiln_scalar_f32_rounded(f3 * c_prev3) + ig3;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(state1);
-    const float state_magnitude2 = kiln_scalar_f32_abs(state2);
-    const float state_magnitude3 = kiln_scalar_f32_abs(state3);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : state1;
-    const float c2 = (state_magnitude2 < negligible) ? zero : state2;
-    const float c3 = (state_magnitude3 < negligible) ? zero : state3;
-    const float o_doubled0 = zo0 + zo0;
-    const float o_doubled1 = zo1 + zo1;
-    const float o_doubled2 = zo2 + zo2;
-    const float o_doubled3 = zo3 + zo3;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float magnitude1 = kiln_scalar_f32_abs(state1);
+    const float magnitude2 = kiln_scalar_f32_abs(state2);
+    const float magnitude3 = kiln_scalar_f32_abs(state3);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
+    const float c2 = (magnitude2 < negligible_state) ? zero : state2;
+    const float c3 = (magnitude3 < negligible_state) ? zero : state3;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo1, saturated_low), saturated_high);
     const float o_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled2, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo2, saturated_low), saturated_high);
     const float o_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled3, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo3, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
     const float o_shifted2 = kiln_scalar_f32_rounded(o_clamped2 * per_step) + magic;
@@ -1094,6 +1051,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * tanh_ratio_minus_step) + c_clamped1;
     const float c_t2 = kiln_scalar_f32_rounded(c_n2 * tanh_ratio_minus_step) + c_clamped2;
     const float c_t3 = kiln_scalar_f32_rounded(c_n3 * tanh_ratio_minus_step) + c_clamped3;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
+    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
+    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_t_squared2 = c_t2 * c_t2;
@@ -1106,10 +1067,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
     const float c_a2 = kiln_scalar_f32_rounded(c_horner1_2 * c_t_squared2) + one;
     const float c_a3 = kiln_scalar_f32_rounded(c_horner1_3 * c_t_squared3) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
-    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
-    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_sum2 = c_a2 + c_t2;
@@ -1149,10 +1106,8 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
     const float zg0 = zg[i];
     const float zo0 = zo[i];
     const float c_prev0 = c_prev[i];
-    const float i_doubled0 = zi0 + zi0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
     const float i_t0 = kiln_scalar_f32_rounded(i_n0 * minus_step) + i_clamped0;
@@ -1167,20 +1122,18 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * tanh_ratio_minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 = kiln_scalar_f32_rounded(coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf0 + zf0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
@@ -1192,12 +1145,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float o_doubled0 = zo0 + zo0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
-        saturated_high);
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zo0, saturated_low), saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
     const float o_t0 = kiln_scalar_f32_rounded(o_n0 * minus_step) + o_clamped0;
@@ -1212,10 +1163,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n, const flo
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * tanh_ratio_minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 = kiln_scalar_f32_rounded(coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;
@@ -1243,11 +1194,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
   const float tanh_ratio_per_step = 2.88539f;
   const float tanh_ratio_magic = 12583038.0f;
   const float minus_step = -0.3465736f;
+  const float one_half = 0.5f;
   const float tanh_ratio_coth4 = -0.0221281f;
   const float tanh_ratio_coth2 = 0.33333236f;
   const float one = 1.0f;
-  const float one_half = 0.5f;
-  const float negligible = 8.881784e-16f;
+  const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
   size_t i = 0;
@@ -1292,21 +1243,21 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float zf_2_1 = kiln_scalar_f32_rounded(pf1 * c_prev1) + zf1;
     const float zf_2_2 = kiln_scalar_f32_rounded(pf2 * c_prev2) + zf2;
     const float zf_2_3 = kiln_scalar_f32_rounded(pf3 * c_prev3) + zf3;
-    const float i_doubled0 = zi_2_0 + zi_2_0;
-    const float i_doubled1 = zi_2_1 + zi_2_1;
-    const float i_doubled2 = zi_2_2 + zi_2_2;
-    const float i_doubled3 = zi_2_3 + zi_2_3;
+    const float i_stretched0 = zi_2_0 + zi_2_0;
+    const float i_stretched1 = zi_2_1 + zi_2_1;
+    const float i_stretched2 = zi_2_2 + zi_2_2;
+    const float i_stretched3 = zi_2_3 + zi_2_3;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched1, saturated_low),
         saturated_high);
     const float i_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled2, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched2, saturated_low),
         saturated_high);
     const float i_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled3, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched3, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_shifted1 = kiln_scalar_f32_rounded(i_clamped1 * per_step) + magic;
@@ -1372,6 +1323,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float g_t1 = kiln_scalar_f32_rounded(g_n1 * minus_step) + g_clamped1;
     const float g_t2 = kiln_scalar_f32_rounded(g_n2 * minus_step) + g_clamped2;
     const float g_t3 = kiln_scalar_f32_rounded(g_n3 * minus_step) + g_clamped3;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
+    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
+    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
+    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_t_squared1 = g_t1 * g_t1;
     const float g_t_squared2 = g_t2 * g_t2;
@@ -1388,10 +1343,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float g_a1 = kiln_scalar_f32_rounded(g_horner1_1 * g_t_squared1) + one;
     const float g_a2 = kiln_scalar_f32_rounded(g_horner1_2 * g_t_squared2) + one;
     const float g_a3 = kiln_scalar_f32_rounded(g_horner1_3 * g_t_squared3) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
-    const float g_growth1 = kiln_scalar_f32_pow2(g_shifted1) - one_half;
-    const float g_growth2 = kiln_scalar_f32_pow2(g_shifted2) - one_half;
-    const float g_growth3 = kiln_scalar_f32_pow2(g_shifted3) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_sum1 = g_a1 + g_t1;
     const float g_sum2 = g_a2 + g_t2;
@@ -1416,21 +1367,21 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float ig1 = kiln_scalar_f32_with_sign(ig_numerator1 / ig_denominator1, zg1);
     const float ig2 = kiln_scalar_f32_with_sign(ig_numerator2 / ig_denominator2, zg2);
     const float ig3 = kiln_scalar_f32_with_sign(ig_numerator3 / ig_denominator3, zg3);
-    const float f_doubled0 = zf_2_0 + zf_2_0;
-    const float f_doubled1 = zf_2_1 + zf_2_1;
-    const float f_doubled2 = zf_2_2 + zf_2_2;
-    const float f_doubled3 = zf_2_3 + zf_2_3;
+    const float f_stretched0 = zf_2_0 + zf_2_0;
+    const float f_stretched1 = zf_2_1 + zf_2_1;
+    const float f_stretched2 = zf_2_2 + zf_2_2;
+    const float f_stretched3 = zf_2_3 + zf_2_3;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
         saturated_high);
     const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched1, saturated_low),
         saturated_high);
     const float f_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled2, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched2, saturated_low),
         saturated_high);
     const float f_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled3, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched3, saturated_low),
         saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
@@ -1484,33 +1435,33 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
     const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + ig2;
     const float state3 = kiln_scalar_f32_rounded(f3 * c_prev3) + ig3;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float state_magnitude1 = kiln_scalar_f32_abs(state1);
-    const float state_magnitude2 = kiln_scalar_f32_abs(state2);
-    const float state_magnitude3 = kiln_scalar_f32_abs(state3);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
-    const float c1 = (state_magnitude1 < negligible) ? zero : state1;
-    const float c2 = (state_magnitude2 < negligible) ? zero : state2;
-    const float c3 = (state_magnitude3 < negligible) ? zero : state3;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float magnitude1 = kiln_scalar_f32_abs(state1);
+    const float magnitude2 = kiln_scalar_f32_abs(state2);
+    const float magnitude3 = kiln_scalar_f32_abs(state3);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
+    const float c2 = (magnitude2 < negligible_state) ? zero : state2;
+    const float c3 = (magnitude3 < negligible_state) ? zero : state3;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
     const float zo_2_1 = kiln_scalar_f32_rounded(po1 * state1) + zo1;
     const float zo_2_2 = kiln_scalar_f32_rounded(po2 * state2) + zo2;
     const float zo_2_3 = kiln_scalar_f32_rounded(po3 * state3) + zo3;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
-    const float o_doubled1 = zo_2_1 + zo_2_1;
-    const float o_doubled2 = zo_2_2 + zo_2_2;
-    const float o_doubled3 = zo_2_3 + zo_2_3;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
+    const float o_stretched1 = zo_2_1 + zo_2_1;
+    const float o_stretched2 = zo_2_2 + zo_2_2;
+    const float o_stretched3 = zo_2_3 + zo_2_3;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled1, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched1, saturated_low),
         saturated_high);
     const float o_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled2, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched2, saturated_low),
         saturated_high);
     const float o_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled3, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched3, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_shifted1 = kiln_scalar_f32_rounded(o_clamped1 * per_step) + magic;
@@ -1576,6 +1527,10 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float c_t1 = kiln_scalar_f32_rounded(c_n1 * minus_step) + c_clamped1;
     const float c_t2 = kiln_scalar_f32_rounded(c_n2 * minus_step) + c_clamped2;
     const float c_t3 = kiln_scalar_f32_rounded(c_n3 * minus_step) + c_clamped3;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
+    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
+    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
+    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_t_squared1 = c_t1 * c_t1;
     const float c_t_squared2 = c_t2 * c_t2;
@@ -1592,10 +1547,6 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float c_a1 = kiln_scalar_f32_rounded(c_horner1_1 * c_t_squared1) + one;
     const float c_a2 = kiln_scalar_f32_rounded(c_horner1_2 * c_t_squared2) + one;
     const float c_a3 = kiln_scalar_f32_rounded(c_horner1_3 * c_t_squared3) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
-    const float c_growth1 = kiln_scalar_f32_pow2(c_shifted1) - one_half;
-    const float c_growth2 = kiln_scalar_f32_pow2(c_shifted2) - one_half;
-    const float c_growth3 = kiln_scalar_f32_pow2(c_shifted3) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_sum1 = c_a1 + c_t1;
     const float c_sum2 = c_a2 + c_t2;
@@ -1640,9 +1591,9 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
     const float po0 = po[i];
     const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
     const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_doubled0 = zi_2_0 + zi_2_0;
+    const float i_stretched0 = zi_2_0 + zi_2_0;
     const float i_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_stretched0, saturated_low),
         saturated_high);
     const float i_shifted0 = kiln_scalar_f32_rounded(i_clamped0 * per_step) + magic;
     const float i_n0 = i_shifted0 - magic;
@@ -1660,20 +1611,20 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float g_n0 = g_shifted0 - tanh_ratio_magic;
     const float g_t0 = kiln_scalar_f32_rounded(g_n0 * minus_step) + g_clamped0;
+    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_t_squared0 = g_t0 * g_t0;
     const float g_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * g_t_squared0) + tanh_ratio_coth2;
     const float g_a0 = kiln_scalar_f32_rounded(g_horner1_0 * g_t_squared0) + one;
-    const float g_growth0 = kiln_scalar_f32_pow2(g_shifted0) - one_half;
     const float g_sum0 = g_a0 + g_t0;
     const float g_numerator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_t0;
     const float g_denominator0 = kiln_scalar_f32_rounded(g_growth0 * g_sum0) + g_a0;
     const float ig_numerator0 = i_numerator0 * g_numerator0;
     const float ig_denominator0 = i_denominator0 * g_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(ig_numerator0 / ig_denominator0, zg0);
-    const float f_doubled0 = zf_2_0 + zf_2_0;
+    const float f_stretched0 = zf_2_0 + zf_2_0;
     const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
         saturated_high);
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
@@ -1688,12 +1639,12 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const float f0 = f_numerator0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state_magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (state_magnitude0 < negligible) ? zero : state0;
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
     const float zo_2_0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    const float o_doubled0 = zo_2_0 + zo_2_0;
+    const float o_stretched0 = zo_2_0 + zo_2_0;
     const float o_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_doubled0, saturated_low),
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(o_stretched0, saturated_low),
         saturated_high);
     const float o_shifted0 = kiln_scalar_f32_rounded(o_clamped0 * per_step) + magic;
     const float o_n0 = o_shifted0 - magic;
@@ -1711,11 +1662,11 @@ static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* z
         kiln_scalar_f32_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
     const float c_n0 = c_shifted0 - tanh_ratio_magic;
     const float c_t0 = kiln_scalar_f32_rounded(c_n0 * minus_step) + c_clamped0;
+    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_t_squared0 = c_t0 * c_t0;
     const float c_horner1_0 =
         kiln_scalar_f32_rounded(tanh_ratio_coth4 * c_t_squared0) + tanh_ratio_coth2;
     const float c_a0 = kiln_scalar_f32_rounded(c_horner1_0 * c_t_squared0) + one;
-    const float c_growth0 = kiln_scalar_f32_pow2(c_shifted0) - one_half;
     const float c_sum0 = c_a0 + c_t0;
     const float c_numerator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_t0;
     const float c_denominator0 = kiln_scalar_f32_rounded(c_growth0 * c_sum0) + c_a0;

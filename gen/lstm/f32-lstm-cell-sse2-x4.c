@@ -71,31 +71,30 @@ KILN_TARGET("sse2")
 static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
-  const __m128 saturated_high = _mm_set1_ps(44.36142f);
-  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(1.3862944f);
-  const __m128 coth2 = _mm_set1_ps(0.083125785f);
-  const __m128 coth0 = _mm_set1_ps(4.000025f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 coth2 = _mm_set1_ps(0.16625157f);
+  const __m128 coth0 = _mm_set1_ps(2.0000124f);
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 tanh_ratio_minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const __m128 zi0 = _mm_loadu_ps(zi + i);
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -116,12 +115,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -132,10 +131,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -154,12 +152,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -175,8 +173,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -195,12 +192,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -209,10 +206,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -231,12 +227,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n, cons
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -270,11 +266,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 tanh_ratio_coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -282,8 +278,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
     const __m128 po0 = _mm_loadu_ps(po + i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m128 i_stretched0 = _mm_add_ps(zi0, zi0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -307,13 +304,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -322,11 +319,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -350,13 +347,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -373,8 +370,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
     const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi0, zi0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -398,13 +395,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -413,11 +410,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -441,13 +438,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -464,22 +461,22 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n, const f
 KILN_TARGET("sse2")
 static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
-  const __m128 saturated_high = _mm_set1_ps(44.36142f);
-  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(1.3862944f);
-  const __m128 coth2 = _mm_set1_ps(0.083125785f);
-  const __m128 coth0 = _mm_set1_ps(4.000025f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 coth2 = _mm_set1_ps(0.16625157f);
+  const __m128 coth0 = _mm_set1_ps(2.0000124f);
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 tanh_ratio_minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -488,8 +485,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
     const __m128 c_prev0 = _mm_loadu_ps(c_prev + i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -508,12 +504,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -522,8 +518,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf0, zf0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -537,10 +532,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -559,12 +553,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -582,8 +576,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
     const __m128 c_prev0 = kiln_sse2_f32_load_partial(c_prev, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -602,12 +595,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -616,8 +609,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf0, zf0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -631,10 +623,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -653,12 +644,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -689,11 +680,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 tanh_ratio_coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -707,8 +698,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
     const __m128 po0 = _mm_loadu_ps(po + i);
     const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
     const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_doubled0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -732,13 +723,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -747,8 +738,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -768,11 +759,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -796,13 +787,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -825,8 +816,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
     const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
     const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
     const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_doubled0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -850,13 +841,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -865,8 +856,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -886,11 +877,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -914,13 +905,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);

@@ -71,22 +71,22 @@ KILN_TARGET("sse2")
 static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
-  const __m128 saturated_high = _mm_set1_ps(44.36142f);
-  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(1.3862944f);
-  const __m128 coth2 = _mm_set1_ps(0.083125785f);
-  const __m128 coth0 = _mm_set1_ps(4.000025f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 coth2 = _mm_set1_ps(0.16625157f);
+  const __m128 coth0 = _mm_set1_ps(2.0000124f);
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 tanh_ratio_minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -96,11 +96,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 zg1 = _mm_loadu_ps(zg + i + 4);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
     const __m128 zo1 = _mm_loadu_ps(zo + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_doubled1 = _mm_add_ps(zi1, zi1);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
-    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled1));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
+    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi1));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_shifted1 =
@@ -139,6 +137,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const __m128 g_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
+    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_t_squared1 = _mm_mul_ps(g_t1, g_t1);
     const __m128 g_horner1_0 =
@@ -149,8 +149,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m128 g_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
-    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_sum1 = _mm_add_ps(g_a1, g_t1);
     const __m128 g_numerator0 =
@@ -169,14 +167,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m128 ig1 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 state_magnitude1 = kiln_sse2_f32_abs(ig1);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude1, negligible), ig1);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_doubled1 = _mm_add_ps(zo1, zo1);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
-    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled1));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 magnitude1 = kiln_sse2_f32_abs(ig1);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), ig1);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
+    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo1));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_shifted1 =
@@ -213,6 +209,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const __m128 c_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
+    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_t_squared1 = _mm_mul_ps(c_t1, c_t1);
     const __m128 c_horner1_0 =
@@ -223,8 +221,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m128 c_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
-    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_sum1 = _mm_add_ps(c_a1, c_t1);
     const __m128 c_numerator0 =
@@ -250,8 +246,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 zi0 = _mm_loadu_ps(zi + i);
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -270,12 +265,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -284,10 +279,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -306,12 +300,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -327,8 +321,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -347,12 +340,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -361,10 +354,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -383,12 +375,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(size_t n, cons
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -422,11 +414,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 tanh_ratio_coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -438,10 +430,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 zo1 = _mm_loadu_ps(zo + i + 4);
     const __m128 po0 = _mm_loadu_ps(po + i);
     const __m128 po1 = _mm_loadu_ps(po + i + 4);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_doubled1 = _mm_add_ps(zi1, zi1);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
-    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled1));
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m128 i_stretched0 = _mm_add_ps(zi0, zi0);
+    const __m128 i_stretched1 = _mm_add_ps(zi1, zi1);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
+    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched1));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_shifted1 =
@@ -488,6 +481,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 g_n1 = _mm_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
     const __m128 g_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n1, minus_step)), g_clamped1);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
+    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_t_squared1 = _mm_mul_ps(g_t1, g_t1);
     const __m128 g_horner1_0 =
@@ -500,8 +495,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m128 g_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
-    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_sum1 = _mm_add_ps(g_a1, g_t1);
     const __m128 g_numerator0 =
@@ -518,16 +511,16 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 ig_denominator1 = _mm_mul_ps(i_denominator1, g_denominator1);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m128 ig1 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 state_magnitude1 = kiln_sse2_f32_abs(ig1);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
-    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude1, negligible), ig1);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 magnitude1 = kiln_sse2_f32_abs(ig1);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), ig1);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
     const __m128 zo_2_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po1, ig1)), zo1);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_doubled1 = _mm_add_ps(zo_2_1, zo_2_1);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
-    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled1));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_stretched1 = _mm_add_ps(zo_2_1, zo_2_1);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
+    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched1));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_shifted1 =
@@ -574,6 +567,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 c_n1 = _mm_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
     const __m128 c_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n1, minus_step)), c_clamped1);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
+    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_t_squared1 = _mm_mul_ps(c_t1, c_t1);
     const __m128 c_horner1_0 =
@@ -586,8 +581,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m128 c_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
-    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_sum1 = _mm_add_ps(c_a1, c_t1);
     const __m128 c_numerator0 =
@@ -614,8 +607,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
     const __m128 po0 = _mm_loadu_ps(po + i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi0, zi0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -639,13 +632,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -654,11 +647,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -682,13 +675,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -705,8 +698,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
     const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi0, zi0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -730,13 +723,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -745,11 +738,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), ig0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -773,13 +766,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -796,22 +789,22 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size_t n, const f
 KILN_TARGET("sse2")
 static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
-  const __m128 saturated_high = _mm_set1_ps(44.36142f);
-  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(1.3862944f);
-  const __m128 coth2 = _mm_set1_ps(0.083125785f);
-  const __m128 coth0 = _mm_set1_ps(4.000025f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 coth2 = _mm_set1_ps(0.16625157f);
+  const __m128 coth0 = _mm_set1_ps(2.0000124f);
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 tanh_ratio_minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -825,10 +818,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 zo1 = _mm_loadu_ps(zo + i + 4);
     const __m128 c_prev0 = _mm_loadu_ps(c_prev + i);
     const __m128 c_prev1 = _mm_loadu_ps(c_prev + i + 4);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_doubled1 = _mm_add_ps(zi1, zi1);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
-    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled1));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
+    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi1));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_shifted1 =
@@ -865,6 +856,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
     const __m128 g_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n1, tanh_ratio_minus_step)), g_clamped1);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
+    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_t_squared1 = _mm_mul_ps(g_t1, g_t1);
     const __m128 g_horner1_0 =
@@ -875,8 +868,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m128 g_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
-    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_sum1 = _mm_add_ps(g_a1, g_t1);
     const __m128 g_numerator0 =
@@ -893,10 +884,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 ig_denominator1 = _mm_mul_ps(i_denominator1, g_denominator1);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m128 ig1 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m128 f_doubled0 = _mm_add_ps(zf0, zf0);
-    const __m128 f_doubled1 = _mm_add_ps(zf1, zf1);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
-    const __m128 f_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled1));
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
+    const __m128 f_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf1));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_shifted1 =
@@ -923,14 +912,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), ig1);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 state_magnitude1 = kiln_sse2_f32_abs(state1);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude1, negligible), state1);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_doubled1 = _mm_add_ps(zo1, zo1);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
-    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled1));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
+    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo1));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_shifted1 =
@@ -967,6 +954,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
     const __m128 c_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n1, tanh_ratio_minus_step)), c_clamped1);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
+    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_t_squared1 = _mm_mul_ps(c_t1, c_t1);
     const __m128 c_horner1_0 =
@@ -977,8 +966,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m128 c_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
-    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_sum1 = _mm_add_ps(c_a1, c_t1);
     const __m128 c_numerator0 =
@@ -1006,8 +993,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 zg0 = _mm_loadu_ps(zg + i);
     const __m128 zo0 = _mm_loadu_ps(zo + i);
     const __m128 c_prev0 = _mm_loadu_ps(c_prev + i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -1026,12 +1012,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1040,8 +1026,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf0, zf0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -1055,10 +1040,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -1077,12 +1061,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1100,8 +1084,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
     const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
     const __m128 c_prev0 = kiln_sse2_f32_load_partial(c_prev, i, n - i);
-    const __m128 i_doubled0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -1120,12 +1103,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, tanh_ratio_minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, g_t_squared0)), tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1134,8 +1117,7 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf0, zf0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -1149,10 +1131,9 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 o_doubled0 = _mm_add_ps(zo0, zo0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zo0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -1171,12 +1152,12 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n, const float
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, tanh_ratio_minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, c_t_squared0)), tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1207,11 +1188,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
   const __m128 tanh_ratio_per_step = _mm_set1_ps(2.88539f);
   const __m128 tanh_ratio_magic = _mm_set1_ps(12583038.0f);
   const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 tanh_ratio_coth4 = _mm_set1_ps(-0.0221281f);
   const __m128 tanh_ratio_coth2 = _mm_set1_ps(0.33333236f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 one_half = _mm_set1_ps(0.5f);
-  const __m128 negligible = _mm_set1_ps(8.881784e-16f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1235,10 +1216,10 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 zi_2_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi1, c_prev1)), zi1);
     const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
     const __m128 zf_2_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf1, c_prev1)), zf1);
-    const __m128 i_doubled0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_doubled1 = _mm_add_ps(zi_2_1, zi_2_1);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
-    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled1));
+    const __m128 i_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+    const __m128 i_stretched1 = _mm_add_ps(zi_2_1, zi_2_1);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
+    const __m128 i_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched1));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_shifted1 =
@@ -1285,6 +1266,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 g_n1 = _mm_sub_ps(g_shifted1, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
     const __m128 g_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n1, minus_step)), g_clamped1);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
+    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_t_squared1 = _mm_mul_ps(g_t1, g_t1);
     const __m128 g_horner1_0 =
@@ -1297,8 +1280,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
     const __m128 g_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_1, g_t_squared1)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
-    const __m128 g_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted1), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_sum1 = _mm_add_ps(g_a1, g_t1);
     const __m128 g_numerator0 =
@@ -1315,10 +1296,10 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 ig_denominator1 = _mm_mul_ps(i_denominator1, g_denominator1);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
     const __m128 ig1 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator1, ig_denominator1), zg1);
-    const __m128 f_doubled0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_doubled1 = _mm_add_ps(zf_2_1, zf_2_1);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
-    const __m128 f_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled1));
+    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+    const __m128 f_stretched1 = _mm_add_ps(zf_2_1, zf_2_1);
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
+    const __m128 f_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched1));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_shifted1 =
@@ -1357,16 +1338,16 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), ig1);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 state_magnitude1 = kiln_sse2_f32_abs(state1);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
-    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude1, negligible), state1);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+    const __m128 c1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
     const __m128 zo_2_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po1, state1)), zo1);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_doubled1 = _mm_add_ps(zo_2_1, zo_2_1);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
-    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled1));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_stretched1 = _mm_add_ps(zo_2_1, zo_2_1);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
+    const __m128 o_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched1));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_shifted1 =
@@ -1413,6 +1394,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 c_n1 = _mm_sub_ps(c_shifted1, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
     const __m128 c_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n1, minus_step)), c_clamped1);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
+    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_t_squared1 = _mm_mul_ps(c_t1, c_t1);
     const __m128 c_horner1_0 =
@@ -1425,8 +1408,6 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
     const __m128 c_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_1, c_t_squared1)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
-    const __m128 c_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted1), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_sum1 = _mm_add_ps(c_a1, c_t1);
     const __m128 c_numerator0 =
@@ -1459,8 +1440,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 po0 = _mm_loadu_ps(po + i);
     const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
     const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_doubled0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -1484,13 +1465,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1499,8 +1480,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -1520,11 +1501,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -1548,13 +1529,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);
@@ -1577,8 +1558,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
     const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
     const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_doubled0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_doubled0));
+    const __m128 i_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+    const __m128 i_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_stretched0));
     const __m128 i_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_clamped0, per_step)), magic);
     const __m128 i_n0 = _mm_sub_ps(i_shifted0, magic);
@@ -1602,13 +1583,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 g_n0 = _mm_sub_ps(g_shifted0, tanh_ratio_magic);
     const __m128 g_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_n0, minus_step)), g_clamped0);
+    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_t_squared0 = _mm_mul_ps(g_t0, g_t0);
     const __m128 g_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, g_t_squared0)),
         tanh_ratio_coth2);
     const __m128 g_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_horner1_0, g_t_squared0)), one);
-    const __m128 g_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(g_shifted0), one_half);
     const __m128 g_sum0 = _mm_add_ps(g_a0, g_t0);
     const __m128 g_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(g_growth0, g_sum0)), g_t0);
@@ -1617,8 +1598,8 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
     const __m128 ig_numerator0 = _mm_mul_ps(i_numerator0, g_numerator0);
     const __m128 ig_denominator0 = _mm_mul_ps(i_denominator0, g_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(_mm_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m128 f_doubled0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_doubled0));
+    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
     const __m128 f_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
@@ -1638,11 +1619,11 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         f_difference0)), f_numerator0);
     const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 state_magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(state_magnitude0, negligible), state0);
+    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
     const __m128 zo_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    const __m128 o_doubled0 = _mm_add_ps(zo_2_0, zo_2_0);
-    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_doubled0));
+    const __m128 o_stretched0 = _mm_add_ps(zo_2_0, zo_2_0);
+    const __m128 o_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, o_stretched0));
     const __m128 o_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(o_clamped0, per_step)), magic);
     const __m128 o_n0 = _mm_sub_ps(o_shifted0, magic);
@@ -1666,13 +1647,13 @@ static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, const float* zi,
         tanh_ratio_magic);
     const __m128 c_n0 = _mm_sub_ps(c_shifted0, tanh_ratio_magic);
     const __m128 c_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_n0, minus_step)), c_clamped0);
+    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_t_squared0 = _mm_mul_ps(c_t0, c_t0);
     const __m128 c_horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_ratio_coth4, c_t_squared0)),
         tanh_ratio_coth2);
     const __m128 c_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_horner1_0, c_t_squared0)), one);
-    const __m128 c_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(c_shifted0), one_half);
     const __m128 c_sum0 = _mm_add_ps(c_a0, c_t0);
     const __m128 c_numerator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(c_growth0, c_sum0)), c_t0);

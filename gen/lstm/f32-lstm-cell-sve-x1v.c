@@ -33,22 +33,22 @@ KILN_TARGET("+sve")
 static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const svfloat32_t saturated_low = svdup_f32(-177.44568f);
-  const svfloat32_t saturated_high = svdup_f32(44.36142f);
-  const svfloat32_t per_step = svdup_f32(-0.7213475f);
+  const svfloat32_t saturated_low = svdup_f32(-88.72284f);
+  const svfloat32_t saturated_high = svdup_f32(22.18071f);
+  const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
-  const svfloat32_t minus_step = svdup_f32(1.3862944f);
-  const svfloat32_t coth2 = svdup_f32(0.083125785f);
-  const svfloat32_t coth0 = svdup_f32(4.000025f);
+  const svfloat32_t minus_step = svdup_f32(0.6931472f);
+  const svfloat32_t coth2 = svdup_f32(0.16625157f);
+  const svfloat32_t coth0 = svdup_f32(2.0000124f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t tanh_ratio_minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -58,10 +58,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
     const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
@@ -78,10 +77,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -91,11 +90,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
@@ -110,10 +108,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -146,11 +144,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t tanh_ratio_coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -161,9 +159,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t_high0 = svmad_x(svptrue_b32(), i_n0, minus_step_high, i_clamped0);
@@ -180,11 +179,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -192,12 +191,12 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t_high0 = svmad_x(svptrue_b32(), o_n0, minus_step_high, o_clamped0);
@@ -214,11 +213,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -234,22 +233,22 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const f
 KILN_TARGET("+sve")
 static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const svfloat32_t saturated_low = svdup_f32(-177.44568f);
-  const svfloat32_t saturated_high = svdup_f32(44.36142f);
-  const svfloat32_t per_step = svdup_f32(-0.7213475f);
+  const svfloat32_t saturated_low = svdup_f32(-88.72284f);
+  const svfloat32_t saturated_high = svdup_f32(22.18071f);
+  const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
-  const svfloat32_t minus_step = svdup_f32(1.3862944f);
-  const svfloat32_t coth2 = svdup_f32(0.083125785f);
-  const svfloat32_t coth0 = svdup_f32(4.000025f);
+  const svfloat32_t minus_step = svdup_f32(0.6931472f);
+  const svfloat32_t coth2 = svdup_f32(0.16625157f);
+  const svfloat32_t coth0 = svdup_f32(2.0000124f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t tanh_ratio_minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -261,9 +260,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
@@ -278,10 +276,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -289,9 +287,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf0, zf0);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
@@ -303,12 +300,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
@@ -324,10 +320,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -357,11 +353,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t tanh_ratio_coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -378,9 +374,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
     const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
     const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t_high0 = svmad_x(svptrue_b32(), i_n0, minus_step_high, i_clamped0);
@@ -397,11 +393,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -409,9 +405,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
+    const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t_high0 = svmad_x(svptrue_b32(), f_n0, minus_step_high, f_clamped0);
@@ -425,13 +421,13 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t_high0 = svmad_x(svptrue_b32(), o_n0, minus_step_high, o_clamped0);
@@ -449,11 +445,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x1v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);

@@ -33,22 +33,22 @@ KILN_TARGET("+sve")
 static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const svfloat32_t saturated_low = svdup_f32(-177.44568f);
-  const svfloat32_t saturated_high = svdup_f32(44.36142f);
-  const svfloat32_t per_step = svdup_f32(-0.7213475f);
+  const svfloat32_t saturated_low = svdup_f32(-88.72284f);
+  const svfloat32_t saturated_high = svdup_f32(22.18071f);
+  const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
-  const svfloat32_t minus_step = svdup_f32(1.3862944f);
-  const svfloat32_t coth2 = svdup_f32(0.083125785f);
-  const svfloat32_t coth0 = svdup_f32(4.000025f);
+  const svfloat32_t minus_step = svdup_f32(0.6931472f);
+  const svfloat32_t coth2 = svdup_f32(0.16625157f);
+  const svfloat32_t coth0 = svdup_f32(2.0000124f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t tanh_ratio_minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -60,13 +60,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t zg1 = svld1(svptrue_b32(), zg + i + lanes);
     const svfloat32_t zo0 = svld1(svptrue_b32(), zo + i);
     const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
-    const svfloat32_t i_doubled1 = svadd_x(svptrue_b32(), zi1, zi1);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi1, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_shifted1 = svmad_x(svptrue_b32(), i_clamped1, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
@@ -97,14 +95,14 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t g_n1 = svsub_x(svptrue_b32(), g_shifted1, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
     const svfloat32_t g_t1 = svmad_x(svptrue_b32(), g_n1, tanh_ratio_minus_step, g_clamped1);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
+    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_t_squared1 = svmul_x(svptrue_b32(), g_t1, g_t1);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_horner1_1 = svmad_x(svptrue_b32(), coth4, g_t_squared1, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
     const svfloat32_t g_a1 = svmad_x(svptrue_b32(), g_horner1_1, g_t_squared1, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
-    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_sum1 = svadd_x(svptrue_b32(), g_a1, g_t1);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
@@ -121,16 +119,14 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t ig1 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t state_magnitude1 = svabs_x(svptrue_b32(), ig1);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
-    const svfloat32_t c1 = svsel(svcmplt(svptrue_b32(), state_magnitude1, negligible), zero, ig1);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
-    const svfloat32_t o_doubled1 = svadd_x(svptrue_b32(), zo1, zo1);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), ig1);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
+    const svfloat32_t c1 = svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, ig1);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo1, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_shifted1 = svmad_x(svptrue_b32(), o_clamped1, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
@@ -159,14 +155,14 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t c_n1 = svsub_x(svptrue_b32(), c_shifted1, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
     const svfloat32_t c_t1 = svmad_x(svptrue_b32(), c_n1, tanh_ratio_minus_step, c_clamped1);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
+    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_t_squared1 = svmul_x(svptrue_b32(), c_t1, c_t1);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_horner1_1 = svmad_x(svptrue_b32(), coth4, c_t_squared1, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
     const svfloat32_t c_a1 = svmad_x(svptrue_b32(), c_horner1_1, c_t_squared1, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
-    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_sum1 = svadd_x(svptrue_b32(), c_a1, c_t1);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
@@ -191,9 +187,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
@@ -208,10 +203,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -219,11 +214,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
@@ -238,10 +232,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n, cons
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -274,11 +268,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t tanh_ratio_coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -292,12 +286,13 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
     const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
     const svfloat32_t po0 = svld1(svptrue_b32(), po + i);
     const svfloat32_t po1 = svld1(svptrue_b32(), po + i + lanes);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
-    const svfloat32_t i_doubled1 = svadd_x(svptrue_b32(), zi1, zi1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
+    const svfloat32_t i_stretched1 = svadd_x(svptrue_b32(), zi1, zi1);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched1, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_shifted1 = svmad_x(svptrue_b32(), i_clamped1, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
@@ -330,6 +325,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
     const svfloat32_t g_n1 = svsub_x(svptrue_b32(), g_shifted1, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
     const svfloat32_t g_t1 = svmad_x(svptrue_b32(), g_n1, minus_step, g_clamped1);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
+    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_t_squared1 = svmul_x(svptrue_b32(), g_t1, g_t1);
     const svfloat32_t g_horner1_0 =
@@ -338,8 +335,6 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
     const svfloat32_t g_a1 = svmad_x(svptrue_b32(), g_horner1_1, g_t_squared1, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
-    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_sum1 = svadd_x(svptrue_b32(), g_a1, g_t1);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
@@ -354,18 +349,18 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
     const svfloat32_t ig1 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator1, ig_denominator1), zg1);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t state_magnitude1 = svabs_x(svptrue_b32(), ig1);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
-    const svfloat32_t c1 = svsel(svcmplt(svptrue_b32(), state_magnitude1, negligible), zero, ig1);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), ig1);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
+    const svfloat32_t c1 = svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, ig1);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
     const svfloat32_t zo_2_1 = svmad_x(svptrue_b32(), po1, ig1, zo1);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
-    const svfloat32_t o_doubled1 = svadd_x(svptrue_b32(), zo_2_1, zo_2_1);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched1 = svadd_x(svptrue_b32(), zo_2_1, zo_2_1);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched1, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_shifted1 = svmad_x(svptrue_b32(), o_clamped1, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
@@ -398,6 +393,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
     const svfloat32_t c_n1 = svsub_x(svptrue_b32(), c_shifted1, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
     const svfloat32_t c_t1 = svmad_x(svptrue_b32(), c_n1, minus_step, c_clamped1);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
+    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_t_squared1 = svmul_x(svptrue_b32(), c_t1, c_t1);
     const svfloat32_t c_horner1_0 =
@@ -406,8 +403,6 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
     const svfloat32_t c_a1 = svmad_x(svptrue_b32(), c_horner1_1, c_t_squared1, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
-    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_sum1 = svadd_x(svptrue_b32(), c_a1, c_t1);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
@@ -433,9 +428,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t_high0 = svmad_x(svptrue_b32(), i_n0, minus_step_high, i_clamped0);
@@ -452,11 +447,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -464,12 +459,12 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, ig0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t_high0 = svmad_x(svptrue_b32(), o_n0, minus_step_high, o_clamped0);
@@ -486,11 +481,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -506,22 +501,22 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n, const f
 KILN_TARGET("+sve")
 static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const svfloat32_t saturated_low = svdup_f32(-177.44568f);
-  const svfloat32_t saturated_high = svdup_f32(44.36142f);
-  const svfloat32_t per_step = svdup_f32(-0.7213475f);
+  const svfloat32_t saturated_low = svdup_f32(-88.72284f);
+  const svfloat32_t saturated_high = svdup_f32(22.18071f);
+  const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
-  const svfloat32_t minus_step = svdup_f32(1.3862944f);
-  const svfloat32_t coth2 = svdup_f32(0.083125785f);
-  const svfloat32_t coth0 = svdup_f32(4.000025f);
+  const svfloat32_t minus_step = svdup_f32(0.6931472f);
+  const svfloat32_t coth2 = svdup_f32(0.16625157f);
+  const svfloat32_t coth0 = svdup_f32(2.0000124f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t tanh_ratio_minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -537,12 +532,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
     const svfloat32_t c_prev0 = svld1(svptrue_b32(), c_prev + i);
     const svfloat32_t c_prev1 = svld1(svptrue_b32(), c_prev + i + lanes);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
-    const svfloat32_t i_doubled1 = svadd_x(svptrue_b32(), zi1, zi1);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi1, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_shifted1 = svmad_x(svptrue_b32(), i_clamped1, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
@@ -571,14 +564,14 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t g_n1 = svsub_x(svptrue_b32(), g_shifted1, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
     const svfloat32_t g_t1 = svmad_x(svptrue_b32(), g_n1, tanh_ratio_minus_step, g_clamped1);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
+    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_t_squared1 = svmul_x(svptrue_b32(), g_t1, g_t1);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_horner1_1 = svmad_x(svptrue_b32(), coth4, g_t_squared1, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
     const svfloat32_t g_a1 = svmad_x(svptrue_b32(), g_horner1_1, g_t_squared1, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
-    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_sum1 = svadd_x(svptrue_b32(), g_a1, g_t1);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
@@ -593,12 +586,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
     const svfloat32_t ig1 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator1, ig_denominator1), zg1);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf0, zf0);
-    const svfloat32_t f_doubled1 = svadd_x(svptrue_b32(), zf1, zf1);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
     const svfloat32_t f_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf1, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_shifted1 = svmad_x(svptrue_b32(), f_clamped1, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
@@ -621,18 +612,16 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_numerator1, f_denominator1);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, ig1);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t state_magnitude1 = svabs_x(svptrue_b32(), state1);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), state1);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t c1 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude1, negligible), zero, state1);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
-    const svfloat32_t o_doubled1 = svadd_x(svptrue_b32(), zo1, zo1);
+        svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, state1);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo1, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_shifted1 = svmad_x(svptrue_b32(), o_clamped1, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
@@ -663,14 +652,14 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t c_n1 = svsub_x(svptrue_b32(), c_shifted1, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
     const svfloat32_t c_t1 = svmad_x(svptrue_b32(), c_n1, tanh_ratio_minus_step, c_clamped1);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
+    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_t_squared1 = svmul_x(svptrue_b32(), c_t1, c_t1);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_horner1_1 = svmad_x(svptrue_b32(), coth4, c_t_squared1, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
     const svfloat32_t c_a1 = svmad_x(svptrue_b32(), c_horner1_1, c_t_squared1, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
-    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_sum1 = svadd_x(svptrue_b32(), c_a1, c_t1);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
@@ -697,9 +686,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi0, zi0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
@@ -714,10 +702,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, tanh_ratio_minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 = svmad_x(svptrue_b32(), coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -725,9 +713,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf0, zf0);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
@@ -739,12 +726,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo0, zo0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
@@ -760,10 +746,10 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, tanh_ratio_minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 = svmad_x(svptrue_b32(), coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);
@@ -793,11 +779,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
   const svfloat32_t tanh_ratio_per_step = svdup_f32(2.88539f);
   const svfloat32_t tanh_ratio_magic = svdup_f32(12583038.0f);
   const svfloat32_t minus_step = svdup_f32(-0.3465736f);
+  const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t tanh_ratio_coth4 = svdup_f32(-0.0221281f);
   const svfloat32_t tanh_ratio_coth2 = svdup_f32(0.33333236f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t one_half = svdup_f32(0.5f);
-  const svfloat32_t negligible = svdup_f32(8.881784e-16f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lanes = svcntw();
@@ -823,12 +809,12 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t zi_2_1 = svmad_x(svptrue_b32(), pi1, c_prev1, zi1);
     const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
     const svfloat32_t zf_2_1 = svmad_x(svptrue_b32(), pf1, c_prev1, zf1);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
-    const svfloat32_t i_doubled1 = svadd_x(svptrue_b32(), zi_2_1, zi_2_1);
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
+    const svfloat32_t i_stretched1 = svadd_x(svptrue_b32(), zi_2_1, zi_2_1);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched1, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_shifted1 = svmad_x(svptrue_b32(), i_clamped1, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
@@ -861,6 +847,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t g_n1 = svsub_x(svptrue_b32(), g_shifted1, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
     const svfloat32_t g_t1 = svmad_x(svptrue_b32(), g_n1, minus_step, g_clamped1);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
+    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_t_squared1 = svmul_x(svptrue_b32(), g_t1, g_t1);
     const svfloat32_t g_horner1_0 =
@@ -869,8 +857,6 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
     const svfloat32_t g_a1 = svmad_x(svptrue_b32(), g_horner1_1, g_t_squared1, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
-    const svfloat32_t g_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted1), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_sum1 = svadd_x(svptrue_b32(), g_a1, g_t1);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
@@ -885,12 +871,12 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
     const svfloat32_t ig1 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator1, ig_denominator1), zg1);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
-    const svfloat32_t f_doubled1 = svadd_x(svptrue_b32(), zf_2_1, zf_2_1);
+    const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
+    const svfloat32_t f_stretched1 = svadd_x(svptrue_b32(), zf_2_1, zf_2_1);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
     const svfloat32_t f_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched1, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_shifted1 = svmad_x(svptrue_b32(), f_clamped1, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
@@ -917,20 +903,20 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_numerator1, f_denominator1);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, ig1);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t state_magnitude1 = svabs_x(svptrue_b32(), state1);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), state1);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t c1 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude1, negligible), zero, state1);
+        svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, state1);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, state0, zo0);
     const svfloat32_t zo_2_1 = svmad_x(svptrue_b32(), po1, state1, zo1);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
-    const svfloat32_t o_doubled1 = svadd_x(svptrue_b32(), zo_2_1, zo_2_1);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched1 = svadd_x(svptrue_b32(), zo_2_1, zo_2_1);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled1, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched1, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_shifted1 = svmad_x(svptrue_b32(), o_clamped1, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
@@ -965,6 +951,8 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t c_n1 = svsub_x(svptrue_b32(), c_shifted1, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
     const svfloat32_t c_t1 = svmad_x(svptrue_b32(), c_n1, minus_step, c_clamped1);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
+    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_t_squared1 = svmul_x(svptrue_b32(), c_t1, c_t1);
     const svfloat32_t c_horner1_0 =
@@ -973,8 +961,6 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
     const svfloat32_t c_a1 = svmad_x(svptrue_b32(), c_horner1_1, c_t_squared1, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
-    const svfloat32_t c_growth1 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted1), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_sum1 = svadd_x(svptrue_b32(), c_a1, c_t1);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
@@ -1006,9 +992,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
     const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
     const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t i_doubled0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
+    const svfloat32_t i_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
     const svfloat32_t i_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_stretched0, saturated_low), saturated_high);
     const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
     const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
     const svfloat32_t i_t_high0 = svmad_x(svptrue_b32(), i_n0, minus_step_high, i_clamped0);
@@ -1025,11 +1011,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t g_n0 = svsub_x(svptrue_b32(), g_shifted0, tanh_ratio_magic);
     const svfloat32_t g_t0 = svmad_x(svptrue_b32(), g_n0, minus_step, g_clamped0);
+    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_t_squared0 = svmul_x(svptrue_b32(), g_t0, g_t0);
     const svfloat32_t g_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const svfloat32_t g_a0 = svmad_x(svptrue_b32(), g_horner1_0, g_t_squared0, one);
-    const svfloat32_t g_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(g_shifted0), one_half);
     const svfloat32_t g_sum0 = svadd_x(svptrue_b32(), g_a0, g_t0);
     const svfloat32_t g_numerator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_t0);
     const svfloat32_t g_denominator0 = svmad_x(svptrue_b32(), g_growth0, g_sum0, g_a0);
@@ -1037,9 +1023,9 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
     const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
     const svfloat32_t ig0 =
         kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
-    const svfloat32_t f_doubled0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
+    const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
     const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t_high0 = svmad_x(svptrue_b32(), f_n0, minus_step_high, f_clamped0);
@@ -1053,13 +1039,13 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
     const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t state_magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), state_magnitude0, negligible), zero, state0);
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    const svfloat32_t o_doubled0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
+    const svfloat32_t o_stretched0 = svadd_x(svptrue_b32(), zo_2_0, zo_2_0);
     const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_doubled0, saturated_low), saturated_high);
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), o_stretched0, saturated_low), saturated_high);
     const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
     const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
     const svfloat32_t o_t_high0 = svmad_x(svptrue_b32(), o_n0, minus_step_high, o_clamped0);
@@ -1077,11 +1063,11 @@ static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
         svmad_x(svptrue_b32(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const svfloat32_t c_n0 = svsub_x(svptrue_b32(), c_shifted0, tanh_ratio_magic);
     const svfloat32_t c_t0 = svmad_x(svptrue_b32(), c_n0, minus_step, c_clamped0);
+    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_t_squared0 = svmul_x(svptrue_b32(), c_t0, c_t0);
     const svfloat32_t c_horner1_0 =
         svmad_x(svptrue_b32(), tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const svfloat32_t c_a0 = svmad_x(svptrue_b32(), c_horner1_0, c_t_squared0, one);
-    const svfloat32_t c_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(c_shifted0), one_half);
     const svfloat32_t c_sum0 = svadd_x(svptrue_b32(), c_a0, c_t0);
     const svfloat32_t c_numerator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_t0);
     const svfloat32_t c_denominator0 = svmad_x(svptrue_b32(), c_growth0, c_sum0, c_a0);

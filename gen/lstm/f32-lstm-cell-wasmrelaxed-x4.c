@@ -41,32 +41,30 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -83,10 +81,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -96,11 +94,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -115,10 +111,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -133,9 +129,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -150,10 +144,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -161,11 +155,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -180,10 +172,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -215,11 +207,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -227,9 +219,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -246,11 +239,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -258,12 +251,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -280,11 +273,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -300,9 +293,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -319,11 +312,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -331,12 +324,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -353,11 +346,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -372,22 +365,22 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_prev(size_t n, 
 
 static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -396,9 +389,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -413,10 +404,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -424,9 +415,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
@@ -438,11 +427,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -457,10 +444,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -477,9 +464,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -494,10 +479,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -505,9 +490,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
@@ -519,11 +502,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -538,10 +519,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -570,11 +551,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -588,9 +569,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -607,11 +588,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -619,9 +600,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_relaxed_madd(f_n0, minus_step_high, f_clamped0);
@@ -635,12 +616,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -657,11 +638,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -683,9 +664,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
     const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -702,11 +683,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -714,9 +695,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_relaxed_madd(f_n0, minus_step_high, f_clamped0);
@@ -730,12 +711,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -752,11 +733,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);

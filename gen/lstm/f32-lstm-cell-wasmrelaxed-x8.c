@@ -41,22 +41,22 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -66,13 +66,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t zg1 = wasm_v128_load(zg + i + 4);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
-    const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_shifted1 = wasm_f32x4_relaxed_madd(i_clamped1, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -103,14 +99,14 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
     const v128_t g_t1 = wasm_f32x4_relaxed_madd(g_n1, tanh_ratio_minus_step, g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_horner1_1 = wasm_f32x4_relaxed_madd(coth4, g_t_squared1, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
     const v128_t g_a1 = wasm_f32x4_relaxed_madd(g_horner1_1, g_t_squared1, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
@@ -127,16 +123,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(state_magnitude1, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo1, zo1);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
-    const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
+    const v128_t o_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_shifted1 = wasm_f32x4_relaxed_madd(o_clamped1, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -165,14 +157,14 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
     const v128_t c_t1 = wasm_f32x4_relaxed_madd(c_n1, tanh_ratio_minus_step, c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_horner1_1 = wasm_f32x4_relaxed_madd(coth4, c_t_squared1, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
     const v128_t c_a1 = wasm_f32x4_relaxed_madd(c_horner1_1, c_t_squared1, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
@@ -196,9 +188,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -213,10 +203,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -224,11 +214,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -243,10 +231,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -261,9 +249,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -278,10 +264,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -289,11 +275,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -308,10 +292,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -343,11 +327,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -359,12 +343,13 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t po1 = wasm_v128_load(po + i + 4);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched1 = wasm_f32x4_add(zi1, zi1);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_shifted1 = wasm_f32x4_relaxed_madd(i_clamped1, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -397,6 +382,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
     const v128_t g_t1 = wasm_f32x4_relaxed_madd(g_n1, minus_step, g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -405,8 +392,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
     const v128_t g_a1 = wasm_f32x4_relaxed_madd(g_horner1_1, g_t_squared1, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
@@ -421,18 +406,18 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(state_magnitude1, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
     const v128_t zo_2_1 = wasm_f32x4_relaxed_madd(po1, ig1, zo1);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo_2_1, zo_2_1);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched1 = wasm_f32x4_add(zo_2_1, zo_2_1);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_shifted1 = wasm_f32x4_relaxed_madd(o_clamped1, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -465,6 +450,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
     const v128_t c_t1 = wasm_f32x4_relaxed_madd(c_n1, minus_step, c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -473,8 +460,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
     const v128_t c_a1 = wasm_f32x4_relaxed_madd(c_horner1_1, c_t_squared1, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
@@ -499,9 +484,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -518,11 +503,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -530,12 +515,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -552,11 +537,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -572,9 +557,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -591,11 +576,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -603,12 +588,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -625,11 +610,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -644,22 +629,22 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_c_prev(size_t n, 
 
 static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -673,12 +658,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
     const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
-    const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_shifted1 = wasm_f32x4_relaxed_madd(i_clamped1, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -707,14 +688,14 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
     const v128_t g_t1 = wasm_f32x4_relaxed_madd(g_n1, tanh_ratio_minus_step, g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_horner1_1 = wasm_f32x4_relaxed_madd(coth4, g_t_squared1, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
     const v128_t g_a1 = wasm_f32x4_relaxed_madd(g_horner1_1, g_t_squared1, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
@@ -729,12 +710,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_doubled1 = wasm_f32x4_add(zf1, zf1);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
-    const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled1, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
+    const v128_t f_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf1, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_shifted1 = wasm_f32x4_relaxed_madd(f_clamped1, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -757,16 +734,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
     const v128_t state1 = wasm_f32x4_relaxed_madd(f1, c_prev1, ig1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(state_magnitude1, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo1, zo1);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
-    const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
+    const v128_t o_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_shifted1 = wasm_f32x4_relaxed_madd(o_clamped1, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -795,14 +768,14 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
     const v128_t c_t1 = wasm_f32x4_relaxed_madd(c_n1, tanh_ratio_minus_step, c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_horner1_1 = wasm_f32x4_relaxed_madd(coth4, c_t_squared1, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
     const v128_t c_a1 = wasm_f32x4_relaxed_madd(c_horner1_1, c_t_squared1, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
@@ -828,9 +801,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -845,10 +816,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -856,9 +827,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
@@ -870,11 +839,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -889,10 +856,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -909,9 +876,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_relaxed_madd(i_n0, minus_step, i_clamped0);
@@ -926,10 +891,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, tanh_ratio_minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 = wasm_f32x4_relaxed_madd(coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -937,9 +902,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
@@ -951,11 +914,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_relaxed_madd(o_n0, minus_step, o_clamped0);
@@ -970,10 +931,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_without_pi(size_t n, cons
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, tanh_ratio_minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 = wasm_f32x4_relaxed_madd(coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -1002,11 +963,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1030,12 +991,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t zi_2_1 = wasm_f32x4_relaxed_madd(pi1, c_prev1, zi1);
     const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
     const v128_t zf_2_1 = wasm_f32x4_relaxed_madd(pf1, c_prev1, zf1);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi_2_1, zi_2_1);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched1 = wasm_f32x4_add(zi_2_1, zi_2_1);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_shifted1 = wasm_f32x4_relaxed_madd(i_clamped1, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -1068,6 +1029,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
     const v128_t g_t1 = wasm_f32x4_relaxed_madd(g_n1, minus_step, g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -1076,8 +1039,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared1, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
     const v128_t g_a1 = wasm_f32x4_relaxed_madd(g_horner1_1, g_t_squared1, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
@@ -1092,12 +1053,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
-    const v128_t f_doubled1 = wasm_f32x4_add(zf_2_1, zf_2_1);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched1 = wasm_f32x4_add(zf_2_1, zf_2_1);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched1, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_shifted1 = wasm_f32x4_relaxed_madd(f_clamped1, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -1124,18 +1085,18 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
     const v128_t state1 = wasm_f32x4_relaxed_madd(f1, c_prev1, ig1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(state_magnitude1, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
     const v128_t zo_2_1 = wasm_f32x4_relaxed_madd(po1, state1, zo1);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo_2_1, zo_2_1);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched1 = wasm_f32x4_add(zo_2_1, zo_2_1);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_shifted1 = wasm_f32x4_relaxed_madd(o_clamped1, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -1168,6 +1129,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
     const v128_t c_t1 = wasm_f32x4_relaxed_madd(c_n1, minus_step, c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -1176,8 +1139,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared1, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
     const v128_t c_a1 = wasm_f32x4_relaxed_madd(c_horner1_1, c_t_squared1, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
@@ -1208,9 +1169,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -1227,11 +1188,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -1239,9 +1200,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_relaxed_madd(f_n0, minus_step_high, f_clamped0);
@@ -1255,12 +1216,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -1277,11 +1238,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);
@@ -1303,9 +1264,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
     const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_relaxed_madd(i_clamped0, per_step, magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_relaxed_madd(i_n0, minus_step_high, i_clamped0);
@@ -1322,11 +1283,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_relaxed_madd(g_n0, minus_step, g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, g_t_squared0, tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_relaxed_madd(g_horner1_0, g_t_squared0, one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_t0);
     const v128_t g_denominator0 = wasm_f32x4_relaxed_madd(g_growth0, g_sum0, g_a0);
@@ -1334,9 +1295,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_relaxed_madd(f_n0, minus_step_high, f_clamped0);
@@ -1350,12 +1311,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_relaxed_madd(o_clamped0, per_step, magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_relaxed_madd(o_n0, minus_step_high, o_clamped0);
@@ -1372,11 +1333,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8_whole(size_t n, const flo
         wasm_f32x4_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_relaxed_madd(c_n0, minus_step, c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_relaxed_madd(tanh_ratio_coth4, c_t_squared0, tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_relaxed_madd(c_horner1_0, c_t_squared0, one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_t0);
     const v128_t c_denominator0 = wasm_f32x4_relaxed_madd(c_growth0, c_sum0, c_a0);

@@ -41,32 +41,30 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -83,11 +81,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -97,11 +95,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -116,11 +112,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -135,9 +131,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -152,11 +146,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -164,11 +158,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -183,11 +175,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -219,11 +211,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -231,9 +223,10 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -250,11 +243,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -262,12 +255,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -284,11 +277,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -304,9 +297,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -323,11 +316,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -335,12 +328,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -357,11 +350,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -376,22 +369,22 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n, con
 
 static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -400,9 +393,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -417,11 +408,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -429,9 +420,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
@@ -443,11 +432,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -462,11 +449,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -483,9 +470,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -500,11 +485,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -512,9 +497,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
@@ -526,11 +509,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -545,11 +526,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -578,11 +559,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -596,9 +577,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -615,11 +596,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -627,9 +608,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
@@ -643,12 +624,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -665,11 +646,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -691,9 +672,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -710,11 +691,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -722,9 +703,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
@@ -738,12 +719,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -760,11 +741,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);

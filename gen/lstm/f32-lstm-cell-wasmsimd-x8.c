@@ -41,22 +41,22 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -66,13 +66,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t zg1 = wasm_v128_load(zg + i + 4);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
-    const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped1, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -103,6 +99,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
     const v128_t g_t1 = wasm_f32x4_add(wasm_f32x4_mul(g_n1, tanh_ratio_minus_step), g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -111,8 +109,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared1), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
     const v128_t g_a1 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_1, g_t_squared1), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
@@ -129,16 +125,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(state_magnitude1, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo1, zo1);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
-    const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
+    const v128_t o_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped1, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -167,6 +159,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
     const v128_t c_t1 = wasm_f32x4_add(wasm_f32x4_mul(c_n1, tanh_ratio_minus_step), c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -175,8 +169,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared1), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
     const v128_t c_a1 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_1, c_t_squared1), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
@@ -200,9 +192,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -217,11 +207,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -229,11 +219,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -248,11 +236,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -267,9 +255,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -284,11 +270,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -296,11 +282,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -315,11 +299,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n, 
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -351,11 +335,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -367,12 +351,13 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t po1 = wasm_v128_load(po + i + 4);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched1 = wasm_f32x4_add(zi1, zi1);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped1, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -405,6 +390,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
     const v128_t g_t1 = wasm_f32x4_add(wasm_f32x4_mul(g_n1, minus_step), g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -413,8 +400,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared1), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
     const v128_t g_a1 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_1, g_t_squared1), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
@@ -429,18 +414,18 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(state_magnitude1, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
     const v128_t zo_2_1 = wasm_f32x4_add(wasm_f32x4_mul(po1, ig1), zo1);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo_2_1, zo_2_1);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched1 = wasm_f32x4_add(zo_2_1, zo_2_1);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped1, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -473,6 +458,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
     const v128_t c_t1 = wasm_f32x4_add(wasm_f32x4_mul(c_n1, minus_step), c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -481,8 +468,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared1), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
     const v128_t c_a1 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_1, c_t_squared1), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
@@ -507,9 +492,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -526,11 +511,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -538,12 +523,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -560,11 +545,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -580,9 +565,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi0, zi0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -599,11 +584,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -611,12 +596,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -633,11 +618,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -652,22 +637,22 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n, con
 
 static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
-  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
-  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(1.3862944f);
-  const v128_t coth2 = wasm_f32x4_splat(0.083125785f);
-  const v128_t coth0 = wasm_f32x4_splat(4.000025f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t tanh_ratio_minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -681,12 +666,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t zo1 = wasm_v128_load(zo + i + 4);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
     const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi1, zi1);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
-    const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped1, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -715,6 +696,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
     const v128_t g_t1 = wasm_f32x4_add(wasm_f32x4_mul(g_n1, tanh_ratio_minus_step), g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -723,8 +706,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared1), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
     const v128_t g_a1 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_1, g_t_squared1), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
@@ -739,12 +720,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_doubled1 = wasm_f32x4_add(zf1, zf1);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
-    const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled1, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
+    const v128_t f_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf1, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -767,16 +744,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(state_magnitude1, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo1, zo1);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
-    const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
+    const v128_t o_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped1, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -805,6 +778,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
     const v128_t c_t1 = wasm_f32x4_add(wasm_f32x4_mul(c_n1, tanh_ratio_minus_step), c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -813,8 +788,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared1), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
     const v128_t c_a1 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_1, c_t_squared1), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
@@ -840,9 +813,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -857,11 +828,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -869,9 +840,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
@@ -883,11 +852,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -902,11 +869,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -923,9 +890,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
@@ -940,11 +905,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, tanh_ratio_minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -952,9 +917,7 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf0, zf0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
@@ -966,11 +929,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t o_doubled0 = wasm_f32x4_add(zo0, zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
@@ -985,11 +946,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, tanh_ratio_minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -1018,11 +979,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
   const v128_t tanh_ratio_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t tanh_ratio_magic = wasm_f32x4_splat(12583038.0f);
   const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t tanh_ratio_coth4 = wasm_f32x4_splat(-0.0221281f);
   const v128_t tanh_ratio_coth2 = wasm_f32x4_splat(0.33333236f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t one_half = wasm_f32x4_splat(0.5f);
-  const v128_t negligible = wasm_f32x4_splat(8.881784e-16f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1046,12 +1007,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t zi_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pi1, c_prev1), zi1);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
     const v128_t zf_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pf1, c_prev1), zf1);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
-    const v128_t i_doubled1 = wasm_f32x4_add(zi_2_1, zi_2_1);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched1 = wasm_f32x4_add(zi_2_1, zi_2_1);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched1, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped1, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
@@ -1084,6 +1045,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t g_n1 = wasm_f32x4_sub(g_shifted1, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
     const v128_t g_t1 = wasm_f32x4_add(wasm_f32x4_mul(g_n1, minus_step), g_clamped1);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
+    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_t_squared1 = wasm_f32x4_mul(g_t1, g_t1);
     const v128_t g_horner1_0 =
@@ -1092,8 +1055,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared1), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
     const v128_t g_a1 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_1, g_t_squared1), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
-    const v128_t g_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted1, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_sum1 = wasm_f32x4_add(g_a1, g_t1);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
@@ -1108,12 +1069,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
     const v128_t ig1 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator1, ig_denominator1), zg1);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
-    const v128_t f_doubled1 = wasm_f32x4_add(zf_2_1, zf_2_1);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched1 = wasm_f32x4_add(zf_2_1, zf_2_1);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched1, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -1140,18 +1101,18 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t state_magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(state_magnitude1, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
     const v128_t zo_2_1 = wasm_f32x4_add(wasm_f32x4_mul(po1, state1), zo1);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
-    const v128_t o_doubled1 = wasm_f32x4_add(zo_2_1, zo_2_1);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched1 = wasm_f32x4_add(zo_2_1, zo_2_1);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled1, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched1, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped1, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
@@ -1184,6 +1145,8 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t c_n1 = wasm_f32x4_sub(c_shifted1, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
     const v128_t c_t1 = wasm_f32x4_add(wasm_f32x4_mul(c_n1, minus_step), c_clamped1);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
+    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_t_squared1 = wasm_f32x4_mul(c_t1, c_t1);
     const v128_t c_horner1_0 =
@@ -1192,8 +1155,6 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared1), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
     const v128_t c_a1 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_1, c_t_squared1), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
-    const v128_t c_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted1, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_sum1 = wasm_f32x4_add(c_a1, c_t1);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
@@ -1224,9 +1185,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -1243,11 +1204,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -1255,9 +1216,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
@@ -1271,12 +1232,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -1293,11 +1254,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);
@@ -1319,9 +1280,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_doubled0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+    const v128_t i_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
     const v128_t i_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(i_stretched0, saturated_low), saturated_high);
     const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
     const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
     const v128_t i_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step_high), i_clamped0);
@@ -1338,11 +1299,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(g_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t g_n0 = wasm_f32x4_sub(g_shifted0, tanh_ratio_magic);
     const v128_t g_t0 = wasm_f32x4_add(wasm_f32x4_mul(g_n0, minus_step), g_clamped0);
+    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_t_squared0 = wasm_f32x4_mul(g_t0, g_t0);
     const v128_t g_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, g_t_squared0), tanh_ratio_coth2);
     const v128_t g_a0 = wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_t_squared0), one);
-    const v128_t g_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(g_shifted0, 23), one_half);
     const v128_t g_sum0 = wasm_f32x4_add(g_a0, g_t0);
     const v128_t g_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_t0);
     const v128_t g_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(g_growth0, g_sum0), g_a0);
@@ -1350,9 +1311,9 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
     const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
     const v128_t ig0 =
         kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t f_doubled0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
@@ -1366,12 +1327,12 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
     const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state_magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(state_magnitude0, negligible));
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
     const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_doubled0 = wasm_f32x4_add(zo_2_0, zo_2_0);
+    const v128_t o_stretched0 = wasm_f32x4_add(zo_2_0, zo_2_0);
     const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(o_doubled0, saturated_low), saturated_high);
+        wasm_f32x4_pmin(wasm_f32x4_pmax(o_stretched0, saturated_low), saturated_high);
     const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
     const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
     const v128_t o_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step_high), o_clamped0);
@@ -1388,11 +1349,11 @@ static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float*
         wasm_f32x4_add(wasm_f32x4_mul(c_clamped0, tanh_ratio_per_step), tanh_ratio_magic);
     const v128_t c_n0 = wasm_f32x4_sub(c_shifted0, tanh_ratio_magic);
     const v128_t c_t0 = wasm_f32x4_add(wasm_f32x4_mul(c_n0, minus_step), c_clamped0);
+    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_t_squared0 = wasm_f32x4_mul(c_t0, c_t0);
     const v128_t c_horner1_0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_ratio_coth4, c_t_squared0), tanh_ratio_coth2);
     const v128_t c_a0 = wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_t_squared0), one);
-    const v128_t c_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(c_shifted0, 23), one_half);
     const v128_t c_sum0 = wasm_f32x4_add(c_a0, c_t0);
     const v128_t c_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_t0);
     const v128_t c_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(c_growth0, c_sum0), c_a0);

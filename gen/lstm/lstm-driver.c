@@ -3,85 +3,122 @@
 #include "../../src/lstm/options.h"
 #include "../families.h"
 
-static kiln_f32_vtanh_ukernel_fn kiln_f32_lstm_activation(kiln_activation activation,
+#ifndef KILN_F32_PASSES_DEFINED
+#define KILN_F32_PASSES_DEFINED
+
+// Elements per chunk: few enough for the stack and for L1.
+#define KILN_F32_CHUNK ((size_t)256)
+
+KILN_INLINE void kiln_f32_add_pass(size_t n, const float* a, const float* b, float* y,
     uint32_t flags) {
-  kiln_family* const families[] = {
-      NULL, &kiln_f32_vsigmoid_family, &kiln_f32_vtanh_family, &kiln_f32_vrelu_family,
-          &kiln_f32_videntity_family};
-  return (kiln_f32_vtanh_ukernel_fn)kiln_choose(families[activation], flags)->function;
+  ((kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function)(n, a, b, y);
 }
 
-// Any activations, as separate vector passes over chunks that stay in L1.
-static void kiln_f32_lstm_composed(size_t d, const float* gates, const float* c_prev,
-    const float* peephole, float* c, float* h, const kiln_lstm_options* options) {
-  const uint32_t flags = options->flags;
-  const kiln_f32_vtanh_ukernel_fn gate =
-      kiln_f32_lstm_activation(kiln_activation_or(options->gate, KILN_ACT_SIGMOID), flags);
-  const kiln_f32_vtanh_ukernel_fn candidate =
-      kiln_f32_lstm_activation(kiln_activation_or(options->candidate, KILN_ACT_TANH), flags);
-  const kiln_f32_vtanh_ukernel_fn cell =
-      kiln_f32_lstm_activation(kiln_activation_or(options->cell, KILN_ACT_TANH), flags);
-  const kiln_f32_vadd_ukernel_fn add =
-      (kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function;
-  const kiln_f32_vmul_ukernel_fn mul =
-      (kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function;
-  const kiln_gate_blocks blocks = kiln_blocks_in(options->order);
+KILN_INLINE void kiln_f32_mul_pass(size_t n, const float* a, const float* b, float* y,
+    uint32_t flags) {
+  ((kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function)(n, a, b, y);
+}
 
-  enum { kChunk = 256 };
-  float opening[kChunk];
-  float passing[kChunk];
-  for (size_t at = 0; at < d; at += kChunk) {
-    const size_t n = d - at < kChunk ? d - at : (size_t)kChunk;
+KILN_INLINE void kiln_f32_clip_pass(size_t n, const float* x, float limit, float* y,
+    uint32_t flags) {
+  ((kiln_f32_vclamp_ukernel_fn)kiln_choose(&kiln_f32_vclamp_family, flags)->function)(n, x, -limit,
+      limit, y);
+}
 
-    const float* zi = gates + blocks.i * d + at;
-    if (peephole != NULL && c_prev != NULL) {
-      mul(n, peephole + at, c_prev + at, opening);
-      add(n, zi, opening, opening);
-      zi = opening;
-    }
-    gate(n, zi, opening);
-    candidate(n, gates + blocks.g * d + at, passing);
-    mul(n, opening, passing, c_prev == NULL ? c + at : passing);
-
-    if (c_prev != NULL) {
-      const float* zf = gates + blocks.f * d + at;
-      if (peephole != NULL) {
-        mul(n, peephole + d + at, c_prev + at, opening);
-        add(n, zf, opening, opening);
-        zf = opening;
-      }
-      gate(n, zf, opening);
-      mul(n, opening, c_prev + at, opening);
-      add(n, opening, passing, c + at);
-    }
-
-    const float* zo = gates + blocks.o * d + at;
-    if (peephole != NULL) {
-      mul(n, peephole + 2 * d + at, c + at, opening);
-      add(n, zo, opening, opening);
-      zo = opening;
-    }
-    gate(n, zo, opening);
-    cell(n, c + at, passing);
-    mul(n, opening, passing, h + at);
+// y = activation(x), after clipping x if `clip` is above zero.
+static void kiln_f32_activation_pass(size_t n, const float* x, kiln_activation activation,
+    float slope, float clip, float* y, uint32_t flags) {
+  if (clip > 0) {
+    kiln_f32_clip_pass(n, x, clip, y, flags);
+    x = y;
   }
+  if (activation == KILN_ACT_HARD_SIGMOID) {
+    ((kiln_f32_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vhardsigmoid_family,
+        flags)->function)(n, x, slope, y);
+    return;
+  }
+  kiln_family* family = &kiln_f32_videntity_family;
+  if (activation == KILN_ACT_RELU) family = &kiln_f32_vrelu_family;
+  if (activation == KILN_ACT_SIGMOID) {
+    family = flags & KILN_FAST ? &kiln_f32_vsigmoid_fast_family : &kiln_f32_vsigmoid_family;
+  }
+  if (activation == KILN_ACT_TANH) {
+    family = flags & KILN_FAST ? &kiln_f32_vtanh_fast_family : &kiln_f32_vtanh_family;
+  }
+  ((kiln_f32_videntity_ukernel_fn)kiln_choose(family, flags)->function)(n, x, y);
+}
+
+// A state that decays in silence must reach zero: subnormals stick, and are slow.
+KILN_INLINE void kiln_f32_settle_pass(size_t n, float* state) {
+  const float negligible = 8.881784e-16f;
+  for (size_t i = 0; i < n; i++) {
+    if ((state[i] < negligible) & (state[i] > -negligible)) state[i] = 0;
+  }
+}
+
+#endif
+
+// y = gate(z + peephole * state), or gate(z) if either of those is null.
+static void kiln_f32_lstm_gate(size_t n, const float* z, const float* peephole, const float* state,
+    float* y, const kiln_lstm_options* options) {
+  if (peephole != NULL && state != NULL) {
+    kiln_f32_mul_pass(n, peephole, state, y, options->flags);
+    kiln_f32_add_pass(n, z, y, y, options->flags);
+    z = y;
+  }
+  kiln_f32_activation_pass(n, z, kiln_activation_or(options->gate, KILN_ACT_SIGMOID),
+      options->hard_sigmoid_slope, options->gate_clip, y, options->flags);
+}
+
+// One chunk with any options, as separate vector passes. Gates and peepholes are blocks of d.
+static void kiln_f32_lstm_composed(size_t n, size_t d, const float* gates, const float* c_prev,
+    const float* peephole, float* c, float* h, const kiln_lstm_options* options) {
+  const kiln_gate_blocks blocks = kiln_blocks_in(options->order);
+  const uint32_t flags = options->flags;
+  const float slope = options->hard_sigmoid_slope;
+  float gate[KILN_F32_CHUNK];
+  float gated[KILN_F32_CHUNK];
+
+  kiln_f32_lstm_gate(n, gates + blocks.i * d, peephole, c_prev, gate, options);
+  kiln_f32_activation_pass(n, gates + blocks.g * d,
+      kiln_activation_or(options->candidate, KILN_ACT_TANH), slope, options->gate_clip, gated,
+      flags);
+  kiln_f32_mul_pass(n, gate, gated, c_prev == NULL ? c : gated, flags);
+  if (c_prev != NULL) {
+    kiln_f32_lstm_gate(n, gates + blocks.f * d, peephole ? peephole + d : NULL, c_prev, gate,
+        options);
+    kiln_f32_mul_pass(n, gate, c_prev, gate, flags);
+    kiln_f32_add_pass(n, gate, gated, c, flags);
+  }
+  if (options->cell_clip > 0) kiln_f32_clip_pass(n, c, options->cell_clip, c, flags);
+
+  kiln_f32_lstm_gate(n, gates + blocks.o * d, peephole ? peephole + 2 * d : NULL, c, gate, options);
+  kiln_f32_activation_pass(n, c, kiln_activation_or(options->cell, KILN_ACT_TANH), slope, 0, gated,
+      flags);
+  kiln_f32_mul_pass(n, gate, gated, h, flags);
+  kiln_f32_settle_pass(n, c);
 }
 
 kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
     const float* peephole, float* c, float* h, const kiln_lstm_options* options) {
-  options = kiln_lstm_options_or_defaults(options);
-  const kiln_status status = kiln_lstm_options_check(options);
+  const kiln_status status = options != NULL ? kiln_lstm_options_check(options) : KILN_OK;
   if (status != KILN_OK || d == 0) return status;
   if (gates == NULL || c == NULL || h == NULL) return KILN_ERROR_NULL_POINTER;
   if (c == h || d > SIZE_MAX / 4 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
 
-  if (!kiln_lstm_is_fusable(options)) {
-    kiln_f32_lstm_composed(d, gates, c_prev, peephole, c, h, options);
+  if (options != NULL && !kiln_lstm_is_fusable(options)) {
+    for (size_t at = 0; at < d; at += KILN_F32_CHUNK) {
+      const size_t n = d - at < KILN_F32_CHUNK ? d - at : KILN_F32_CHUNK;
+      kiln_f32_lstm_composed(n, d, gates + at, c_prev ? c_prev + at : NULL,
+          peephole ? peephole + at : NULL, c + at, h + at, options);
+    }
     return KILN_OK;
   }
-  const kiln_gate_blocks blocks = kiln_blocks_in(options->order);
-  const kiln_kernel* kernel = kiln_choose(&kiln_f32_lstm_cell_family, options->flags);
-  ((kiln_f32_lstm_cell_ukernel_fn)kernel->function)(
+  const kiln_gate_blocks blocks = kiln_blocks_in(options != NULL ? options->order : 0);
+  const uint32_t flags = options != NULL ? options->flags : 0;
+  kiln_family* family =
+      flags & KILN_FAST ? &kiln_f32_lstm_cell_fast_family : &kiln_f32_lstm_cell_family;
+  ((kiln_f32_lstm_cell_ukernel_fn)kiln_choose(family, flags)->function)(
       d, gates + blocks.i * d, gates + blocks.f * d, gates + blocks.g * d, gates + blocks.o * d,
       c_prev, peephole, peephole ? peephole + d : NULL, peephole ? peephole + 2 * d : NULL, c, h);
   return KILN_OK;

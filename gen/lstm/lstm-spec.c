@@ -62,6 +62,62 @@ const kiln_spec kiln_f32_lstm_cell_spec = {
     .expect = f32_lstm_cell_expect,
 };
 
+static void f32_lstm_cell_fast_prepare(const double* scalars, kiln_spec_extra* extra) {
+  (void)scalars, (void)extra;
+}
+
+static void f32_lstm_cell_fast_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
+  while (repeats-- != 0) {
+    ((kiln_f32_lstm_cell_fast_ukernel_fn)kernel)(call.n, call.inputs[0], call.inputs[1],
+        call.inputs[2], call.inputs[3], call.inputs[4], call.inputs[5], call.inputs[6],
+        call.inputs[7], call.outputs[0], call.outputs[1]);
+  }
+}
+
+static void f32_lstm_cell_fast_expect(const double* arguments, long double* results) {
+  double c, h;
+  f32_lstm_cell_fast_reference(arguments[0], arguments[1], arguments[2], arguments[3],
+      arguments[4], arguments[5], arguments[6], arguments[7], &c, &h);
+  results[0] = c;
+  results[1] = h;
+}
+
+static const kiln_spec_argument f32_lstm_cell_fast_arguments[] = {
+    {"zi", -INFINITY, INFINITY, 0},
+    {"zf", -INFINITY, INFINITY, 0},
+    {"zg", -INFINITY, INFINITY, 0},
+    {"zo", -INFINITY, INFINITY, 0},
+    {"c_prev", -1.0, 1.0, 1},
+    {"pi", -8.0, 8.0, 2},
+    {"pf", -8.0, 8.0, 2},
+    {"po", -4.0, 4.0, 2},
+};
+
+static const kiln_spec_example f32_lstm_cell_fast_examples[] = {
+    {{INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {1.0, 0.0}, 0.0},
+    {{-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {0.5, 0.0}, 0.0},
+};
+
+const kiln_spec kiln_f32_lstm_cell_fast_spec = {
+    .op = "f32-lstm-cell-fast",
+    .type = "f32",
+    .element_size = sizeof(float),
+    .inputs = 8,
+    .scalars = 0,
+    .outputs = 2,
+    .optional_groups = 2,
+    .arguments = f32_lstm_cell_fast_arguments,
+    .lowest_result = -INFINITY,
+    .highest_result = INFINITY,
+    .odd = 0,
+    .examples = f32_lstm_cell_fast_examples,
+    .example_count = 2,
+    .prepare = f32_lstm_cell_fast_prepare,
+    .run = f32_lstm_cell_fast_run,
+    .expect = f32_lstm_cell_fast_expect,
+};
+
 #ifndef KILN_ALL_SPECS
-const kiln_spec* const kiln_specs[] = {&kiln_f32_lstm_cell_spec, NULL};
+const kiln_spec* const kiln_specs[] =
+    {&kiln_f32_lstm_cell_spec, &kiln_f32_lstm_cell_fast_spec, NULL};
 #endif

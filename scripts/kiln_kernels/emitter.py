@@ -164,6 +164,6 @@ def _fill(pattern: str, values: list[Value], index: int) -> str:
         before, after = pattern[: match.start()], pattern[match.end() :]
         stands_alone = re.search(r"(^|[(\[]|[,=] )$", before) and after[:1] in ")],"
         is_offset = value.kind == "int" and before.endswith("+ ")
-        return f"({part})" if ctext.is_infix(part) and not (stands_alone or is_offset) else part
+        return f"({part})" if not (stands_alone or is_offset) and ctext.is_infix(part) else part
 
     return PLACEHOLDER.sub(argument, pattern)

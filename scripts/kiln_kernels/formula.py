@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,8 +26,7 @@ class Formula:
     origin: str  # Where the source came from, for messages.
 
     def uses(self, name: str) -> int:
-        code = re.sub(r"//.*|(?s:\{#.*?#\})", "", self.source)
-        return len(re.findall(rf"\b{name}\b", code))
+        return self._names[name]
 
     def run(self, scope: dict[str, Any]) -> dict[str, Any]:
         """Returns what the formula named. `scope` holds `let`, `note`, words and arguments."""
@@ -43,6 +43,10 @@ class Formula:
             line = self.source[: max(self.source.find(text), 0)].count("\n") + 1
             raise KilnError(f"{self.origin}, line {line}: expected 'name = expression': {text}")
         return vars(module)
+
+    @cached_property
+    def _names(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", re.sub(r"//.*|(?s:\{#.*?#\})", "", self.source)))
 
     @cached_property
     def _template(self) -> jinja2.Template:

@@ -37,6 +37,7 @@ class Library:
         )
         self._environment.filters |= {"comment": ctext.comment, "literal": ctext.literal}
         self._environment.globals["unbounded"] = (-math.inf, math.inf)
+        self._environment.globals["constants"] = self.constants
 
     def formula_for(self, word: str) -> Formula | None:
         return formula_in(self._formulas[word]) if word in self._formulas else None

@@ -61,9 +61,6 @@ class MatrixFamily:
 
 
 def read_matrix_families(library: Library, spec: Table) -> tuple[MatrixFamily, ...]:
-    """None for a folder that only holds code which other products share."""
-    if "template" not in spec.values:
-        return ()
     template = library.root / spec.get("template", str)
     if not template.is_file():
         raise spec.error("template", f"there is no file {template}")

@@ -21,8 +21,10 @@ _OP_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _OP_KEYS = frozenset({"version", "extends", "needs", "drivers", "kernels"})
 _FAMILY_KEYS = frozenset(
     """summary type inputs optional scalars outputs params rounding direct formula formula_file
-    options cost tiles error test""".split()
+    options cost tiles default_tiles_only error test""".split()
 )
+# An op without a shape is elementwise. A driver is C alone, on top of other ops' kernels.
+_KEYS_BY_SHAPE = {"matrix": MATRIX_KEYS, "driver": frozenset({"version", "shape", "needs"})}
 # Names that the loop templates and the formula language use themselves.
 _RESERVED = frozenset("n i k count lanes params rounding let note scalar kernel".split())
 
@@ -46,6 +48,7 @@ class Family:
     options: dict[str, object]  # Constants for the formula.
     cost: str
     tiles: dict[str, tuple[Tile, ...]]  # By ISA, where the vocabulary's do not suit.
+    default_tiles_only: bool
     error_bound: float
     error_unit: str
     trials: Trials
@@ -139,7 +142,7 @@ def load_op(library: Library, path: Path) -> Op:
         raise KilnError(f"{path}: the folder's name must be lower-case words joined by '-'")
     spec = _read_spec(path)
     if "shape" in spec.values:
-        products = read_matrix_families(library, spec)
+        products = read_matrix_families(library, spec) if spec.values["shape"] == "matrix" else ()
         return Op(name, path.parent, (), spec.array("needs", str), (), products)
     base = spec.get("extends", str, "")
     home = path.parent
@@ -168,8 +171,8 @@ def load_op(library: Library, path: Path) -> Op:
 def _read_spec(path: Path) -> Table:
     spec = Table.read(path)
     spec.require_version(SPEC_VERSION)
-    is_matrix = spec.choice("shape", ("matrix",), "")
-    spec.allow_only(MATRIX_KEYS if is_matrix else _OP_KEYS | _FAMILY_KEYS)
+    shape = spec.choice("shape", _KEYS_BY_SHAPE, "")
+    spec.allow_only(_KEYS_BY_SHAPE.get(shape, _OP_KEYS | _FAMILY_KEYS))
     return spec
 
 
@@ -216,6 +219,7 @@ def _read_family(library: Library, spec: Table, name: str, home: Path) -> Family
         options=spec.table("options").values,
         cost=cost,
         tiles=_read_own_tiles(library, spec.table("tiles")),
+        default_tiles_only=spec.get("default_tiles_only", bool, False),
         error_bound=error.get("bound", float),
         error_unit=error.choice("unit", ("ulp", "absolute"), "ulp"),
         trials=read_trials(spec.table("test"), operands),

@@ -59,7 +59,9 @@ class Kernel(Variant):
 
 
 def tiles_of(family: Family, isa: Isa) -> tuple[Tile, ...]:
-    return family.tiles.get(isa.name, isa.tiles.get(family.cost, ()))
+    if isa.name in family.tiles:
+        return family.tiles[isa.name]
+    return isa.tiles.get(family.cost, ())[: 1 if family.default_tiles_only else None]
 
 
 def expand_family(library: Library, family: Family) -> list[Kernel]:

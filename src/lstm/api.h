@@ -11,8 +11,11 @@ typedef struct kiln_lstm_options {
   kiln_activation gate;       // Sigmoid by default.
   kiln_activation candidate;  // tanh by default.
   kiln_activation cell;       // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE.
-  uint32_t reserved[11];      // Zero.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
+  float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
+  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
+  uint32_t reserved[8];       // Zero.
 } kiln_lstm_options;
 
 // One step of an LSTM, from its pre-activations:
@@ -20,6 +23,7 @@ typedef struct kiln_lstm_options {
 //   o = gate(zo + po * c)         h = o * cell(c)
 // `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
 // the first step, where c is the second term alone. `c` may be `c_prev`.
+// A c below 2^-50 is stored as 0, so that a decaying state never turns subnormal.
 //
 // With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
 // product stays within 8. With others, they are within 1e-5 for inputs up to 1.

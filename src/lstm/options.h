@@ -2,7 +2,7 @@
 #ifndef KILN_LSTM_OPTIONS_H_
 #define KILN_LSTM_OPTIONS_H_
 
-#include "../runtime/compiler.h"
+#include "../runtime/gates.h"
 
 // Which block of `gates` holds each gate.
 typedef struct kiln_gate_blocks {
@@ -14,34 +14,21 @@ KILN_INLINE kiln_gate_blocks kiln_blocks_in(kiln_gate_order order) {
   return blocks[order];
 }
 
-KILN_INLINE const kiln_lstm_options* kiln_lstm_options_or_defaults(
-    const kiln_lstm_options* options) {
-  static const kiln_lstm_options defaults = {0, 0, 0, 0, 0, {0}};
-  return options != NULL ? options : &defaults;
-}
-
 KILN_INLINE kiln_status kiln_lstm_options_check(const kiln_lstm_options* options) {
   if ((uint32_t)options->order > KILN_GATES_IOFG) return KILN_ERROR_INVALID_ARGUMENT;
-  if ((uint32_t)options->gate > KILN_ACT_IDENTITY ||
-      (uint32_t)options->candidate > KILN_ACT_IDENTITY ||
-      (uint32_t)options->cell > KILN_ACT_IDENTITY) {
-    return KILN_ERROR_UNKNOWN_ACTIVATION;
-  }
-  uint32_t unknown = options->flags & ~(uint32_t)KILN_REPRODUCIBLE;
-  for (size_t i = 0; i < sizeof(options->reserved) / sizeof(uint32_t); i++) {
-    unknown |= options->reserved[i];
-  }
-  return unknown == 0 ? KILN_OK : KILN_ERROR_UNKNOWN_FLAG;
-}
-
-KILN_INLINE kiln_activation kiln_activation_or(kiln_activation chosen, kiln_activation usual) {
-  return chosen == KILN_ACT_DEFAULT ? usual : chosen;
+  if (!(options->gate_clip >= 0 && options->cell_clip >= 0)) return KILN_ERROR_INVALID_RANGE;
+  const float slope = options->hard_sigmoid_slope;
+  kiln_status status = kiln_activation_check(options->gate, slope);
+  if (status == KILN_OK) status = kiln_activation_check(options->candidate, slope);
+  if (status == KILN_OK) status = kiln_activation_check(options->cell, slope);
+  return status == KILN_OK ? kiln_cell_flags_check(options->flags, options->reserved) : status;
 }
 
 KILN_INLINE int kiln_lstm_is_fusable(const kiln_lstm_options* options) {
   return kiln_activation_or(options->gate, KILN_ACT_SIGMOID) == KILN_ACT_SIGMOID &&
          kiln_activation_or(options->candidate, KILN_ACT_TANH) == KILN_ACT_TANH &&
-         kiln_activation_or(options->cell, KILN_ACT_TANH) == KILN_ACT_TANH;
+         kiln_activation_or(options->cell, KILN_ACT_TANH) == KILN_ACT_TANH &&
+         options->gate_clip == 0 && options->cell_clip == 0;
 }
 
 #endif  // KILN_LSTM_OPTIONS_H_

@@ -7,3 +7,5 @@ void f32_lstm_cell_reference(double zi, double zf, double zg, double zo, double 
   *c = f * c_prev + i * tanh(zg);
   *h = tanh(*c) / (1 + exp(-(zo + po * *c)));
 }
+
+#define f32_lstm_cell_fast_reference f32_lstm_cell_reference

@@ -165,6 +165,21 @@ TEST(LstmCell, TheFirstStepIgnoresTheForgetGate) {
   }
 }
 
+TEST(LstmCell, HardSigmoidTakesItsSlope) {
+  // With an identity candidate of 1 and no previous state, c is the input gate.
+  const float gates[] = {1, 0, 1, 0};
+  kiln_lstm_options options = Options(KILN_GATES_IFGO, KILN_ACT_HARD_SIGMOID, KILN_ACT_IDENTITY);
+  float c = 0;
+  float h = 0;
+  EXPECT_EQ(kiln_f32_lstm_cell(1, gates, nullptr, nullptr, &c, &h, &options),
+            KILN_ERROR_INVALID_SCALE);
+  for (const auto& [slope, gate] : {std::pair{0.2f, 0.7}, std::pair{1 / 6.0f, 0.666667}}) {
+    options.hard_sigmoid_slope = slope;
+    ASSERT_EQ(kiln_f32_lstm_cell(1, gates, nullptr, nullptr, &c, &h, &options), KILN_OK);
+    EXPECT_NEAR(c, gate, 1e-6);
+  }
+}
+
 TEST(LstmCell, MisuseGetsAStatusAndWritesNothing) {
   const float gates[4] = {};
   float c = 7;
@@ -180,6 +195,12 @@ TEST(LstmCell, MisuseGetsAStatusAndWritesNothing) {
   kiln_lstm_options options = {};
   options.flags = 1U << 31;
   EXPECT_EQ(with(options), KILN_ERROR_UNKNOWN_FLAG);
+  options = {};
+  options.gate_clip = -1;
+  EXPECT_EQ(with(options), KILN_ERROR_INVALID_RANGE);
+  options = {};
+  options.cell_clip = NAN;
+  EXPECT_EQ(with(options), KILN_ERROR_INVALID_RANGE);
   options = {};
   options.reserved[std::size(options.reserved) - 1] = 1;
   EXPECT_EQ(with(options), KILN_ERROR_UNKNOWN_FLAG);

@@ -19,7 +19,7 @@ int main(void) {
   static float x[4001], y[4001];
   uint32_t hash = 0, bits;
   for (int i = 0; i < 4001; i++) x[i] = (float)(i - 2000) / 64;
-  void (*const ops[])(size_t, const float*, float*) = {kiln_f32_vexp, kiln_f32_vsigmoid, kiln_f32_vtanh};
+  const kiln_f32_vexp_ukernel_fn ops[] = {kiln_f32_vexp, kiln_f32_vsigmoid, kiln_f32_vtanh};
   for (int op = 0; op < 3; op++) {
     ops[op](4001, x, y);
     for (int i = 0; i < 4001; i++) memcpy(&bits, y + i, 4), hash = hash * 31 + bits;

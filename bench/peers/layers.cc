@@ -1,0 +1,263 @@
+// Races the recurrent layers and the voice detector against oneDNN and onnxruntime, on one thread.
+//
+//   layers LIBONNXRUNTIME.so MODELS
+//
+// scripts/scoreboard.py writes the folder of models: each layer as an ONNX graph and as raw floats.
+#define ORT_API_MANUAL_INIT
+#include <dlfcn.h>
+#include <onnxruntime_cxx_api.h>
+
+#include <dnnl.hpp>
+#include <fstream>
+#include <memory>
+
+#include "bench/peers/score.h"
+#include "examples/vad/safetensors.h"
+#include "test/harness/random.h"
+
+// oneDNN takes its thread count from OpenMP.
+extern "C" void omp_set_num_threads(int count);
+
+namespace kiln::bench {
+namespace {
+
+using Floats = std::vector<float>;
+
+// A session whose inputs and outputs are bound once, which is onnxruntime's fastest way to run.
+class OnnxModel {
+ public:
+  explicit OnnxModel(const std::string& path) : session_(Open(path)), binding_(session_) {}
+
+  template <typename T>
+  void Bind(const char* name, bool is_input, T* data, const std::vector<int64_t>& shape) {
+    size_t count = 1;
+    for (const int64_t size : shape) count *= size;
+    const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
+    const Ort::Value value = Ort::Value::CreateTensor(memory, data, count, shape.data(), shape.size());
+    is_input ? binding_.BindInput(name, value) : binding_.BindOutput(name, value);
+  }
+
+  void Run() { session_.Run(options_, binding_); }
+
+ private:
+  static Ort::Session Open(const std::string& path) {
+    static const auto* environment = new Ort::Env(ORT_LOGGING_LEVEL_ERROR);
+    Ort::SessionOptions options;
+    options.SetIntraOpNumThreads(1).SetInterOpNumThreads(1);
+    return {*environment, path.c_str(), options};
+  }
+
+  Ort::Session session_;
+  Ort::IoBinding binding_;
+  Ort::RunOptions options_;
+};
+
+// A layer with as many inputs as hidden units, in ONNX's layout. The GRU resets after its product.
+// Every run starts from the same state, and writes the outputs and the final state.
+class Contest {
+ public:
+  Contest(const std::string& models, bool is_lstm, int64_t hidden, int64_t batch, int64_t steps)
+      : is_lstm_(is_lstm),
+        hidden_(hidden),
+        batch_(batch),
+        steps_(steps),
+        gates_(is_lstm ? 4 : 3),
+        stem_(models + (is_lstm ? "/LSTM-" : "/GRU-") + std::to_string(hidden)),
+        weights_(2 * gates_ * hidden * (hidden + 1)),
+        x_(Random(1).Vector<float>(steps * batch * hidden, -1, 1)),
+        y_(x_.size()),
+        start_(Random(2).Vector<float>(2 * batch * hidden, -1, 1)),
+        end_(start_.size()) {
+    std::ifstream file(stem_ + ".f32", std::ios::binary);
+    file.read(reinterpret_cast<char*>(weights_.data()),
+              static_cast<std::streamsize>(weights_.size() * sizeof(float)));
+    Require(file.good(), "reading a layer's weights");
+  }
+
+  void Run(double target) {
+    std::vector<Entrant> entrants = {{Kiln()}, {Onnxruntime()}, {OneDnn()}};
+    entrants[1].run();
+    const Floats expected = y_;
+    for (Entrant& entrant : entrants) {
+      entrant.is_right = [&] {
+        const float* actual = steps_ == 1 ? end_.data() : y_.data();
+        const bool right = std::equal(expected.begin(), expected.end(), actual,
+                                      [](float a, float b) { return std::abs(a - b) < 1e-4; });
+        std::fill(y_.begin(), y_.end(), 7.0f);
+        std::fill(end_.begin(), end_.end(), 7.0f);
+        return right;
+      };
+    }
+    const std::string name = std::string(is_lstm_ ? "LSTM" : "GRU") + ", H=" + std::to_string(hidden_) +
+                             ", batch " + std::to_string(batch_) + ", T=" + std::to_string(steps_);
+    const auto flops = static_cast<double>(4 * gates_ * hidden_ * hidden_ * batch_ * steps_);
+    Score({"Recurrent layers", name, target, 1, flops}, entrants);
+  }
+
+ private:
+  const float* Matrix(int index) const { return &weights_[index * gates_ * hidden_ * hidden_]; }
+
+  Contender Kiln() {
+    const kiln_f32_rnn_weights weights = {Matrix(0), Matrix(1), Matrix(2), nullptr, nullptr, {}};
+    const kiln_lstm_layer_options lstm = {KILN_LAYOUT_ONNX, 0, {}, {}};
+    kiln_gru_layer_options gru = {KILN_LAYOUT_ONNX, 0, {}, {}};
+    gru.cell.form = KILN_GRU_RESET_AFTER;
+    size_t size = 0;
+    Require(is_lstm_ ? kiln_f32_lstm_layer_size(hidden_, hidden_, &lstm, &size)
+                     : kiln_f32_gru_layer_size(hidden_, hidden_, &gru, &size));
+    packed_.resize(size);
+    Require(is_lstm_ ? kiln_f32_lstm_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &lstm)
+                     : kiln_f32_gru_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &gru));
+    return {"Kiln", [this] {
+              end_ = start_;
+              const void* layer = packed_.data();
+              const float* x = x_.data();
+              float* h = end_.data();
+              float* c = h + batch_ * hidden_;
+              if (steps_ == 1) {
+                Require(is_lstm_ ? kiln_f32_lstm_layer_step(layer, batch_, x, h, c, nullptr)
+                                 : kiln_f32_gru_layer_step(layer, batch_, x, h, nullptr));
+              } else {
+                Require(is_lstm_ ? kiln_f32_lstm_layer_run(layer, steps_, batch_, x, h, c, y_.data(), nullptr)
+                                 : kiln_f32_gru_layer_run(layer, steps_, batch_, x, h, y_.data(), nullptr));
+              }
+            }};
+  }
+
+  Contender Onnxruntime() {
+    const auto model = std::make_shared<OnnxModel>(stem_ + ".onnx");
+    const std::vector<int64_t> state = {1, batch_, hidden_};
+    model->Bind("X", true, x_.data(), {steps_, batch_, hidden_});
+    model->Bind("initial_h", true, start_.data(), state);
+    model->Bind("Y", false, y_.data(), {steps_, 1, batch_, hidden_});
+    model->Bind("Y_h", false, end_.data(), state);
+    if (is_lstm_) {
+      model->Bind("initial_c", true, &start_[batch_ * hidden_], state);
+      model->Bind("Y_c", false, &end_[batch_ * hidden_], state);
+    }
+    return {"onnxruntime", [model] { model->Run(); }};
+  }
+
+  // oneDNN orders an LSTM's gates i, f, g, o, and gives a GRU a fourth bias: R's, for n.
+  Floats ForOneDnn(const float* from, int64_t block) const {
+    Floats to;
+    for (int64_t gate = 0; gate < gates_; gate++) {
+      const int64_t lstm_source[] = {0, 2, 3, 1};
+      const float* source = from + (is_lstm_ ? lstm_source[gate] : gate) * block;
+      to.insert(to.end(), source, source + block);
+    }
+    return to;
+  }
+
+  Contender OneDnn() {
+    using dnnl::memory;
+    using Tag = memory::format_tag;
+    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+    dnnl::stream stream(engine);
+    const auto shaped = [](const memory::dims& dims, Tag tag) {
+      return memory::desc(dims, memory::data_type::f32, tag);
+    };
+    const memory::desc series = shaped({steps_, batch_, hidden_}, Tag::tnc);
+    const memory::desc state = shaped({1, 1, batch_, hidden_}, Tag::ldnc);
+    const memory::desc bias = shaped({1, 1, 4, hidden_}, Tag::ldgo);
+    const memory::dims matrix = {1, 1, hidden_, gates_, hidden_};
+    const memory::desc any = shaped(matrix, Tag::any);
+    const auto inference = dnnl::prop_kind::forward_inference;
+    const auto forward = dnnl::rnn_direction::unidirectional_left2right;
+    dnnl::primitive_attr attributes;
+    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    dnnl::primitive_desc description;
+    if (is_lstm_) {
+      description = dnnl::lstm_forward::primitive_desc(
+          {inference, forward, series, state, state, any, any, bias, series, state, state},
+          attributes, engine);
+    } else {
+      description = dnnl::lbr_gru_forward::primitive_desc(
+          {inference, forward, series, state, any, any, bias, series, state}, attributes, engine);
+    }
+
+    biases_ = ForOneDnn(Matrix(2), hidden_);
+    biases_.resize(4 * hidden_);
+    const Floats second = ForOneDnn(Matrix(2) + gates_ * hidden_, hidden_);
+    for (int64_t i = 0; i < gates_ * hidden_; i++) {
+      biases_[!is_lstm_ && i >= 2 * hidden_ ? i + hidden_ : i] += second[i];
+    }
+    std::unordered_map<int, memory> arguments = {
+        {DNNL_ARG_SRC_LAYER, {series, engine, x_.data()}},
+        {DNNL_ARG_DST_LAYER, {series, engine, y_.data()}},
+        {DNNL_ARG_SRC_ITER, {state, engine, start_.data()}},
+        {DNNL_ARG_DST_ITER, {state, engine, end_.data()}},
+        {DNNL_ARG_BIAS, {bias, engine, biases_.data()}},
+        {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
+    if (is_lstm_) {
+      arguments[DNNL_ARG_SRC_ITER_C] = {state, engine, &start_[batch_ * hidden_]};
+      arguments[DNNL_ARG_DST_ITER_C] = {state, engine, &end_[batch_ * hidden_]};
+    }
+    for (const int index : {0, 1}) {
+      const int role = index == 0 ? DNNL_ARG_WEIGHTS_LAYER : DNNL_ARG_WEIGHTS_ITER;
+      Floats values = ForOneDnn(Matrix(index), hidden_ * hidden_);
+      memory plain(shaped(matrix, Tag::ldgoi), engine, values.data());
+      memory packed(description.query_md(dnnl::query::exec_arg_md, role), engine);
+      dnnl::reorder(plain, packed).execute(stream, plain, packed);
+      stream.wait();
+      arguments[role] = packed;
+    }
+    return {"oneDNN", [engine, stream, arguments, layer = dnnl::primitive(description)] {
+              layer.execute(stream, arguments);
+            }};
+  }
+
+  bool is_lstm_;
+  int64_t hidden_, batch_, steps_, gates_;
+  std::string stem_;
+  Floats weights_, x_, y_, start_, end_, biases_;
+  std::vector<char> packed_;
+};
+
+// The two files hold different weights of the same shapes, so the outputs cannot be compared.
+void RaceDetector(const std::string& models) {
+  vad_detector* detector = vad_create_from_safetensors((models + "/vad.safetensors").c_str());
+  Require(detector != nullptr, "loading the detector");
+  Floats samples = Random(3).Vector<float>(64 + VAD_FRAME, -0.5, 0.5);
+  Floats state(size_t{4} * 128);
+  int64_t rate = VAD_SAMPLE_RATE;
+  float probability = 0;
+  std::vector<Entrant> entrants = {{{"Kiln", [&] { vad_process(detector, samples.data()); }}}};
+  for (const std::string graph : {"silero_vad", "silero_vad_16k_op15"}) {
+    const auto model = std::make_shared<OnnxModel>((models + "/").append(graph).append(".onnx"));
+    model->Bind("input", true, samples.data(), {1, 64 + VAD_FRAME});
+    model->Bind("state", true, state.data(), {2, 1, 128});
+    model->Bind("sr", true, &rate, {});
+    model->Bind("output", false, &probability, {1, 1});
+    model->Bind("stateN", false, &state[256], {2, 1, 128});
+    entrants.push_back({{"onnxruntime, " + graph, [model] { model->Run(); }}});
+  }
+  Score({"Recurrent layers", "Voice detector, one frame", 2.5}, entrants);
+  vad_destroy(detector);
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer's exception should end the race.
+int main(int argc, char** argv) {
+  using namespace kiln::bench;
+  Require(argc == 3, "usage: layers LIBONNXRUNTIME.so MODELS");
+  // The makers' own build, from their Python package, which has no headers.
+  void* library = dlopen(argv[1], RTLD_NOW);
+  Require(library != nullptr, "loading onnxruntime");
+  const auto base = reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"));
+  Ort::InitApi(base()->GetApi(ORT_API_VERSION));
+  omp_set_num_threads(1);
+  dnnl::set_max_cpu_isa(dnnl::cpu_isa::avx512_core_vnni);
+
+  for (const bool is_lstm : {true, false}) {
+    Contest(argv[2], is_lstm, 128, 1, 100).Run(1.3);
+    Contest(argv[2], is_lstm, 256, 1, 100).Run(1.1);
+    Contest(argv[2], is_lstm, 128, 16, 100).Run(1.1);
+    Contest(argv[2], is_lstm, 256, 16, 100).Run(1.1);
+    Contest(argv[2], is_lstm, 16, 1, 1).Run(5);
+  }
+  RaceDetector(argv[2]);
+  return 0;
+}

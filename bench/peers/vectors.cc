@@ -1,0 +1,221 @@
+// Races the elementwise ops and the LSTM cell, and measures the machine's limits.
+//
+//   vectors [limits] [activations] [f64] [cell] [quantized] [arithmetic]
+#include <cstring>
+#include <map>
+
+#include "bench/composed_cell.h"
+#include "bench/peers/native.h"
+#include "bench/peers/score.h"
+#include "bench/peers/xnn.h"
+#include "test/harness/random.h"
+
+namespace kiln::bench {
+namespace {
+
+constexpr size_t kUsual = 2048;
+
+// Random values on a cache line, at the `slot`th of several offsets within a page, so that loads
+// do not appear to depend on earlier stores. There is padding after them.
+template <typename T>
+class Buffer {
+ public:
+  Buffer(size_t n, size_t slot, double low = -8, double high = 8)
+      : storage_(Random(slot).Vector<T>(n + 8192, low, high)),
+        data_(storage_.data() +
+              (slot * 320 - reinterpret_cast<uintptr_t>(storage_.data())) % 4096 / sizeof(T)) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  operator T*() const { return data_; }
+
+ private:
+  std::vector<T> storage_;
+  T* data_;
+};
+
+// Checks y against `expected(i)`, then spoils it for the next entrant.
+template <typename T, typename Expected>
+std::function<bool()> Near(size_t n, T* y, double tolerance, Expected expected) {
+  return [=] {
+    bool right = true;
+    for (size_t i = 0; i < n; i++) {
+      const double wanted = static_cast<T>(expected(i));
+      right &= y[i] == wanted || std::abs(y[i] - wanted) <= tolerance * std::max(1.0, std::abs(wanted));
+      y[i] = 77;
+    }
+    return right;
+  };
+}
+
+template <typename Function>
+std::function<void()> Repeated(size_t repeats, Function function) {
+  return [=] {
+    for (size_t i = 0; i < repeats; i++) function();
+  };
+}
+
+double Exp(double x) { return std::exp(x); }
+double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+double Tanh(double x) { return std::tanh(x); }
+
+template <typename T>
+struct Activation {
+  using Function = void (*)(size_t, const T*, T*);
+  std::string name;
+  double (*truth)(double);
+  double target, tolerance;
+  Function kiln, libmvec, sleef;
+
+  Entrant Enter(const char* who, Function function, const T* x, T* y) const {
+    return {{who, [=] { function(kUsual, x, y); }},
+            Near(kUsual, y, tolerance, [x, truth = truth](size_t i) { return truth(x[i]); })};
+  }
+
+  void RaceLibraries(const char* section, double ratio, const T* x, T* y) const {
+    Score({section, name, ratio}, {Enter("Kiln", kiln, x, y), Enter("libmvec", libmvec, x, y),
+                                   Enter("SLEEF", sleef, x, y)});
+  }
+};
+
+void RaceActivations() {
+  const Buffer<float> y(kUsual, 0), x(kUsual, 1), wide(kUsual, 1, -100, 100);
+  const Entrant yardstick = {{"XNNPACK sigmoid", XnnSigmoid(kUsual, x, y)},
+                             Near<float>(kUsual, y, 1e-6, [&](size_t i) { return Sigmoid(x[i]); })};
+  const Activation<float> activations[] = {
+      {"sigmoid", Sigmoid, 1.15, 1e-6, kiln_f32_vsigmoid, libmvec_sigmoid_f32, sleef_sigmoid_f32},
+      {"tanh", Tanh, 1.25, 1e-6, kiln_f32_vtanh, libmvec_tanh_f32, sleef_tanh_f32},
+      {"exp", Exp, 1.3, 1e-6, kiln_f32_vexp, libmvec_exp_f32, sleef_exp_f32},
+      {"fast sigmoid", Sigmoid, 1.6, 2.5e-4, kiln_f32_vsigmoid_fast, nullptr, nullptr},
+      {"fast tanh", Tanh, 0, 2.5e-4, kiln_f32_vtanh_fast, nullptr, nullptr}};
+  for (const Activation<float>& op : activations) {
+    Score({"Activations against XNNPACK's sigmoid", op.name, op.target},
+          {op.Enter("Kiln", op.kiln, x, y), yardstick});
+    if (op.libmvec == nullptr) continue;
+    op.RaceLibraries("Activations against vector maths libraries", 1, x, y);
+    Score({"Inputs in [-100, 100] against Kiln's usual speed", op.name, 1 / 1.1},
+          {op.Enter("Kiln", op.kiln, wide, y), op.Enter("Kiln on [-8, 8]", op.kiln, x, y)});
+  }
+}
+
+void RaceF64() {
+  const Buffer<double> y(kUsual, 0), x(kUsual, 1);
+  const Activation<double> activations[] = {
+      {"f64 sigmoid", Sigmoid, 0, 1e-14, kiln_f64_vsigmoid, libmvec_sigmoid_f64, sleef_sigmoid_f64},
+      {"f64 tanh", Tanh, 1, 1e-14, kiln_f64_vtanh, libmvec_tanh_f64, sleef_tanh_f64},
+      {"f64 exp", Exp, 1, 1e-14, kiln_f64_vexp, libmvec_exp_f64, sleef_exp_f64}};
+  for (const Activation<double>& op : activations) {
+    op.RaceLibraries("Activations against vector maths libraries", op.target, x, y);
+  }
+}
+
+void RaceCell() {
+  for (const size_t d : {8, 128, 512}) {
+    const Buffer<float> c(d, 0), h(d, 1), scratch(5 * d, 2), z(5 * d, 3), c_prev(d, 4, -1, 1);
+    const auto is_right = Near<float>(d, h, 1e-6, [&](size_t j) {
+      const double state = Sigmoid(z[2 * d + j]) * c_prev[j] + Sigmoid(z[d + j]) * Tanh(z[j]);
+      return Sigmoid(z[3 * d + j]) * Tanh(state);
+    });
+    const size_t repeats = 1024 / d;
+    const auto fused = [&] { kiln_f32_lstm_cell(d, z, c_prev, nullptr, c, h, nullptr); };
+    const auto composed = [&] { ComposedCell(d, z, c_prev, c, h, scratch); };
+    const Entrant kiln = {{"Kiln", Repeated(repeats, fused)}, is_right};
+    const std::string name = "LSTM cell, d=" + std::to_string(d);
+    Score({"The fused cell against separate passes", name, d == 8 ? 1.5 : 1, repeats},
+          {kiln, {{"Kiln, composed", Repeated(repeats, composed)}, is_right}});
+    if (d == 8) continue;
+    Score({"Activations against XNNPACK's sigmoid", name, 1.35, repeats},
+          {kiln,
+           {{"XNNPACK sigmoid of 5d", Repeated(repeats, XnnSigmoid(5 * d, z, scratch))},
+            Near<float>(5 * d, scratch, 1e-6, [&](size_t i) { return Sigmoid(z[i]); })}});
+  }
+}
+
+void RaceQuantized() {
+  const Buffer<uint8_t> y(kUsual, 0, 0, 256), a(kUsual, 1, 0, 256), b(kUsual, 2, 0, 256);
+  constexpr float kScale = 0.0071f;
+  kiln_qu8_vmul_params params;
+  Require(kiln_qu8_vmul_params_init(&params, 120, 130, 125, kScale, 1, 254, KILN_ROUND_FP32));
+  const auto is_right = Near<uint8_t>(kUsual, y, 0, [&](size_t i) {
+    const auto product = static_cast<float>((a[i] - 120) * (b[i] - 130));
+    return std::clamp(std::nearbyint(product * kScale) + 125, 1.0f, 254.0f);
+  });
+  const auto xnnpack = XnnOperator(
+      [](auto* op) { return xnn_create_multiply_nd_qu8(120, kScale, 130, 1, 125, 1, 1, 254, 0, op); },
+      [&](auto op) { return xnn_setup_multiply_nd_qu8(op, 1, &kUsual, 1, &kUsual, a, b, y, nullptr); });
+  Score({"Quantized", "qu8 vmul", 1.2, 1, 0, 3 * kUsual},
+        {{{"Kiln", [&] { kiln_qu8_vmul(kUsual, a, b, y, &params); }}, is_right},
+         {{"XNNPACK", xnnpack}, is_right}});
+}
+
+void RaceArithmeticAt(size_t n) {
+  const Buffer<float> y_buffer(n, 0), a_buffer(n, 1), b_buffer(n, 2);
+  float* y = y_buffer;
+  const float* a = a_buffer;
+  const float* b = b_buffer;
+  const float s = b[0];
+  const size_t repeats = 1 + 8192 / n;
+  const auto race = [&](const std::string& name, size_t streams, auto expected, auto kiln,
+                        auto plain, const std::function<void()>& xnnpack, auto... operands) {
+    const auto is_right = Near(n, y, 0, expected);
+    const auto calls = [&](auto function) {
+      return Repeated(repeats, [=] { function(n, operands..., y); });
+    };
+    Score({"Arithmetic", name + ", n=" + std::to_string(n), 1 / 1.05, repeats, 0,
+           static_cast<double>(streams * n * sizeof(float)), 1},
+          {{{"Kiln", calls(kiln)}, is_right},
+           {{"plain C", calls(plain)}, is_right},
+           {{"XNNPACK", Repeated(repeats, xnnpack)}, is_right}},
+          {DefaultLength().seconds / 5});
+  };
+  const auto binary = [&](auto create, auto setup, float low, size_t b_size) {
+    return XnnOperator([&](auto* op) { return create(low, INFINITY, 0, op); },
+                       [&](auto op) { return setup(op, 1, &n, 1, &b_size, a, b, y, nullptr); });
+  };
+  const auto multiply = [&](size_t b_size) {
+    return binary(xnn_create_multiply_nd_f32, xnn_setup_multiply_nd_f32, -INFINITY, b_size);
+  };
+  const auto add = [&](float low, size_t b_size) {
+    return binary(xnn_create_add_nd_f32, xnn_setup_add_nd_f32, low, b_size);
+  };
+  const auto relu = XnnOperator(
+      [&](auto* op) { return xnn_create_clamp_nc_f32(n, n + 1, n + 1, 0, INFINITY, 0, op); },
+      [&](auto op) { return xnn_setup_clamp_nc_f32(op, 1, a, y, nullptr); });
+
+  race("vmul", 3, [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, plain_vmul, multiply(n), a, b);
+  race("vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd, add(-INFINITY, n), a, b);
+  race("vaddrelu", 3, [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu, plain_vaddrelu, add(0, n), a, b);
+  race("vscal", 2, [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, plain_vscal, multiply(1), a, s);
+  race("vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias, add(-INFINITY, 1), a, s);
+  race("vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu, relu, a);
+}
+
+void RaceArithmetic() {
+  for (const size_t n : {7, 8, 15, 16, 30, 100, 256, 512, 2048, 1 << 20}) RaceArithmeticAt(n);
+}
+
+void MeasureLimits() {
+  Score({"Limits", "multiply-adds", 0, 1, peak_multiply_adds()}, {{{"peak", peak_multiply_adds}}});
+  for (const size_t kib : {16, 256, 8192, 262144}) {
+    const size_t n = kib * 1024 / 2 / sizeof(float);
+    const Buffer<float> y(n, 0), x(n, 1);
+    Score({"Limits", "copy within " + std::to_string(kib) + " KiB", 0, 8, 0, 1024.0 * static_cast<double>(kib)},
+          {{{"copy", Repeated(8, [&] { stream_copy(n, x, y); })}}});
+  }
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+int main(int argc, char** argv) {
+  using namespace kiln::bench;
+  const std::map<std::string, void (*)()> sections = {
+      {"limits", MeasureLimits}, {"activations", RaceActivations}, {"f64", RaceF64},
+      {"cell", RaceCell},        {"quantized", RaceQuantized},     {"arithmetic", RaceArithmetic}};
+  const std::vector<std::string> chosen(argv + 1, argv + argc);
+  for (const std::string& name : chosen) Require(sections.count(name) != 0, "no such section");
+  for (const auto& [name, run] : sections) {
+    if (chosen.empty() || std::count(chosen.begin(), chosen.end(), name) != 0) run();
+  }
+  return 0;
+}

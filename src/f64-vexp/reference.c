@@ -1,0 +1,3 @@
+#include <math.h>
+
+long double f64_vexp_reference(double x) { return expl(x); }

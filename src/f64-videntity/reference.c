@@ -1,0 +1,1 @@
+double f64_videntity_reference(double x) { return x; }

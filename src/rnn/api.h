@@ -1,0 +1,45 @@
+// What the LSTM and GRU layers share. I is the input size, H the hidden size, and G is 4H for an
+// LSTM or 3H for a GRU.
+
+// The framework that the weights come from. It fixes their shapes and the order of the gates.
+typedef int32_t kiln_rnn_layout;
+enum {
+  KILN_LAYOUT_PYTORCH = 0,  // [G, I] and [G, H]. `bias` and `recurrent_bias` are each [G].
+  KILN_LAYOUT_KERAS = 1,    // [I, G] and [H, G]. `bias` is [G]; [2, G] for a RESET_AFTER GRU.
+  KILN_LAYOUT_ONNX = 2,     // [G, I] and [G, H]. `bias` is [2, G]: Wb, then Rb.
+  KILN_LAYOUT_PADDLE = 3    // The fused LSTM: [I, G] and [H, G]. `bias` is [G]. No GRU.
+};
+
+typedef int32_t kiln_rnn_direction;
+enum { KILN_RNN_FORWARD = 0, KILN_RNN_REVERSE = 1, KILN_RNN_BIDIRECTIONAL = 2 };
+
+// One direction's weights, dense and row-major.
+typedef struct kiln_f32_rnn_weights {
+  const float* input;
+  const float* recurrent;
+  const float* bias;            // May be null.
+  const float* recurrent_bias;  // PyTorch's second bias, or null. Null in other layouts.
+  const float* peephole;        // Null, or for an LSTM [3, H]: i, f, o; in ONNX's layout i, o, f.
+  const void* reserved[3];      // Null.
+} kiln_f32_rnn_weights;
+
+// For the `flags` of kiln_rnn_run_options.
+#define KILN_RNN_BATCH_FIRST 0x100u  // x and y are [batch, steps, ...], not [steps, batch, ...].
+#define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
+
+typedef struct kiln_rnn_run_options {
+  uint32_t flags;
+  // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
+  // A reverse run starts at the sequence's own last step.
+  const size_t* lengths;
+  // Threads share the sequences and the directions. Null means the calling thread alone.
+  const kiln_parallel* parallel;
+  void* workspace;  // Null, or kiln_f32_rnn_workspace_size bytes at any alignment.
+  size_t workspace_size;
+  size_t reserved[4];
+} kiln_rnn_run_options;
+
+// Bytes of workspace for running or stepping a packed LSTM or GRU layer, whatever the number of
+// steps. Only the options' `parallel` matters here.
+KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
+                                                 const kiln_rnn_run_options* options, size_t* size);

@@ -1,0 +1,140 @@
+#include "../../gen/families.h"
+#include "layer.h"
+
+// Far beyond any memory, and small enough for the header's fields and their small multiples.
+#define KILN_RNN_MAX_SIZE ((size_t)1 << 24)
+#define KILN_RNN_LINE_FLOATS (KILN_GEMM_ALIGNMENT / sizeof(float))
+
+// Reserves whole cache lines at the end of `*size`, and returns their offset.
+KILN_INLINE size_t kiln_rnn_append(size_t* size, size_t bytes) {
+  const size_t at = *size;
+  const size_t limit = KILN_GEMM_MAX_BYTES / 4;
+  const int fits = at <= limit / sizeof(float) && bytes <= limit;
+  *size = fits ? at + kiln_gemm_round_up(bytes / sizeof(float), KILN_RNN_LINE_FLOATS) : SIZE_MAX;
+  return at;
+}
+
+kiln_rnn_parts kiln_rnn_parts_of(const kiln_rnn_layer* layer) {
+  const kiln_kernel* kernel = kiln_choose(&kiln_f32_gemm_family, layer->flags);
+  const size_t hidden = layer->hidden_size;
+  const size_t gates = layer->gate_blocks * hidden;
+  kiln_rnn_parts parts;
+  parts.recurrent = kiln_f32_panels_layout(kernel, layer->recurrent_blocks * hidden, hidden);
+  parts.rest = parts.input = parts.recurrent;
+  parts.rest.n = gates - parts.recurrent.n;
+  parts.input.n = gates;
+  parts.input.k = layer->input_size;
+  parts.input.column_step = kiln_f32_panels_step(layer->input_size);
+
+  parts.size = 0;
+  kiln_rnn_append(&parts.size, kiln_f32_panels_bytes(&parts.input));
+  parts.recurrent_at = kiln_rnn_append(&parts.size, kiln_f32_panels_bytes(&parts.recurrent));
+  parts.rest_at = kiln_rnn_append(&parts.size, kiln_f32_panels_bytes(&parts.rest));
+  parts.bias_at = kiln_rnn_append(&parts.size, (2 * gates + 3 * hidden) * sizeof(float));
+  return parts;
+}
+
+kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_layout layout,
+                              kiln_rnn_direction direction, const uint32_t reserved[8],
+                              kiln_rnn_layer* header) {
+  if (hidden_size == 0 || (uint32_t)layout > KILN_LAYOUT_PADDLE ||
+      (uint32_t)direction > KILN_RNN_BIDIRECTIONAL) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
+  if (input_size > KILN_RNN_MAX_SIZE || hidden_size > KILN_RNN_MAX_SIZE) {
+    return KILN_ERROR_SIZE_OVERFLOW;
+  }
+  for (size_t i = 0; i < 8; i++) {
+    if (reserved[i] != 0) return KILN_ERROR_UNKNOWN_FLAG;
+  }
+  const kiln_rnn_layer described = {
+      0, 0, direction, (uint32_t)input_size, (uint32_t)hidden_size, 0, 0, 0, 0, 0, 0, {0}};
+  *header = described;
+  return KILN_OK;
+}
+
+kiln_status kiln_rnn_size(const kiln_rnn_layer* header, size_t* size) {
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  const size_t floats = kiln_rnn_parts_of(header).size;
+  if (floats > KILN_GEMM_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = sizeof(*header) + KILN_GEMM_ALIGNMENT +
+          kiln_rnn_directions(header) * floats * sizeof(float);
+  return KILN_OK;
+}
+
+static kiln_status kiln_rnn_check_weights(const kiln_rnn_layer* header, kiln_rnn_layout layout,
+                                          const kiln_f32_rnn_weights* weights) {
+  if ((weights->input == NULL && header->input_size != 0) || weights->recurrent == NULL) {
+    return KILN_ERROR_NULL_POINTER;
+  }
+  if ((weights->recurrent_bias != NULL && layout != KILN_LAYOUT_PYTORCH) ||
+      (weights->peephole != NULL && header->tag != KILN_RNN_LSTM_TAG)) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
+  const void* const* reserved = weights->reserved;
+  return reserved[0] || reserved[1] || reserved[2] ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
+}
+
+// Packs gate columns from `first` on, out of a [k, gates] matrix or its transpose.
+static void kiln_rnn_pack_matrix(const kiln_f32_panels* layout, const float* from, size_t first,
+                                 size_t gates, int transposed, float* to) {
+  if (layout->n == 0 || layout->k == 0) return;
+  const size_t column_step = transposed ? layout->k : 1;
+  kiln_f32_panels_pack(layout, 0, layout->n, from + first * column_step, transposed ? 1 : gates,
+                       column_step, to);
+}
+
+static void kiln_rnn_pack_direction(const kiln_rnn_layer* header, const kiln_rnn_parts* parts,
+                                    kiln_rnn_layout layout, int double_bias,
+                                    const kiln_f32_rnn_weights* weights, float* to) {
+  const size_t hidden = header->hidden_size;
+  const size_t gates = parts->input.n;
+  const int transposed = layout == KILN_LAYOUT_PYTORCH || layout == KILN_LAYOUT_ONNX;
+  for (size_t i = 0; i < parts->size; i++) to[i] = 0;
+  kiln_rnn_pack_matrix(&parts->input, weights->input, 0, gates, transposed, to);
+  kiln_rnn_pack_matrix(&parts->recurrent, weights->recurrent, 0, gates, transposed,
+                       to + parts->recurrent_at);
+  kiln_rnn_pack_matrix(&parts->rest, weights->recurrent, parts->recurrent.n, gates, transposed,
+                       to + parts->rest_at);
+
+  // An LSTM only ever needs the sum of the two biases. A GRU's reset gate comes between them.
+  float* bias = to + parts->bias_at;
+  float* second_bias = header->tag == KILN_RNN_LSTM_TAG ? bias : bias + gates;
+  const float* second = weights->recurrent_bias;
+  if (double_bias && weights->bias != NULL) second = weights->bias + gates;
+  for (size_t i = 0; i < gates; i++) {
+    if (weights->bias != NULL) bias[i] = weights->bias[i];
+    if (second != NULL) second_bias[i] += second[i];
+  }
+
+  for (size_t block = 0; block < 3 && weights->peephole != NULL; block++) {
+    const size_t source = layout == KILN_LAYOUT_ONNX ? (3 - block) % 3 : block;
+    KILN_MEMCPY(bias + 2 * gates + block * hidden, weights->peephole + source * hidden,
+                hidden * sizeof(float));
+  }
+}
+
+kiln_status kiln_rnn_pack(const kiln_rnn_layer* header, kiln_rnn_layout layout, int double_bias,
+                          const kiln_f32_rnn_weights* weights, void* layer, size_t layer_size) {
+  size_t needed = 0;
+  KILN_GEMM_TRY(kiln_rnn_size(header, &needed));
+  if (weights == NULL || layer == NULL) return KILN_ERROR_NULL_POINTER;
+  if ((uintptr_t)layer % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
+  if (layer_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
+  const size_t directions = kiln_rnn_directions(header);
+  for (size_t d = 0; d < directions; d++) {
+    KILN_GEMM_TRY(kiln_rnn_check_weights(header, layout, &weights[d]));
+  }
+
+  const kiln_rnn_parts parts = kiln_rnn_parts_of(header);
+  kiln_rnn_layer* packed = (kiln_rnn_layer*)layer;
+  *packed = *header;
+  packed->lanes = (uint32_t)parts.input.lanes;
+  packed->weights_offset = (uint32_t)(sizeof(*packed) + kiln_gemm_padding(packed + 1));
+  for (size_t d = 0; d < directions; d++) {
+    float* to = (float*)layer + packed->weights_offset / sizeof(float) + d * parts.size;
+    kiln_rnn_pack_direction(header, &parts, layout, double_bias, &weights[d], to);
+    packed->has_peephole |= weights[d].peephole != NULL;
+  }
+  return KILN_OK;
+}

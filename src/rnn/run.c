@@ -1,0 +1,136 @@
+// Checks a call, and finds its memory.
+
+#include "job.h"
+
+#ifndef KILN_NO_MALLOC
+#include <stdlib.h>
+#endif
+
+// Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
+// the input weights, which pushes the recurrent ones out of the cache.
+#define KILN_RNN_ROWS_AHEAD 64
+#define KILN_RNN_STACK_FLOATS 4096
+
+// Checks the layer and the options, and shares out the work. It leaves the job's memory unset.
+KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
+                                      const kiln_rnn_run_options* options, kiln_rnn_job* job) {
+  static const kiln_rnn_run_options defaults = {0, NULL, NULL, NULL, 0, {0, 0, 0, 0}};
+  if (options == NULL) options = &defaults;
+  const uint32_t known = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
+  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, known, options->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
+  if (options->flags == known) return KILN_ERROR_INVALID_ARGUMENT;
+  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
+  if ((uintptr_t)packed % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
+  const kiln_rnn_layer* layer = (const kiln_rnn_layer*)packed;
+  if (layer->tag != KILN_RNN_LSTM_TAG && layer->tag != KILN_RNN_GRU_TAG) {
+    return KILN_ERROR_WRONG_PACKING;
+  }
+  job->options = options;
+  job->layer = layer;
+  job->parts = kiln_rnn_parts_of(layer);
+  if (job->parts.input.lanes != layer->lanes) return KILN_ERROR_WRONG_PACKING;
+
+  job->lanes = kiln_gemm_saturating_product(batch, kiln_rnn_directions(layer));
+  if (kiln_gemm_saturating_product(job->lanes, layer->hidden_size) > KILN_GEMM_MAX_BYTES / 4) {
+    return KILN_ERROR_SIZE_OVERFLOW;
+  }
+  const size_t threads = options->parallel != NULL ? options->parallel->threads : 1;
+  job->tasks = threads > 1 && job->lanes > 1 ? kiln_gemm_min(threads, job->lanes) : 1;
+  return KILN_OK;
+}
+
+// Floats for a task that multiplies `rows` rows of input at a time. A whole number of cache lines.
+KILN_INLINE size_t kiln_rnn_task_floats(const kiln_rnn_job* job, size_t rows) {
+  const size_t floats = kiln_gemm_saturating_product(rows, kiln_rnn_row_floats(job->layer));
+  return floats > KILN_GEMM_MAX_BYTES ? SIZE_MAX : kiln_gemm_round_up(floats, 16);
+}
+
+// Bytes for all tasks, at any alignment. SIZE_MAX if that overflows.
+KILN_INLINE size_t kiln_rnn_bytes(const kiln_rnn_job* job, size_t task_floats) {
+  const size_t floats = kiln_gemm_saturating_product(task_floats, job->tasks);
+  return floats > KILN_GEMM_MAX_BYTES / 8 ? SIZE_MAX : floats * sizeof(float) + KILN_GEMM_ALIGNMENT;
+}
+
+kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
+                                        const kiln_rnn_run_options* options, size_t* size) {
+  kiln_rnn_job job;
+  KILN_GEMM_TRY(kiln_rnn_plan(layer, batch, options, &job));
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  const size_t bytes = kiln_rnn_bytes(&job, kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD));
+  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
+}
+
+static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
+  job->memory = (float*)(void*)((char*)memory + kiln_gemm_padding(memory));
+  const kiln_parallel* parallel = job->options->parallel;
+  if (job->tasks == 1) {
+    kiln_rnn_run_task(job, 0);
+  } else {
+    parallel->parallel_for(parallel->context, kiln_rnn_run_task, job, job->tasks);
+  }
+}
+
+// One task, in as much memory as the stack can spare.
+static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
+  float memory[KILN_RNN_STACK_FLOATS + KILN_GEMM_ALIGNMENT / sizeof(float)];
+  if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
+  job->tasks = 1;
+  job->task_floats = KILN_RNN_STACK_FLOATS;
+  kiln_rnn_run_in(job, memory);
+  return KILN_OK;
+}
+
+static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
+  const kiln_rnn_call* call = job->call;
+  const kiln_rnn_layer* layer = job->layer;
+  if (call->h == NULL || (call->c == NULL && call->tag == KILN_RNN_LSTM_TAG) ||
+      (call->x == NULL && layer->input_size != 0)) {
+    return KILN_ERROR_NULL_POINTER;
+  }
+  if (call->h == call->c || call->h == call->y) return KILN_ERROR_INVALID_ARGUMENT;
+  const size_t widest = layer->input_size > layer->hidden_size ? layer->input_size
+                                                               : layer->hidden_size;
+  const size_t rows = kiln_gemm_saturating_product(call->steps, job->lanes);
+  if (kiln_gemm_saturating_product(rows, widest) > KILN_GEMM_MAX_BYTES / sizeof(float)) {
+    return KILN_ERROR_SIZE_OVERFLOW;
+  }
+  for (size_t row = 0; row < call->batch && job->options->lengths != NULL; row++) {
+    if (job->options->lengths[row] > call->steps) return KILN_ERROR_SHAPE_MISMATCH;
+  }
+  return KILN_OK;
+}
+
+kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
+  kiln_rnn_job job;
+  KILN_GEMM_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
+  job.call = call;
+  if (job.layer->tag != call->tag) return KILN_ERROR_WRONG_PACKING;
+  if (call->is_single_step && job.layer->direction == KILN_RNN_BIDIRECTIONAL) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
+  if (call->steps == 0 || call->batch == 0) return KILN_OK;
+  KILN_GEMM_TRY(kiln_rnn_check_buffers(&job));
+
+  if (job.options->workspace != NULL) {
+    job.task_floats = kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD);
+    const size_t bytes = kiln_rnn_bytes(&job, job.task_floats);
+    if (job.options->workspace_size < bytes) return KILN_ERROR_BUFFER_TOO_SMALL;
+    kiln_rnn_run_in(&job, job.options->workspace);
+    return KILN_OK;
+  }
+#ifndef KILN_NO_MALLOC
+  const size_t rows = kiln_gemm_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
+  job.task_floats = kiln_rnn_task_floats(&job, rows);
+  if (!call->is_single_step && (job.tasks > 1 || job.task_floats > KILN_RNN_STACK_FLOATS)) {
+    void* memory = malloc(kiln_rnn_bytes(&job, job.task_floats));
+    if (memory == NULL) return KILN_ERROR_OUT_OF_MEMORY;
+    kiln_rnn_run_in(&job, memory);
+    free(memory);
+    return KILN_OK;
+  }
+#endif
+  return kiln_rnn_run_on_stack(&job);
+}

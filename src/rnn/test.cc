@@ -1,0 +1,277 @@
+// The LSTM and GRU layers.
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "test/harness/matrix.h"
+#include "test/harness/recurrent.h"
+#include "test/harness/suite.h"
+
+namespace kiln {
+namespace {
+
+using Floats = std::vector<float>;
+
+RecurrentLayer RandomLayer(Random& random) {
+  const auto one_in = [&](size_t odds) { return random.Below(odds) == 0; };
+  RecurrentLayer layer;
+  layer.is_lstm = one_in(2);
+  layer.inputs = random.Below(20);
+  layer.hidden = 1 + random.Below(one_in(8) && TestEffort() != Effort::kQuick ? 300 : 36);
+  layer.layout = static_cast<kiln_rnn_layout>(random.Below(layer.is_lstm ? 4 : 3));
+  layer.direction = static_cast<kiln_rnn_direction>(random.Below(3));
+  layer.resets_before = !layer.is_lstm && one_in(2);
+  layer.has_bias = !one_in(5);
+  layer.has_peephole = layer.is_lstm && one_in(3);
+  layer.cell.flags = (one_in(3) ? KILN_REPRODUCIBLE : 0) | (one_in(8) ? KILN_FAST : 0);
+  if (one_in(5)) layer.cell.gate_clip = 0.5f;
+  if (one_in(5) && layer.is_lstm) layer.cell.cell_clip = 0.3f;
+  if (one_in(8)) layer.cell.candidate = KILN_ACT_RELU;
+  if (one_in(8) && layer.is_lstm) layer.cell.cell = KILN_ACT_IDENTITY;
+  if (one_in(5)) layer.cell.gate = KILN_ACT_HARD_SIGMOID;
+  layer.cell.hard_sigmoid_slope = one_in(2) ? 0.2f : 1 / 6.0f;
+  layer.Randomize(random);
+  return layer;
+}
+
+// The buffers of one run.
+struct Sequences {
+  Sequences(const RecurrentLayer& layer, size_t steps, size_t batch, Random& random)
+      : steps(steps),
+        batch(batch),
+        x(random.Vector<float>(steps * batch * layer.inputs, -1, 1)),
+        h(random.Vector<float>(layer.directions() * batch * layer.hidden, -1, 1)),
+        c(random.Vector<float>(h.size(), -1, 1)),
+        y(steps * h.size(), 7) {}
+
+  bool operator==(const Sequences& other) const {
+    return h == other.h && c == other.c && y == other.y;
+  }
+
+  // Runs with every buffer, the layer and any workspace against a guard page.
+  Sequences After(const RecurrentLayer& layer, const Floats& packed, kiln_rnn_run_options options,
+                  bool with_workspace) const {
+    static const Arena arenas[] = {Arena(1 << 22), Arena(1 << 22), Arena(1 << 22),
+                                   Arena(1 << 22), Arena(1 << 22), Arena(1 << 22)};
+    const auto place = [](int slot, const Floats& values) {
+      auto* to = arenas[slot].Place<float>(values.size(), true);
+      std::copy(values.begin(), values.end(), to);
+      return to;
+    };
+    const float* placed_layer = place(0, packed);
+    if (with_workspace) {
+      EXPECT_EQ(kiln_f32_rnn_workspace_size(placed_layer, batch, &options, &options.workspace_size),
+                KILN_OK);
+      options.workspace = arenas[1].Place<char>(options.workspace_size + 1, true);
+    }
+    float* results[] = {place(2, h), place(3, c), place(4, y)};
+    EXPECT_EQ(layer.Run(placed_layer, steps, batch, place(5, x), results[0], results[1], results[2],
+                        &options),
+              KILN_OK);
+    Sequences after = *this;
+    after.h.assign(results[0], results[0] + h.size());
+    after.c.assign(results[1], results[1] + c.size());
+    after.y.assign(results[2], results[2] + y.size());
+    return after;
+  }
+
+  size_t steps, batch;
+  Floats x, h, c, y;
+};
+
+void ExpectMatchesReference(const RecurrentLayer& layer, const kiln_rnn_run_options& options,
+                            const Sequences& before, const Sequences& after) {
+  const size_t hidden = layer.hidden;
+  const double tolerance = (layer.cell.flags & KILN_FAST) != 0 ? 1e-2 : 1e-5;
+  const auto expect_near = [&](const float* actual, const std::vector<double>& expected) {
+    for (size_t j = 0; j < hidden; j++) {
+      ASSERT_NEAR(actual[j], expected[j], tolerance * std::max(1.0, std::abs(expected[j])));
+    }
+  };
+  for (size_t lane = 0; lane < layer.directions() * before.batch; lane++) {
+    const size_t d = lane / before.batch;
+    const size_t row = lane % before.batch;
+    std::vector<double> h(&before.h[lane * hidden], &before.h[lane * hidden] + hidden);
+    std::vector<double> c(&before.c[lane * hidden], &before.c[lane * hidden] + hidden);
+    const size_t length = options.lengths != nullptr ? options.lengths[row] : before.steps;
+    for (size_t done = 0; done < before.steps; done++) {
+      const bool backward = d == 1 || layer.direction == KILN_RNN_REVERSE;
+      const size_t t = backward && done < length ? length - 1 - done : done;
+      const size_t at =
+          options.flags == KILN_RNN_BATCH_FIRST ? row * before.steps + t : t * before.batch + row;
+      if (done < length) layer.ReferenceStep(d, before.x.data() + at * layer.inputs, h, c);
+      const size_t y_at = options.flags == KILN_RNN_DIRECTION_MAJOR
+                              ? t * layer.directions() * before.batch + lane
+                              : at * layer.directions() + d;
+      expect_near(&after.y[y_at * hidden], done < length ? h : std::vector<double>(hidden));
+    }
+    expect_near(&after.h[lane * hidden], h);
+    expect_near(&after.c[lane * hidden], c);
+  }
+}
+
+TEST(RecurrentLayers, MatchTheReferenceWhateverTheMemoryAndThreads) {
+  for (int seed = 0; seed < ByEffort(40, 400, 4000) && !HasFailure(); seed++) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const RecurrentLayer layer = RandomLayer(random);
+    const Floats packed = layer.Packed();
+    ASSERT_FALSE(packed.empty());
+    // Some runs are longer, or wider, than what is multiplied at once.
+    const bool small = layer.hidden < 12;
+    const size_t steps = 1 + random.Below(small && seed % 2 == 0 ? 150 : 7);
+    const size_t batch = 1 + random.Below(small && seed % 2 == 1 ? 70 : 4);
+    const Sequences before(layer, steps, batch, random);
+    std::vector<size_t> lengths(batch);
+    for (size_t& length : lengths) length = random.Below(steps + 1);
+
+    kiln_rnn_run_options options = {};
+    const uint32_t arrangements[] = {0, KILN_RNN_BATCH_FIRST, KILN_RNN_DIRECTION_MAJOR};
+    options.flags = arrangements[random.Below(3)];
+    options.lengths = random.Below(2) == 0 ? lengths.data() : nullptr;
+    const Sequences after = before.After(layer, packed, options, false);
+    ExpectMatchesReference(layer, options, before, after);
+
+    EXPECT_TRUE(before.After(layer, packed, options, true) == after);
+    const Threads threads(2 + seed % 4);
+    options.parallel = threads.parallel();
+    EXPECT_TRUE(before.After(layer, packed, options, seed % 3 == 0) == after);
+    EXPECT_EQ(threads.most_tasks() > 1, batch * layer.directions() > 1);
+  }
+}
+
+TEST(RecurrentLayers, OneStepAtATimeGivesTheSameBits) {
+  for (int seed = 0; seed < ByEffort(20, 200, 2000); seed++) {
+    Random random(seed);
+    RecurrentLayer layer = RandomLayer(random);
+    layer.direction = seed % 2;
+    const Floats packed = layer.Packed();
+    Sequences stepped(layer, 9, 1 + random.Below(6), random);
+    const Sequences whole = stepped.After(layer, packed, {}, false);
+    for (size_t done = 0; done < stepped.steps; done++) {
+      const size_t t = layer.direction == KILN_RNN_REVERSE ? stepped.steps - 1 - done : done;
+      // Each sequence alone, too: the batch must not matter either.
+      for (size_t row = 0; row < stepped.batch; row += seed % 3 == 0 ? 1 : stepped.batch) {
+        ASSERT_EQ(layer.Step(packed.data(), seed % 3 == 0 ? 1 : stepped.batch,
+                             stepped.x.data() + (t * stepped.batch + row) * layer.inputs,
+                             &stepped.h[row * layer.hidden], &stepped.c[row * layer.hidden], nullptr),
+                  KILN_OK);
+      }
+      std::copy(stepped.h.begin(), stepped.h.end(), &stepped.y[t * stepped.h.size()]);
+    }
+    ASSERT_TRUE(stepped == whole) << "seed " << seed;
+  }
+}
+
+TEST(RecurrentLayers, StateDecaysToZeroInSilence) {
+  for (int kind = 0; kind < 4; kind++) {
+    RecurrentLayer layer;
+    layer.is_lstm = kind % 2 == 0;
+    layer.cell.gate_clip = kind < 2 ? 0.0f : 1000.0f;  // The composed path.
+    for (const char letter : layer.Order()) layer.gates[0][letter] = {{0}, {0}, {0}, {0}, {0}};
+    // Nine tenths of the state stay, and nothing comes in.
+    layer.gates[0][layer.is_lstm ? 'f' : 'z'].bias = {std::log(9.0f)};
+    if (layer.is_lstm) {
+      layer.gates[0]['i'].bias = {-200};
+      layer.gates[0]['g'].bias = {1};
+    }
+    const Floats packed = layer.Packed();
+    const float x = 0;
+    float h = 1;
+    float c = layer.is_lstm ? 1 : 0;
+    for (int step = 0; step < 2000; step++) {
+      ASSERT_EQ(layer.Step(packed.data(), 1, &x, &h, &c, nullptr), KILN_OK);
+      ASSERT_TRUE(std::fpclassify(h) != FP_SUBNORMAL && std::fpclassify(c) != FP_SUBNORMAL);
+      ASSERT_TRUE(step != 100 || h > 0);
+    }
+    EXPECT_EQ(h, 0);
+    EXPECT_EQ(c, 0);
+  }
+}
+
+TEST(RecurrentLayers, AStepWorksOnTheStackUpToItsLimit) {
+  if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "The weights are large.";
+  Random random(1);
+  for (const size_t hidden : {576, 600}) {
+    RecurrentLayer layer;
+    layer.is_lstm = false;
+    layer.hidden = hidden;
+    layer.Randomize(random);
+    const Floats packed = layer.Packed();
+    Sequences state(layer, 1, 3, random);
+    // Past the limit it must refuse, not allocate.
+    EXPECT_EQ(layer.Step(packed.data(), 3, state.x.data(), state.h.data(), nullptr, nullptr),
+              hidden == 576 ? KILN_OK : KILN_ERROR_BUFFER_TOO_SMALL);
+  }
+}
+
+TEST(RecurrentLayers, BadPackingGetsAStatusAndWritesNothing) {
+  const float values[16] = {};
+  const kiln_f32_rnn_weights good = {values, values, values, nullptr, nullptr, {}};
+  Floats memory(1024, 7);
+  const auto lstm = [&](kiln_f32_rnn_weights weights, const kiln_lstm_layer_options& options) {
+    return kiln_f32_lstm_layer_pack(1, 1, &weights, memory.data(), 4096, &options);
+  };
+  const auto gru = [&](kiln_f32_rnn_weights weights, const kiln_gru_layer_options& options) {
+    return kiln_f32_gru_layer_pack(1, 1, &weights, memory.data(), 4096, &options);
+  };
+  EXPECT_EQ(lstm(good, {4, 0, {}, {}}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(lstm(good, {0, 3, {}, {}}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(lstm(good, {0, 0, {}, {1}}), KILN_ERROR_UNKNOWN_FLAG);
+  kiln_lstm_layer_options contradictory = {};
+  contradictory.cell.order = KILN_GATES_IOFG;
+  EXPECT_EQ(lstm(good, contradictory), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(lstm({values, nullptr, nullptr, nullptr, nullptr, {}}, {}), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(lstm({values, values, values, values, nullptr, {}}, {KILN_LAYOUT_ONNX, 0, {}, {}}),
+            KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(gru({values, values, values, nullptr, values, {}}, {}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(gru(good, {KILN_LAYOUT_PADDLE, 0, {}, {}}), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(kiln_f32_lstm_layer_pack(1, 1, &good, memory.data(), 100, nullptr),
+            KILN_ERROR_BUFFER_TOO_SMALL);
+  EXPECT_EQ(kiln_f32_lstm_layer_pack(1, 1, &good, reinterpret_cast<char*>(memory.data()) + 1, 4000,
+                                     nullptr),
+            KILN_ERROR_MISALIGNED);
+  EXPECT_EQ(memory, Floats(1024, 7));
+
+  size_t size = 7;
+  EXPECT_EQ(kiln_f32_lstm_layer_size(1, 0, nullptr, &size), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(kiln_f32_gru_layer_size(SIZE_MAX, 1, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(size, 7U);
+  EXPECT_EQ(kiln_f32_lstm_layer_size(65536, 65536, nullptr, &size),
+            sizeof(size_t) == 4 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK);
+}
+
+TEST(RecurrentLayers, ABadRunGetsAStatusAndWritesNothing) {
+  Random random(1);
+  RecurrentLayer layer;
+  layer.direction = KILN_RNN_BIDIRECTIONAL;
+  layer.Randomize(random);
+  const Floats packed = layer.Packed();
+  Sequences s(layer, 2, 1, random);
+  const Sequences before = s;
+  const auto run = [&](const void* weights, const kiln_rnn_run_options& options, size_t steps = 2) {
+    return layer.Run(weights, steps, 1, s.x.data(), s.h.data(), s.c.data(), s.y.data(), &options);
+  };
+  const size_t too_long = 3;
+  char workspace[8];
+  EXPECT_EQ(run(nullptr, {}), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(run(Floats(100).data(), {}), KILN_ERROR_WRONG_PACKING);
+  EXPECT_EQ(run(packed.data(), {}, SIZE_MAX), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(run(packed.data(), {1U << 31, nullptr, nullptr, nullptr, 0, {}}),
+            KILN_ERROR_UNKNOWN_FLAG);
+  EXPECT_EQ(run(packed.data(), {0, &too_long, nullptr, nullptr, 0, {}}), KILN_ERROR_SHAPE_MISMATCH);
+  EXPECT_EQ(run(packed.data(), {0, nullptr, nullptr, workspace, sizeof(workspace), {}}),
+            KILN_ERROR_BUFFER_TOO_SMALL);
+  EXPECT_EQ(layer.Run(packed.data(), 2, 1, s.x.data(), s.h.data(), nullptr, nullptr, nullptr),
+            KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(layer.Step(packed.data(), 1, s.x.data(), s.h.data(), s.c.data(), nullptr),
+            KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(kiln_f32_gru_layer_run(packed.data(), 2, 1, s.x.data(), s.h.data(), nullptr, nullptr),
+            KILN_ERROR_WRONG_PACKING);
+  EXPECT_EQ(layer.Run(packed.data(), 0, 1, nullptr, nullptr, nullptr, nullptr, nullptr), KILN_OK);
+  EXPECT_EQ(layer.Run(packed.data(), 2, 0, nullptr, nullptr, nullptr, nullptr, nullptr), KILN_OK);
+  EXPECT_TRUE(s == before);
+}
+
+}  // namespace
+}  // namespace kiln

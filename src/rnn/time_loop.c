@@ -1,0 +1,134 @@
+#include "job.h"
+
+// The most sequences that advance together.
+#define KILN_RNN_GROUP 32
+// The recurrent weights are swept in blocks of about this many floats.
+#define KILN_RNN_SWEEP_FLOATS 8192
+
+void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
+                       const float* panels, const float* a, const float* bias, uint32_t flags,
+                       float* product, size_t product_stride) {
+  // Whole tiles of every kernel: those of one row are a power of two wide, others also 3 vectors.
+  size_t width = layout->lanes * (step->rows == 1 ? 8 : 12);
+  while (2 * width * layout->k <= KILN_RNN_SWEEP_FLOATS) width *= 2;
+  // Odd steps sweep backward, and so start with the weights that are still in the cache.
+  size_t last = 0;
+  while (last + width < layout->n) last += width;
+  for (size_t done = 0; done <= last; done += width) {
+    const size_t first = step->time % 2 == 0 ? done : last - done;
+    kiln_f32_panels_multiply_columns(layout, panels, first, kiln_gemm_min(width, layout->n - first),
+                                     step->rows, a, layout->k, bias, flags, product,
+                                     product_stride);
+  }
+}
+
+// The input's share of the gates, [steps, rows, G], for sequences from `row` and steps from `time`.
+static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size_t row, size_t rows,
+                             size_t time, size_t steps, float* gates) {
+  const kiln_rnn_call* call = job->call;
+  const kiln_f32_panels* layout = &job->parts.input;
+  const int batch_first = (job->options->flags & KILN_RNN_BATCH_FIRST) != 0;
+  const size_t row_stride = layout->k * (batch_first ? call->steps : 1);
+  const size_t time_stride = layout->k * (batch_first ? 1 : call->batch);
+  // With an input size of zero, x may be null and is never read.
+  const float* x = layout->k == 0 ? weights : call->x + time * time_stride + row * row_stride;
+  const float* bias = weights + job->parts.bias_at;
+  const size_t n = layout->n;
+  if (steps == 1 || time_stride == rows * row_stride) {
+    kiln_f32_panels_multiply(layout, weights, steps * rows, x, row_stride, bias, 0, gates, n);
+  } else if (steps >= rows) {
+    for (size_t r = 0; r < rows; r++) {
+      kiln_f32_panels_multiply(layout, weights, steps, x + r * row_stride, time_stride, bias, 0,
+                               gates + r * n, rows * n);
+    }
+  } else {
+    for (size_t t = 0; t < steps; t++) {
+      kiln_f32_panels_multiply(layout, weights, rows, x + t * time_stride, row_stride, bias, 0,
+                               gates + t * rows * n, n);
+    }
+  }
+}
+
+// Copies the step's h to y, or zeros for a sequence that has ended.
+static void kiln_rnn_emit(const kiln_rnn_job* job, const kiln_rnn_step* step, size_t direction,
+                          size_t first_row) {
+  const kiln_rnn_call* call = job->call;
+  const size_t hidden = job->layer->hidden_size;
+  const size_t directions = kiln_rnn_directions(job->layer);
+  for (size_t r = 0; r < step->rows; r++) {
+    const size_t row = first_row + r;
+    size_t index = (step->time * call->batch + row) * directions + direction;
+    if (job->options->flags & KILN_RNN_BATCH_FIRST) {
+      index = (row * call->steps + step->time) * directions + direction;
+    } else if (job->options->flags & KILN_RNN_DIRECTION_MAJOR) {
+      index = (step->time * directions + direction) * call->batch + row;
+    }
+    float* y = call->y + index * hidden;
+    if (kiln_rnn_is_running(step, r)) {
+      KILN_MEMCPY(y, step->h + r * hidden, hidden * sizeof(float));
+    } else {
+      for (size_t j = 0; j < hidden; j++) y[j] = 0;
+    }
+  }
+}
+
+// Takes neighbouring sequences through all their steps, in one direction.
+static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t row, size_t rows,
+                               float* memory) {
+  const kiln_rnn_call* call = job->call;
+  const kiln_rnn_layer* layer = job->layer;
+  const size_t state_at = (direction * call->batch + row) * layer->hidden_size;
+  const size_t scratch_floats = rows * layer->scratch_blocks * layer->hidden_size;
+  const size_t step_floats = rows * job->parts.input.n;
+  kiln_rnn_step step;
+  step.layer = layer;
+  step.parts = &job->parts;
+  step.weights =
+      (const float*)call->layer + layer->weights_offset / sizeof(float) + direction * job->parts.size;
+  step.rows = rows;
+  step.lengths = job->options->lengths != NULL ? job->options->lengths + row : NULL;
+  step.scratch = memory;
+  step.h = call->h + state_at;
+  step.c = call->c != NULL ? call->c + state_at : NULL;
+
+  size_t longest = step.lengths != NULL ? 0 : call->steps;
+  for (size_t r = 0; r < rows && step.lengths != NULL; r++) {
+    if (step.lengths[r] > longest) longest = step.lengths[r];
+  }
+  const int backward = direction == 1 || layer->direction == KILN_RNN_REVERSE;
+  const size_t ahead = longest <= 1 ? 1 : (job->task_floats - scratch_floats) / step_floats;
+  for (size_t done = 0; done < longest; done += ahead) {
+    const size_t steps = kiln_gemm_min(ahead, longest - done);
+    const size_t first = backward ? longest - done - steps : done;
+    kiln_rnn_project(job, step.weights, row, rows, first, steps, memory + scratch_floats);
+    for (size_t i = 0; i < steps; i++) {
+      const size_t offset = backward ? steps - 1 - i : i;
+      step.time = first + offset;
+      step.gates = memory + scratch_floats + offset * step_floats;
+      call->stepper(&step);
+      if (call->y != NULL) kiln_rnn_emit(job, &step, direction, row);
+    }
+  }
+  for (step.time = longest; step.time < call->steps && call->y != NULL; step.time++) {
+    kiln_rnn_emit(job, &step, direction, row);
+  }
+}
+
+void kiln_rnn_run_task(void* argument, size_t task) {
+  const kiln_rnn_job* job = (const kiln_rnn_job*)argument;
+  const size_t batch = job->call->batch;
+  size_t lane = 0, end = job->lanes, group = 1;
+  if (job->lanes > 1) {
+    const size_t share = job->lanes / job->tasks, spare = job->lanes % job->tasks;
+    lane = task * share + kiln_gemm_min(task, spare);
+    end = lane + share + (task < spare);
+    group = kiln_gemm_min(job->task_floats / kiln_rnn_row_floats(job->layer), KILN_RNN_GROUP);
+  }
+  while (lane < end) {
+    const size_t direction = lane >= batch;
+    const size_t row = lane - direction * batch;
+    const size_t rows = kiln_gemm_min(group, kiln_gemm_min(end - lane, batch - row));
+    kiln_rnn_run_group(job, direction, row, rows, job->memory + task * job->task_floats);
+    lane += rows;
+  }
+}
