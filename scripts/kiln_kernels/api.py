@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 # With the comment above it.
-_DECLARATION = re.compile(r"^(?://.*\n)*KILN_API [^;(]*?(\w+)(?:\([^;]*)?;.*\n?", re.MULTILINE)
+_DECLARATION = re.compile(r"^(?://.*\n)*\w+_API [^;(]*?(\w+)(?:\([^;]*)?;.*\n?", re.MULTILINE)
 
 
 def declared_functions(header: str) -> list[str]:

@@ -10,6 +10,28 @@ from .library import Library
 from .selection import Selection
 
 _META = "templates/meta"
+_QUIET_START = """\
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+// Private headers are merged into this file, and no target uses all that they define.
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
+#if defined(__cplusplus) && !defined(__clang__) && __GNUC__ == 12
+// G++ 12 warns inside its own AVX-512 intrinsics.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+#endif
+"""
+_QUIET_END = """\
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+"""
+
+
+def _quiet(code: str) -> str:
+    return f"{_QUIET_START}\n{code}\n{_QUIET_END}"
 
 
 class Bundle:
@@ -30,7 +52,7 @@ class Bundle:
         for op in selection.ops:
             files |= {f"{op.name}/{name}": text for name, text in op_files(library, op, kernels)}
         self._generated = {self._gen / name: text for name, text in files.items()}
-        self._has_dispatch = bool(dispatched)
+        self._has_registry = bool(dispatched)
         self._kernels = {
             kernel.name: self._gen / kernel.family.op / kernel.file
             for members in kernels.values()
@@ -40,7 +62,7 @@ class Bundle:
     def header(self) -> str:
         """It declares only the functions that the sources define."""
         text = self._empty_unit().merge([self.library.root / "include/kiln.h"])
-        if self._has_dispatch and not self.selection.bare:
+        if self._has_registry and not self.selection.bare:
             return text
         source = self.source()
         defined = set(re.findall(r"^\w[\w *]* (\w+)\([^;{]*\{", source, re.MULTILINE))
@@ -50,7 +72,7 @@ class Bundle:
         """All but the header, as one file."""
         unit = self._unit_after_header()
         paths = self._sources()
-        return unit.merge([*self._runtime_headers(unit, paths), *paths])
+        return _quiet(unit.merge([*self._runtime_headers(unit, paths), *paths]))
 
     def split_source(self) -> tuple[str, dict[str, str], str]:
         """The same as a private header, a file for each kernel by name, and the rest."""
@@ -60,10 +82,10 @@ class Bundle:
         contracts = {op.folder / "kernel.h" for op in self.selection.ops}
         shared += [path for path in unit.reached(kernel_paths) if path in contracts]
         private = unit.merge(shared)
-        kernels = {name: unit.fork().merge([path]) for name, path in self._kernels.items()}
+        kernels = {name: _quiet(unit.fork().merge([path])) for name, path in self._kernels.items()}
         # The unity files include the kernels, which now stand alone.
         unit.generated = unit.generated | dict.fromkeys(kernel_paths, "")
-        return private, kernels, unit.merge(self._sources())
+        return private, kernels, _quiet(unit.merge(self._sources()))
 
     def program(self, template: str, *, with_library: bool, **context: object) -> str:
         """One of templates/standalone/. Without the library, it must come after the header."""
@@ -75,10 +97,10 @@ class Bundle:
             )
         }
         paths = self._sources() if with_library else []
-        if not self._has_dispatch:
+        if not self.selection.dispatched:
             paths.append(self._runtime / "cpu.c")
         paths.append(main)
-        return unit.merge([*self._runtime_headers(unit, paths), *paths])
+        return _quiet(unit.merge([*self._runtime_headers(unit, paths), *paths]))
 
     def _sources(self) -> list[Path]:
         paths = [self._gen / op.name / f"{op.name}-unity.c" for op in self.selection.dispatched]
@@ -86,8 +108,11 @@ class Bundle:
             members = (k for family in op.families for k in self.selection.kernels[family])
             paths += [self._kernels[kernel.name] for kernel in members]
             paths += [op.folder / "params.c"] if op.has("params.c") else []
-        # Last, so that no system header that the CPU probe needs can disturb the kernels.
-        return paths + (sorted(self._runtime.glob("*.c")) if self._has_dispatch else [])
+        if self.selection.dispatched:
+            # Last, so that no system header that the CPU probe needs can disturb the kernels.
+            runtime = sorted(self._runtime.glob("*.c"))
+            paths += [path for path in runtime if self._has_registry or path.stem != "registry"]
+        return paths
 
     def _runtime_headers(self, unit: Amalgam, paths: list[Path]) -> list[Path]:
         """They suit every target, so one copy at the top serves the kernels of all ISAs."""

@@ -48,11 +48,13 @@ class Catalog:
                 wanted.update(op.needs)
         return [op for op in self.ops.values() if op.name in wanted]
 
-    def defaults(self, family: AnyFamily) -> list[AnyKernel]:
-        """What dispatch would run on each ISA, the most preferred first."""
+    def defaults(self, family: AnyFamily, isas: Sequence[Isa]) -> list[AnyKernel]:
+        """The default of each ISA that one of these implies, the most preferred first."""
+        known = reversed(self.library.isas.values())
+        implied = [older for older in known if any(implies(isa, older) for isa in isas)]
         if isinstance(family, MatrixFamily):
-            return list(expand_matrix_family(self.library, family))
-        found = (self.default(family, isa) for isa in reversed(self.library.isas.values()))
+            return [k for k in expand_matrix_family(self.library, family) if k.isa in implied]
+        found = (self.default(family, isa) for isa in implied)
         return [kernel for kernel in found if kernel]
 
     def default(self, family: Family, isa: Isa) -> Kernel | None:
@@ -120,11 +122,10 @@ def can_be_plain(kernel: AnyKernel) -> bool:
     return not kernel.fused and kernel.approx_when != "1"
 
 
+def implies(isa: Isa, older: Isa) -> bool:
+    return older.rank <= isa.rank and set(older.features) <= set(isa.features)
+
+
 def best_for(isa: Isa, kernels: Sequence[AnyKernel]) -> Isa | None:
     """The ISA of the kernel that dispatch picks on a CPU whose newest ISA is `isa`."""
-    runnable = (
-        kernel.isa
-        for kernel in kernels
-        if kernel.isa.rank <= isa.rank and set(kernel.isa.features) <= set(isa.features)
-    )
-    return next(runnable, None)
+    return next((kernel.isa for kernel in kernels if implies(isa, kernel.isa)), None)

@@ -40,7 +40,7 @@ class Selection:
 
 def select(catalog: Catalog, choice: Choice) -> Selection:
     catalog = catalog.tuned(choice.tuned)
-    isas = catalog.isas(choice.isas)
+    isas = catalog.isas(choice.isas) or list(catalog.library.isas.values())
     whole = [catalog.op(name) for name in choice.names if catalog.is_op(name)]
     whole = list(catalog.ops.values()) if choice.all else whole
     named = _named_variants(catalog, choice)
@@ -52,9 +52,9 @@ def select(catalog: Catalog, choice: Choice) -> Selection:
     kernels: dict[AnyFamily, list[AnyKernel]] = {}
     for op in progress("Generating", dispatched, lambda op: op.name):
         for family in op.all_families:
-            usable = catalog.defaults(family)
+            usable = catalog.defaults(family, isas)
             usable = [k for k in usable if can_be_plain(k) or not choice.reproducible]
-            wanted = {best_for(isa, usable) for isa in isas or catalog.library.isas.values()}
+            wanted = {best_for(isa, usable) for isa in isas}
             # The scalar kernel always stays: it is where dispatch ends on any CPU.
             kept = [
                 k for k in usable if not k.isa.features or (op in with_defaults and k.isa in wanted)

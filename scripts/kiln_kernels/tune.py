@@ -48,7 +48,7 @@ def tuning_program(catalog: Catalog, ops: Sequence[Op], isas: Sequence[Isa], siz
 
 
 def _candidates(catalog: Catalog, family: Family, isas: Sequence[Isa]) -> list[AnyKernel]:
-    defaults = catalog.defaults(family)
+    defaults = catalog.defaults(family, isas)
     plain = [kernel for kernel in defaults if can_be_plain(kernel)]
     wanted = {best_for(isa, pool) for isa in isas for pool in (defaults, plain)}
     variants = (v for k in defaults if k.isa in wanted for v in unrolled(family, k.isa, UNROLLS))

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import hypothesis
@@ -46,6 +47,17 @@ def copy_checkout(to, ops):
         shutil.copytree(ROOT / "src" / op, to / "src" / op)
     shutil.copy(ROOT / "test/matrix.toml", to / "test")
     return to
+
+
+def in_parallel(function, items):
+    """Two at a time, which is what a small CI machine has."""
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(function, items))
+
+
+def contents(folder):
+    """The bytes of every file, and None for every folder."""
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
 
 
 def edit(path, old, new):

@@ -1,9 +1,14 @@
-"""The CMake build and what it installs."""
+"""The CMake build, what it installs, and projects that depend on Kiln."""
 
+import os
 import re
+import shlex
 
 import pytest
 from conftest import ROOT, run
+
+from kiln_kernels import __version__
+from kiln_kernels.api import declared_functions
 
 VMUL_ONLY = """
 #include <kiln.h>
@@ -12,6 +17,22 @@ int main(void) {
   kiln_f32_vmul(3, a, a, a);
   return a[2] != 9;
 }
+"""
+# Parsing immintrin.h is most of a build. One build has it, to check the exported symbols.
+QUICK = "-DKILN_WITHOUT_AVX"
+
+CONSUMER = """
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+{find}
+add_executable(consumer main.c)
+target_link_libraries(consumer PRIVATE kiln::kiln)
+install(TARGETS consumer)
+"""
+FETCH = f"""
+include(FetchContent)
+FetchContent_Declare(kiln SOURCE_DIR "{ROOT}")
+FetchContent_MakeAvailable(kiln)
 """
 
 
@@ -27,7 +48,7 @@ def install(folder, *options):
 
 @pytest.fixture(scope="module")
 def static(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("static"), "-DCMAKE_C_FLAGS=-ffast-math")
+    return install(tmp_path_factory.mktemp("static"), f"-DCMAKE_C_FLAGS=-ffast-math {QUICK}")
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +60,10 @@ def test_a_static_link_takes_only_the_op_that_is_called(static):
     strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     run("cc", *strict, "-Iinclude", "main.c", "lib/libkiln.a", cwd=static)
     run(static / "a.out")
-    symbols = re.findall(r"\bkiln_\w+", run("nm", "-g", static / "a.out").stdout)
+    # The linker makes hidden symbols local, so the archive must say which ones were global.
+    offered = run("nm", "-gj", "--defined-only", static / "lib/libkiln.a").stdout.split()
+    linked = re.findall(r"\bkiln_\w+", run("nm", static / "a.out").stdout)
+    symbols = [symbol for symbol in linked if symbol in offered]
     assert "kiln_f32_vmul_ukernel__scalar_x1" in symbols
     assert [s for s in symbols if not s.startswith("kiln_f32_vmul")] == ["kiln_cpu_detect"]
 
@@ -52,3 +76,67 @@ def test_the_shared_library_serves_cxx(shared):
     declared = set(re.findall(r"\bkiln_\w+", (shared / "include/kiln.h").read_text()))
     assert "kiln_kernel_find" in exported
     assert exported <= declared
+
+
+def test_the_shared_library_exports_the_api_and_has_lost_no_symbol(shared):
+    exported = set(run("nm", "-Dj", "--defined-only", shared / "lib/libkiln.so").stdout.split())
+    declared = set(declared_functions((shared / "include/kiln.h").read_text()))
+    lines = (ROOT / "test/exported_symbols.txt").read_text().splitlines()
+    released = {line for line in lines if not line.startswith("#")}
+    assert "kiln_f32_vmul" in released
+    assert released - declared == set(), "removing these breaks programs that are already built"
+
+    def isa_of(name):
+        return name.partition("_ukernel__")[2].partition("_")[0]
+
+    # Every architecture's variants are declared, but only this one's are built.
+    built = {"", *map(isa_of, exported)}
+    assert exported == {name for name in declared if isa_of(name) in built}
+
+
+def build_consumer(folder, find, *options):
+    (folder / "CMakeLists.txt").write_text(CONSUMER.format(find=find))
+    (folder / "main.c").write_text(VMUL_ONLY)
+    run("cmake", "-S", folder, "-B", folder / "build", *options)
+    run("cmake", "--build", folder / "build", "--parallel", "2")
+    run(folder / "build/consumer")
+
+
+@pytest.mark.parametrize("kind", ["static", "shared"])
+def test_find_package(kind, request, tmp_path):
+    prefix = request.getfixturevalue(kind)
+    find = f"find_package(kiln {__version__} EXACT REQUIRED)"
+    build_consumer(tmp_path, find, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_fetch_content_leaves_the_parents_settings_alone(tmp_path):
+    build_consumer(tmp_path, FETCH, f"-DCMAKE_C_FLAGS={QUICK}")
+    cache = (tmp_path / "build/CMakeCache.txt").read_text()
+    assert "CMAKE_BUILD_TYPE:STRING=\n" in cache
+    assert "BUILD_SHARED_LIBS" not in cache
+    run("cmake", "--install", tmp_path / "build", "--prefix", tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").rglob("*") if path.is_file()] == ["consumer"]
+
+
+def test_pkg_config(static, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(static / "lib/pkgconfig")}
+    assert run("pkg-config", "--modversion", "kiln", env=environment).stdout.strip() == __version__
+    flags = run("pkg-config", "--cflags", "--libs", "kiln", env=environment).stdout
+    run("cc", static / "main.c", *shlex.split(flags), cwd=tmp_path)
+    run(tmp_path / "a.out")
+
+
+def test_bazel_dependency(tmp_path):
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / "main.c").write_text(VMUL_ONLY)
+    (project / "WORKSPACE").write_text(
+        f'local_repository(name = "kiln", path = "{ROOT}")\n'
+        'load("@kiln//third_party:builtin_rules.bzl", "use_builtin_rules")\n'
+        "use_builtin_rules()\n"
+    )
+    (project / "BUILD").write_text('cc_binary(name = "main", srcs = ["main.c"], deps = ["@kiln"])')
+    flags = ["--experimental_repository_disable_download", "--jobs=2", f"--copt={QUICK}"]
+    # In batch mode, no server outlives the test.
+    run("bazel", "--batch", f"--output_base={tmp_path}/out", "build", *flags, ":main", cwd=project)
+    run(project / "bazel-bin/main")

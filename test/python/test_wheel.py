@@ -1,0 +1,60 @@
+"""The Python packages, installed and used away from the checkout."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from conftest import ROOT, contents, run
+
+from kiln_kernels import __version__
+
+CHOICE = ["f32-vsigmoid", "qu8-vmul", "f32-gemm", "--prefix", "my", "--selftest"]
+ISOLATED = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a repository, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("source") / "kiln"
+    ignored = shutil.ignore_patterns(".git", ".*_cache", ".venv", "bazel-*", "build", "dist")
+    shutil.copytree(ROOT, folder, ignore=ignored)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    """`build` makes the wheel from the sdist, so this tests both."""
+    dist = tmp_path_factory.mktemp("dist")
+    # Debian's hatchling comes without a dependency that only editable installs use.
+    offline = ["--no-isolation", "--skip-dependency-check"]
+    run(sys.executable, "-m", "build", *offline, "--outdir", dist, repository)
+    assert (dist / f"kiln_kernels-{__version__}.tar.gz").exists()
+    return dist / f"kiln_kernels-{__version__}-py3-none-any.whl"
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_kiln_vendors_what_a_checkout_does(origin, wheel, repository, tmp_path, kiln):
+    # The system's pip, Jinja2 and hatchling stand in for downloads.
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "venv")
+    pip = [tmp_path / "venv/bin/python", "-m", "pip", "install", "--no-index", "--no-cache-dir"]
+    source = wheel if origin == "wheel" else f"git+{repository.as_uri()}"
+    run(*pip, "--no-build-isolation", source, env=ISOLATED)
+
+    def installed(*arguments, **options):
+        return run(tmp_path / "venv/bin/kiln", *arguments, cwd=tmp_path, env=ISOLATED, **options)
+
+    assert installed("--version").stdout == f"kiln {__version__}\n"
+    assert installed("list").stdout == kiln("list")[1]
+    assert "is not a checkout of Kiln" in installed("generate", check=False).stderr
+    installed("tune", "f32-vmul", "--isa", "neon", "--emit", "tune.c")
+    installed("vendor", *CHOICE, "-o", "copy")
+    run("cc", "copy/my.c", "copy/my_selftest.c", "-lm", cwd=tmp_path)
+    assert " 0 failed" in run(tmp_path / "a.out").stdout
+
+    before = contents(tmp_path / "copy")
+    assert kiln("vendor", *CHOICE, "-o", tmp_path / "copy")[0] == 0
+    assert contents(tmp_path / "copy") == before
