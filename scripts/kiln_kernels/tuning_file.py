@@ -19,7 +19,8 @@ def read_tuning(catalog: Catalog, paths: Sequence[Path]) -> tuple[str, ...]:
         table = Table.read(path)
         table.require_version(TUNING_VERSION)
         table.allow_only({"version", "defaults"})
-        table.get("defaults", list)
+        if "defaults" not in table.values:
+            raise table.error("defaults", "it is missing")
         defaults = list(dict.fromkeys((*defaults, *table.array("defaults", str))))
         try:
             catalog.tuned(defaults)

@@ -178,3 +178,14 @@ def test_a_bad_tuning_file_is_named(tmp_path, kiln, old, new, message):
     assert (status, list(contents(tmp_path))) == (2, [tmp_path / "tuning.toml"])
     assert "tuning.toml" in printed
     assert message in printed
+
+
+def test_tuning_an_op_with_one_variant_for_each_isa_only_adds_one(tmp_path, kiln):
+    root = copy_checkout(tmp_path / "checkout", ["f32-vmul"])
+    edit(root / "src/f32-vmul/spec.toml", "cost =", "default_tiles_only = true\ncost =")
+    assert kiln("generate", "--root", root)[0] == 0
+    before = set(root.glob("gen/f32-vmul/*-sse2-*"))
+    assert kiln("generate", "--root", root, "--tuning", VERSION_1)[0] == 0
+    added = root / "gen/f32-vmul/f32-vmul-sse2-x12.c"
+    assert set(root.glob("gen/f32-vmul/*-sse2-*")) == before | {added}
+    assert len(before) == 1

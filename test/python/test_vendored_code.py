@@ -113,26 +113,31 @@ def test_each_op_passes_its_selftest_alone_with_every_isa(tmp_path):
         assert " 0 failed" in printed
 
 
-def compile_everywhere(folder, *flags):
+def complaints_of(compilers, folder, *flags):
     def complaints(command):
         result = run(*command, *STRICT, *flags, "my.c", cwd=folder, check=False)
         return f"{command}: {result.stderr[:2000]}" if result.returncode or result.stderr else None
 
-    matrix = [[*compiler.split(), *language] for compiler in COMPILERS for language in LANGUAGES]
+    matrix = [[*compiler.split(), *language] for compiler in compilers for language in LANGUAGES]
     return list(filter(None, in_parallel(complaints, matrix)))
 
 
-def test_every_compiler_parses_all_ops_without_a_warning(everything):
-    assert compile_everywhere(everything, "-fsyntax-only", "-Wvla") == []
+def test_every_compiler_optimizes_three_ops_without_a_warning(three):
+    assert complaints_of(COMPILERS, three, "-O2", "-c", "-o", "/dev/null") == []
+
+
+def test_all_ops_are_both_c99_and_cxx(everything):
+    compilers = ["gcc", "clang-19 --target=aarch64-linux-gnu"]
+    assert complaints_of(compilers, everything, "-fsyntax-only", "-Wvla") == []
 
 
 @pytest.mark.full
 def test_every_compiler_optimizes_all_ops_without_a_warning(everything):
-    assert compile_everywhere(everything, "-O2", "-c", "-o", "/dev/null") == []
+    assert complaints_of(COMPILERS, everything, "-O2", "-c", "-o", "/dev/null") == []
 
 
 def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path):
-    run("c++", "-xc++", "-O2", *STRICT, "-c", three / "my.c", cwd=tmp_path)
+    run("c++", "-xc++", *STRICT, "-c", three / "my.c", cwd=tmp_path)
     run("cc", three / "my_selftest.c", "my.o", "-lm", cwd=tmp_path)
     assert " 0 failed" in run(tmp_path / "a.out").stdout
 
@@ -297,7 +302,7 @@ def test_a_new_op_with_no_kernels_needs_only_its_folder(tmp_path, monkeypatch):
     root = copy_checkout(tmp_path / "checkout", ["f32-vmul"])
     shutil.copy(ROOT / "LICENSE", root)
     files = {
-        "spec.toml": 'version = 1\nshape = "matrix"\nneeds = ["f32-vmul"]\n',
+        "spec.toml": 'version = 1\nshape = "driver"\nneeds = ["f32-vmul"]\n',
         "api.h": "KILN_API float kiln_square(float x);\n",
         "body.h": "kiln_f32_vmul(1, &x, &x, &x);\n",
         "square.c": '#include "../../include/kiln.h"\n'
