@@ -11,9 +11,8 @@
 
 #define KILN_F32_GEMM_DEPTH 1024
 
-// Rows of A for each packing of B, read in place or transposed into scratch.
-#define KILN_F32_GEMM_HEIGHT 2048
-#define KILN_F32_GEMM_TRANSPOSED_HEIGHT 1024
+// Rows of A for each packing of B. They should stay in the last level of cache.
+#define KILN_F32_GEMM_HEIGHT 1024
 
 // A product this small reads B in place: it stays cached, and packing would not pay.
 #define KILN_F32_GEMM_SMALL_B (128 * 128)
@@ -55,8 +54,8 @@ static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
   const size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / plan->block_k;
   plan->block_n = plan->task_n <= width ? kiln_gemm_round_up(plan->task_n, tile.lanes)
                                         : kiln_gemm_block_size(plan->task_n, width, tile.n);
-  const size_t height = packs_a ? KILN_F32_GEMM_TRANSPOSED_HEIGHT : KILN_F32_GEMM_HEIGHT;
-  plan->block_m = kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
+  plan->block_m =
+      kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_F32_GEMM_HEIGHT, tile.m));
 
   const size_t column_bytes = kiln_f32_panels_step(plan->block_k) * sizeof(float);
   product->a_offset =
