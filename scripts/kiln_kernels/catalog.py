@@ -82,7 +82,7 @@ class Catalog:
     def tuned(self, defaults: Iterable[str]) -> "Catalog":
         """The same ops, with each of these variants as the default of its family and ISA."""
         chosen: dict[tuple[Family, Isa], Kernel] = {}
-        for name in defaults:
+        for name in dict.fromkeys(defaults):
             kernel = self.variant(name)
             if not isinstance(kernel, Kernel):
                 raise KilnError(f"{name} cannot be tuned: only elementwise kernels can")

@@ -11,13 +11,13 @@ from .catalog import Catalog
 from .errors import KilnError
 from .generate import generate
 from .library import Library
-from .manifest import read_manifest
+from .manifest import manifest_name, read_manifest
 from .selection import Choice
 from .spec import load_ops
 from .tables import Table
 from .transaction import apply_changes
 from .tuning_file import read_tuning, tuning_text
-from .vendor import manifest_name, selftest_name, vendor
+from .vendor import selftest_name, vendor
 from .verdicts import judge
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -114,10 +114,7 @@ def _recorded(arguments: Namespace) -> tuple[Path, Choice]:
     flags = "all output prefix isa reproducible split selftest tuning".split()
     options = {"names": "an op's name"} | {flag: f"--{flag}" for flag in flags}
     _refuse_with(arguments, "--manifest, which records the choice", options)
-    choice = read_manifest(arguments.manifest).choice
-    if arguments.manifest.name != (expected := manifest_name(choice.prefix)):
-        raise KilnError(f"{arguments.manifest}: with this prefix, it must be called {expected}")
-    return arguments.manifest.parent, choice
+    return arguments.manifest.parent, read_manifest(arguments.manifest).choice
 
 
 def run_tune(arguments: Namespace) -> int:

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import KilnError
-from .manifest import Manifest, digest, read_manifest
+from .manifest import Manifest, digest, manifest_name, read_manifest
 from .selection import Choice
 from .transaction import apply_changes
-from .vendor import manifest_name
 
 
 @dataclass(frozen=True)

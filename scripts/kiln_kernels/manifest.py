@@ -26,6 +26,10 @@ class Manifest:
         return json.dumps(values | asdict(self.choice) | {"files": self.files}, indent=2) + "\n"
 
 
+def manifest_name(prefix: str) -> str:
+    return f"{prefix}.manifest.json"
+
+
 def digest(content: bytes) -> str:
     """Ignores what Git and editors change on Windows: line ends, and a byte-order mark."""
     plain = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
@@ -56,6 +60,8 @@ def read_manifest(path: Path) -> Manifest:
         check_prefix(choice.prefix)
     except KilnError as error:
         raise table.error("prefix", str(error)) from None
+    if path.name != (expected := manifest_name(choice.prefix)):
+        raise table.error("prefix", f"with this prefix, the file must be called {expected}")
     if not choice.names and not choice.all:
         raise table.error("names", "expected at least one op or variant")
     files = table.table("files")

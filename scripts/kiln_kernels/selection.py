@@ -76,7 +76,8 @@ def select(catalog: Catalog, choice: Choice) -> Selection:
 
 
 def _named_variants(catalog: Catalog, choice: Choice) -> list[AnyKernel]:
-    kernels = [catalog.variant(name) for name in choice.names if not catalog.is_op(name)]
+    names = dict.fromkeys(choice.names)
+    kernels = [catalog.variant(name) for name in names if not catalog.is_op(name)]
     for kernel in kernels:
         if choice.reproducible and not can_be_plain(kernel):
             raise KilnError(f"{kernel.name} is not of class plain, which --reproducible demands")

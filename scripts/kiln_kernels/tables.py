@@ -82,7 +82,7 @@ class Table:
         return Table(self.path, self.get(key, dict, {}), f"{self.prefix}{key}.")
 
     def _checked(self, key: str, value: object, kind: type[T]) -> T:
-        if kind is float and type(value) is int:
+        if kind is float and type(value) is int and value.bit_length() <= 64:
             return cast(T, float(value))
         if type(value) is not kind:
             raise self.error(key, f"expected {_TYPE_NAMES[kind]}, found {value!r}")

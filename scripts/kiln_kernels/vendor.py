@@ -3,6 +3,7 @@
 from . import __version__, ctext
 from .bundle import Bundle
 from .catalog import Catalog
+from .manifest import manifest_name
 from .prefix import check_prefix, with_prefix
 from .selection import Choice, select
 from .tables import read_text
@@ -14,10 +15,6 @@ _REPRODUCIBLE = """\
 #endif
 
 """
-
-
-def manifest_name(prefix: str) -> str:
-    return f"{prefix}.manifest.json"
 
 
 def selftest_name(prefix: str) -> str:

@@ -106,6 +106,7 @@ def test_a_winner_was_faster_in_all_rounds_but_one(old, new, scale):
         ("version = 1", "Segmentation fault", "line 1"),
         ("[0.5,", "[0.0,", "7 times above zero"),
         ("[0.5,", "[nan,", "7 times above zero"),
+        ("[0.5,", f"[{10**400},", "expected a number"),
         ("[0.5,", "[", "7 times above zero"),
         (RIVAL, "kiln_f32_vmul_ukernel__z80_x1", "no op or variant"),
         ("times.DEFAULT", "# times.DEFAULT", "was not timed"),

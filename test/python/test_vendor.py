@@ -97,6 +97,13 @@ def test_someone_elses_file_is_replaced_only_by_force(tmp_path, kiln, name):
     assert kiln("vendor", *SMALL, "-o", tmp_path, "--force")[0] == 0
 
 
+def test_a_copied_manifest_does_not_hand_over_another_copys_files(manifest, kiln):
+    before = contents(manifest.parent)
+    shutil.copy(manifest, manifest.with_name("other.manifest.json"))
+    assert kiln("vendor", *SMALL, "--prefix", "other", "-o", manifest.parent, "--force")[0] == 0
+    assert before.items() <= contents(manifest.parent).items()
+
+
 def test_a_copy_as_windows_checks_it_out_is_current(manifest, kiln):
     manifest.write_text(manifest.read_text().replace("\n", "\n\n"))
     for path in manifest.parent.iterdir():
@@ -183,7 +190,7 @@ flags = st.booleans()
 
 @given(st.builds(Choice, prefixes, names, flags, names, flags, flags, flags, names))
 def test_a_manifest_reads_back_as_written(tmp_path_factory, choice):
-    path = tmp_path_factory.getbasetemp() / "round-trip.json"
+    path = tmp_path_factory.getbasetemp() / f"{choice.prefix}.manifest.json"
     written = Manifest(choice, {f"{choice.prefix}.c": digest(b"")})
     path.write_text(written.text())
     assert read_manifest(path) == written
