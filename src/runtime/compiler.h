@@ -83,12 +83,16 @@
 #endif
 
 // Naming an architecture would take away what the command line enables, so do it only if needed.
-#if KILN_GCC && !defined(__ARM_FEATURE_DOTPROD)
+#if defined(__ARM_FEATURE_DOTPROD)
+#define KILN_TARGET_DOTPROD
+#elif KILN_GCC
 #define KILN_TARGET_DOTPROD KILN_TARGET("arch=armv8.2-a+dotprod")
 #else
 #define KILN_TARGET_DOTPROD KILN_TARGET("+dotprod")
 #endif
-#if KILN_GCC && !defined(__ARM_FEATURE_MATMUL_INT8)
+#if defined(__ARM_FEATURE_MATMUL_INT8)
+#define KILN_TARGET_I8MM
+#elif KILN_GCC
 #define KILN_TARGET_I8MM KILN_TARGET("arch=armv8.2-a+i8mm")
 #else
 #define KILN_TARGET_I8MM KILN_TARGET("+i8mm")

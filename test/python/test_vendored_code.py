@@ -54,6 +54,12 @@ def three(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def four(tmp_path_factory):
+    """The 8-bit product is what uses dotprod, i8mm and VNNI."""
+    return vendor(tmp_path_factory.mktemp("four"), *THREE, "i8-gemm")
+
+
+@pytest.fixture(scope="module")
 def everything(tmp_path_factory):
     return vendor(tmp_path_factory.mktemp("all"), "--all")
 
@@ -200,8 +206,8 @@ def check_builds(folder, level):
     in_parallel(check, enumerate(BUILDS.items()))
 
 
-def test_a_build_with_no_flags_chooses_vector_kernels(tmp_path):
-    check_builds(vendor(tmp_path, *THREE, "i8-gemm"), "-O0")
+def test_a_build_with_no_flags_chooses_vector_kernels(four):
+    check_builds(four, "-O0")
 
 
 @pytest.mark.full
@@ -217,18 +223,20 @@ def test_all_ops_pass_together_without_libm(everything):
 
 
 @pytest.mark.parametrize(
-    ("command", "isa"),
+    ("clang", "target", "flags", "isa"),
     [
-        ("--target=wasm32-wasi -msimd128", "wasmsimd"),
-        ("--target=wasm32-wasi -msimd128 -mrelaxed-simd", "wasmrelaxed"),
-        ("--target=riscv64-linux-gnu -march=rv64gcv", "rvv"),
-        ("--target=arm-linux-gnueabihf -march=armv7-a -mfpu=neon", "neon"),
-        ("--target=arm-linux-gnueabihf -march=armv8-a -mfpu=neon-fp-armv8", "neonv8"),
+        (19, "wasm32-wasi", "-msimd128", "wasmsimd"),
+        (19, "wasm32-wasi", "-msimd128 -mrelaxed-simd", "wasmrelaxed"),
+        (19, "riscv64-linux-gnu", "-march=rv64gcv", "rvv"),
+        (19, "arm-linux-gnueabihf", "-march=armv7-a -mfpu=neon", "neon"),
+        (19, "arm-linux-gnueabihf", "-march=armv8-a -mfpu=neon-fp-armv8", "neonv8"),
+        (14, "aarch64-linux-gnu", "-march=armv8.2-a+dotprod+i8mm", "i8mm"),
     ],
 )
-def test_the_documented_flag_enables_its_isa(three, tmp_path, command, isa):
-    assert f"`{command.partition(' ')[2]}`" in (ROOT / "docs/vendoring.md").read_text()
-    run("clang-19", *command.split(), *STRICT, "-c", three / "my.c", cwd=tmp_path)
+def test_the_documented_flag_enables_its_isa(four, tmp_path, clang, target, flags, isa):
+    assert f"`{flags}`" in (ROOT / "docs/vendoring.md").read_text()
+    command = [f"clang-{clang}", f"--target={target}", *flags.split(), *STRICT]
+    assert run(*command, "-c", four / "my.c", cwd=tmp_path).stderr == ""
     assert isa in isas_in(tmp_path / "my.o")
 
 
