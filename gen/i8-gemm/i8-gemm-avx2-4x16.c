@@ -20,7 +20,7 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     __m256i s00 = _mm256_set1_epi32(0);
     __m256i s01 = _mm256_set1_epi32(0);
     __m256i s10 = _mm256_set1_epi32(0);
@@ -290,7 +290,7 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     __m256i s00 = _mm256_set1_epi32(wide.row_offsets[row]);
     __m256i s01 = s00;
     __m256i s10 = _mm256_set1_epi32(wide.row_offsets[row + 1]);

@@ -39,7 +39,7 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
   const uint8_t* a6 = a5 + k;
   const uint8_t* a7 = a6 + k;
   for (size_t column = 0; column < block->n; column += 32) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 8, 32);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
     __m512i s00 = _mm512_set1_epi32(0);
     __m512i s01 = _mm512_set1_epi32(0);
     __m512i s10 = _mm512_set1_epi32(0);

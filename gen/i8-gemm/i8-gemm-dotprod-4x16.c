@@ -20,7 +20,7 @@ static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t ro
   const int8_t* a2 = a1 + k;
   const int8_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     int32x4_t s00 = vdupq_n_s32(0);
     int32x4_t s01 = vdupq_n_s32(0);
     int32x4_t s02 = vdupq_n_s32(0);

@@ -20,7 +20,7 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
   const int8_t* a2 = a1 + 2 * k;
   const int8_t* a3 = a2 + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 8, 8);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 8);
     // Each q holds two rows by two columns.
     int32x4_t q00 = vdupq_n_s32(0);
     int32x4_t q01 = vdupq_n_s32(0);

@@ -19,7 +19,7 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     vint32m2_t s00 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t s01 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t s10 = __riscv_vmv_v_x_i32m2(0, 8);

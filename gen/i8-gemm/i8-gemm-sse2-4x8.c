@@ -49,7 +49,7 @@ static void kiln_i8_gemm_sse2_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 8) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 8);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     __m128i s00 = _mm_set1_epi32(0);
     __m128i s01 = _mm_set1_epi32(0);
     __m128i s10 = _mm_set1_epi32(0);

@@ -19,7 +19,7 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a2 = a1 + k;
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 8) {
-    kiln_i8_gemm_prefetch_tile(block, row, column, 4, 8);
+    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     v128_t s00 = wasm_i32x4_splat(0);
     v128_t s01 = wasm_i32x4_splat(0);
     v128_t s10 = wasm_i32x4_splat(0);

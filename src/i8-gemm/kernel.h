@@ -87,15 +87,17 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
 }
 
 // Fetches a tile of C while its sums are being made. That pays only in large products.
-KILN_INLINE void kiln_i8_gemm_prefetch_tile(const kiln_i8_gemm_block* block, size_t row,
-                                            size_t column, size_t rows, size_t width) {
-  if (block->k < 512 || block->n - column < width) return;
-  const int32_t* c = block->c + row * block->ldc + column;
-  for (size_t i = 0; i < rows; ++i) {
-    KILN_GEMM_PREFETCH(c + i * block->ldc);
-    KILN_GEMM_PREFETCH(c + i * block->ldc + width - 1);
-  }
-}
+// A macro, since GCC cannot inline a function into a kernel whose target names a lesser Arm
+// architecture than the command line does.
+#define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)             \
+  do {                                                                          \
+    if ((block)->k < 512 || (block)->n - (column) < (width)) break;             \
+    const int32_t* kiln_tile = (block)->c + (row) * (block)->ldc + (column);    \
+    for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {               \
+      KILN_GEMM_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                 \
+      KILN_GEMM_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1)); \
+    }                                                                           \
+  } while (0)
 
 // Writes the part of a tile that lies within C, when the last panel is not full.
 static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size_t row,

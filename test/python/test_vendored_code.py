@@ -240,6 +240,11 @@ def test_the_documented_flag_enables_its_isa(four, tmp_path, clang, target, flag
     assert isa in isas_in(tmp_path / "my.o")
 
 
+@pytest.mark.parametrize("flag", ["-mcpu=neoverse-n1", "-march=armv8-a+crypto"])
+def test_target_attributes_survive_the_users_own_arm_flags(four, flag):
+    run("aarch64-linux-gnu-gcc", flag, *STRICT, "-c", four / "my.c", "-o", "/dev/null")
+
+
 def test_isa_keeps_the_best_kernel_for_it_and_the_scalar_one(tmp_path):
     vendor(tmp_path, "f32-vsigmoid", "f32-vmul", "--isa", "sse41,neon")
     declared = " ".join(declared_functions((tmp_path / "my.h").read_text()))
