@@ -96,6 +96,10 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
     float* panels = (float*)(void*)scratch;
     kiln_f32_panels_pack(&layout, 0, box->n, block.b, block.b_row_step, block.b_column_step,
                          panels);
+    if (block.b_column_step == 1 && box->n0 + 2 * box->n <= product->whole->n) {
+      block.next = block.b + box->n;
+      block.next_stride = block.b_row_step;
+    }
     block.b = panels;
     block.b_row_step = layout.lanes;
     block.b_column_step = layout.column_step;

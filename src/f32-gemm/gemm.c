@@ -42,6 +42,8 @@ KILN_INLINE kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32
   block->bias = options->bias;
   block->min = options->min;
   block->max = options->max;
+  block->next = NULL;
+  block->next_stride = 0;
   if (block->k == 0) {
     // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
     block->a = block->b = c;

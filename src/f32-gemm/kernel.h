@@ -21,6 +21,10 @@ typedef struct kiln_f32_gemm_block {
   const float* bias;  // May be null.
   uint32_t flags;     // KILN_GEMM_ACCUMULATE and KILN_GEMM_CLAMP count.
   float min, max;
+  // Null, or k rows of n elements that the caller reads next. The kernel prefetches a few of them
+  // with each strip of rows, which hides their fetch behind its arithmetic.
+  const float* next;
+  size_t next_stride;
 } kiln_f32_gemm_block;
 
 typedef void kiln_f32_gemm_ukernel(const kiln_f32_gemm_block* block);
@@ -50,6 +54,12 @@ KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, 
     KILN_GEMM_PREFETCH(block->c + i * block->ldc);
     KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n / 2);
     KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n - 1);
+  }
+  if (block->next == NULL || row + rows > block->k) return;
+  for (size_t i = row; i < row + rows; i++) {
+    const float* next = block->next + i * block->next_stride;
+    for (size_t j = 0; j < block->n; j += 16) KILN_GEMM_PREFETCH(next + j);
+    KILN_GEMM_PREFETCH(next + block->n - 1);
   }
 }
 

@@ -2,12 +2,14 @@
 
 #include "../gemm/blocking.h"
 
-// Rows of B that are packed together: enough to fill whole cache lines of every panel, and few
-// enough for the hardware to prefetch each as a stream.
+// Rows that are packed or transposed together: enough to fill whole cache lines of the result.
 #define KILN_F32_PANELS_BAND 16
 
-// A row this short ends before the hardware begins to prefetch it.
-#define KILN_F32_PANELS_SHORT_ROW 128
+// A row this short ends before the hardware begins to prefetch it, so the packer does. It takes
+// few at a time, or with a stride that is a power of two they would evict each other.
+#define KILN_F32_PANELS_SHORT_ROW 96
+#define KILN_F32_PANELS_SHORT_BAND 4
+#define KILN_F32_PANELS_AHEAD 8
 
 // Columns that are a whole number of main tiles, and of panels, in every kernel of fixed width.
 #define KILN_F32_PANELS_UNIT 48
@@ -75,12 +77,14 @@ void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t co
                           size_t row_step, size_t column_step, float* panels) {
   if (count == 0) return;
   const size_t lanes = layout->lanes;
-  const size_t band = column_step == 1 ? KILN_F32_PANELS_BAND : layout->k;
+  const int short_rows = column_step == 1 && count <= KILN_F32_PANELS_SHORT_ROW;
+  size_t band = short_rows ? KILN_F32_PANELS_SHORT_BAND : KILN_F32_PANELS_BAND;
+  if (column_step != 1) band = layout->k;
   for (size_t i = 0; i < layout->k; i += band) {
     const size_t rows = kiln_gemm_min(band, layout->k - i);
-    if (column_step == 1 && count <= KILN_F32_PANELS_SHORT_ROW) {
-      const size_t end = kiln_gemm_min(i + 2 * band, layout->k);
-      for (size_t next = i + rows; next < end; ++next) {
+    if (short_rows) {
+      const size_t end = kiln_gemm_min(i + KILN_F32_PANELS_AHEAD + band, layout->k);
+      for (size_t next = i + KILN_F32_PANELS_AHEAD; next < end; ++next) {
         for (size_t j = 0; j < count; j += 16) KILN_GEMM_PREFETCH(b + next * row_step + j);
         KILN_GEMM_PREFETCH(b + next * row_step + count - 1);
       }

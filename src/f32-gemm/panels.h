@@ -67,6 +67,8 @@ KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
   block.bias = bias != NULL ? bias + first : NULL;
   block.flags = flags & KILN_GEMM_ACCUMULATE;
   block.min = block.max = 0.0f;
+  block.next = NULL;
+  block.next_stride = 0;
   layout->multiply(&block);
 }
 
