@@ -29,7 +29,7 @@ class Format:
         return mp.fadd(value, 0, prec=bits or self.significand_bits, rounding=direction)
 
 
-FORMATS = (Format("f32", 24, 127, 6, 3), Format("f64", 53, 1023, 11, 6))
+FORMATS = (Format("f32", 24, 127, 6, 3), Format("f64", 53, 1023, 12, 6))
 
 
 def minimax(rows: list[tuple[list[Real], Real]]) -> list[Real]:
@@ -72,7 +72,8 @@ def fit(
 
 
 def exp_target(t: Real) -> tuple[Real, Real]:
-    return mp.exp(t), mp.exp(-t)
+    """The error counts in ULP, which are half as large below 1."""
+    return mp.exp(t), 2 if t < 0 else 1
 
 
 def coth_target(t_squared: Real) -> tuple[Real, Real]:
@@ -114,7 +115,7 @@ def constants(number: Format) -> dict[str, Any]:
         "ln_smallest_normal": number.round((1 - number.max_exponent) * ln2, direction="c"),
         # Small enough to change no result, yet its square is still normal.
         "negligible_state": mp.ldexp(1, -2 * number.significand_bits - 2),
-        "exp": fit(number, exp_target, (-reach, reach), number.exp_degree + 1, [1, 1]),
+        "exp": fit(number, exp_target, (-reach, ln2), number.exp_degree + 1, [1, 1]),
         "coth_full": fit(number, coth_target, squares, number.coth_terms, [1]),
         "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
         "coth_fast": fit(number, coth_target, squares, 1, []),

@@ -2,7 +2,7 @@
 # Installs what the scripts need. Source this file, then call:
 #   require_packages GROUP...   installs the groups' missing packages, or names them and fails
 #   require_buildifier          puts buildifier on PATH
-#   require_python_tools        puts the Python linters on PATH
+#   require_python_tools        puts a Python with scripts/requirements.txt on PATH
 
 # What is not a system package goes here. third_party/repositories.bzl looks in the same place.
 KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
@@ -11,6 +11,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   PACKAGE          a Debian package
 #   PACKAGE=COMMAND  the same, unless COMMAND is there, wherever it came from
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
+#   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
 _kiln_group() {
   case $1 in
     generate) echo python3=python3 python3-jinja2 ;;
@@ -25,6 +26,10 @@ _kiln_group() {
       bochs=bochs bochs-term bochsbios vgabios ;;
     packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} \
       clang-14=clang-14 g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ ;;
+    examples) echo libsndfile1-dev libcjson-dev ;;
+    onnx) echo libonnx-testdata python3-venv ;;
+    peers) echo libxnnpack-dev libopenblas-dev libdnnl-dev libsleef-dev libcjson-dev python3-venv \
+      conda:onnxruntime-cpp ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
       python3-venv ;;
     *)
@@ -57,6 +62,7 @@ _kiln_found_without_dpkg() {
 _kiln_is_met() {
   case $1 in
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
+    conda:*) [[ -f $KILN_CACHE/conda/${1#conda:}/complete ]] ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
     *)
       if _kiln_has_apt; then
@@ -113,6 +119,16 @@ _kiln_unpack_sources() (
   done
 )
 
+_kiln_install_conda() {
+  local prefix=$KILN_CACHE/conda/$1
+  if ! command -v micromamba >/dev/null; then
+    echo "Install micromamba: $1 comes from conda-forge." >&2
+    return 1
+  fi
+  echo "Installing $1 into $prefix" >&2
+  micromamba create -q -y -p "$prefix" -c conda-forge "$1" >&2 && touch "$prefix/complete"
+}
+
 require_packages() {
   local group needs need packages=() sources=()
   for group; do
@@ -121,6 +137,7 @@ require_packages() {
       _kiln_is_met "$need" && continue
       case $need in
         source:*) sources+=("${need#source:}") ;;
+        conda:*) _kiln_install_conda "${need#conda:}" || return ;;
         *) packages+=("${need%%=*}") ;;
       esac
     done
@@ -142,16 +159,8 @@ require_packages() {
 # Debian has no buildifier.
 require_buildifier() {
   command -v buildifier >/dev/null && return
-  local prefix=$KILN_CACHE/buildifier
-  if [[ ! -x $prefix/bin/buildifier ]]; then
-    if ! command -v micromamba >/dev/null; then
-      echo "Install buildifier, or micromamba to fetch it with." >&2
-      return 1
-    fi
-    echo "Installing buildifier into $prefix" >&2
-    micromamba create -q -y -p "$prefix" -c conda-forge buildifier >&2 || return
-  fi
-  PATH=$PATH:$prefix/bin
+  _kiln_is_met conda:buildifier || _kiln_install_conda buildifier || return
+  PATH=$PATH:$KILN_CACHE/conda/buildifier/bin
 }
 
 # Puts a Python with the packages of scripts/requirements.txt first on PATH.

@@ -216,7 +216,7 @@ class Contest {
 
 // The two files hold different weights of the same shapes, so the outputs cannot be compared.
 void RaceDetector(const std::string& models) {
-  vad_detector* detector = vad_create_from_safetensors((models + "/vad.safetensors").c_str());
+  vad_detector* detector = vad_create_from_safetensors((models + "/silero_vad_16k.safetensors").c_str());
   Require(detector != nullptr, "loading the detector");
   Floats samples = Random(3).Vector<float>(64 + VAD_FRAME, -0.5, 0.5);
   Floats state(size_t{4} * 128);

@@ -7,7 +7,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f32_vadd_ukernel__scalar_x1(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vadd_ukernel__scalar_x1(size_t n, const float* a, const float* b,
+    float* y) {
   size_t i = 0;
   for (; i < n; i++) {
     const float a0 = a[i];

@@ -11,7 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f32_vadd_ukernel__sve_x4v(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vadd_ukernel__sve_x4v(size_t n, const float* a, const float* b,
+    float* y) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 4 * lanes; i += 4 * lanes) {

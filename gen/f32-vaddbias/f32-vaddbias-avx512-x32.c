@@ -11,24 +11,33 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_vaddbias_ukernel__avx512_x32(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vaddbias_ukernel__avx512_x32(size_t n, const float* x, float s,
+    float* y) {
   const __m512 s_lanes = _mm512_set1_ps(s);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      const __m512 y0 = _mm512_add_ps(x0, s_lanes);
+      _mm512_storeu_ps(y + i, y0);
+    }
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i + 16);
+      const __m512 y0 = _mm512_add_ps(x0, s_lanes);
+      _mm512_storeu_ps(y + i + 16, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 x1 = _mm512_loadu_ps(x + i + 16);
+    const __m512 x1 = _mm512_loadu_ps(x + n - 16);
     const __m512 y0 = _mm512_add_ps(x0, s_lanes);
     const __m512 y1 = _mm512_add_ps(x1, s_lanes);
     _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 y0 = _mm512_add_ps(x0, s_lanes);
-    _mm512_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_ps(y + n - 16, y1);
+  } else {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 y0 = _mm512_add_ps(x0, s_lanes);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);

@@ -10,7 +10,7 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-void kiln_f32_vaddbias_ukernel__rvv_x1v(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vaddbias_ukernel__rvv_x1v(size_t n, const float* x, float s, float* y) {
   const vfloat32m2_t s_lanes = __riscv_vfmv_v_f_f32m2(s, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();

@@ -33,24 +33,32 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vaddbias_ukernel__sse2_x8(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vaddbias_ukernel__sse2_x8(size_t n, const float* x, float s, float* y) {
   const __m128 s_lanes = _mm_set1_ps(s);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 y0 = _mm_add_ps(x0, s_lanes);
+      _mm_storeu_ps(y + i, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 4);
+      const __m128 y0 = _mm_add_ps(x0, s_lanes);
+      _mm_storeu_ps(y + i + 4, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 x1 = _mm_loadu_ps(x + i + 4);
+    const __m128 x1 = _mm_loadu_ps(x + n - 4);
     const __m128 y0 = _mm_add_ps(x0, s_lanes);
     const __m128 y1 = _mm_add_ps(x1, s_lanes);
     _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 y0 = _mm_add_ps(x0, s_lanes);
-    _mm_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_ps(y + n - 4, y1);
+  } else {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 y0 = _mm_add_ps(x0, s_lanes);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);

@@ -11,7 +11,7 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f32_vaddbias_ukernel__sve_x1v(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vaddbias_ukernel__sve_x1v(size_t n, const float* x, float s, float* y) {
   const svfloat32_t s_lanes = svdup_f32(s);
 
   const size_t lanes = svcntw();

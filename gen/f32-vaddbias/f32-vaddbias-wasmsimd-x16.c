@@ -30,7 +30,8 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vaddbias_ukernel__wasmsimd_x16(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vaddbias_ukernel__wasmsimd_x16(size_t n, const float* x, float s,
+    float* y) {
   const v128_t s_lanes = wasm_f32x4_splat(s);
 
   size_t i = 0;
@@ -48,12 +49,29 @@ void kiln_f32_vaddbias_ukernel__wasmsimd_x16(size_t n, const float* x, float s, 
     wasm_v128_store(y + i + 8, y2);
     wasm_v128_store(y + i + 12, y3);
   }
-  for (; n - i >= 4; i += 4) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + i + 4);
+    const v128_t x2 = wasm_v128_load(x + n - 8);
+    const v128_t x3 = wasm_v128_load(x + n - 4);
     const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
+    const v128_t y1 = wasm_f32x4_add(x1, s_lanes);
+    const v128_t y2 = wasm_f32x4_add(x2, s_lanes);
+    const v128_t y3 = wasm_f32x4_add(x3, s_lanes);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + i + 4, y1);
+    wasm_v128_store(y + n - 8, y2);
+    wasm_v128_store(y + n - 4, y3);
+  } else if (n - i >= 4) {
+    const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 4);
+    const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
+    const v128_t y1 = wasm_f32x4_add(x1, s_lanes);
+    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + n - 4, y1);
+  } else {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);

@@ -10,7 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-void kiln_f32_vaddrelu_ukernel__rvv_x2v(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__rvv_x2v(size_t n, const float* a, const float* b,
+    float* y) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();

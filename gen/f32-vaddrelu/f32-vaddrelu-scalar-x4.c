@@ -14,7 +14,8 @@ KILN_INLINE float kiln_scalar_f32_relu(float x) {
 }
 #endif
 
-void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a, const float* b,
+    float* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float a0 = a[i];

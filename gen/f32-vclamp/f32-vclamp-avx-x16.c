@@ -51,7 +51,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, float low, float high, float* y) {
+KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, float low, float high,
+    float* y) {
   const __m256 low_lanes = _mm256_set1_ps(low);
   const __m256 high_lanes = _mm256_set1_ps(high);
   const __m256 zero = _mm256_set1_ps(0.0f);
@@ -62,23 +63,32 @@ void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, float low, float
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const __m256 y0 =
+          _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_ps(y + i, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 y0 =
+          _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_ps(y + i + 8, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+    const __m256 x1 = _mm256_loadu_ps(x + n - 8);
     const __m256 y0 =
         _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
     const __m256 y1 =
         _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x1)), zero_or_nan);
     _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 y0 =
-        _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
-    _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_ps(y + n - 8, y1);
+  } else {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 y0 =
         _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);

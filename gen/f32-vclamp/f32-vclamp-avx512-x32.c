@@ -11,8 +11,8 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_vclamp_ukernel__avx512_x32(size_t n, const float* x, float low, float high,
-    float* y) {
+KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx512_x32(size_t n, const float* x, float low,
+    float high, float* y) {
   const __m512 low_lanes = _mm512_set1_ps(low);
   const __m512 high_lanes = _mm512_set1_ps(high);
   const __m512 zero = _mm512_set1_ps(0.0f);
@@ -23,23 +23,32 @@ void kiln_f32_vclamp_ukernel__avx512_x32(size_t n, const float* x, float low, fl
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const __m512 y0 =
+          _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_ps(y + i, y0);
+    }
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i + 16);
+      const __m512 y0 =
+          _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_ps(y + i + 16, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+    const __m512 x1 = _mm512_loadu_ps(x + n - 16);
     const __m512 y0 =
         _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x0)), zero_or_nan);
     const __m512 y1 =
         _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x1)), zero_or_nan);
     _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 y0 =
-        _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x0)), zero_or_nan);
-    _mm512_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_ps(y + n - 16, y1);
+  } else {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 y0 =
         _mm512_add_ps(_mm512_min_ps(high_lanes, _mm512_max_ps(low_lanes, x0)), zero_or_nan);

@@ -24,7 +24,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 }
 #endif
 
-void kiln_f32_vclamp_ukernel__rvv_x1v(size_t n, const float* x, float low, float high, float* y) {
+KILN_ALIGNED void kiln_f32_vclamp_ukernel__rvv_x1v(size_t n, const float* x, float low, float high,
+    float* y) {
   const vfloat32m2_t low_lanes = __riscv_vfmv_v_f_f32m2(low, SIZE_MAX);
   const vfloat32m2_t high_lanes = __riscv_vfmv_v_f_f32m2(high, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);

@@ -21,7 +21,8 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 }
 #endif
 
-void kiln_f32_vclamp_ukernel__scalar_x2(size_t n, const float* x, float low, float high, float* y) {
+KILN_ALIGNED void kiln_f32_vclamp_ukernel__scalar_x2(size_t n, const float* x, float low,
+    float high, float* y) {
   const float zero = 0.0f;
   const float zero_or_nan = (low <= low) ? ((high <= high) ? zero : high) : low;
 

@@ -11,7 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f32_vclamp_ukernel__sve_x1v(size_t n, const float* x, float low, float high, float* y) {
+KILN_ALIGNED void kiln_f32_vclamp_ukernel__sve_x1v(size_t n, const float* x, float low, float high,
+    float* y) {
   const svfloat32_t low_lanes = svdup_f32(low);
   const svfloat32_t high_lanes = svdup_f32(high);
   const svfloat32_t zero = svdup_f32(0.0f);

@@ -63,38 +63,38 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
-  const __m256 overflowing = _mm256_set1_ps(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
   const __m256 per_step = _mm256_set1_ps(1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
+  const __m256 highest_shifted = _mm256_set1_ps(12583166.0f);
   const __m256 minus_step_high = _mm256_set1_ps(-0.69314575f);
   const __m256 minus_step_low = _mm256_set1_ps(-1.4286068e-06f);
-  const __m256 exp_c6 = _mm256_set1_ps(0.0013821034f);
-  const __m256 exp_c5 = _mm256_set1_ps(0.008368671f);
-  const __m256 exp_c4 = _mm256_set1_ps(0.041668262f);
-  const __m256 exp_c3 = _mm256_set1_ps(0.16666521f);
-  const __m256 exp_c2 = _mm256_set1_ps(0.49999994f);
+  const __m256 exp_c6 = _mm256_set1_ps(0.0016304139f);
+  const __m256 exp_c5 = _mm256_set1_ps(0.008321073f);
+  const __m256 exp_c4 = _mm256_set1_ps(0.0416203f);
+  const __m256 exp_c3 = _mm256_set1_ps(0.16667081f);
+  const __m256 exp_c2 = _mm256_set1_ps(0.5000023f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 largest_shifted = _mm256_set1_ps(12583166.0f);
   const __m256 ln_smallest_normal = _mm256_set1_ps(-87.33654f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
-    const __m256 clamped1 = _mm256_min_ps(overflowing, x1);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
     const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
+        _mm256_min_ps(highest_shifted, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0,
+        per_step)), magic));
     const __m256 shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped1, per_step)), magic);
+        _mm256_min_ps(highest_shifted, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1,
+        per_step)), magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 n1 = _mm256_sub_ps(shifted1, magic);
     const __m256 t_high0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), clamped0);
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), x0);
     const __m256 t_high1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n1, minus_step_high)), clamped1);
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n1, minus_step_high)), x1);
     const __m256 t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_low)), t_high0);
     const __m256 t1 =
@@ -117,19 +117,8 @@ void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
     const __m256 horner1_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_1, t1)), one);
     const __m256 exp_t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), one);
     const __m256 exp_t1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_1, t1)), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 capped1 = _mm256_min_ps(largest_shifted, shifted1);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 excess1 = _mm256_sub_ps(shifted1, capped1);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(capped0));
-    const __m256 scaled1 = _mm256_mul_ps(exp_t1, kiln_avx_f32_pow2(capped1));
-    const __m256 unflushed0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, excess0)),
-        kiln_avx_f32_rounded(scaled0));
-    const __m256 unflushed1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(scaled1, excess1)),
-        kiln_avx_f32_rounded(scaled1));
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
+    const __m256 unflushed1 = _mm256_mul_ps(exp_t1, kiln_avx_f32_pow2(shifted1));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     const __m256 y1 =
@@ -139,12 +128,12 @@ void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
     const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
+        _mm256_min_ps(highest_shifted, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0,
+        per_step)), magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t_high0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), clamped0);
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), x0);
     const __m256 t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_low)), t_high0);
     const __m256 horner5_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_c6, t0)), exp_c5);
@@ -156,24 +145,19 @@ void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner3_0, t0)), exp_c2);
     const __m256 horner1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), one);
     const __m256 exp_t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), one);
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(capped0));
-    const __m256 unflushed0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, excess0)),
-        kiln_avx_f32_rounded(scaled0));
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
     const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
+        _mm256_min_ps(highest_shifted, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0,
+        per_step)), magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t_high0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), clamped0);
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_high)), x0);
     const __m256 t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step_low)), t_high0);
     const __m256 horner5_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_c6, t0)), exp_c5);
@@ -185,12 +169,7 @@ void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float* y) {
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner3_0, t0)), exp_c2);
     const __m256 horner1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), one);
     const __m256 exp_t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), one);
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(capped0));
-    const __m256 unflushed0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, excess0)),
-        kiln_avx_f32_rounded(scaled0));
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);

@@ -10,18 +10,27 @@
 #if KILN_HAVE_AVX512
 #include <immintrin.h>
 
+#ifndef KILN_AVX512_F32_POW2_DEFINED
+#define KILN_AVX512_F32_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
-  const __m512 overflowing = _mm512_set1_ps(88.896126f);
+KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
+  const __m512i bits = _mm512_castps_si512(shifted);
+  return _mm512_castsi512_ps(_mm512_slli_epi32(bits, 23));
+}
+#endif
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   const __m512 per_step = _mm512_set1_ps(1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 highest_shifted = _mm512_set1_ps(12583166.0f);
   const __m512 minus_step_high = _mm512_set1_ps(-0.69314575f);
   const __m512 minus_step_low = _mm512_set1_ps(-1.4286068e-06f);
-  const __m512 exp_c6 = _mm512_set1_ps(0.0013821034f);
-  const __m512 exp_c5 = _mm512_set1_ps(0.008368671f);
-  const __m512 exp_c4 = _mm512_set1_ps(0.041668262f);
-  const __m512 exp_c3 = _mm512_set1_ps(0.16666521f);
-  const __m512 exp_c2 = _mm512_set1_ps(0.49999994f);
+  const __m512 exp_c6 = _mm512_set1_ps(0.0016304139f);
+  const __m512 exp_c5 = _mm512_set1_ps(0.008321073f);
+  const __m512 exp_c4 = _mm512_set1_ps(0.0416203f);
+  const __m512 exp_c3 = _mm512_set1_ps(0.16667081f);
+  const __m512 exp_c2 = _mm512_set1_ps(0.5000023f);
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
 
@@ -31,23 +40,20 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m512 clamped0 = _mm512_min_ps(overflowing, x0);
-    const __m512 clamped1 = _mm512_min_ps(overflowing, x1);
-    const __m512 clamped2 = _mm512_min_ps(overflowing, x2);
-    const __m512 clamped3 = _mm512_min_ps(overflowing, x3);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
-    const __m512 shifted2 = _mm512_fmadd_ps(clamped2, per_step, magic);
-    const __m512 shifted3 = _mm512_fmadd_ps(clamped3, per_step, magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const __m512 shifted0 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x0, per_step, magic));
+    const __m512 shifted1 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x1, per_step, magic));
+    const __m512 shifted2 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x2, per_step, magic));
+    const __m512 shifted3 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x3, per_step, magic));
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 n1 = _mm512_sub_ps(shifted1, magic);
     const __m512 n2 = _mm512_sub_ps(shifted2, magic);
     const __m512 n3 = _mm512_sub_ps(shifted3, magic);
-    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
-    const __m512 t_high1 = _mm512_fmadd_ps(n1, minus_step_high, clamped1);
-    const __m512 t_high2 = _mm512_fmadd_ps(n2, minus_step_high, clamped2);
-    const __m512 t_high3 = _mm512_fmadd_ps(n3, minus_step_high, clamped3);
+    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, x0);
+    const __m512 t_high1 = _mm512_fmadd_ps(n1, minus_step_high, x1);
+    const __m512 t_high2 = _mm512_fmadd_ps(n2, minus_step_high, x2);
+    const __m512 t_high3 = _mm512_fmadd_ps(n3, minus_step_high, x3);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 t1 = _mm512_fmadd_ps(n1, minus_step_low, t_high1);
     const __m512 t2 = _mm512_fmadd_ps(n2, minus_step_low, t_high2);
@@ -76,10 +82,10 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 exp_t1 = _mm512_fmadd_ps(horner1_1, t1, one);
     const __m512 exp_t2 = _mm512_fmadd_ps(horner1_2, t2, one);
     const __m512 exp_t3 = _mm512_fmadd_ps(horner1_3, t3, one);
-    const __m512 unflushed0 = _mm512_scalef_ps(exp_t0, n0);
-    const __m512 unflushed1 = _mm512_scalef_ps(exp_t1, n1);
-    const __m512 unflushed2 = _mm512_scalef_ps(exp_t2, n2);
-    const __m512 unflushed3 = _mm512_scalef_ps(exp_t3, n3);
+    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
+    const __m512 unflushed1 = _mm512_mul_ps(exp_t1, kiln_avx512_f32_pow2(shifted1));
+    const __m512 unflushed2 = _mm512_mul_ps(exp_t2, kiln_avx512_f32_pow2(shifted2));
+    const __m512 unflushed3 = _mm512_mul_ps(exp_t3, kiln_avx512_f32_pow2(shifted3));
     const __m512 y0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);
@@ -99,10 +105,9 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 clamped0 = _mm512_min_ps(overflowing, x0);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+    const __m512 shifted0 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x0, per_step, magic));
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
+    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, x0);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 horner5_0 = _mm512_fmadd_ps(exp_c6, t0, exp_c5);
     const __m512 horner4_0 = _mm512_fmadd_ps(horner5_0, t0, exp_c4);
@@ -110,7 +115,7 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, exp_c2);
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
-    const __m512 unflushed0 = _mm512_scalef_ps(exp_t0, n0);
+    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
     const __m512 y0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);
@@ -118,10 +123,9 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 clamped0 = _mm512_min_ps(overflowing, x0);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+    const __m512 shifted0 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x0, per_step, magic));
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
+    const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, x0);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 horner5_0 = _mm512_fmadd_ps(exp_c6, t0, exp_c5);
     const __m512 horner4_0 = _mm512_fmadd_ps(horner5_0, t0, exp_c4);
@@ -129,7 +133,7 @@ void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
     const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, exp_c2);
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
-    const __m512 unflushed0 = _mm512_scalef_ps(exp_t0, n0);
+    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
     const __m512 y0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);

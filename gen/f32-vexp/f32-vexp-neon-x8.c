@@ -58,38 +58,38 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
-  const float32x4_t overflowing = vdupq_n_f32(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
   const float32x4_t per_step = vdupq_n_f32(1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t highest_shifted = vdupq_n_f32(12583166.0f);
   const float32x4_t minus_step_high = vdupq_n_f32(-0.69314575f);
   const float32x4_t minus_step_low = vdupq_n_f32(-1.4286068e-06f);
-  const float32x4_t exp_c6 = vdupq_n_f32(0.0013821034f);
-  const float32x4_t exp_c5 = vdupq_n_f32(0.008368671f);
-  const float32x4_t exp_c4 = vdupq_n_f32(0.041668262f);
-  const float32x4_t exp_c3 = vdupq_n_f32(0.16666521f);
-  const float32x4_t exp_c2 = vdupq_n_f32(0.49999994f);
+  const float32x4_t exp_c6 = vdupq_n_f32(0.0016304139f);
+  const float32x4_t exp_c5 = vdupq_n_f32(0.008321073f);
+  const float32x4_t exp_c4 = vdupq_n_f32(0.0416203f);
+  const float32x4_t exp_c3 = vdupq_n_f32(0.16667081f);
+  const float32x4_t exp_c2 = vdupq_n_f32(0.5000023f);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t largest_shifted = vdupq_n_f32(12583166.0f);
   const float32x4_t ln_smallest_normal = vdupq_n_f32(-87.33654f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + i + 4);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const float32x4_t clamped0 = vminq_f32(x0, overflowing);
-    const float32x4_t clamped1 = vminq_f32(x1, overflowing);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
     const float32x4_t shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
+        vminq_f32(vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, per_step)), magic),
+        highest_shifted);
     const float32x4_t shifted1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped1, per_step)), magic);
+        vminq_f32(vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, per_step)), magic),
+        highest_shifted);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t n1 = vsubq_f32(shifted1, magic);
     const float32x4_t t_high0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), clamped0);
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), x0);
     const float32x4_t t_high1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n1, minus_step_high)), clamped1);
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n1, minus_step_high)), x1);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_low)), t_high0);
     const float32x4_t t1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n1, minus_step_low)), t_high1);
     const float32x4_t horner5_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_c6, t0)), exp_c5);
@@ -110,19 +110,8 @@ void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
     const float32x4_t horner1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner2_1, t1)), one);
     const float32x4_t exp_t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t0)), one);
     const float32x4_t exp_t1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_1, t1)), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const float32x4_t capped0 = vminq_f32(shifted0, largest_shifted);
-    const float32x4_t capped1 = vminq_f32(shifted1, largest_shifted);
-    const float32x4_t excess0 = vsubq_f32(shifted0, capped0);
-    const float32x4_t excess1 = vsubq_f32(shifted1, capped1);
-    const float32x4_t scaled0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(capped0));
-    const float32x4_t scaled1 = vmulq_f32(exp_t1, kiln_neon_f32_pow2(capped1));
-    const float32x4_t unflushed0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(scaled0, excess0)),
-        kiln_neon_f32_rounded(scaled0));
-    const float32x4_t unflushed1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(scaled1, excess1)),
-        kiln_neon_f32_rounded(scaled1));
+    const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
+    const float32x4_t unflushed1 = vmulq_f32(exp_t1, kiln_neon_f32_pow2(shifted1));
     const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
     const float32x4_t y1 = kiln_neon_f32_zero_where(vcltq_f32(x1, ln_smallest_normal), unflushed1);
     vst1q_f32(y + i, y0);
@@ -130,12 +119,12 @@ void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t clamped0 = vminq_f32(x0, overflowing);
     const float32x4_t shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
+        vminq_f32(vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, per_step)), magic),
+        highest_shifted);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t_high0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), clamped0);
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), x0);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_low)), t_high0);
     const float32x4_t horner5_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_c6, t0)), exp_c5);
     const float32x4_t horner4_0 =
@@ -146,23 +135,18 @@ void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner3_0, t0)), exp_c2);
     const float32x4_t horner1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner2_0, t0)), one);
     const float32x4_t exp_t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t0)), one);
-    const float32x4_t capped0 = vminq_f32(shifted0, largest_shifted);
-    const float32x4_t excess0 = vsubq_f32(shifted0, capped0);
-    const float32x4_t scaled0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(capped0));
-    const float32x4_t unflushed0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(scaled0, excess0)),
-        kiln_neon_f32_rounded(scaled0));
+    const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
     const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t clamped0 = vminq_f32(x0, overflowing);
     const float32x4_t shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
+        vminq_f32(vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, per_step)), magic),
+        highest_shifted);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t_high0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), clamped0);
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_high)), x0);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step_low)), t_high0);
     const float32x4_t horner5_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_c6, t0)), exp_c5);
     const float32x4_t horner4_0 =
@@ -173,12 +157,7 @@ void kiln_f32_vexp_ukernel__neon_x8(size_t n, const float* x, float* y) {
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner3_0, t0)), exp_c2);
     const float32x4_t horner1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner2_0, t0)), one);
     const float32x4_t exp_t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t0)), one);
-    const float32x4_t capped0 = vminq_f32(shifted0, largest_shifted);
-    const float32x4_t excess0 = vsubq_f32(shifted0, capped0);
-    const float32x4_t scaled0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(capped0));
-    const float32x4_t unflushed0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(scaled0, excess0)),
-        kiln_neon_f32_rounded(scaled0));
+    const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
     const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }

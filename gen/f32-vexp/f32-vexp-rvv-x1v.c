@@ -25,19 +25,18 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-void kiln_f32_vexp_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
-  const vfloat32m2_t overflowing = __riscv_vfmv_v_f_f32m2(88.896126f, SIZE_MAX);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
+  const vfloat32m2_t highest_shifted = __riscv_vfmv_v_f_f32m2(12583166.0f, SIZE_MAX);
   const vfloat32m2_t minus_step_high = __riscv_vfmv_v_f_f32m2(-0.69314575f, SIZE_MAX);
   const vfloat32m2_t minus_step_low = __riscv_vfmv_v_f_f32m2(-1.4286068e-06f, SIZE_MAX);
-  const vfloat32m2_t exp_c6 = __riscv_vfmv_v_f_f32m2(0.0013821034f, SIZE_MAX);
-  const vfloat32m2_t exp_c5 = __riscv_vfmv_v_f_f32m2(0.008368671f, SIZE_MAX);
-  const vfloat32m2_t exp_c4 = __riscv_vfmv_v_f_f32m2(0.041668262f, SIZE_MAX);
-  const vfloat32m2_t exp_c3 = __riscv_vfmv_v_f_f32m2(0.16666521f, SIZE_MAX);
-  const vfloat32m2_t exp_c2 = __riscv_vfmv_v_f_f32m2(0.49999994f, SIZE_MAX);
+  const vfloat32m2_t exp_c6 = __riscv_vfmv_v_f_f32m2(0.0016304139f, SIZE_MAX);
+  const vfloat32m2_t exp_c5 = __riscv_vfmv_v_f_f32m2(0.008321073f, SIZE_MAX);
+  const vfloat32m2_t exp_c4 = __riscv_vfmv_v_f_f32m2(0.0416203f, SIZE_MAX);
+  const vfloat32m2_t exp_c3 = __riscv_vfmv_v_f_f32m2(0.16667081f, SIZE_MAX);
+  const vfloat32m2_t exp_c2 = __riscv_vfmv_v_f_f32m2(0.5000023f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t largest_shifted = __riscv_vfmv_v_f_f32m2(12583166.0f, SIZE_MAX);
   const vfloat32m2_t ln_smallest_normal = __riscv_vfmv_v_f_f32m2(-87.33654f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -46,11 +45,12 @@ void kiln_f32_vexp_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const vfloat32m2_t clamped0 = kiln_rvv_f32_at_most(x0, overflowing);
-    const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const vfloat32m2_t shifted0 =
+        kiln_rvv_f32_at_most(__riscv_vfmacc(magic, x0, per_step, SIZE_MAX), highest_shifted);
     const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t t_high0 = __riscv_vfmacc(clamped0, n0, minus_step_high, SIZE_MAX);
+    const vfloat32m2_t t_high0 = __riscv_vfmacc(x0, n0, minus_step_high, SIZE_MAX);
     const vfloat32m2_t t0 = __riscv_vfmacc(t_high0, n0, minus_step_low, SIZE_MAX);
     const vfloat32m2_t horner5_0 = __riscv_vfmacc(exp_c5, exp_c6, t0, SIZE_MAX);
     const vfloat32m2_t horner4_0 = __riscv_vfmacc(exp_c4, horner5_0, t0, SIZE_MAX);
@@ -58,11 +58,7 @@ void kiln_f32_vexp_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
     const vfloat32m2_t horner2_0 = __riscv_vfmacc(exp_c2, horner3_0, t0, SIZE_MAX);
     const vfloat32m2_t horner1_0 = __riscv_vfmacc(one, horner2_0, t0, SIZE_MAX);
     const vfloat32m2_t exp_t0 = __riscv_vfmacc(one, horner1_0, t0, SIZE_MAX);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const vfloat32m2_t capped0 = kiln_rvv_f32_at_most(shifted0, largest_shifted);
-    const vfloat32m2_t excess0 = __riscv_vfsub(shifted0, capped0, SIZE_MAX);
-    const vfloat32m2_t scaled0 = __riscv_vfmul(exp_t0, kiln_rvv_f32_pow2(capped0), SIZE_MAX);
-    const vfloat32m2_t unflushed0 = __riscv_vfmacc(scaled0, scaled0, excess0, SIZE_MAX);
+    const vfloat32m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f32_pow2(shifted0), SIZE_MAX);
     const vfloat32m2_t y0 =
         __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
     __riscv_vse32(y + i, y0, count);

@@ -7,18 +7,18 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-#ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
-#define KILN_SCALAR_F32_AT_MOST_DEFINED
-KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
-  return limit < x ? limit : x;
-}
-#endif
-
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
+}
+#endif
+
+#ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
+#define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
+  return limit < x ? limit : x;
 }
 #endif
 
@@ -33,19 +33,18 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
-  const float overflowing = 88.896126f;
+KILN_ALIGNED void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   const float per_step = 1.442695f;
   const float magic = 12583039.0f;
+  const float highest_shifted = 12583166.0f;
   const float minus_step_high = -0.69314575f;
   const float minus_step_low = -1.4286068e-06f;
-  const float exp_c6 = 0.0013821034f;
-  const float exp_c5 = 0.008368671f;
-  const float exp_c4 = 0.041668262f;
-  const float exp_c3 = 0.16666521f;
-  const float exp_c2 = 0.49999994f;
+  const float exp_c6 = 0.0016304139f;
+  const float exp_c5 = 0.008321073f;
+  const float exp_c4 = 0.0416203f;
+  const float exp_c3 = 0.16667081f;
+  const float exp_c2 = 0.5000023f;
   const float one = 1.0f;
-  const float largest_shifted = 12583166.0f;
   const float ln_smallest_normal = -87.33654f;
   const float zero = 0.0f;
 
@@ -55,23 +54,24 @@ void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const float clamped0 = kiln_scalar_f32_at_most(x0, overflowing);
-    const float clamped1 = kiln_scalar_f32_at_most(x1, overflowing);
-    const float clamped2 = kiln_scalar_f32_at_most(x2, overflowing);
-    const float clamped3 = kiln_scalar_f32_at_most(x3, overflowing);
-    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-    const float shifted1 = kiln_scalar_f32_rounded(clamped1 * per_step) + magic;
-    const float shifted2 = kiln_scalar_f32_rounded(clamped2 * per_step) + magic;
-    const float shifted3 = kiln_scalar_f32_rounded(clamped3 * per_step) + magic;
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const float shifted0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_rounded(x0 * per_step) + magic, highest_shifted);
+    const float shifted1 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_rounded(x1 * per_step) + magic, highest_shifted);
+    const float shifted2 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_rounded(x2 * per_step) + magic, highest_shifted);
+    const float shifted3 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_rounded(x3 * per_step) + magic, highest_shifted);
     const float n0 = shifted0 - magic;
     const float n1 = shifted1 - magic;
     const float n2 = shifted2 - magic;
     const float n3 = shifted3 - magic;
-    const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + clamped0;
-    const float t_high1 = kiln_scalar_f32_rounded(n1 * minus_step_high) + clamped1;
-    const float t_high2 = kiln_scalar_f32_rounded(n2 * minus_step_high) + clamped2;
-    const float t_high3 = kiln_scalar_f32_rounded(n3 * minus_step_high) + clamped3;
+    const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + x0;
+    const float t_high1 = kiln_scalar_f32_rounded(n1 * minus_step_high) + x1;
+    const float t_high2 = kiln_scalar_f32_rounded(n2 * minus_step_high) + x2;
+    const float t_high3 = kiln_scalar_f32_rounded(n3 * minus_step_high) + x3;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step_low) + t_high0;
     const float t1 = kiln_scalar_f32_rounded(n1 * minus_step_low) + t_high1;
     const float t2 = kiln_scalar_f32_rounded(n2 * minus_step_low) + t_high2;
@@ -100,27 +100,10 @@ void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
     const float exp_t1 = kiln_scalar_f32_rounded(horner1_1 * t1) + one;
     const float exp_t2 = kiln_scalar_f32_rounded(horner1_2 * t2) + one;
     const float exp_t3 = kiln_scalar_f32_rounded(horner1_3 * t3) + one;
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const float capped0 = kiln_scalar_f32_at_most(shifted0, largest_shifted);
-    const float capped1 = kiln_scalar_f32_at_most(shifted1, largest_shifted);
-    const float capped2 = kiln_scalar_f32_at_most(shifted2, largest_shifted);
-    const float capped3 = kiln_scalar_f32_at_most(shifted3, largest_shifted);
-    const float excess0 = shifted0 - capped0;
-    const float excess1 = shifted1 - capped1;
-    const float excess2 = shifted2 - capped2;
-    const float excess3 = shifted3 - capped3;
-    const float scaled0 = exp_t0 * kiln_scalar_f32_pow2(capped0);
-    const float scaled1 = exp_t1 * kiln_scalar_f32_pow2(capped1);
-    const float scaled2 = exp_t2 * kiln_scalar_f32_pow2(capped2);
-    const float scaled3 = exp_t3 * kiln_scalar_f32_pow2(capped3);
-    const float unflushed0 =
-        kiln_scalar_f32_rounded(scaled0 * excess0) + kiln_scalar_f32_rounded(scaled0);
-    const float unflushed1 =
-        kiln_scalar_f32_rounded(scaled1 * excess1) + kiln_scalar_f32_rounded(scaled1);
-    const float unflushed2 =
-        kiln_scalar_f32_rounded(scaled2 * excess2) + kiln_scalar_f32_rounded(scaled2);
-    const float unflushed3 =
-        kiln_scalar_f32_rounded(scaled3 * excess3) + kiln_scalar_f32_rounded(scaled3);
+    const float unflushed0 = exp_t0 * kiln_scalar_f32_pow2(shifted0);
+    const float unflushed1 = exp_t1 * kiln_scalar_f32_pow2(shifted1);
+    const float unflushed2 = exp_t2 * kiln_scalar_f32_pow2(shifted2);
+    const float unflushed3 = exp_t3 * kiln_scalar_f32_pow2(shifted3);
     const float y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
     const float y1 = (x1 < ln_smallest_normal) ? zero : unflushed1;
     const float y2 = (x2 < ln_smallest_normal) ? zero : unflushed2;
@@ -132,10 +115,10 @@ void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float clamped0 = kiln_scalar_f32_at_most(x0, overflowing);
-    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
+    const float shifted0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_rounded(x0 * per_step) + magic, highest_shifted);
     const float n0 = shifted0 - magic;
-    const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + clamped0;
+    const float t_high0 = kiln_scalar_f32_rounded(n0 * minus_step_high) + x0;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step_low) + t_high0;
     const float horner5_0 = kiln_scalar_f32_rounded(exp_c6 * t0) + exp_c5;
     const float horner4_0 = kiln_scalar_f32_rounded(horner5_0 * t0) + exp_c4;
@@ -143,11 +126,7 @@ void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, float* y) {
     const float horner2_0 = kiln_scalar_f32_rounded(horner3_0 * t0) + exp_c2;
     const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + one;
     const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + one;
-    const float capped0 = kiln_scalar_f32_at_most(shifted0, largest_shifted);
-    const float excess0 = shifted0 - capped0;
-    const float scaled0 = exp_t0 * kiln_scalar_f32_pow2(capped0);
-    const float unflushed0 =
-        kiln_scalar_f32_rounded(scaled0 * excess0) + kiln_scalar_f32_rounded(scaled0);
+    const float unflushed0 = exp_t0 * kiln_scalar_f32_pow2(shifted0);
     const float y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
     y[i] = y0;
   }

@@ -51,38 +51,36 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
-  const __m128 overflowing = _mm_set1_ps(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
   const __m128 per_step = _mm_set1_ps(1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
+  const __m128 highest_shifted = _mm_set1_ps(12583166.0f);
   const __m128 minus_step_high = _mm_set1_ps(-0.69314575f);
   const __m128 minus_step_low = _mm_set1_ps(-1.4286068e-06f);
-  const __m128 exp_c6 = _mm_set1_ps(0.0013821034f);
-  const __m128 exp_c5 = _mm_set1_ps(0.008368671f);
-  const __m128 exp_c4 = _mm_set1_ps(0.041668262f);
-  const __m128 exp_c3 = _mm_set1_ps(0.16666521f);
-  const __m128 exp_c2 = _mm_set1_ps(0.49999994f);
+  const __m128 exp_c6 = _mm_set1_ps(0.0016304139f);
+  const __m128 exp_c5 = _mm_set1_ps(0.008321073f);
+  const __m128 exp_c4 = _mm_set1_ps(0.0416203f);
+  const __m128 exp_c3 = _mm_set1_ps(0.16667081f);
+  const __m128 exp_c2 = _mm_set1_ps(0.5000023f);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 largest_shifted = _mm_set1_ps(12583166.0f);
   const __m128 ln_smallest_normal = _mm_set1_ps(-87.33654f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m128 clamped0 = _mm_min_ps(overflowing, x0);
-    const __m128 clamped1 = _mm_min_ps(overflowing, x1);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
     const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+        _mm_min_ps(highest_shifted, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, per_step)),
+        magic));
     const __m128 shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped1, per_step)), magic);
+        _mm_min_ps(highest_shifted, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1, per_step)),
+        magic));
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 n1 = _mm_sub_ps(shifted1, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
-    const __m128 t_high1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_high)), clamped1);
+    const __m128 t_high0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), x0);
+    const __m128 t_high1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_high)), x1);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
     const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_low)), t_high1);
     const __m128 horner5_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_c6, t0)), exp_c5);
@@ -97,19 +95,8 @@ void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
     const __m128 horner1_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_1, t1)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
     const __m128 exp_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t1)), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const __m128 capped0 = _mm_min_ps(largest_shifted, shifted0);
-    const __m128 capped1 = _mm_min_ps(largest_shifted, shifted1);
-    const __m128 excess0 = _mm_sub_ps(shifted0, capped0);
-    const __m128 excess1 = _mm_sub_ps(shifted1, capped1);
-    const __m128 scaled0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(capped0));
-    const __m128 scaled1 = _mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(capped1));
-    const __m128 unflushed0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, excess0)),
-        kiln_sse2_f32_rounded(scaled0));
-    const __m128 unflushed1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(scaled1, excess1)),
-        kiln_sse2_f32_rounded(scaled1));
+    const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
+    const __m128 unflushed1 = _mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(shifted1));
     const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
     const __m128 y1 = _mm_andnot_ps(_mm_cmplt_ps(x1, ln_smallest_normal), unflushed1);
     _mm_storeu_ps(y + i, y0);
@@ -117,12 +104,11 @@ void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 clamped0 = _mm_min_ps(overflowing, x0);
     const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+        _mm_min_ps(highest_shifted, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, per_step)),
+        magic));
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
+    const __m128 t_high0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), x0);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
     const __m128 horner5_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_c6, t0)), exp_c5);
     const __m128 horner4_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner5_0, t0)), exp_c4);
@@ -130,23 +116,17 @@ void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
     const __m128 horner2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_0, t0)), exp_c2);
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
-    const __m128 capped0 = _mm_min_ps(largest_shifted, shifted0);
-    const __m128 excess0 = _mm_sub_ps(shifted0, capped0);
-    const __m128 scaled0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(capped0));
-    const __m128 unflushed0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, excess0)),
-        kiln_sse2_f32_rounded(scaled0));
+    const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
     const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
     _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 clamped0 = _mm_min_ps(overflowing, x0);
     const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+        _mm_min_ps(highest_shifted, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, per_step)),
+        magic));
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
+    const __m128 t_high0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), x0);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
     const __m128 horner5_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_c6, t0)), exp_c5);
     const __m128 horner4_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner5_0, t0)), exp_c4);
@@ -154,12 +134,7 @@ void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float* y) {
     const __m128 horner2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_0, t0)), exp_c2);
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
-    const __m128 capped0 = _mm_min_ps(largest_shifted, shifted0);
-    const __m128 excess0 = _mm_sub_ps(shifted0, capped0);
-    const __m128 scaled0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(capped0));
-    const __m128 unflushed0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, excess0)),
-        kiln_sse2_f32_rounded(scaled0));
+    const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
     const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }

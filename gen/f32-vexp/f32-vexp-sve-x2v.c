@@ -19,19 +19,18 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
-  const svfloat32_t overflowing = svdup_f32(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
   const svfloat32_t per_step = svdup_f32(1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
+  const svfloat32_t highest_shifted = svdup_f32(12583166.0f);
   const svfloat32_t minus_step_high = svdup_f32(-0.69314575f);
   const svfloat32_t minus_step_low = svdup_f32(-1.4286068e-06f);
-  const svfloat32_t exp_c6 = svdup_f32(0.0013821034f);
-  const svfloat32_t exp_c5 = svdup_f32(0.008368671f);
-  const svfloat32_t exp_c4 = svdup_f32(0.041668262f);
-  const svfloat32_t exp_c3 = svdup_f32(0.16666521f);
-  const svfloat32_t exp_c2 = svdup_f32(0.49999994f);
+  const svfloat32_t exp_c6 = svdup_f32(0.0016304139f);
+  const svfloat32_t exp_c5 = svdup_f32(0.008321073f);
+  const svfloat32_t exp_c4 = svdup_f32(0.0416203f);
+  const svfloat32_t exp_c3 = svdup_f32(0.16667081f);
+  const svfloat32_t exp_c2 = svdup_f32(0.5000023f);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t largest_shifted = svdup_f32(12583166.0f);
   const svfloat32_t ln_smallest_normal = svdup_f32(-87.33654f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
@@ -40,15 +39,16 @@ void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
     const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const svfloat32_t clamped0 = svmin_x(svptrue_b32(), x0, overflowing);
-    const svfloat32_t clamped1 = svmin_x(svptrue_b32(), x1, overflowing);
-    const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
-    const svfloat32_t shifted1 = svmad_x(svptrue_b32(), clamped1, per_step, magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const svfloat32_t shifted0 =
+        svmin_x(svptrue_b32(), svmad_x(svptrue_b32(), x0, per_step, magic), highest_shifted);
+    const svfloat32_t shifted1 =
+        svmin_x(svptrue_b32(), svmad_x(svptrue_b32(), x1, per_step, magic), highest_shifted);
     const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
     const svfloat32_t n1 = svsub_x(svptrue_b32(), shifted1, magic);
-    const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, clamped0);
-    const svfloat32_t t_high1 = svmad_x(svptrue_b32(), n1, minus_step_high, clamped1);
+    const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, x0);
+    const svfloat32_t t_high1 = svmad_x(svptrue_b32(), n1, minus_step_high, x1);
     const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step_low, t_high0);
     const svfloat32_t t1 = svmad_x(svptrue_b32(), n1, minus_step_low, t_high1);
     const svfloat32_t horner5_0 = svmad_x(svptrue_b32(), exp_c6, t0, exp_c5);
@@ -63,15 +63,8 @@ void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
     const svfloat32_t horner1_1 = svmad_x(svptrue_b32(), horner2_1, t1, one);
     const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, one);
     const svfloat32_t exp_t1 = svmad_x(svptrue_b32(), horner1_1, t1, one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const svfloat32_t capped0 = svmin_x(svptrue_b32(), shifted0, largest_shifted);
-    const svfloat32_t capped1 = svmin_x(svptrue_b32(), shifted1, largest_shifted);
-    const svfloat32_t excess0 = svsub_x(svptrue_b32(), shifted0, capped0);
-    const svfloat32_t excess1 = svsub_x(svptrue_b32(), shifted1, capped1);
-    const svfloat32_t scaled0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(capped0));
-    const svfloat32_t scaled1 = svmul_x(svptrue_b32(), exp_t1, kiln_sve_f32_pow2(capped1));
-    const svfloat32_t unflushed0 = svmad_x(svptrue_b32(), scaled0, excess0, scaled0);
-    const svfloat32_t unflushed1 = svmad_x(svptrue_b32(), scaled1, excess1, scaled1);
+    const svfloat32_t unflushed0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0));
+    const svfloat32_t unflushed1 = svmul_x(svptrue_b32(), exp_t1, kiln_sve_f32_pow2(shifted1));
     const svfloat32_t y0 = svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal), zero, unflushed0);
     const svfloat32_t y1 = svsel(svcmplt(svptrue_b32(), x1, ln_smallest_normal), zero, unflushed1);
     svst1(svptrue_b32(), y + i, y0);
@@ -80,10 +73,10 @@ void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-    const svfloat32_t clamped0 = svmin_x(svptrue_b32(), x0, overflowing);
-    const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
+    const svfloat32_t shifted0 =
+        svmin_x(svptrue_b32(), svmad_x(svptrue_b32(), x0, per_step, magic), highest_shifted);
     const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
-    const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, clamped0);
+    const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, x0);
     const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step_low, t_high0);
     const svfloat32_t horner5_0 = svmad_x(svptrue_b32(), exp_c6, t0, exp_c5);
     const svfloat32_t horner4_0 = svmad_x(svptrue_b32(), horner5_0, t0, exp_c4);
@@ -91,10 +84,7 @@ void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float* y) {
     const svfloat32_t horner2_0 = svmad_x(svptrue_b32(), horner3_0, t0, exp_c2);
     const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, one);
     const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, one);
-    const svfloat32_t capped0 = svmin_x(svptrue_b32(), shifted0, largest_shifted);
-    const svfloat32_t excess0 = svsub_x(svptrue_b32(), shifted0, capped0);
-    const svfloat32_t scaled0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(capped0));
-    const svfloat32_t unflushed0 = svmad_x(svptrue_b32(), scaled0, excess0, scaled0);
+    const svfloat32_t unflushed0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0));
     const svfloat32_t y0 = svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal), zero, unflushed0);
     svst1(svwhilelt_b32_u64(0, count), y + i, y0);
   }

@@ -10,7 +10,7 @@
 #include "f32-vexp-avx-x16.c"
 #include "f32-vexp-avx-x32.c"
 #include "f32-vexp-avx2-x16.c"
-#include "f32-vexp-avx2-x32.c"
+#include "f32-vexp-avx2-x40.c"
 #include "f32-vexp-avx512-x32.c"
 #include "f32-vexp-avx512-x64.c"
 #include "f32-vexp-neon-x16.c"

@@ -30,34 +30,34 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
-  const v128_t overflowing = wasm_f32x4_splat(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
   const v128_t per_step = wasm_f32x4_splat(1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t highest_shifted = wasm_f32x4_splat(12583166.0f);
   const v128_t minus_step_high = wasm_f32x4_splat(-0.69314575f);
   const v128_t minus_step_low = wasm_f32x4_splat(-1.4286068e-06f);
-  const v128_t exp_c6 = wasm_f32x4_splat(0.0013821034f);
-  const v128_t exp_c5 = wasm_f32x4_splat(0.008368671f);
-  const v128_t exp_c4 = wasm_f32x4_splat(0.041668262f);
-  const v128_t exp_c3 = wasm_f32x4_splat(0.16666521f);
-  const v128_t exp_c2 = wasm_f32x4_splat(0.49999994f);
+  const v128_t exp_c6 = wasm_f32x4_splat(0.0016304139f);
+  const v128_t exp_c5 = wasm_f32x4_splat(0.008321073f);
+  const v128_t exp_c4 = wasm_f32x4_splat(0.0416203f);
+  const v128_t exp_c3 = wasm_f32x4_splat(0.16667081f);
+  const v128_t exp_c2 = wasm_f32x4_splat(0.5000023f);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t largest_shifted = wasm_f32x4_splat(12583166.0f);
   const v128_t ln_smallest_normal = wasm_f32x4_splat(-87.33654f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + i + 4);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const v128_t clamped0 = wasm_f32x4_pmin(x0, overflowing);
-    const v128_t clamped1 = wasm_f32x4_pmin(x1, overflowing);
-    const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
-    const v128_t shifted1 = wasm_f32x4_add(wasm_f32x4_mul(clamped1, per_step), magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const v128_t shifted0 =
+        wasm_f32x4_pmin(wasm_f32x4_add(wasm_f32x4_mul(x0, per_step), magic), highest_shifted);
+    const v128_t shifted1 =
+        wasm_f32x4_pmin(wasm_f32x4_add(wasm_f32x4_mul(x1, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
-    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), clamped0);
-    const v128_t t_high1 = wasm_f32x4_add(wasm_f32x4_mul(n1, minus_step_high), clamped1);
+    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), x0);
+    const v128_t t_high1 = wasm_f32x4_add(wasm_f32x4_mul(n1, minus_step_high), x1);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_low), t_high0);
     const v128_t t1 = wasm_f32x4_add(wasm_f32x4_mul(n1, minus_step_low), t_high1);
     const v128_t horner5_0 = wasm_f32x4_add(wasm_f32x4_mul(exp_c6, t0), exp_c5);
@@ -72,15 +72,8 @@ void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
     const v128_t horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(horner2_1, t1), one);
     const v128_t exp_t0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), one);
     const v128_t exp_t1 = wasm_f32x4_add(wasm_f32x4_mul(horner1_1, t1), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const v128_t capped0 = wasm_f32x4_pmin(shifted0, largest_shifted);
-    const v128_t capped1 = wasm_f32x4_pmin(shifted1, largest_shifted);
-    const v128_t excess0 = wasm_f32x4_sub(shifted0, capped0);
-    const v128_t excess1 = wasm_f32x4_sub(shifted1, capped1);
-    const v128_t scaled0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(capped0, 23));
-    const v128_t scaled1 = wasm_f32x4_mul(exp_t1, wasm_i32x4_shl(capped1, 23));
-    const v128_t unflushed0 = wasm_f32x4_add(wasm_f32x4_mul(scaled0, excess0), scaled0);
-    const v128_t unflushed1 = wasm_f32x4_add(wasm_f32x4_mul(scaled1, excess1), scaled1);
+    const v128_t unflushed0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
+    const v128_t unflushed1 = wasm_f32x4_mul(exp_t1, wasm_i32x4_shl(shifted1, 23));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
     const v128_t y1 = wasm_v128_andnot(unflushed1, wasm_f32x4_lt(x1, ln_smallest_normal));
     wasm_v128_store(y + i, y0);
@@ -88,10 +81,10 @@ void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t clamped0 = wasm_f32x4_pmin(x0, overflowing);
-    const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
+    const v128_t shifted0 =
+        wasm_f32x4_pmin(wasm_f32x4_add(wasm_f32x4_mul(x0, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), clamped0);
+    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), x0);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_low), t_high0);
     const v128_t horner5_0 = wasm_f32x4_add(wasm_f32x4_mul(exp_c6, t0), exp_c5);
     const v128_t horner4_0 = wasm_f32x4_add(wasm_f32x4_mul(horner5_0, t0), exp_c4);
@@ -99,19 +92,16 @@ void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
     const v128_t horner2_0 = wasm_f32x4_add(wasm_f32x4_mul(horner3_0, t0), exp_c2);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), one);
-    const v128_t capped0 = wasm_f32x4_pmin(shifted0, largest_shifted);
-    const v128_t excess0 = wasm_f32x4_sub(shifted0, capped0);
-    const v128_t scaled0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(capped0, 23));
-    const v128_t unflushed0 = wasm_f32x4_add(wasm_f32x4_mul(scaled0, excess0), scaled0);
+    const v128_t unflushed0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t clamped0 = wasm_f32x4_pmin(x0, overflowing);
-    const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
+    const v128_t shifted0 =
+        wasm_f32x4_pmin(wasm_f32x4_add(wasm_f32x4_mul(x0, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), clamped0);
+    const v128_t t_high0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_high), x0);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step_low), t_high0);
     const v128_t horner5_0 = wasm_f32x4_add(wasm_f32x4_mul(exp_c6, t0), exp_c5);
     const v128_t horner4_0 = wasm_f32x4_add(wasm_f32x4_mul(horner5_0, t0), exp_c4);
@@ -119,10 +109,7 @@ void kiln_f32_vexp_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
     const v128_t horner2_0 = wasm_f32x4_add(wasm_f32x4_mul(horner3_0, t0), exp_c2);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), one);
-    const v128_t capped0 = wasm_f32x4_pmin(shifted0, largest_shifted);
-    const v128_t excess0 = wasm_f32x4_sub(shifted0, capped0);
-    const v128_t scaled0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(capped0, 23));
-    const v128_t unflushed0 = wasm_f32x4_add(wasm_f32x4_mul(scaled0, excess0), scaled0);
+    const v128_t unflushed0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }

@@ -53,7 +53,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* x, float slope,
+    float* y) {
   const __m256 slope_lanes = _mm256_set1_ps(slope);
   const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 zero = _mm256_set1_ps(0.0f);
@@ -61,8 +62,26 @@ void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* x, float slop
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i + 8, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 x1 = _mm256_loadu_ps(x + i + 8);
+    const __m256 x1 = _mm256_loadu_ps(x + n - 8);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
     const __m256 line1 =
@@ -70,16 +89,8 @@ void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* x, float slop
     const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
     const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
     _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 line0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_ps(y + n - 8, y1);
+  } else {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);

@@ -53,7 +53,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* x, float slope,
+    float* y) {
   const __m256 slope_lanes = _mm256_set1_ps(slope);
   const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 zero = _mm256_set1_ps(0.0f);
@@ -61,10 +62,42 @@ void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* x, float slop
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i + 8, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 16);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i + 16, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 24);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+      _mm256_storeu_ps(y + i + 24, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-    const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+    const __m256 x2 = _mm256_loadu_ps(x + n - 16);
+    const __m256 x3 = _mm256_loadu_ps(x + n - 8);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
     const __m256 line1 =
@@ -79,17 +112,20 @@ void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* x, float slop
     const __m256 y3 = _mm256_min_ps(one, _mm256_max_ps(zero, line3));
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
+    _mm256_storeu_ps(y + n - 16, y2);
+    _mm256_storeu_ps(y + n - 8, y3);
+  } else if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
+    const __m256 x1 = _mm256_loadu_ps(x + n - 8);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+    const __m256 line1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1, slope_lanes)), one_half);
     const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
     _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_ps(y + n - 8, y1);
+  } else {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);

@@ -21,7 +21,8 @@ KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const float* x, float slope,
+    float* y) {
   const __m512 slope_lanes = _mm512_set1_ps(slope);
   const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 zero = _mm512_set1_ps(0.0f);
@@ -29,8 +30,26 @@ void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const float* x, float s
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      const __m512 line0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
+      const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
+      _mm512_storeu_ps(y + i, y0);
+    }
+    {
+      const __m512 x0 = _mm512_loadu_ps(x + i + 16);
+      const __m512 line0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
+      const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
+      _mm512_storeu_ps(y + i + 16, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 x1 = _mm512_loadu_ps(x + i + 16);
+    const __m512 x1 = _mm512_loadu_ps(x + n - 16);
     const __m512 line0 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
     const __m512 line1 =
@@ -38,16 +57,8 @@ void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const float* x, float s
     const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
     const __m512 y1 = _mm512_min_ps(one, _mm512_max_ps(zero, line1));
     _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 line0 =
-        _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-    _mm512_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_ps(y + n - 16, y1);
+  } else {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 line0 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);

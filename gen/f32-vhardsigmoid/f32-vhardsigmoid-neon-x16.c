@@ -44,7 +44,8 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float* x, float slope,
+    float* y) {
   const float32x4_t slope_lanes = vdupq_n_f32(slope);
   const float32x4_t one_half = vdupq_n_f32(0.5f);
   const float32x4_t zero = vdupq_n_f32(0.0f);
@@ -73,14 +74,41 @@ void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float* x, float slo
     vst1q_f32(y + i + 8, y2);
     vst1q_f32(y + i + 12, y3);
   }
-  for (; n - i >= 4; i += 4) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const float32x4_t x0 = vld1q_f32(x + i);
+    const float32x4_t x1 = vld1q_f32(x + i + 4);
+    const float32x4_t x2 = vld1q_f32(x + n - 8);
+    const float32x4_t x3 = vld1q_f32(x + n - 4);
     const float32x4_t line0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
+    const float32x4_t line1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, slope_lanes)), one_half);
+    const float32x4_t line2 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2, slope_lanes)), one_half);
+    const float32x4_t line3 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3, slope_lanes)), one_half);
     const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
+    const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
+    const float32x4_t y2 = vminq_f32(vmaxq_f32(line2, zero), one);
+    const float32x4_t y3 = vminq_f32(vmaxq_f32(line3, zero), one);
     vst1q_f32(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + n - 8, y2);
+    vst1q_f32(y + n - 4, y3);
+  } else if (n - i >= 4) {
+    const float32x4_t x0 = vld1q_f32(x + i);
+    const float32x4_t x1 = vld1q_f32(x + n - 4);
+    const float32x4_t line0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
+    const float32x4_t line1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, slope_lanes)), one_half);
+    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
+    const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
+    vst1q_f32(y + i, y0);
+    vst1q_f32(y + n - 4, y1);
+  } else {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t line0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);

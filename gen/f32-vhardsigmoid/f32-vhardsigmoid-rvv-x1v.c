@@ -25,7 +25,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 }
 #endif
 
-void kiln_f32_vhardsigmoid_ukernel__rvv_x1v(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__rvv_x1v(size_t n, const float* x, float slope,
+    float* y) {
   const vfloat32m2_t slope_lanes = __riscv_vfmv_v_f_f32m2(slope, SIZE_MAX);
   const vfloat32m2_t one_half = __riscv_vfmv_v_f_f32m2(0.5f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);

@@ -30,7 +30,8 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 }
 #endif
 
-void kiln_f32_vhardsigmoid_ukernel__scalar_x1(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__scalar_x1(size_t n, const float* x, float slope,
+    float* y) {
   const float one_half = 0.5f;
   const float zero = 0.0f;
   const float one = 1.0f;

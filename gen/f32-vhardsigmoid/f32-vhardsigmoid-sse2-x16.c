@@ -43,7 +43,8 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float* x, float slope,
+    float* y) {
   const __m128 slope_lanes = _mm_set1_ps(slope);
   const __m128 one_half = _mm_set1_ps(0.5f);
   const __m128 zero = _mm_set1_ps(0.0f);
@@ -51,10 +52,38 @@ void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float* x, float slo
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+      const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
+      _mm_storeu_ps(y + i, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 4);
+      const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+      const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
+      _mm_storeu_ps(y + i + 4, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 8);
+      const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+      const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
+      _mm_storeu_ps(y + i + 8, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 12);
+      const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+      const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
+      _mm_storeu_ps(y + i + 12, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
-    const __m128 x2 = _mm_loadu_ps(x + i + 8);
-    const __m128 x3 = _mm_loadu_ps(x + i + 12);
+    const __m128 x2 = _mm_loadu_ps(x + n - 8);
+    const __m128 x3 = _mm_loadu_ps(x + n - 4);
     const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
     const __m128 line1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1, slope_lanes)), one_half);
     const __m128 line2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2, slope_lanes)), one_half);
@@ -65,16 +94,18 @@ void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float* x, float slo
     const __m128 y3 = _mm_min_ps(one, _mm_max_ps(zero, line3));
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm_storeu_ps(y + n - 8, y2);
+    _mm_storeu_ps(y + n - 4, y3);
+  } else if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
+    const __m128 x1 = _mm_loadu_ps(x + n - 4);
     const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+    const __m128 line1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1, slope_lanes)), one_half);
     const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
+    const __m128 y1 = _mm_min_ps(one, _mm_max_ps(zero, line1));
     _mm_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_ps(y + n - 4, y1);
+  } else {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
     const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));

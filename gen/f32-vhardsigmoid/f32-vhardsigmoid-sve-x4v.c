@@ -21,7 +21,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_rounded(svfloat32_t x) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_vhardsigmoid_ukernel__sve_x4v(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__sve_x4v(size_t n, const float* x, float slope,
+    float* y) {
   const svfloat32_t slope_lanes = svdup_f32(slope);
   const svfloat32_t one_half = svdup_f32(0.5f);
   const svfloat32_t zero = svdup_f32(0.0f);

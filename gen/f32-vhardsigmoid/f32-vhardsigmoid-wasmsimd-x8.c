@@ -31,7 +31,8 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const float* x, float slope, float* y) {
+KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const float* x, float slope,
+    float* y) {
   const v128_t slope_lanes = wasm_f32x4_splat(slope);
   const v128_t one_half = wasm_f32x4_splat(0.5f);
   const v128_t zero = wasm_f32x4_splat(0.0f);
@@ -48,13 +49,18 @@ void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const float* x, float 
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
   }
-  for (; n - i >= 4; i += 4) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 4);
     const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
+    const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
     const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
+    const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + n - 4, y1);
+  } else {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
     const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);

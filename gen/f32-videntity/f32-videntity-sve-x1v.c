@@ -11,7 +11,7 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f32_videntity_ukernel__sve_x1v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_videntity_ukernel__sve_x1v(size_t n, const float* x, float* y) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {

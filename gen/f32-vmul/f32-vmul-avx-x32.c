@@ -43,33 +43,64 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vmul_ukernel__avx_x32(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vmul_ukernel__avx_x32(size_t n, const float* a, const float* b,
+    float* y) {
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m256 a0 = _mm256_loadu_ps(a + i);
+      const __m256 b0 = _mm256_loadu_ps(b + i);
+      const __m256 y0 = _mm256_mul_ps(a0, b0);
+      _mm256_storeu_ps(y + i, y0);
+    }
+    {
+      const __m256 a0 = _mm256_loadu_ps(a + i + 8);
+      const __m256 b0 = _mm256_loadu_ps(b + i + 8);
+      const __m256 y0 = _mm256_mul_ps(a0, b0);
+      _mm256_storeu_ps(y + i + 8, y0);
+    }
+    {
+      const __m256 a0 = _mm256_loadu_ps(a + i + 16);
+      const __m256 b0 = _mm256_loadu_ps(b + i + 16);
+      const __m256 y0 = _mm256_mul_ps(a0, b0);
+      _mm256_storeu_ps(y + i + 16, y0);
+    }
+    {
+      const __m256 a0 = _mm256_loadu_ps(a + i + 24);
+      const __m256 b0 = _mm256_loadu_ps(b + i + 24);
+      const __m256 y0 = _mm256_mul_ps(a0, b0);
+      _mm256_storeu_ps(y + i + 24, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m256 a0 = _mm256_loadu_ps(a + i);
     const __m256 a1 = _mm256_loadu_ps(a + i + 8);
-    const __m256 a2 = _mm256_loadu_ps(a + i + 16);
-    const __m256 a3 = _mm256_loadu_ps(a + i + 24);
+    const __m256 a2 = _mm256_loadu_ps(a + n - 16);
+    const __m256 a3 = _mm256_loadu_ps(a + n - 8);
     const __m256 b0 = _mm256_loadu_ps(b + i);
     const __m256 b1 = _mm256_loadu_ps(b + i + 8);
-    const __m256 b2 = _mm256_loadu_ps(b + i + 16);
-    const __m256 b3 = _mm256_loadu_ps(b + i + 24);
+    const __m256 b2 = _mm256_loadu_ps(b + n - 16);
+    const __m256 b3 = _mm256_loadu_ps(b + n - 8);
     const __m256 y0 = _mm256_mul_ps(a0, b0);
     const __m256 y1 = _mm256_mul_ps(a1, b1);
     const __m256 y2 = _mm256_mul_ps(a2, b2);
     const __m256 y3 = _mm256_mul_ps(a3, b3);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
+    _mm256_storeu_ps(y + n - 16, y2);
+    _mm256_storeu_ps(y + n - 8, y3);
+  } else if (n - i >= 8) {
     const __m256 a0 = _mm256_loadu_ps(a + i);
+    const __m256 a1 = _mm256_loadu_ps(a + n - 8);
     const __m256 b0 = _mm256_loadu_ps(b + i);
+    const __m256 b1 = _mm256_loadu_ps(b + n - 8);
     const __m256 y0 = _mm256_mul_ps(a0, b0);
+    const __m256 y1 = _mm256_mul_ps(a1, b1);
     _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_ps(y + n - 8, y1);
+  } else {
     const __m256 a0 = kiln_avx_f32_load_partial(a, i, n - i);
     const __m256 b0 = kiln_avx_f32_load_partial(b, i, n - i);
     const __m256 y0 = _mm256_mul_ps(a0, b0);

@@ -10,7 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-void kiln_f32_vmul_ukernel__rvv_x2v(size_t n, const float* a, const float* b, float* y) {
+KILN_ALIGNED void kiln_f32_vmul_ukernel__rvv_x2v(size_t n, const float* a, const float* b,
+    float* y) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {

@@ -14,7 +14,7 @@ KILN_INLINE float kiln_scalar_f32_relu(float x) {
 }
 #endif
 
-void kiln_f32_vrelu_ukernel__scalar_x1(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vrelu_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   size_t i = 0;
   for (; i < n; i++) {
     const float x0 = x[i];

@@ -33,30 +33,55 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vrelu_ukernel__sse2_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vrelu_ukernel__sse2_x16(size_t n, const float* x, float* y) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
+      _mm_storeu_ps(y + i, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 4);
+      const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
+      _mm_storeu_ps(y + i + 4, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 8);
+      const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
+      _mm_storeu_ps(y + i + 8, y0);
+    }
+    {
+      const __m128 x0 = _mm_loadu_ps(x + i + 12);
+      const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
+      _mm_storeu_ps(y + i + 12, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
-    const __m128 x2 = _mm_loadu_ps(x + i + 8);
-    const __m128 x3 = _mm_loadu_ps(x + i + 12);
+    const __m128 x2 = _mm_loadu_ps(x + n - 8);
+    const __m128 x3 = _mm_loadu_ps(x + n - 4);
     const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
     const __m128 y1 = _mm_andnot_ps(_mm_cmple_ps(x1, zero), x1);
     const __m128 y2 = _mm_andnot_ps(_mm_cmple_ps(x2, zero), x2);
     const __m128 y3 = _mm_andnot_ps(_mm_cmple_ps(x3, zero), x3);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm_storeu_ps(y + n - 8, y2);
+    _mm_storeu_ps(y + n - 4, y3);
+  } else if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
+    const __m128 x1 = _mm_loadu_ps(x + n - 4);
     const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
+    const __m128 y1 = _mm_andnot_ps(_mm_cmple_ps(x1, zero), x1);
     _mm_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_ps(y + n - 4, y1);
+  } else {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 y0 = _mm_andnot_ps(_mm_cmple_ps(x0, zero), x0);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);

@@ -43,30 +43,55 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_vscal_ukernel__avx_x32(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vscal_ukernel__avx_x32(size_t n, const float* x, float s, float* y) {
   const __m256 s_lanes = _mm256_set1_ps(s);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
+      _mm256_storeu_ps(y + i, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
+      _mm256_storeu_ps(y + i + 8, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 16);
+      const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
+      _mm256_storeu_ps(y + i + 16, y0);
+    }
+    {
+      const __m256 x0 = _mm256_loadu_ps(x + i + 24);
+      const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
+      _mm256_storeu_ps(y + i + 24, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-    const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+    const __m256 x2 = _mm256_loadu_ps(x + n - 16);
+    const __m256 x3 = _mm256_loadu_ps(x + n - 8);
     const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
     const __m256 y1 = _mm256_mul_ps(x1, s_lanes);
     const __m256 y2 = _mm256_mul_ps(x2, s_lanes);
     const __m256 y3 = _mm256_mul_ps(x3, s_lanes);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
+    _mm256_storeu_ps(y + n - 16, y2);
+    _mm256_storeu_ps(y + n - 8, y3);
+  } else if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
+    const __m256 x1 = _mm256_loadu_ps(x + n - 8);
     const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
+    const __m256 y1 = _mm256_mul_ps(x1, s_lanes);
     _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_ps(y + n - 8, y1);
+  } else {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 y0 = _mm256_mul_ps(x0, s_lanes);
     kiln_avx_f32_store_partial(y, i, n - i, y0);

@@ -33,7 +33,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-void kiln_f32_vscal_ukernel__neon_x8(size_t n, const float* x, float s, float* y) {
+KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x8(size_t n, const float* x, float s, float* y) {
   const float32x4_t s_lanes = vdupq_n_f32(s);
 
   size_t i = 0;
@@ -45,12 +45,16 @@ void kiln_f32_vscal_ukernel__neon_x8(size_t n, const float* x, float s, float* y
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
   }
-  for (; n - i >= 4; i += 4) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
+    const float32x4_t x1 = vld1q_f32(x + n - 4);
     const float32x4_t y0 = vmulq_f32(x0, s_lanes);
+    const float32x4_t y1 = vmulq_f32(x1, s_lanes);
     vst1q_f32(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f32(y + n - 4, y1);
+  } else {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t y0 = vmulq_f32(x0, s_lanes);
     kiln_neon_f32_store_partial(y, i, n - i, y0);

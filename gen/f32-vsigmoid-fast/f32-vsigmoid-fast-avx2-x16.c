@@ -52,7 +52,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f32_vsigmoid_fast_ukernel__avx2_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx2_x16(size_t n, const float* x, float* y) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);

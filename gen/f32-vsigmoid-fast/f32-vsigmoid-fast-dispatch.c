@@ -78,14 +78,14 @@ static const kiln_kernel kiln_f32_vsigmoid_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.00025, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_vsigmoid_fast_ukernel__avx2_x32", "f32-vsigmoid-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_vsigmoid_fast_ukernel__avx2_x32,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.00025, NULL},
     {"kiln_f32_vsigmoid_fast_ukernel__avx2_x16", "f32-vsigmoid-fast", "f32", "avx2",
      (kiln_function)kiln_f32_vsigmoid_fast_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.00025, NULL},
+    {"kiln_f32_vsigmoid_fast_ukernel__avx2_x32", "f32-vsigmoid-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_vsigmoid_fast_ukernel__avx2_x32,
+     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
+     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.00025, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_vsigmoid_fast_ukernel__avx_x32", "f32-vsigmoid-fast", "f32", "avx",

@@ -40,7 +40,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;

@@ -30,7 +30,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);

@@ -62,7 +62,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
   const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
   const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
   const float32x4_t per_step = vdupq_n_f32(-0.7213475f);

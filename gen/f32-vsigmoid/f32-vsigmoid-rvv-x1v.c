@@ -32,7 +32,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-void kiln_f32_vsigmoid_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__rvv_x1v(size_t n, const float* x, float* y) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(44.36142f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-0.7213475f, SIZE_MAX);

@@ -40,7 +40,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-void kiln_f32_vsigmoid_ukernel__scalar_x2(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x2(size_t n, const float* x, float* y) {
   const float saturated_low = -177.44568f;
   const float saturated_high = 44.36142f;
   const float per_step = -0.7213475f;

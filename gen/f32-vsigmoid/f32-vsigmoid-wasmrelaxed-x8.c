@@ -30,7 +30,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const float* x, float* y) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
   const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
   const v128_t per_step = wasm_f32x4_splat(-0.7213475f);

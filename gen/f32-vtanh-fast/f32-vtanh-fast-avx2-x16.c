@@ -43,7 +43,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x, float* y) {
   const __m256 reach_squared = _mm256_set1_ps(25.0f);
   const __m256 tanh_numerator_c1 = _mm256_set1_ps(155.31326f);
   const __m256 tanh_numerator_c0 = _mm256_set1_ps(1526.5238f);

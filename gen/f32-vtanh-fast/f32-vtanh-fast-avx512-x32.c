@@ -11,7 +11,7 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float* x, float* y) {
   const __m512 reach_squared = _mm512_set1_ps(25.0f);
   const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
   const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);

@@ -62,7 +62,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-void kiln_f32_vtanh_fast_ukernel__neon_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__neon_x16(size_t n, const float* x, float* y) {
   const float32x4_t reach_squared = vdupq_n_f32(25.0f);
   const float32x4_t tanh_numerator_c1 = vdupq_n_f32(155.31326f);
   const float32x4_t tanh_numerator_c0 = vdupq_n_f32(1526.5238f);

@@ -24,7 +24,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_least(vfloat32m2_t x, vfloat32m2_t limi
 }
 #endif
 
-void kiln_f32_vtanh_fast_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
   const vfloat32m2_t reach_squared = __riscv_vfmv_v_f_f32m2(25.0f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c1 = __riscv_vfmv_v_f_f32m2(155.31326f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c0 = __riscv_vfmv_v_f_f32m2(1526.5238f, SIZE_MAX);

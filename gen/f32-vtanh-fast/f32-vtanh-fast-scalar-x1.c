@@ -29,7 +29,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 }
 #endif
 
-void kiln_f32_vtanh_fast_ukernel__scalar_x1(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   const float reach_squared = 25.0f;
   const float tanh_numerator_c1 = 155.31326f;
   const float tanh_numerator_c0 = 1526.5238f;

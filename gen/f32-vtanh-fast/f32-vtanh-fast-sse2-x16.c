@@ -42,7 +42,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vtanh_fast_ukernel__sse2_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x16(size_t n, const float* x, float* y) {
   const __m128 reach_squared = _mm_set1_ps(25.0f);
   const __m128 tanh_numerator_c1 = _mm_set1_ps(155.31326f);
   const __m128 tanh_numerator_c0 = _mm_set1_ps(1526.5238f);

@@ -11,7 +11,7 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f32_vtanh_fast_ukernel__sve_x1v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sve_x1v(size_t n, const float* x, float* y) {
   const svfloat32_t reach_squared = svdup_f32(25.0f);
   const svfloat32_t tanh_numerator_c1 = svdup_f32(155.31326f);
   const svfloat32_t tanh_numerator_c0 = svdup_f32(1526.5238f);

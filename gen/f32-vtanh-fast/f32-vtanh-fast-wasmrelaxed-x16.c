@@ -30,7 +30,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vtanh_fast_ukernel__wasmrelaxed_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__wasmrelaxed_x16(size_t n, const float* x, float* y) {
   const v128_t reach_squared = wasm_f32x4_splat(25.0f);
   const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
   const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);

@@ -68,7 +68,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f32_vtanh_ukernel__avx2_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx2_x16(size_t n, const float* x, float* y) {
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 per_step = _mm256_set1_ps(2.88539f);
   const __m256 magic = _mm256_set1_ps(12583038.0f);

@@ -77,10 +77,10 @@ static const kiln_kernel kiln_f32_vtanh_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_vtanh_ukernel__avx2_x32", "f32-vtanh", "f32", "avx2",
-     (kiln_function)kiln_f32_vtanh_ukernel__avx2_x32,
+    {"kiln_f32_vtanh_ukernel__avx2_x40", "f32-vtanh", "f32", "avx2",
+     (kiln_function)kiln_f32_vtanh_ukernel__avx2_x40,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
+     40, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f32_vtanh_ukernel__avx2_x16", "f32-vtanh", "f32", "avx2",
      (kiln_function)kiln_f32_vtanh_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,

@@ -70,7 +70,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, float* y) {
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t per_step = vdupq_n_f32(2.88539f);
   const float32x4_t magic = vdupq_n_f32(12583038.0f);

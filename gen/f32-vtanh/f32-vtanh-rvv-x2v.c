@@ -25,7 +25,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-void kiln_f32_vtanh_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__rvv_x2v(size_t n, const float* x, float* y) {
   const vfloat32m2_t saturated = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);

@@ -56,7 +56,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
-void kiln_f32_vtanh_ukernel__scalar_x4(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   const float saturated = 10.050634f;
   const float per_step = 2.88539f;
   const float magic = 12583038.0f;

@@ -67,7 +67,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, float* y) {
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 per_step = _mm_set1_ps(2.88539f);
   const __m128 magic = _mm_set1_ps(12583038.0f);

@@ -29,7 +29,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_vtanh_ukernel__sve_x1v(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__sve_x1v(size_t n, const float* x, float* y) {
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t per_step = svdup_f32(2.88539f);
   const svfloat32_t magic = svdup_f32(12583038.0f);

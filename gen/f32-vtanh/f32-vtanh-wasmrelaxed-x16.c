@@ -37,7 +37,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_vtanh_ukernel__wasmrelaxed_x16(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x16(size_t n, const float* x, float* y) {
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t per_step = wasm_f32x4_splat(2.88539f);
   const v128_t magic = wasm_f32x4_splat(12583038.0f);

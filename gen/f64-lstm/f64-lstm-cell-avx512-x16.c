@@ -36,8 +36,8 @@ KILN_INLINE __m512d kiln_avx512_f64_with_sign(__m512d magnitude, __m512d x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const __m512d saturated_low = _mm512_set1_pd(-709.782712893384);
   const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
@@ -49,19 +49,15 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
   const __m512d coth4 = _mm512_set1_pd(-0.0027777776914218403);
   const __m512d coth2 = _mm512_set1_pd(0.16666666666481592);
   const __m512d coth0 = _mm512_set1_pd(2.000000000000011);
-  const __m512d saturated = _mm512_set1_pd(20.101268236238415);
-  const __m512d tanh_ratio_per_step = _mm512_set1_pd(2.8853900817779268);
-  const __m512d tanh_ratio_magic = _mm512_set1_pd(6755399441056766.0);
-  const __m512d minus_step_high = _mm512_set1_pd(-0.34657359027994517);
-  const __m512d minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
-  const __m512d one_half = _mm512_set1_pd(0.5);
-  const __m512d coth10 = _mm512_set1_pd(2.1176575549315135e-05);
-  const __m512d tanh_ratio_coth8 = _mm512_set1_pd(-0.0002116331166021217);
-  const __m512d tanh_ratio_coth6 = _mm512_set1_pd(0.00211640200006377);
-  const __m512d tanh_ratio_coth4 = _mm512_set1_pd(-0.022222222221357286);
-  const __m512d tanh_ratio_coth2 = _mm512_set1_pd(0.3333333333333311);
-  const __m512d zero = _mm512_set1_pd(0.0);
-  const __m512d one = _mm512_set1_pd(1.0);
+  const __m512d gated_tanh_saturated_low = _mm512_set1_pd(-20.101268236238415);
+  const __m512d gated_tanh_saturated_high = _mm512_set1_pd(20.101268236238415);
+  const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
+  const __m512d gated_tanh_minus_step = _mm512_set1_pd(-0.34657359027997264);
+  const __m512d gated_tanh_coth8 = _mm512_set1_pd(-0.0002098841994080669);
+  const __m512d gated_tanh_coth6 = _mm512_set1_pd(0.002116349479318039);
+  const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222221531374722);
+  const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.33333333332963183);
+  const __m512d gated_tanh_coth0 = _mm512_set1_pd(1.0000000000000056);
   const __m512d negligible_state = _mm512_set1_pd(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -73,319 +69,206 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_pi(size_t n, c
     const __m512d zo0 = _mm512_loadu_pd(zo + i);
     const __m512d zo1 = _mm512_loadu_pd(zo + i + 8);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi1));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_shifted1 = _mm512_fmadd_pd(i_clamped1, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_n1 = _mm512_sub_pd(i_shifted1, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t1 = _mm512_fmadd_pd(i_n1, minus_step, i_clamped1);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_t_squared1 = _mm512_mul_pd(i_t1, i_t1);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner3_1 = _mm512_fmadd_pd(coth8, i_t_squared1, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner2_1 = _mm512_fmadd_pd(i_horner3_1, i_t_squared1, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_horner1_1 = _mm512_fmadd_pd(i_horner2_1, i_t_squared1, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_a1 = _mm512_fmadd_pd(i_horner1_1, i_t_squared1, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_numerator1 = _mm512_add_pd(i_a1, i_t1);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_difference1 = _mm512_sub_pd(i_a1, i_t1);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d i_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted1), i_difference1, i_numerator1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_shifted1 = _mm512_fmadd_pd(g_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_n1 = _mm512_sub_pd(g_shifted1, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t_high1 = _mm512_fmadd_pd(g_n1, minus_step_high, g_clamped1);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_t1 = _mm512_fmadd_pd(g_n1, minus_step_low, g_t_high1);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted1), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_t_squared1 = _mm512_mul_pd(g_t1, g_t1);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner4_1 = _mm512_fmadd_pd(coth10, g_t_squared1, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner3_1 = _mm512_fmadd_pd(g_horner4_1, g_t_squared1, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner2_1 = _mm512_fmadd_pd(g_horner3_1, g_t_squared1, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_horner1_1 = _mm512_fmadd_pd(g_horner2_1, g_t_squared1, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_a_less_one1 = _mm512_fmadd_pd(g_horner1_1, g_t_squared1, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_numerator1 =
-        _mm512_add_pd(g_growth1, _mm512_fmadd_pd(g_growth1, _mm512_add_pd(g_a_less_one1, g_t1),
-        g_t1));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d g_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator1, _mm512_sub_pd(g_a_less_one1, g_t1)), one);
-    // One division serves both factors of i * g, and likewise of h.
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_numerator1 = _mm512_mul_pd(i_numerator1, g_numerator1);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig_denominator1 = _mm512_mul_pd(i_denominator1, g_denominator1);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d ig1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator1, ig_denominator1), zg1);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_clamped1 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi1));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_shifted1 = _mm512_fmadd_pd(i_gate_clamped1, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_n1 = _mm512_sub_pd(i_gate_shifted1, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t1 = _mm512_fmadd_pd(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_t_squared1 = _mm512_mul_pd(i_gate_t1, i_gate_t1);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner3_1 = _mm512_fmadd_pd(coth8, i_gate_t_squared1, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner2_1 = _mm512_fmadd_pd(i_gate_horner3_1, i_gate_t_squared1, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_gate_denominator1 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_clamped1 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg1));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_shifted1 = _mm512_fmadd_pd(i_tanh_clamped1, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_n1 = _mm512_sub_pd(i_tanh_shifted1, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t1 = _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_t_squared1 = _mm512_mul_pd(i_tanh_t1, i_tanh_t1);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner3_1 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared1, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner2_1 =
+        _mm512_fmadd_pd(i_tanh_horner3_1, i_tanh_t_squared1, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_horner1_1 =
+        _mm512_fmadd_pd(i_tanh_horner2_1, i_tanh_t_squared1, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_a1 =
+        _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_sum1 = _mm512_add_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference1 = _mm512_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_numerator1 =
+        _mm512_fmsub_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator1 =
+        _mm512_fmadd_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
+    // One division serves both the sigmoid and the tanh.
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d i_quotient1 = _mm512_div_pd(i_numerator1, i_denominator1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
-    const __m512d magnitude1 = kiln_avx512_f64_abs(ig1);
+    const __m512d magnitude0 = kiln_avx512_f64_abs(i_quotient0);
+    const __m512d magnitude1 = kiln_avx512_f64_abs(i_quotient1);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
+        _CMP_LT_OQ), i_quotient0);
     const __m512d c1 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), ig1);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo1));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_shifted1 = _mm512_fmadd_pd(o_clamped1, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_n1 = _mm512_sub_pd(o_shifted1, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t1 = _mm512_fmadd_pd(o_n1, minus_step, o_clamped1);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_t_squared1 = _mm512_mul_pd(o_t1, o_t1);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner3_1 = _mm512_fmadd_pd(coth8, o_t_squared1, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner2_1 = _mm512_fmadd_pd(o_horner3_1, o_t_squared1, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_horner1_1 = _mm512_fmadd_pd(o_horner2_1, o_t_squared1, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_a1 = _mm512_fmadd_pd(o_horner1_1, o_t_squared1, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_numerator1 = _mm512_add_pd(o_a1, o_t1);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_difference1 = _mm512_sub_pd(o_a1, o_t1);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d o_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig1));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_shifted1 = _mm512_fmadd_pd(c_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_n1 = _mm512_sub_pd(c_shifted1, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t_high1 = _mm512_fmadd_pd(c_n1, minus_step_high, c_clamped1);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_t1 = _mm512_fmadd_pd(c_n1, minus_step_low, c_t_high1);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted1), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_t_squared1 = _mm512_mul_pd(c_t1, c_t1);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner4_1 = _mm512_fmadd_pd(coth10, c_t_squared1, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner3_1 = _mm512_fmadd_pd(c_horner4_1, c_t_squared1, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner2_1 = _mm512_fmadd_pd(c_horner3_1, c_t_squared1, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_horner1_1 = _mm512_fmadd_pd(c_horner2_1, c_t_squared1, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_a_less_one1 = _mm512_fmadd_pd(c_horner1_1, c_t_squared1, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_numerator1 =
-        _mm512_add_pd(c_growth1, _mm512_fmadd_pd(c_growth1, _mm512_add_pd(c_a_less_one1, c_t1),
-        c_t1));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d c_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator1, _mm512_sub_pd(c_a_less_one1, c_t1)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_numerator1 = _mm512_mul_pd(o_numerator1, c_numerator1);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h_denominator1 = _mm512_mul_pd(o_denominator1, c_denominator1);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
-    const __m512d h1 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator1, h_denominator1), ig1);
+        _CMP_LT_OQ), i_quotient1);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(c + i + 8, c1);
-    _mm512_storeu_pd(h + i, h0);
-    _mm512_storeu_pd(h + i + 8, h1);
+    _mm512_storeu_pd(h + i, zo0);
+    _mm512_storeu_pd(h + i + 8, zo1);
   }
   for (; n - i >= 8; i += 8) {
     const __m512d zi0 = _mm512_loadu_pd(zi + i);
     const __m512d zg0 = _mm512_loadu_pd(zg + i);
     const __m512d zo0 = _mm512_loadu_pd(zo + i);
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d magnitude0 = kiln_avx512_f64_abs(i_quotient0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
+        _CMP_LT_OQ), i_quotient0);
     _mm512_storeu_pd(c + i, c0);
-    _mm512_storeu_pd(h + i, h0);
+    _mm512_storeu_pd(h + i, zo0);
   }
   if (i != n) {
     const __m512d zi0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zi + i);
     const __m512d zg0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zg + i);
     const __m512d zo0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zo + i);
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d magnitude0 = kiln_avx512_f64_abs(i_quotient0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
+        _CMP_LT_OQ), i_quotient0);
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), h0);
+    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -402,16 +285,16 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
   const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
   const __m512d coth0 = _mm512_set1_pd(4.0);
   const __m512d saturated = _mm512_set1_pd(20.101268236238415);
-  const __m512d tanh_ratio_per_step = _mm512_set1_pd(2.8853900817779268);
-  const __m512d tanh_ratio_magic = _mm512_set1_pd(6755399441056766.0);
-  const __m512d tanh_ratio_minus_step_high = _mm512_set1_pd(-0.34657359027994517);
-  const __m512d tanh_ratio_minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
+  const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
+  const __m512d gated_tanh_magic = _mm512_set1_pd(6755399441056766.0);
+  const __m512d gated_tanh_minus_step_high = _mm512_set1_pd(-0.34657359027994517);
+  const __m512d gated_tanh_minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
   const __m512d one_half = _mm512_set1_pd(0.5);
-  const __m512d tanh_ratio_coth10 = _mm512_set1_pd(2.1176575549315135e-05);
-  const __m512d tanh_ratio_coth8 = _mm512_set1_pd(-0.0002116331166021217);
-  const __m512d tanh_ratio_coth6 = _mm512_set1_pd(0.00211640200006377);
-  const __m512d tanh_ratio_coth4 = _mm512_set1_pd(-0.022222222221357286);
-  const __m512d tanh_ratio_coth2 = _mm512_set1_pd(0.3333333333333311);
+  const __m512d gated_tanh_coth10 = _mm512_set1_pd(2.1176575549315135e-05);
+  const __m512d gated_tanh_coth8 = _mm512_set1_pd(-0.0002116331166021217);
+  const __m512d gated_tanh_coth6 = _mm512_set1_pd(0.00211640200006377);
+  const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222222221357286);
+  const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.3333333333333311);
   const __m512d zero = _mm512_set1_pd(0.0);
   const __m512d one = _mm512_set1_pd(1.0);
   const __m512d negligible_state = _mm512_set1_pd(3.0814879110195774e-33);
@@ -427,82 +310,100 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512d po0 = _mm512_loadu_pd(po + i);
     const __m512d po1 = _mm512_loadu_pd(po + i + 8);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512d i_stretched0 = _mm512_add_pd(zi0, zi0);
-    const __m512d i_stretched1 = _mm512_add_pd(zi1, zi1);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched1));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_shifted1 = _mm512_fmadd_pd(i_clamped1, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_n1 = _mm512_sub_pd(i_shifted1, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t_high1 = _mm512_fmadd_pd(i_n1, minus_step_high, i_clamped1);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t1 = _mm512_fmadd_pd(i_n1, minus_step_low, i_t_high1);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_t_squared1 = _mm512_mul_pd(i_t1, i_t1);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner4_1 = _mm512_fmadd_pd(coth10, i_t_squared1, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner3_1 = _mm512_fmadd_pd(i_horner4_1, i_t_squared1, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner2_1 = _mm512_fmadd_pd(i_horner3_1, i_t_squared1, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_horner1_1 = _mm512_fmadd_pd(i_horner2_1, i_t_squared1, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_a1 = _mm512_fmadd_pd(i_horner1_1, i_t_squared1, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_numerator1 = _mm512_add_pd(i_a1, i_t1);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_difference1 = _mm512_sub_pd(i_a1, i_t1);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d i_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_shifted1 = _mm512_fmadd_pd(g_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_n1 = _mm512_sub_pd(g_shifted1, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t_high1 = _mm512_fmadd_pd(g_n1, tanh_ratio_minus_step_high, g_clamped1);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_t1 = _mm512_fmadd_pd(g_n1, tanh_ratio_minus_step_low, g_t_high1);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted1), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_t_squared1 = _mm512_mul_pd(g_t1, g_t1);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner4_1 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared1, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner3_1 = _mm512_fmadd_pd(g_horner4_1, g_t_squared1, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner2_1 = _mm512_fmadd_pd(g_horner3_1, g_t_squared1, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_horner1_1 = _mm512_fmadd_pd(g_horner2_1, g_t_squared1, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_a_less_one1 = _mm512_fmadd_pd(g_horner1_1, g_t_squared1, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_numerator1 =
-        _mm512_add_pd(g_growth1, _mm512_fmadd_pd(g_growth1, _mm512_add_pd(g_a_less_one1, g_t1),
-        g_t1));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d g_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator1, _mm512_sub_pd(g_a_less_one1, g_t1)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_numerator1 = _mm512_mul_pd(i_numerator1, g_numerator1);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig_denominator1 = _mm512_mul_pd(i_denominator1, g_denominator1);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d ig1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator1, ig_denominator1), zg1);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi0, zi0);
+    const __m512d i_gate_stretched1 = _mm512_add_pd(zi1, zi1);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_clamped1 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched1));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_shifted1 = _mm512_fmadd_pd(i_gate_clamped1, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_n1 = _mm512_sub_pd(i_gate_shifted1, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t_high1 = _mm512_fmadd_pd(i_gate_n1, minus_step_high, i_gate_clamped1);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t1 = _mm512_fmadd_pd(i_gate_n1, minus_step_low, i_gate_t_high1);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_t_squared1 = _mm512_mul_pd(i_gate_t1, i_gate_t1);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner4_1 = _mm512_fmadd_pd(coth10, i_gate_t_squared1, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner3_1 = _mm512_fmadd_pd(i_gate_horner4_1, i_gate_t_squared1, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner2_1 = _mm512_fmadd_pd(i_gate_horner3_1, i_gate_t_squared1, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_gate_denominator1 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_shifted1 =
+        _mm512_fmadd_pd(i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_n1 = _mm512_sub_pd(i_tanh_shifted1, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t_high1 =
+        _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step_high, i_tanh_clamped1);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_t1 = _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step_low, i_tanh_t_high1);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted1), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_t_squared1 = _mm512_mul_pd(i_tanh_t1, i_tanh_t1);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner4_1 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared1, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner3_1 =
+        _mm512_fmadd_pd(i_tanh_horner4_1, i_tanh_t_squared1, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner2_1 =
+        _mm512_fmadd_pd(i_tanh_horner3_1, i_tanh_t_squared1, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_horner1_1 =
+        _mm512_fmadd_pd(i_tanh_horner2_1, i_tanh_t_squared1, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_a_less_one1 = _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_numerator1 =
+        _mm512_add_pd(i_tanh_growth1, _mm512_fmadd_pd(i_tanh_growth1,
+        _mm512_add_pd(i_tanh_a_less_one1, i_tanh_t1), i_tanh_t1));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_tanh_denominator1 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator1,
+        _mm512_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d i_quotient1 = _mm512_div_pd(i_numerator1, i_denominator1);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
+    const __m512d ig1 = kiln_avx512_f64_with_sign(i_quotient1, zg1);
     const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
     const __m512d magnitude1 = kiln_avx512_f64_abs(ig1);
     const __m512d c0 =
@@ -511,82 +412,8 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512d c1 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), ig1);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, ig0, zo0);
-    const __m512d zo_2_1 = _mm512_fmadd_pd(po1, ig1, zo1);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_stretched1 = _mm512_add_pd(zo_2_1, zo_2_1);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched1));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_shifted1 = _mm512_fmadd_pd(o_clamped1, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_n1 = _mm512_sub_pd(o_shifted1, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t_high1 = _mm512_fmadd_pd(o_n1, minus_step_high, o_clamped1);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t1 = _mm512_fmadd_pd(o_n1, minus_step_low, o_t_high1);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_t_squared1 = _mm512_mul_pd(o_t1, o_t1);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner4_1 = _mm512_fmadd_pd(coth10, o_t_squared1, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner3_1 = _mm512_fmadd_pd(o_horner4_1, o_t_squared1, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner2_1 = _mm512_fmadd_pd(o_horner3_1, o_t_squared1, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_horner1_1 = _mm512_fmadd_pd(o_horner2_1, o_t_squared1, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_a1 = _mm512_fmadd_pd(o_horner1_1, o_t_squared1, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_numerator1 = _mm512_add_pd(o_a1, o_t1);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_difference1 = _mm512_sub_pd(o_a1, o_t1);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d o_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig1));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_shifted1 = _mm512_fmadd_pd(c_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_n1 = _mm512_sub_pd(c_shifted1, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t_high1 = _mm512_fmadd_pd(c_n1, tanh_ratio_minus_step_high, c_clamped1);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_t1 = _mm512_fmadd_pd(c_n1, tanh_ratio_minus_step_low, c_t_high1);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted1), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_t_squared1 = _mm512_mul_pd(c_t1, c_t1);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner4_1 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared1, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner3_1 = _mm512_fmadd_pd(c_horner4_1, c_t_squared1, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner2_1 = _mm512_fmadd_pd(c_horner3_1, c_t_squared1, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_horner1_1 = _mm512_fmadd_pd(c_horner2_1, c_t_squared1, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_a_less_one1 = _mm512_fmadd_pd(c_horner1_1, c_t_squared1, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_numerator1 =
-        _mm512_add_pd(c_growth1, _mm512_fmadd_pd(c_growth1, _mm512_add_pd(c_a_less_one1, c_t1),
-        c_t1));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d c_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator1, _mm512_sub_pd(c_a_less_one1, c_t1)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_numerator1 = _mm512_mul_pd(o_numerator1, c_numerator1);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h_denominator1 = _mm512_mul_pd(o_denominator1, c_denominator1);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
-    const __m512d h1 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator1, h_denominator1), ig1);
+    const __m512d h0 = _mm512_fmadd_pd(po0, ig0, zo0);
+    const __m512d h1 = _mm512_fmadd_pd(po1, ig1, zo1);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(c + i + 8, c1);
     _mm512_storeu_pd(h + i, h0);
@@ -597,86 +424,57 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512d zg0 = _mm512_loadu_pd(zg + i);
     const __m512d zo0 = _mm512_loadu_pd(zo + i);
     const __m512d po0 = _mm512_loadu_pd(po + i);
-    const __m512d i_stretched0 = _mm512_add_pd(zi0, zi0);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi0, zi0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, ig0, zo0);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
+    const __m512d h0 = _mm512_fmadd_pd(po0, ig0, zo0);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(h + i, h0);
   }
@@ -685,95 +483,66 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(size_t n, cons
     const __m512d zg0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zg + i);
     const __m512d zo0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zo + i);
     const __m512d po0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), po + i);
-    const __m512d i_stretched0 = _mm512_add_pd(zi0, zi0);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi0, zi0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(ig0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, ig0, zo0);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(ig0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 = kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), ig0);
+    const __m512d h0 = _mm512_fmadd_pd(po0, ig0, zo0);
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << (n - i)) - 1), c0);
     _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const __m512d saturated_low = _mm512_set1_pd(-709.782712893384);
   const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
   const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
@@ -784,19 +553,15 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
   const __m512d coth4 = _mm512_set1_pd(-0.0027777776914218403);
   const __m512d coth2 = _mm512_set1_pd(0.16666666666481592);
   const __m512d coth0 = _mm512_set1_pd(2.000000000000011);
-  const __m512d saturated = _mm512_set1_pd(20.101268236238415);
-  const __m512d tanh_ratio_per_step = _mm512_set1_pd(2.8853900817779268);
-  const __m512d tanh_ratio_magic = _mm512_set1_pd(6755399441056766.0);
-  const __m512d minus_step_high = _mm512_set1_pd(-0.34657359027994517);
-  const __m512d minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
-  const __m512d one_half = _mm512_set1_pd(0.5);
-  const __m512d coth10 = _mm512_set1_pd(2.1176575549315135e-05);
-  const __m512d tanh_ratio_coth8 = _mm512_set1_pd(-0.0002116331166021217);
-  const __m512d tanh_ratio_coth6 = _mm512_set1_pd(0.00211640200006377);
-  const __m512d tanh_ratio_coth4 = _mm512_set1_pd(-0.022222222221357286);
-  const __m512d tanh_ratio_coth2 = _mm512_set1_pd(0.3333333333333311);
-  const __m512d zero = _mm512_set1_pd(0.0);
-  const __m512d one = _mm512_set1_pd(1.0);
+  const __m512d gated_tanh_saturated_low = _mm512_set1_pd(-20.101268236238415);
+  const __m512d gated_tanh_saturated_high = _mm512_set1_pd(20.101268236238415);
+  const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
+  const __m512d gated_tanh_minus_step = _mm512_set1_pd(-0.34657359027997264);
+  const __m512d gated_tanh_coth8 = _mm512_set1_pd(-0.0002098841994080669);
+  const __m512d gated_tanh_coth6 = _mm512_set1_pd(0.002116349479318039);
+  const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222221531374722);
+  const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.33333333332963183);
+  const __m512d gated_tanh_coth0 = _mm512_set1_pd(1.0000000000000056);
   const __m512d negligible_state = _mm512_set1_pd(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -811,74 +576,84 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d zo1 = _mm512_loadu_pd(zo + i + 8);
     const __m512d c_prev0 = _mm512_loadu_pd(c_prev + i);
     const __m512d c_prev1 = _mm512_loadu_pd(c_prev + i + 8);
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi1));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_shifted1 = _mm512_fmadd_pd(i_clamped1, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_n1 = _mm512_sub_pd(i_shifted1, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t1 = _mm512_fmadd_pd(i_n1, minus_step, i_clamped1);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_t_squared1 = _mm512_mul_pd(i_t1, i_t1);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner3_1 = _mm512_fmadd_pd(coth8, i_t_squared1, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner2_1 = _mm512_fmadd_pd(i_horner3_1, i_t_squared1, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_horner1_1 = _mm512_fmadd_pd(i_horner2_1, i_t_squared1, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_a1 = _mm512_fmadd_pd(i_horner1_1, i_t_squared1, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_numerator1 = _mm512_add_pd(i_a1, i_t1);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_difference1 = _mm512_sub_pd(i_a1, i_t1);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d i_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_shifted1 = _mm512_fmadd_pd(g_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_n1 = _mm512_sub_pd(g_shifted1, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t_high1 = _mm512_fmadd_pd(g_n1, minus_step_high, g_clamped1);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_t1 = _mm512_fmadd_pd(g_n1, minus_step_low, g_t_high1);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted1), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_t_squared1 = _mm512_mul_pd(g_t1, g_t1);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner4_1 = _mm512_fmadd_pd(coth10, g_t_squared1, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner3_1 = _mm512_fmadd_pd(g_horner4_1, g_t_squared1, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner2_1 = _mm512_fmadd_pd(g_horner3_1, g_t_squared1, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_horner1_1 = _mm512_fmadd_pd(g_horner2_1, g_t_squared1, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_a_less_one1 = _mm512_fmadd_pd(g_horner1_1, g_t_squared1, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_numerator1 =
-        _mm512_add_pd(g_growth1, _mm512_fmadd_pd(g_growth1, _mm512_add_pd(g_a_less_one1, g_t1),
-        g_t1));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d g_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator1, _mm512_sub_pd(g_a_less_one1, g_t1)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_numerator1 = _mm512_mul_pd(i_numerator1, g_numerator1);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig_denominator1 = _mm512_mul_pd(i_denominator1, g_denominator1);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d ig1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator1, ig_denominator1), zg1);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_clamped1 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi1));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_shifted1 = _mm512_fmadd_pd(i_gate_clamped1, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_n1 = _mm512_sub_pd(i_gate_shifted1, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t1 = _mm512_fmadd_pd(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_t_squared1 = _mm512_mul_pd(i_gate_t1, i_gate_t1);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner3_1 = _mm512_fmadd_pd(coth8, i_gate_t_squared1, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner2_1 = _mm512_fmadd_pd(i_gate_horner3_1, i_gate_t_squared1, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_gate_denominator1 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_clamped1 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg1));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_shifted1 = _mm512_fmadd_pd(i_tanh_clamped1, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_n1 = _mm512_sub_pd(i_tanh_shifted1, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t1 = _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_t_squared1 = _mm512_mul_pd(i_tanh_t1, i_tanh_t1);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner3_1 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared1, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner2_1 =
+        _mm512_fmadd_pd(i_tanh_horner3_1, i_tanh_t_squared1, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_horner1_1 =
+        _mm512_fmadd_pd(i_tanh_horner2_1, i_tanh_t_squared1, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_a1 =
+        _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_sum1 = _mm512_add_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference1 = _mm512_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_numerator1 =
+        _mm512_fmsub_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator1 =
+        _mm512_fmadd_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d i_quotient1 = _mm512_div_pd(i_numerator1, i_denominator1);
     const __m512d f_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf0));
     const __m512d f_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf1));
     const __m512d f_shifted0 = _mm512_fmadd_pd(f_clamped0, per_step, magic);
@@ -907,8 +682,8 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
         _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted1), f_difference1, f_numerator1);
     const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
     const __m512d f1 = _mm512_div_pd(f_numerator1, f_denominator1);
-    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
-    const __m512d state1 = _mm512_fmadd_pd(f1, c_prev1, ig1);
+    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
+    const __m512d state1 = _mm512_fmadd_pd(f1, c_prev1, i_quotient1);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d magnitude1 = kiln_avx512_f64_abs(state1);
     const __m512d c0 =
@@ -917,78 +692,10 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d c1 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo1));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_shifted1 = _mm512_fmadd_pd(o_clamped1, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_n1 = _mm512_sub_pd(o_shifted1, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t1 = _mm512_fmadd_pd(o_n1, minus_step, o_clamped1);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_t_squared1 = _mm512_mul_pd(o_t1, o_t1);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner3_1 = _mm512_fmadd_pd(coth8, o_t_squared1, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner2_1 = _mm512_fmadd_pd(o_horner3_1, o_t_squared1, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_horner1_1 = _mm512_fmadd_pd(o_horner2_1, o_t_squared1, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_a1 = _mm512_fmadd_pd(o_horner1_1, o_t_squared1, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_numerator1 = _mm512_add_pd(o_a1, o_t1);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_difference1 = _mm512_sub_pd(o_a1, o_t1);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d o_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state1));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_shifted1 = _mm512_fmadd_pd(c_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_n1 = _mm512_sub_pd(c_shifted1, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t_high1 = _mm512_fmadd_pd(c_n1, minus_step_high, c_clamped1);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_t1 = _mm512_fmadd_pd(c_n1, minus_step_low, c_t_high1);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted1), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_t_squared1 = _mm512_mul_pd(c_t1, c_t1);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner4_1 = _mm512_fmadd_pd(coth10, c_t_squared1, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner3_1 = _mm512_fmadd_pd(c_horner4_1, c_t_squared1, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner2_1 = _mm512_fmadd_pd(c_horner3_1, c_t_squared1, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_horner1_1 = _mm512_fmadd_pd(c_horner2_1, c_t_squared1, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_a_less_one1 = _mm512_fmadd_pd(c_horner1_1, c_t_squared1, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_numerator1 =
-        _mm512_add_pd(c_growth1, _mm512_fmadd_pd(c_growth1, _mm512_add_pd(c_a_less_one1, c_t1),
-        c_t1));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d c_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator1, _mm512_sub_pd(c_a_less_one1, c_t1)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_numerator1 = _mm512_mul_pd(o_numerator1, c_numerator1);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h_denominator1 = _mm512_mul_pd(o_denominator1, c_denominator1);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
-    const __m512d h1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator1, h_denominator1), state1);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(c + i + 8, c1);
-    _mm512_storeu_pd(h + i, h0);
-    _mm512_storeu_pd(h + i + 8, h1);
+    _mm512_storeu_pd(h + i, zo0);
+    _mm512_storeu_pd(h + i + 8, zo1);
   }
   for (; n - i >= 8; i += 8) {
     const __m512d zi0 = _mm512_loadu_pd(zi + i);
@@ -996,40 +703,45 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d zg0 = _mm512_loadu_pd(zg + i);
     const __m512d zo0 = _mm512_loadu_pd(zo + i);
     const __m512d c_prev0 = _mm512_loadu_pd(c_prev + i);
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d f_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf0));
     const __m512d f_shifted0 = _mm512_fmadd_pd(f_clamped0, per_step, magic);
     const __m512d f_n0 = _mm512_sub_pd(f_shifted0, magic);
@@ -1044,47 +756,13 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d f_denominator0 =
         _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
-    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
+    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
     _mm512_storeu_pd(c + i, c0);
-    _mm512_storeu_pd(h + i, h0);
+    _mm512_storeu_pd(h + i, zo0);
   }
   if (i != n) {
     const __m512d zi0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zi + i);
@@ -1092,40 +770,45 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d zg0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zg + i);
     const __m512d zo0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), zo + i);
     const __m512d c_prev0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), c_prev + i);
-    const __m512d i_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step, i_clamped0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(coth8, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zi0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(coth8, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
+    const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, magic);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a0 =
+        _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_numerator0 =
+        _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_tanh_denominator0 =
+        _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d f_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf0));
     const __m512d f_shifted0 = _mm512_fmadd_pd(f_clamped0, per_step, magic);
     const __m512d f_n0 = _mm512_sub_pd(f_shifted0, magic);
@@ -1140,52 +823,18 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_t n, const do
     const __m512d f_denominator0 =
         _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
     const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
-    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
+    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512d o_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zo0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step, o_clamped0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(coth8, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), h0);
+    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double* zi,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   const __m512d saturated_low = _mm512_set1_pd(-1419.565425786768);
@@ -1201,16 +850,16 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
   const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
   const __m512d coth0 = _mm512_set1_pd(4.0);
   const __m512d saturated = _mm512_set1_pd(20.101268236238415);
-  const __m512d tanh_ratio_per_step = _mm512_set1_pd(2.8853900817779268);
-  const __m512d tanh_ratio_magic = _mm512_set1_pd(6755399441056766.0);
-  const __m512d tanh_ratio_minus_step_high = _mm512_set1_pd(-0.34657359027994517);
-  const __m512d tanh_ratio_minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
+  const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
+  const __m512d gated_tanh_magic = _mm512_set1_pd(6755399441056766.0);
+  const __m512d gated_tanh_minus_step_high = _mm512_set1_pd(-0.34657359027994517);
+  const __m512d gated_tanh_minus_step_low = _mm512_set1_pd(-2.7489615093541856e-14);
   const __m512d one_half = _mm512_set1_pd(0.5);
-  const __m512d tanh_ratio_coth10 = _mm512_set1_pd(2.1176575549315135e-05);
-  const __m512d tanh_ratio_coth8 = _mm512_set1_pd(-0.0002116331166021217);
-  const __m512d tanh_ratio_coth6 = _mm512_set1_pd(0.00211640200006377);
-  const __m512d tanh_ratio_coth4 = _mm512_set1_pd(-0.022222222221357286);
-  const __m512d tanh_ratio_coth2 = _mm512_set1_pd(0.3333333333333311);
+  const __m512d gated_tanh_coth10 = _mm512_set1_pd(2.1176575549315135e-05);
+  const __m512d gated_tanh_coth8 = _mm512_set1_pd(-0.0002116331166021217);
+  const __m512d gated_tanh_coth6 = _mm512_set1_pd(0.00211640200006377);
+  const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222222221357286);
+  const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.3333333333333311);
   const __m512d zero = _mm512_set1_pd(0.0);
   const __m512d one = _mm512_set1_pd(1.0);
   const __m512d negligible_state = _mm512_set1_pd(3.0814879110195774e-33);
@@ -1237,82 +886,98 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d zi_2_1 = _mm512_fmadd_pd(pi1, c_prev1, zi1);
     const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
     const __m512d zf_2_1 = _mm512_fmadd_pd(pf1, c_prev1, zf1);
-    const __m512d i_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
-    const __m512d i_stretched1 = _mm512_add_pd(zi_2_1, zi_2_1);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched1));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_shifted1 = _mm512_fmadd_pd(i_clamped1, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_n1 = _mm512_sub_pd(i_shifted1, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t_high1 = _mm512_fmadd_pd(i_n1, minus_step_high, i_clamped1);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t1 = _mm512_fmadd_pd(i_n1, minus_step_low, i_t_high1);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_t_squared1 = _mm512_mul_pd(i_t1, i_t1);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner4_1 = _mm512_fmadd_pd(coth10, i_t_squared1, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner3_1 = _mm512_fmadd_pd(i_horner4_1, i_t_squared1, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner2_1 = _mm512_fmadd_pd(i_horner3_1, i_t_squared1, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_horner1_1 = _mm512_fmadd_pd(i_horner2_1, i_t_squared1, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_a1 = _mm512_fmadd_pd(i_horner1_1, i_t_squared1, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_numerator1 = _mm512_add_pd(i_a1, i_t1);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_difference1 = _mm512_sub_pd(i_a1, i_t1);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d i_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_shifted1 = _mm512_fmadd_pd(g_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_n1 = _mm512_sub_pd(g_shifted1, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t_high1 = _mm512_fmadd_pd(g_n1, tanh_ratio_minus_step_high, g_clamped1);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_t1 = _mm512_fmadd_pd(g_n1, tanh_ratio_minus_step_low, g_t_high1);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted1), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_t_squared1 = _mm512_mul_pd(g_t1, g_t1);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner4_1 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared1, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner3_1 = _mm512_fmadd_pd(g_horner4_1, g_t_squared1, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner2_1 = _mm512_fmadd_pd(g_horner3_1, g_t_squared1, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_horner1_1 = _mm512_fmadd_pd(g_horner2_1, g_t_squared1, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_a_less_one1 = _mm512_fmadd_pd(g_horner1_1, g_t_squared1, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_numerator1 =
-        _mm512_add_pd(g_growth1, _mm512_fmadd_pd(g_growth1, _mm512_add_pd(g_a_less_one1, g_t1),
-        g_t1));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d g_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator1, _mm512_sub_pd(g_a_less_one1, g_t1)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_numerator1 = _mm512_mul_pd(i_numerator1, g_numerator1);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig_denominator1 = _mm512_mul_pd(i_denominator1, g_denominator1);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
-    const __m512d ig1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator1, ig_denominator1), zg1);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
+    const __m512d i_gate_stretched1 = _mm512_add_pd(zi_2_1, zi_2_1);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_clamped1 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched1));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_shifted1 = _mm512_fmadd_pd(i_gate_clamped1, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_n1 = _mm512_sub_pd(i_gate_shifted1, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t_high1 = _mm512_fmadd_pd(i_gate_n1, minus_step_high, i_gate_clamped1);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t1 = _mm512_fmadd_pd(i_gate_n1, minus_step_low, i_gate_t_high1);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_t_squared1 = _mm512_mul_pd(i_gate_t1, i_gate_t1);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner4_1 = _mm512_fmadd_pd(coth10, i_gate_t_squared1, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner3_1 = _mm512_fmadd_pd(i_gate_horner4_1, i_gate_t_squared1, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner2_1 = _mm512_fmadd_pd(i_gate_horner3_1, i_gate_t_squared1, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_gate_denominator1 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_shifted1 =
+        _mm512_fmadd_pd(i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_n1 = _mm512_sub_pd(i_tanh_shifted1, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t_high1 =
+        _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step_high, i_tanh_clamped1);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_t1 = _mm512_fmadd_pd(i_tanh_n1, gated_tanh_minus_step_low, i_tanh_t_high1);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted1), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_t_squared1 = _mm512_mul_pd(i_tanh_t1, i_tanh_t1);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner4_1 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared1, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner3_1 =
+        _mm512_fmadd_pd(i_tanh_horner4_1, i_tanh_t_squared1, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner2_1 =
+        _mm512_fmadd_pd(i_tanh_horner3_1, i_tanh_t_squared1, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_horner1_1 =
+        _mm512_fmadd_pd(i_tanh_horner2_1, i_tanh_t_squared1, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_a_less_one1 = _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_numerator1 =
+        _mm512_add_pd(i_tanh_growth1, _mm512_fmadd_pd(i_tanh_growth1,
+        _mm512_add_pd(i_tanh_a_less_one1, i_tanh_t1), i_tanh_t1));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_tanh_denominator1 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator1,
+        _mm512_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d i_quotient1 = _mm512_div_pd(i_numerator1, i_denominator1);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
+    const __m512d ig1 = kiln_avx512_f64_with_sign(i_quotient1, zg1);
     const __m512d f_stretched0 = _mm512_add_pd(zf_2_0, zf_2_0);
     const __m512d f_stretched1 = _mm512_add_pd(zf_2_1, zf_2_1);
     const __m512d f_clamped0 =
@@ -1359,84 +1024,8 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d c1 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, state0, zo0);
-    const __m512d zo_2_1 = _mm512_fmadd_pd(po1, state1, zo1);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_stretched1 = _mm512_add_pd(zo_2_1, zo_2_1);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched1));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_shifted1 = _mm512_fmadd_pd(o_clamped1, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_n1 = _mm512_sub_pd(o_shifted1, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t_high1 = _mm512_fmadd_pd(o_n1, minus_step_high, o_clamped1);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t1 = _mm512_fmadd_pd(o_n1, minus_step_low, o_t_high1);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_t_squared1 = _mm512_mul_pd(o_t1, o_t1);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner4_1 = _mm512_fmadd_pd(coth10, o_t_squared1, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner3_1 = _mm512_fmadd_pd(o_horner4_1, o_t_squared1, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner2_1 = _mm512_fmadd_pd(o_horner3_1, o_t_squared1, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_horner1_1 = _mm512_fmadd_pd(o_horner2_1, o_t_squared1, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_a1 = _mm512_fmadd_pd(o_horner1_1, o_t_squared1, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_numerator1 = _mm512_add_pd(o_a1, o_t1);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_difference1 = _mm512_sub_pd(o_a1, o_t1);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d o_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state1));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_shifted1 = _mm512_fmadd_pd(c_clamped1, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_n1 = _mm512_sub_pd(c_shifted1, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t_high1 = _mm512_fmadd_pd(c_n1, tanh_ratio_minus_step_high, c_clamped1);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_t1 = _mm512_fmadd_pd(c_n1, tanh_ratio_minus_step_low, c_t_high1);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_growth1 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted1), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_t_squared1 = _mm512_mul_pd(c_t1, c_t1);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner4_1 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared1, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner3_1 = _mm512_fmadd_pd(c_horner4_1, c_t_squared1, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner2_1 = _mm512_fmadd_pd(c_horner3_1, c_t_squared1, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_horner1_1 = _mm512_fmadd_pd(c_horner2_1, c_t_squared1, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_a_less_one1 = _mm512_fmadd_pd(c_horner1_1, c_t_squared1, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_numerator1 =
-        _mm512_add_pd(c_growth1, _mm512_fmadd_pd(c_growth1, _mm512_add_pd(c_a_less_one1, c_t1),
-        c_t1));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d c_denominator1 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator1, _mm512_sub_pd(c_a_less_one1, c_t1)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_numerator1 = _mm512_mul_pd(o_numerator1, c_numerator1);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h_denominator1 = _mm512_mul_pd(o_denominator1, c_denominator1);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
-    const __m512d h1 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator1, h_denominator1), state1);
+    const __m512d h0 = _mm512_fmadd_pd(po0, state0, zo0);
+    const __m512d h1 = _mm512_fmadd_pd(po1, state1, zo1);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(c + i + 8, c1);
     _mm512_storeu_pd(h + i, h0);
@@ -1453,44 +1042,52 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d po0 = _mm512_loadu_pd(po + i);
     const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
     const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
-    const __m512d i_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
     const __m512d f_stretched0 = _mm512_add_pd(zf_2_0, zf_2_0);
     const __m512d f_clamped0 =
         _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, f_stretched0));
@@ -1514,45 +1111,7 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, state0, zo0);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
+    const __m512d h0 = _mm512_fmadd_pd(po0, state0, zo0);
     _mm512_storeu_pd(c + i, c0);
     _mm512_storeu_pd(h + i, h0);
   }
@@ -1567,44 +1126,52 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d po0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), po + i);
     const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
     const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
-    const __m512d i_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
-    const __m512d i_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_stretched0));
-    const __m512d i_shifted0 = _mm512_fmadd_pd(i_clamped0, per_step, magic);
-    const __m512d i_n0 = _mm512_sub_pd(i_shifted0, magic);
-    const __m512d i_t_high0 = _mm512_fmadd_pd(i_n0, minus_step_high, i_clamped0);
-    const __m512d i_t0 = _mm512_fmadd_pd(i_n0, minus_step_low, i_t_high0);
-    const __m512d i_t_squared0 = _mm512_mul_pd(i_t0, i_t0);
-    const __m512d i_horner4_0 = _mm512_fmadd_pd(coth10, i_t_squared0, coth8);
-    const __m512d i_horner3_0 = _mm512_fmadd_pd(i_horner4_0, i_t_squared0, coth6);
-    const __m512d i_horner2_0 = _mm512_fmadd_pd(i_horner3_0, i_t_squared0, coth4);
-    const __m512d i_horner1_0 = _mm512_fmadd_pd(i_horner2_0, i_t_squared0, coth2);
-    const __m512d i_a0 = _mm512_fmadd_pd(i_horner1_0, i_t_squared0, coth0);
-    const __m512d i_numerator0 = _mm512_add_pd(i_a0, i_t0);
-    const __m512d i_difference0 = _mm512_sub_pd(i_a0, i_t0);
-    const __m512d i_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512d g_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
-    const __m512d g_shifted0 = _mm512_fmadd_pd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d g_n0 = _mm512_sub_pd(g_shifted0, tanh_ratio_magic);
-    const __m512d g_t_high0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const __m512d g_t0 = _mm512_fmadd_pd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const __m512d g_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(g_shifted0), one_half);
-    const __m512d g_t_squared0 = _mm512_mul_pd(g_t0, g_t0);
-    const __m512d g_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const __m512d g_horner3_0 = _mm512_fmadd_pd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const __m512d g_horner2_0 = _mm512_fmadd_pd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const __m512d g_horner1_0 = _mm512_fmadd_pd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const __m512d g_a_less_one0 = _mm512_fmadd_pd(g_horner1_0, g_t_squared0, zero);
-    const __m512d g_numerator0 =
-        _mm512_add_pd(g_growth0, _mm512_fmadd_pd(g_growth0, _mm512_add_pd(g_a_less_one0, g_t0),
-        g_t0));
-    const __m512d g_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(g_numerator0, _mm512_sub_pd(g_a_less_one0, g_t0)), one);
-    const __m512d ig_numerator0 = _mm512_mul_pd(i_numerator0, g_numerator0);
-    const __m512d ig_denominator0 = _mm512_mul_pd(i_denominator0, g_denominator0);
-    const __m512d ig0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(ig_numerator0, ig_denominator0), zg0);
+    const __m512d i_gate_stretched0 = _mm512_add_pd(zi_2_0, zi_2_0);
+    const __m512d i_gate_clamped0 =
+        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, i_gate_stretched0));
+    const __m512d i_gate_shifted0 = _mm512_fmadd_pd(i_gate_clamped0, per_step, magic);
+    const __m512d i_gate_n0 = _mm512_sub_pd(i_gate_shifted0, magic);
+    const __m512d i_gate_t_high0 = _mm512_fmadd_pd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const __m512d i_gate_t0 = _mm512_fmadd_pd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const __m512d i_gate_t_squared0 = _mm512_mul_pd(i_gate_t0, i_gate_t0);
+    const __m512d i_gate_horner4_0 = _mm512_fmadd_pd(coth10, i_gate_t_squared0, coth8);
+    const __m512d i_gate_horner3_0 = _mm512_fmadd_pd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
+    const __m512d i_tanh_shifted0 =
+        _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const __m512d i_tanh_n0 = _mm512_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+    const __m512d i_tanh_t_high0 =
+        _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const __m512d i_tanh_t0 = _mm512_fmadd_pd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const __m512d i_tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(i_tanh_shifted0), one_half);
+    const __m512d i_tanh_t_squared0 = _mm512_mul_pd(i_tanh_t0, i_tanh_t0);
+    const __m512d i_tanh_horner4_0 =
+        _mm512_fmadd_pd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const __m512d i_tanh_horner3_0 =
+        _mm512_fmadd_pd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const __m512d i_tanh_horner2_0 =
+        _mm512_fmadd_pd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const __m512d i_tanh_horner1_0 =
+        _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const __m512d i_tanh_a_less_one0 = _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const __m512d i_tanh_numerator0 =
+        _mm512_add_pd(i_tanh_growth0, _mm512_fmadd_pd(i_tanh_growth0,
+        _mm512_add_pd(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const __m512d i_tanh_denominator0 =
+        _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
+        _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+    const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
+    const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
     const __m512d f_stretched0 = _mm512_add_pd(zf_2_0, zf_2_0);
     const __m512d f_clamped0 =
         _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, f_stretched0));
@@ -1628,47 +1195,189 @@ static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, const double*
     const __m512d c0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512d zo_2_0 = _mm512_fmadd_pd(po0, state0, zo0);
-    const __m512d o_stretched0 = _mm512_add_pd(zo_2_0, zo_2_0);
-    const __m512d o_clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, o_stretched0));
-    const __m512d o_shifted0 = _mm512_fmadd_pd(o_clamped0, per_step, magic);
-    const __m512d o_n0 = _mm512_sub_pd(o_shifted0, magic);
-    const __m512d o_t_high0 = _mm512_fmadd_pd(o_n0, minus_step_high, o_clamped0);
-    const __m512d o_t0 = _mm512_fmadd_pd(o_n0, minus_step_low, o_t_high0);
-    const __m512d o_t_squared0 = _mm512_mul_pd(o_t0, o_t0);
-    const __m512d o_horner4_0 = _mm512_fmadd_pd(coth10, o_t_squared0, coth8);
-    const __m512d o_horner3_0 = _mm512_fmadd_pd(o_horner4_0, o_t_squared0, coth6);
-    const __m512d o_horner2_0 = _mm512_fmadd_pd(o_horner3_0, o_t_squared0, coth4);
-    const __m512d o_horner1_0 = _mm512_fmadd_pd(o_horner2_0, o_t_squared0, coth2);
-    const __m512d o_a0 = _mm512_fmadd_pd(o_horner1_0, o_t_squared0, coth0);
-    const __m512d o_numerator0 = _mm512_add_pd(o_a0, o_t0);
-    const __m512d o_difference0 = _mm512_sub_pd(o_a0, o_t0);
-    const __m512d o_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512d c_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(state0));
-    const __m512d c_shifted0 = _mm512_fmadd_pd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const __m512d c_n0 = _mm512_sub_pd(c_shifted0, tanh_ratio_magic);
-    const __m512d c_t_high0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const __m512d c_t0 = _mm512_fmadd_pd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const __m512d c_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(c_shifted0), one_half);
-    const __m512d c_t_squared0 = _mm512_mul_pd(c_t0, c_t0);
-    const __m512d c_horner4_0 = _mm512_fmadd_pd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const __m512d c_horner3_0 = _mm512_fmadd_pd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const __m512d c_horner2_0 = _mm512_fmadd_pd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const __m512d c_horner1_0 = _mm512_fmadd_pd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const __m512d c_a_less_one0 = _mm512_fmadd_pd(c_horner1_0, c_t_squared0, zero);
-    const __m512d c_numerator0 =
-        _mm512_add_pd(c_growth0, _mm512_fmadd_pd(c_growth0, _mm512_add_pd(c_a_less_one0, c_t0),
-        c_t0));
-    const __m512d c_denominator0 =
-        _mm512_add_pd(_mm512_add_pd(c_numerator0, _mm512_sub_pd(c_a_less_one0, c_t0)), one);
-    const __m512d h_numerator0 = _mm512_mul_pd(o_numerator0, c_numerator0);
-    const __m512d h_denominator0 = _mm512_mul_pd(o_denominator0, c_denominator0);
-    const __m512d h0 =
-        kiln_avx512_f64_with_sign(_mm512_div_pd(h_numerator0, h_denominator0), state0);
+    const __m512d h0 = _mm512_fmadd_pd(po0, state0, zo0);
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << (n - i)) - 1), c0);
     _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n, double* c,
+    double* h) {
+  const __m512d saturated_low = _mm512_set1_pd(-709.782712893384);
+  const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
+  const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
+  const __m512d magic = _mm512_set1_pd(6755399441056767.0);
+  const __m512d minus_step = _mm512_set1_pd(0.6931471805599453);
+  const __m512d coth8 = _mm512_set1_pd(-1.6397203078755227e-06);
+  const __m512d coth6 = _mm512_set1_pd(6.613592122868871e-05);
+  const __m512d coth4 = _mm512_set1_pd(-0.0027777776914218403);
+  const __m512d coth2 = _mm512_set1_pd(0.16666666666481592);
+  const __m512d coth0 = _mm512_set1_pd(2.000000000000011);
+  const __m512d gated_tanh_saturated_low = _mm512_set1_pd(-20.101268236238415);
+  const __m512d gated_tanh_saturated_high = _mm512_set1_pd(20.101268236238415);
+  const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
+  const __m512d gated_tanh_minus_step = _mm512_set1_pd(-0.34657359027997264);
+  const __m512d gated_tanh_coth8 = _mm512_set1_pd(-0.0002098841994080669);
+  const __m512d gated_tanh_coth6 = _mm512_set1_pd(0.002116349479318039);
+  const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222221531374722);
+  const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.33333333332963183);
+  const __m512d gated_tanh_coth0 = _mm512_set1_pd(1.0000000000000056);
+
+  size_t i = 0;
+  for (; n - i >= 16; i += 16) {
+    const __m512d c0 = _mm512_loadu_pd(c + i);
+    const __m512d c1 = _mm512_loadu_pd(c + i + 8);
+    const __m512d h0 = _mm512_loadu_pd(h + i);
+    const __m512d h1 = _mm512_loadu_pd(h + i + 8);
+    const __m512d gate_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, h0));
+    const __m512d gate_clamped1 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, h1));
+    const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
+    const __m512d gate_shifted1 = _mm512_fmadd_pd(gate_clamped1, per_step, magic);
+    const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
+    const __m512d gate_n1 = _mm512_sub_pd(gate_shifted1, magic);
+    const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step, gate_clamped0);
+    const __m512d gate_t1 = _mm512_fmadd_pd(gate_n1, minus_step, gate_clamped1);
+    const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
+    const __m512d gate_t_squared1 = _mm512_mul_pd(gate_t1, gate_t1);
+    const __m512d gate_horner3_0 = _mm512_fmadd_pd(coth8, gate_t_squared0, coth6);
+    const __m512d gate_horner3_1 = _mm512_fmadd_pd(coth8, gate_t_squared1, coth6);
+    const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
+    const __m512d gate_horner2_1 = _mm512_fmadd_pd(gate_horner3_1, gate_t_squared1, coth4);
+    const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
+    const __m512d gate_horner1_1 = _mm512_fmadd_pd(gate_horner2_1, gate_t_squared1, coth2);
+    const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
+    const __m512d gate_a1 = _mm512_fmadd_pd(gate_horner1_1, gate_t_squared1, coth0);
+    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_numerator1 = _mm512_add_pd(gate_a1, gate_t1);
+    const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
+    const __m512d gate_difference1 = _mm512_sub_pd(gate_a1, gate_t1);
+    const __m512d gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512d gate_denominator1 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+    const __m512d tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
+    const __m512d tanh_clamped1 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c1));
+    const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d tanh_shifted1 = _mm512_fmadd_pd(tanh_clamped1, gated_tanh_per_step, magic);
+    const __m512d tanh_n0 = _mm512_sub_pd(tanh_shifted0, magic);
+    const __m512d tanh_n1 = _mm512_sub_pd(tanh_shifted1, magic);
+    const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const __m512d tanh_t1 = _mm512_fmadd_pd(tanh_n1, gated_tanh_minus_step, tanh_clamped1);
+    const __m512d tanh_t_squared0 = _mm512_mul_pd(tanh_t0, tanh_t0);
+    const __m512d tanh_t_squared1 = _mm512_mul_pd(tanh_t1, tanh_t1);
+    const __m512d tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const __m512d tanh_horner3_1 =
+        _mm512_fmadd_pd(gated_tanh_coth8, tanh_t_squared1, gated_tanh_coth6);
+    const __m512d tanh_horner2_0 =
+        _mm512_fmadd_pd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const __m512d tanh_horner2_1 =
+        _mm512_fmadd_pd(tanh_horner3_1, tanh_t_squared1, gated_tanh_coth4);
+    const __m512d tanh_horner1_0 =
+        _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const __m512d tanh_horner1_1 =
+        _mm512_fmadd_pd(tanh_horner2_1, tanh_t_squared1, gated_tanh_coth2);
+    const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const __m512d tanh_a1 = _mm512_fmadd_pd(tanh_horner1_1, tanh_t_squared1, gated_tanh_coth0);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+    const __m512d tanh_power1 = kiln_avx512_f64_pow2(tanh_shifted1);
+    const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_sum1 = _mm512_add_pd(tanh_a1, tanh_t1);
+    const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_difference1 = _mm512_sub_pd(tanh_a1, tanh_t1);
+    const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d tanh_numerator1 = _mm512_fmsub_pd(tanh_power1, tanh_sum1, tanh_difference1);
+    const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d tanh_denominator1 = _mm512_fmadd_pd(tanh_power1, tanh_sum1, tanh_difference1);
+    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m512d numerator1 = _mm512_mul_pd(gate_numerator1, tanh_numerator1);
+    const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
+    const __m512d denominator1 = _mm512_mul_pd(gate_denominator1, tanh_denominator1);
+    const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
+    const __m512d quotient1 = _mm512_div_pd(numerator1, denominator1);
+    _mm512_storeu_pd(h + i, quotient0);
+    _mm512_storeu_pd(h + i + 8, quotient1);
+  }
+  for (; n - i >= 8; i += 8) {
+    const __m512d c0 = _mm512_loadu_pd(c + i);
+    const __m512d h0 = _mm512_loadu_pd(h + i);
+    const __m512d gate_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, h0));
+    const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
+    const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
+    const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step, gate_clamped0);
+    const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
+    const __m512d gate_horner3_0 = _mm512_fmadd_pd(coth8, gate_t_squared0, coth6);
+    const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
+    const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
+    const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
+    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
+    const __m512d gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512d tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
+    const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d tanh_n0 = _mm512_sub_pd(tanh_shifted0, magic);
+    const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const __m512d tanh_t_squared0 = _mm512_mul_pd(tanh_t0, tanh_t0);
+    const __m512d tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const __m512d tanh_horner2_0 =
+        _mm512_fmadd_pd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const __m512d tanh_horner1_0 =
+        _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+    const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
+    const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
+    _mm512_storeu_pd(h + i, quotient0);
+  }
+  if (i != n) {
+    const __m512d c0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), c + i);
+    const __m512d h0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), h + i);
+    const __m512d gate_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, h0));
+    const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
+    const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
+    const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step, gate_clamped0);
+    const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
+    const __m512d gate_horner3_0 = _mm512_fmadd_pd(coth8, gate_t_squared0, coth6);
+    const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
+    const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
+    const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
+    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
+    const __m512d gate_denominator0 =
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512d tanh_clamped0 =
+        _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
+    const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
+    const __m512d tanh_n0 = _mm512_sub_pd(tanh_shifted0, magic);
+    const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const __m512d tanh_t_squared0 = _mm512_mul_pd(tanh_t0, tanh_t0);
+    const __m512d tanh_horner3_0 =
+        _mm512_fmadd_pd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const __m512d tanh_horner2_0 =
+        _mm512_fmadd_pd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const __m512d tanh_horner1_0 =
+        _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+    const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
+    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
+    const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
+    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), quotient0);
   }
 }
 
@@ -1684,6 +1393,7 @@ void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double* zi, const do
   } else {
     kiln_f64_lstm_cell_ukernel__avx512_x16_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__avx512_x16_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_AVX512

@@ -17,13 +17,6 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {
 }
 #endif
 
-#ifndef KILN_AARCH64_F64_WITH_SIGN_DEFINED
-#define KILN_AARCH64_F64_WITH_SIGN_DEFINED
-KILN_INLINE float64x2_t kiln_aarch64_f64_with_sign(float64x2_t magnitude, float64x2_t x) {
-  return vbslq_f64(vreinterpretq_u64_f64(vdupq_n_f64(-0.0f)), x, magnitude);
-}
-#endif
-
 #ifndef KILN_AARCH64_F64_ZERO_WHERE_DEFINED
 #define KILN_AARCH64_F64_ZERO_WHERE_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_zero_where(uint64x2_t where, float64x2_t x) {
@@ -31,8 +24,15 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_zero_where(uint64x2_t where, float64x2_
 }
 #endif
 
-static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, double* c, double* h) {
+#ifndef KILN_AARCH64_F64_WITH_SIGN_DEFINED
+#define KILN_AARCH64_F64_WITH_SIGN_DEFINED
+KILN_INLINE float64x2_t kiln_aarch64_f64_with_sign(float64x2_t magnitude, float64x2_t x) {
+  return vbslq_f64(vreinterpretq_u64_f64(vdupq_n_f64(-0.0f)), x, magnitude);
+}
+#endif
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
   const float64x2_t saturated_high = vdupq_n_f64(42.281978014156664);
@@ -44,19 +44,15 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev_pi(size_t n, c
   const float64x2_t coth4 = vdupq_n_f64(-0.0027777776914218403);
   const float64x2_t coth2 = vdupq_n_f64(0.16666666666481592);
   const float64x2_t coth0 = vdupq_n_f64(2.000000000000011);
-  const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
-  const float64x2_t tanh_ratio_per_step = vdupq_n_f64(2.8853900817779268);
-  const float64x2_t tanh_ratio_magic = vdupq_n_f64(6755399441056766.0);
-  const float64x2_t minus_step_high = vdupq_n_f64(-0.34657359027994517);
-  const float64x2_t minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
-  const float64x2_t one_half = vdupq_n_f64(0.5);
-  const float64x2_t coth10 = vdupq_n_f64(2.1176575549315135e-05);
-  const float64x2_t tanh_ratio_coth8 = vdupq_n_f64(-0.0002116331166021217);
-  const float64x2_t tanh_ratio_coth6 = vdupq_n_f64(0.00211640200006377);
-  const float64x2_t tanh_ratio_coth4 = vdupq_n_f64(-0.022222222221357286);
-  const float64x2_t tanh_ratio_coth2 = vdupq_n_f64(0.3333333333333311);
-  const float64x2_t zero = vdupq_n_f64(0.0);
-  const float64x2_t one = vdupq_n_f64(1.0);
+  const float64x2_t gated_tanh_saturated_low = vdupq_n_f64(-20.101268236238415);
+  const float64x2_t gated_tanh_saturated_high = vdupq_n_f64(20.101268236238415);
+  const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
+  const float64x2_t gated_tanh_minus_step = vdupq_n_f64(-0.34657359027997264);
+  const float64x2_t gated_tanh_coth8 = vdupq_n_f64(-0.0002098841994080669);
+  const float64x2_t gated_tanh_coth6 = vdupq_n_f64(0.002116349479318039);
+  const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
+  const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
+  const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -65,161 +61,102 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev_pi(size_t n, c
     const float64x2_t zg0 = vld1q_f64(zg + i);
     const float64x2_t zo0 = vld1q_f64(zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float64x2_t i_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t0 = vfmaq_f64(i_clamped0, i_n0, minus_step);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, coth8, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    // One division serves both factors of i * g, and likewise of h.
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const float64x2_t i_tanh_clamped0 =
+        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_tanh_denominator0 =
+        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+    // One division serves both the sigmoid and the tanh.
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float64x2_t magnitude0 = vabsq_f64(ig0);
+    const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
     const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t o_clamped0 = vminq_f64(vmaxq_f64(zo0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t0 = vfmaq_f64(o_clamped0, o_n0, minus_step);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, coth8, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(ig0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 = kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), ig0);
+        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
     vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, h0);
+    vst1q_f64(h + i, zo0);
   }
   if (i != n) {
     const float64x2_t zi0 = vld1q_dup_f64(zi + i);
     const float64x2_t zg0 = vld1q_dup_f64(zg + i);
     const float64x2_t zo0 = vld1q_dup_f64(zo + i);
-    const float64x2_t i_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t0 = vfmaq_f64(i_clamped0, i_n0, minus_step);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, coth8, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
-    const float64x2_t magnitude0 = vabsq_f64(ig0);
+    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 =
+        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_tanh_denominator0 =
+        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+    const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
     const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t o_clamped0 = vminq_f64(vmaxq_f64(zo0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t0 = vfmaq_f64(o_clamped0, o_n0, minus_step);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, coth8, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(ig0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 = kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), ig0);
+        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
     vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, h0, 0);
+    vst1q_lane_f64(h + i, zo0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -236,16 +173,16 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev(size_t n, cons
   const float64x2_t coth2 = vdupq_n_f64(0.08333333333333277);
   const float64x2_t coth0 = vdupq_n_f64(4.0);
   const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
-  const float64x2_t tanh_ratio_per_step = vdupq_n_f64(2.8853900817779268);
-  const float64x2_t tanh_ratio_magic = vdupq_n_f64(6755399441056766.0);
-  const float64x2_t tanh_ratio_minus_step_high = vdupq_n_f64(-0.34657359027994517);
-  const float64x2_t tanh_ratio_minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
+  const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
+  const float64x2_t gated_tanh_magic = vdupq_n_f64(6755399441056766.0);
+  const float64x2_t gated_tanh_minus_step_high = vdupq_n_f64(-0.34657359027994517);
+  const float64x2_t gated_tanh_minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
   const float64x2_t one_half = vdupq_n_f64(0.5);
-  const float64x2_t tanh_ratio_coth10 = vdupq_n_f64(2.1176575549315135e-05);
-  const float64x2_t tanh_ratio_coth8 = vdupq_n_f64(-0.0002116331166021217);
-  const float64x2_t tanh_ratio_coth6 = vdupq_n_f64(0.00211640200006377);
-  const float64x2_t tanh_ratio_coth4 = vdupq_n_f64(-0.022222222221357286);
-  const float64x2_t tanh_ratio_coth2 = vdupq_n_f64(0.3333333333333311);
+  const float64x2_t gated_tanh_coth10 = vdupq_n_f64(2.1176575549315135e-05);
+  const float64x2_t gated_tanh_coth8 = vdupq_n_f64(-0.0002116331166021217);
+  const float64x2_t gated_tanh_coth6 = vdupq_n_f64(0.00211640200006377);
+  const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222222221357286);
+  const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.3333333333333311);
   const float64x2_t zero = vdupq_n_f64(0.0);
   const float64x2_t one = vdupq_n_f64(1.0);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
@@ -257,83 +194,56 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev(size_t n, cons
     const float64x2_t zo0 = vld1q_f64(zo + i);
     const float64x2_t po0 = vld1q_f64(po + i);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float64x2_t i_stretched0 = vaddq_f64(zi0, zi0);
-    const float64x2_t i_clamped0 =
-        vminq_f64(vmaxq_f64(i_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t_high0 = vfmaq_f64(i_clamped0, i_n0, minus_step_high);
-    const float64x2_t i_t0 = vfmaq_f64(i_t_high0, i_n0, minus_step_low);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner4_0 = vfmaq_f64(coth8, coth10, i_t_squared0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, i_horner4_0, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, tanh_ratio_minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, tanh_ratio_minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
+    const float64x2_t i_gate_clamped0 =
+        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+    const float64x2_t i_tanh_shifted0 =
+        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+    const float64x2_t i_tanh_t_high0 =
+        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner4_0 =
+        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_numerator0 =
+        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+    const float64x2_t i_tanh_denominator0 =
+        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
     const float64x2_t magnitude0 = vabsq_f64(ig0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t zo_2_0 = vfmaq_f64(zo0, po0, ig0);
-    const float64x2_t o_stretched0 = vaddq_f64(zo_2_0, zo_2_0);
-    const float64x2_t o_clamped0 =
-        vminq_f64(vmaxq_f64(o_stretched0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t_high0 = vfmaq_f64(o_clamped0, o_n0, minus_step_high);
-    const float64x2_t o_t0 = vfmaq_f64(o_t_high0, o_n0, minus_step_low);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner4_0 = vfmaq_f64(coth8, coth10, o_t_squared0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, o_horner4_0, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(ig0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, tanh_ratio_minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, tanh_ratio_minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 = kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), ig0);
+    const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
     vst1q_f64(c + i, c0);
     vst1q_f64(h + i, h0);
   }
@@ -342,91 +252,62 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_c_prev(size_t n, cons
     const float64x2_t zg0 = vld1q_dup_f64(zg + i);
     const float64x2_t zo0 = vld1q_dup_f64(zo + i);
     const float64x2_t po0 = vld1q_dup_f64(po + i);
-    const float64x2_t i_stretched0 = vaddq_f64(zi0, zi0);
-    const float64x2_t i_clamped0 =
-        vminq_f64(vmaxq_f64(i_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t_high0 = vfmaq_f64(i_clamped0, i_n0, minus_step_high);
-    const float64x2_t i_t0 = vfmaq_f64(i_t_high0, i_n0, minus_step_low);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner4_0 = vfmaq_f64(coth8, coth10, i_t_squared0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, i_horner4_0, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, tanh_ratio_minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, tanh_ratio_minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
+    const float64x2_t i_gate_clamped0 =
+        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+    const float64x2_t i_tanh_shifted0 =
+        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+    const float64x2_t i_tanh_t_high0 =
+        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner4_0 =
+        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_numerator0 =
+        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+    const float64x2_t i_tanh_denominator0 =
+        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
     const float64x2_t magnitude0 = vabsq_f64(ig0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t zo_2_0 = vfmaq_f64(zo0, po0, ig0);
-    const float64x2_t o_stretched0 = vaddq_f64(zo_2_0, zo_2_0);
-    const float64x2_t o_clamped0 =
-        vminq_f64(vmaxq_f64(o_stretched0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t_high0 = vfmaq_f64(o_clamped0, o_n0, minus_step_high);
-    const float64x2_t o_t0 = vfmaq_f64(o_t_high0, o_n0, minus_step_low);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner4_0 = vfmaq_f64(coth8, coth10, o_t_squared0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, o_horner4_0, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(ig0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, tanh_ratio_minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, tanh_ratio_minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 = kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), ig0);
+    const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
     vst1q_lane_f64(c + i, c0, 0);
     vst1q_lane_f64(h + i, h0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
   const float64x2_t saturated_high = vdupq_n_f64(42.281978014156664);
   const float64x2_t per_step = vdupq_n_f64(-1.4426950408889634);
@@ -437,19 +318,15 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const do
   const float64x2_t coth4 = vdupq_n_f64(-0.0027777776914218403);
   const float64x2_t coth2 = vdupq_n_f64(0.16666666666481592);
   const float64x2_t coth0 = vdupq_n_f64(2.000000000000011);
-  const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
-  const float64x2_t tanh_ratio_per_step = vdupq_n_f64(2.8853900817779268);
-  const float64x2_t tanh_ratio_magic = vdupq_n_f64(6755399441056766.0);
-  const float64x2_t minus_step_high = vdupq_n_f64(-0.34657359027994517);
-  const float64x2_t minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
-  const float64x2_t one_half = vdupq_n_f64(0.5);
-  const float64x2_t coth10 = vdupq_n_f64(2.1176575549315135e-05);
-  const float64x2_t tanh_ratio_coth8 = vdupq_n_f64(-0.0002116331166021217);
-  const float64x2_t tanh_ratio_coth6 = vdupq_n_f64(0.00211640200006377);
-  const float64x2_t tanh_ratio_coth4 = vdupq_n_f64(-0.022222222221357286);
-  const float64x2_t tanh_ratio_coth2 = vdupq_n_f64(0.3333333333333311);
-  const float64x2_t zero = vdupq_n_f64(0.0);
-  const float64x2_t one = vdupq_n_f64(1.0);
+  const float64x2_t gated_tanh_saturated_low = vdupq_n_f64(-20.101268236238415);
+  const float64x2_t gated_tanh_saturated_high = vdupq_n_f64(20.101268236238415);
+  const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
+  const float64x2_t gated_tanh_minus_step = vdupq_n_f64(-0.34657359027997264);
+  const float64x2_t gated_tanh_coth8 = vdupq_n_f64(-0.0002098841994080669);
+  const float64x2_t gated_tanh_coth6 = vdupq_n_f64(0.002116349479318039);
+  const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
+  const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
+  const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -459,39 +336,42 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const do
     const float64x2_t zg0 = vld1q_f64(zg + i);
     const float64x2_t zo0 = vld1q_f64(zo + i);
     const float64x2_t c_prev0 = vld1q_f64(c_prev + i);
-    const float64x2_t i_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t0 = vfmaq_f64(i_clamped0, i_n0, minus_step);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, coth8, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 =
+        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_tanh_denominator0 =
+        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
     const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
     const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
@@ -506,45 +386,12 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const do
     const float64x2_t f_denominator0 =
         vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
     const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
+    const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t o_clamped0 = vminq_f64(vmaxq_f64(zo0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t0 = vfmaq_f64(o_clamped0, o_n0, minus_step);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, coth8, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(state0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), state0);
     vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, h0);
+    vst1q_f64(h + i, zo0);
   }
   if (i != n) {
     const float64x2_t zi0 = vld1q_dup_f64(zi + i);
@@ -552,39 +399,42 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const do
     const float64x2_t zg0 = vld1q_dup_f64(zg + i);
     const float64x2_t zo0 = vld1q_dup_f64(zo + i);
     const float64x2_t c_prev0 = vld1q_dup_f64(c_prev + i);
-    const float64x2_t i_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t0 = vfmaq_f64(i_clamped0, i_n0, minus_step);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, coth8, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 =
+        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_tanh_denominator0 =
+        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
     const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
     const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
@@ -599,49 +449,16 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_without_pi(size_t n, const do
     const float64x2_t f_denominator0 =
         vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
     const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
+    const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t o_clamped0 = vminq_f64(vmaxq_f64(zo0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t0 = vfmaq_f64(o_clamped0, o_n0, minus_step);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, coth8, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(state0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), state0);
     vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, h0, 0);
+    vst1q_lane_f64(h + i, zo0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double* zi,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   const float64x2_t saturated_low = vdupq_n_f64(-1419.565425786768);
@@ -657,16 +474,16 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double*
   const float64x2_t coth2 = vdupq_n_f64(0.08333333333333277);
   const float64x2_t coth0 = vdupq_n_f64(4.0);
   const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
-  const float64x2_t tanh_ratio_per_step = vdupq_n_f64(2.8853900817779268);
-  const float64x2_t tanh_ratio_magic = vdupq_n_f64(6755399441056766.0);
-  const float64x2_t tanh_ratio_minus_step_high = vdupq_n_f64(-0.34657359027994517);
-  const float64x2_t tanh_ratio_minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
+  const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
+  const float64x2_t gated_tanh_magic = vdupq_n_f64(6755399441056766.0);
+  const float64x2_t gated_tanh_minus_step_high = vdupq_n_f64(-0.34657359027994517);
+  const float64x2_t gated_tanh_minus_step_low = vdupq_n_f64(-2.7489615093541856e-14);
   const float64x2_t one_half = vdupq_n_f64(0.5);
-  const float64x2_t tanh_ratio_coth10 = vdupq_n_f64(2.1176575549315135e-05);
-  const float64x2_t tanh_ratio_coth8 = vdupq_n_f64(-0.0002116331166021217);
-  const float64x2_t tanh_ratio_coth6 = vdupq_n_f64(0.00211640200006377);
-  const float64x2_t tanh_ratio_coth4 = vdupq_n_f64(-0.022222222221357286);
-  const float64x2_t tanh_ratio_coth2 = vdupq_n_f64(0.3333333333333311);
+  const float64x2_t gated_tanh_coth10 = vdupq_n_f64(2.1176575549315135e-05);
+  const float64x2_t gated_tanh_coth8 = vdupq_n_f64(-0.0002116331166021217);
+  const float64x2_t gated_tanh_coth6 = vdupq_n_f64(0.00211640200006377);
+  const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222222221357286);
+  const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.3333333333333311);
   const float64x2_t zero = vdupq_n_f64(0.0);
   const float64x2_t one = vdupq_n_f64(1.0);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
@@ -683,43 +500,50 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double*
     const float64x2_t po0 = vld1q_f64(po + i);
     const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
     const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
-    const float64x2_t i_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
-    const float64x2_t i_clamped0 =
-        vminq_f64(vmaxq_f64(i_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t_high0 = vfmaq_f64(i_clamped0, i_n0, minus_step_high);
-    const float64x2_t i_t0 = vfmaq_f64(i_t_high0, i_n0, minus_step_low);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner4_0 = vfmaq_f64(coth8, coth10, i_t_squared0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, i_horner4_0, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, tanh_ratio_minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, tanh_ratio_minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
+    const float64x2_t i_gate_clamped0 =
+        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+    const float64x2_t i_tanh_shifted0 =
+        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+    const float64x2_t i_tanh_t_high0 =
+        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner4_0 =
+        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_numerator0 =
+        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+    const float64x2_t i_tanh_denominator0 =
+        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
     const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
     const float64x2_t f_clamped0 =
         vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
@@ -742,44 +566,7 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double*
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t zo_2_0 = vfmaq_f64(zo0, po0, state0);
-    const float64x2_t o_stretched0 = vaddq_f64(zo_2_0, zo_2_0);
-    const float64x2_t o_clamped0 =
-        vminq_f64(vmaxq_f64(o_stretched0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t_high0 = vfmaq_f64(o_clamped0, o_n0, minus_step_high);
-    const float64x2_t o_t0 = vfmaq_f64(o_t_high0, o_n0, minus_step_low);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner4_0 = vfmaq_f64(coth8, coth10, o_t_squared0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, o_horner4_0, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(state0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, tanh_ratio_minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, tanh_ratio_minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), state0);
+    const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
     vst1q_f64(c + i, c0);
     vst1q_f64(h + i, h0);
   }
@@ -794,43 +581,50 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double*
     const float64x2_t po0 = vld1q_dup_f64(po + i);
     const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
     const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
-    const float64x2_t i_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
-    const float64x2_t i_clamped0 =
-        vminq_f64(vmaxq_f64(i_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_shifted0 = vfmaq_f64(magic, i_clamped0, per_step);
-    const float64x2_t i_n0 = vsubq_f64(i_shifted0, magic);
-    const float64x2_t i_t_high0 = vfmaq_f64(i_clamped0, i_n0, minus_step_high);
-    const float64x2_t i_t0 = vfmaq_f64(i_t_high0, i_n0, minus_step_low);
-    const float64x2_t i_t_squared0 = vmulq_f64(i_t0, i_t0);
-    const float64x2_t i_horner4_0 = vfmaq_f64(coth8, coth10, i_t_squared0);
-    const float64x2_t i_horner3_0 = vfmaq_f64(coth6, i_horner4_0, i_t_squared0);
-    const float64x2_t i_horner2_0 = vfmaq_f64(coth4, i_horner3_0, i_t_squared0);
-    const float64x2_t i_horner1_0 = vfmaq_f64(coth2, i_horner2_0, i_t_squared0);
-    const float64x2_t i_a0 = vfmaq_f64(coth0, i_horner1_0, i_t_squared0);
-    const float64x2_t i_numerator0 = vaddq_f64(i_a0, i_t0);
-    const float64x2_t i_difference0 = vsubq_f64(i_a0, i_t0);
-    const float64x2_t i_denominator0 =
-        vfmaq_f64(i_numerator0, kiln_aarch64_f64_pow2(i_shifted0), i_difference0);
-    const float64x2_t g_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t g_shifted0 = vfmaq_f64(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step);
-    const float64x2_t g_n0 = vsubq_f64(g_shifted0, tanh_ratio_magic);
-    const float64x2_t g_t_high0 = vfmaq_f64(g_clamped0, g_n0, tanh_ratio_minus_step_high);
-    const float64x2_t g_t0 = vfmaq_f64(g_t_high0, g_n0, tanh_ratio_minus_step_low);
-    const float64x2_t g_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(g_shifted0), one_half);
-    const float64x2_t g_t_squared0 = vmulq_f64(g_t0, g_t0);
-    const float64x2_t g_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0);
-    const float64x2_t g_horner3_0 = vfmaq_f64(tanh_ratio_coth6, g_horner4_0, g_t_squared0);
-    const float64x2_t g_horner2_0 = vfmaq_f64(tanh_ratio_coth4, g_horner3_0, g_t_squared0);
-    const float64x2_t g_horner1_0 = vfmaq_f64(tanh_ratio_coth2, g_horner2_0, g_t_squared0);
-    const float64x2_t g_a_less_one0 = vfmaq_f64(zero, g_horner1_0, g_t_squared0);
-    const float64x2_t g_numerator0 =
-        vaddq_f64(g_growth0, vfmaq_f64(g_t0, g_growth0, vaddq_f64(g_a_less_one0, g_t0)));
-    const float64x2_t g_denominator0 =
-        vaddq_f64(vaddq_f64(g_numerator0, vsubq_f64(g_a_less_one0, g_t0)), one);
-    const float64x2_t ig_numerator0 = vmulq_f64(i_numerator0, g_numerator0);
-    const float64x2_t ig_denominator0 = vmulq_f64(i_denominator0, g_denominator0);
-    const float64x2_t ig0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(ig_numerator0, ig_denominator0), zg0);
+    const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
+    const float64x2_t i_gate_clamped0 =
+        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_denominator0 =
+        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+    const float64x2_t i_tanh_shifted0 =
+        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+    const float64x2_t i_tanh_t_high0 =
+        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+    const float64x2_t i_tanh_horner4_0 =
+        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner2_0 =
+        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_horner1_0 =
+        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+    const float64x2_t i_tanh_numerator0 =
+        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+    const float64x2_t i_tanh_denominator0 =
+        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
     const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
     const float64x2_t f_clamped0 =
         vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
@@ -853,46 +647,110 @@ static void kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(size_t n, const double*
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t zo_2_0 = vfmaq_f64(zo0, po0, state0);
-    const float64x2_t o_stretched0 = vaddq_f64(zo_2_0, zo_2_0);
-    const float64x2_t o_clamped0 =
-        vminq_f64(vmaxq_f64(o_stretched0, saturated_low), saturated_high);
-    const float64x2_t o_shifted0 = vfmaq_f64(magic, o_clamped0, per_step);
-    const float64x2_t o_n0 = vsubq_f64(o_shifted0, magic);
-    const float64x2_t o_t_high0 = vfmaq_f64(o_clamped0, o_n0, minus_step_high);
-    const float64x2_t o_t0 = vfmaq_f64(o_t_high0, o_n0, minus_step_low);
-    const float64x2_t o_t_squared0 = vmulq_f64(o_t0, o_t0);
-    const float64x2_t o_horner4_0 = vfmaq_f64(coth8, coth10, o_t_squared0);
-    const float64x2_t o_horner3_0 = vfmaq_f64(coth6, o_horner4_0, o_t_squared0);
-    const float64x2_t o_horner2_0 = vfmaq_f64(coth4, o_horner3_0, o_t_squared0);
-    const float64x2_t o_horner1_0 = vfmaq_f64(coth2, o_horner2_0, o_t_squared0);
-    const float64x2_t o_a0 = vfmaq_f64(coth0, o_horner1_0, o_t_squared0);
-    const float64x2_t o_numerator0 = vaddq_f64(o_a0, o_t0);
-    const float64x2_t o_difference0 = vsubq_f64(o_a0, o_t0);
-    const float64x2_t o_denominator0 =
-        vfmaq_f64(o_numerator0, kiln_aarch64_f64_pow2(o_shifted0), o_difference0);
-    const float64x2_t c_clamped0 = vminq_f64(vabsq_f64(state0), saturated);
-    const float64x2_t c_shifted0 = vfmaq_f64(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step);
-    const float64x2_t c_n0 = vsubq_f64(c_shifted0, tanh_ratio_magic);
-    const float64x2_t c_t_high0 = vfmaq_f64(c_clamped0, c_n0, tanh_ratio_minus_step_high);
-    const float64x2_t c_t0 = vfmaq_f64(c_t_high0, c_n0, tanh_ratio_minus_step_low);
-    const float64x2_t c_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(c_shifted0), one_half);
-    const float64x2_t c_t_squared0 = vmulq_f64(c_t0, c_t0);
-    const float64x2_t c_horner4_0 = vfmaq_f64(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0);
-    const float64x2_t c_horner3_0 = vfmaq_f64(tanh_ratio_coth6, c_horner4_0, c_t_squared0);
-    const float64x2_t c_horner2_0 = vfmaq_f64(tanh_ratio_coth4, c_horner3_0, c_t_squared0);
-    const float64x2_t c_horner1_0 = vfmaq_f64(tanh_ratio_coth2, c_horner2_0, c_t_squared0);
-    const float64x2_t c_a_less_one0 = vfmaq_f64(zero, c_horner1_0, c_t_squared0);
-    const float64x2_t c_numerator0 =
-        vaddq_f64(c_growth0, vfmaq_f64(c_t0, c_growth0, vaddq_f64(c_a_less_one0, c_t0)));
-    const float64x2_t c_denominator0 =
-        vaddq_f64(vaddq_f64(c_numerator0, vsubq_f64(c_a_less_one0, c_t0)), one);
-    const float64x2_t h_numerator0 = vmulq_f64(o_numerator0, c_numerator0);
-    const float64x2_t h_denominator0 = vmulq_f64(o_denominator0, c_denominator0);
-    const float64x2_t h0 =
-        kiln_aarch64_f64_with_sign(vdivq_f64(h_numerator0, h_denominator0), state0);
+    const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
     vst1q_lane_f64(c + i, c0, 0);
     vst1q_lane_f64(h + i, h0, 0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x2_finish(size_t n, double* c,
+    double* h) {
+  const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
+  const float64x2_t saturated_high = vdupq_n_f64(42.281978014156664);
+  const float64x2_t per_step = vdupq_n_f64(-1.4426950408889634);
+  const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
+  const float64x2_t minus_step = vdupq_n_f64(0.6931471805599453);
+  const float64x2_t coth8 = vdupq_n_f64(-1.6397203078755227e-06);
+  const float64x2_t coth6 = vdupq_n_f64(6.613592122868871e-05);
+  const float64x2_t coth4 = vdupq_n_f64(-0.0027777776914218403);
+  const float64x2_t coth2 = vdupq_n_f64(0.16666666666481592);
+  const float64x2_t coth0 = vdupq_n_f64(2.000000000000011);
+  const float64x2_t gated_tanh_saturated_low = vdupq_n_f64(-20.101268236238415);
+  const float64x2_t gated_tanh_saturated_high = vdupq_n_f64(20.101268236238415);
+  const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
+  const float64x2_t gated_tanh_minus_step = vdupq_n_f64(-0.34657359027997264);
+  const float64x2_t gated_tanh_coth8 = vdupq_n_f64(-0.0002098841994080669);
+  const float64x2_t gated_tanh_coth6 = vdupq_n_f64(0.002116349479318039);
+  const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
+  const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
+  const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
+
+  size_t i = 0;
+  for (; n - i >= 2; i += 2) {
+    const float64x2_t c0 = vld1q_f64(c + i);
+    const float64x2_t h0 = vld1q_f64(h + i);
+    const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
+    const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
+    const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
+    const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
+    const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
+    const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
+    const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
+    const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
+    const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
+    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_denominator0 =
+        vfmaq_f64(gate_numerator0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+    const float64x2_t tanh_clamped0 =
+        vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
+    const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
+    const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
+    const float64x2_t tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
+    const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
+    const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
+    const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+    const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
+    const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
+    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
+    const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
+    vst1q_f64(h + i, quotient0);
+  }
+  if (i != n) {
+    const float64x2_t c0 = vld1q_dup_f64(c + i);
+    const float64x2_t h0 = vld1q_dup_f64(h + i);
+    const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
+    const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
+    const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
+    const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
+    const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
+    const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
+    const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
+    const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
+    const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
+    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_denominator0 =
+        vfmaq_f64(gate_numerator0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+    const float64x2_t tanh_clamped0 =
+        vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
+    const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
+    const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
+    const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
+    const float64x2_t tanh_horner3_0 =
+        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
+    const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
+    const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
+    const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+    const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_numerator0 =
+        vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
+    const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
+    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
+    const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
+    vst1q_lane_f64(h + i, quotient0, 0);
   }
 }
 
@@ -908,6 +766,7 @@ void kiln_f64_lstm_cell_ukernel__neonfma_x2(size_t n, const double* zi, const do
   } else {
     kiln_f64_lstm_cell_ukernel__neonfma_x2_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__neonfma_x2_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_NEONFMA

@@ -32,8 +32,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_pow2(vfloat64m2_t shifted) {
 }
 #endif
 
-static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const vfloat64m2_t saturated_low = __riscv_vfmv_v_f_f64m2(-709.782712893384, SIZE_MAX);
   const vfloat64m2_t saturated_high = __riscv_vfmv_v_f_f64m2(42.281978014156664, SIZE_MAX);
@@ -45,20 +45,19 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
   const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-0.0027777776914218403, SIZE_MAX);
   const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.16666666666481592, SIZE_MAX);
   const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(2.000000000000011, SIZE_MAX);
-  const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
-  const vfloat64m2_t minus_step_high = __riscv_vfmv_v_f_f64m2(-0.34657359027994517, SIZE_MAX);
-  const vfloat64m2_t minus_step_low = __riscv_vfmv_v_f_f64m2(-2.7489615093541856e-14, SIZE_MAX);
-  const vfloat64m2_t one_half = __riscv_vfmv_v_f_f64m2(0.5, SIZE_MAX);
-  const vfloat64m2_t coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
-  const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
-  const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_low =
+      __riscv_vfmv_v_f_f64m2(-20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_high =
+      __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f64m2(-0.34657359027997264, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002098841994080669, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth6 = __riscv_vfmv_v_f_f64m2(0.002116349479318039, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222221531374722, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.33333333332963183, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f64m2(1.0000000000000056, SIZE_MAX);
   const vfloat64m2_t negligible_state = __riscv_vfmv_v_f_f64m2(3.0814879110195774e-33, SIZE_MAX);
+  const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e64m2();
   size_t i = 0;
@@ -68,103 +67,68 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n, cons
     const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
     const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const vfloat64m2_t i_clamped0 =
+    const vfloat64m2_t i_gate_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zi0, saturated_low), saturated_high);
-    const vfloat64m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t i_t0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step, SIZE_MAX);
-    const vfloat64m2_t i_t_squared0 = __riscv_vfmul(i_t0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_horner3_0 = __riscv_vfmacc(coth6, coth8, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner2_0 = __riscv_vfmacc(coth4, i_horner3_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner1_0 = __riscv_vfmacc(coth2, i_horner2_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_a0 = __riscv_vfmacc(coth0, i_horner1_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfadd(i_a0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_difference0 = __riscv_vfsub(i_a0, i_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner3_0 = __riscv_vfmacc(coth6, coth8, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner2_0 =
+        __riscv_vfmacc(coth4, i_gate_horner3_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner1_0 =
+        __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_a0 =
+        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_denominator0 =
+        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        SIZE_MAX);
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const vfloat64m2_t i_tanh_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const vfloat64m2_t i_tanh_shifted0 =
+        __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t0 =
+        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner3_0 =
+        __riscv_vfmacc(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner2_0 =
+        __riscv_vfmacc(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner1_0 =
+        __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_a0 =
+        __riscv_vfmacc(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
+    const vfloat64m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_numerator0 =
+        __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
+        SIZE_MAX);
+    const vfloat64m2_t i_tanh_denominator0 =
+        __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
+    // One division serves both the sigmoid and the tanh.
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
-        __riscv_vfmacc(i_numerator0, kiln_rvv_f64_pow2(i_shifted0), i_difference0, SIZE_MAX);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const vfloat64m2_t g_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat64m2_t g_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t g_t_high0 = __riscv_vfmacc(g_clamped0, g_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t g_t0 = __riscv_vfmacc(g_t_high0, g_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(g_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
-    const vfloat64m2_t g_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, coth10, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, g_horner4_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, g_horner3_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, g_horner2_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_a_less_one0 = __riscv_vfmacc(zero, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_numerator0 =
-        __riscv_vfadd(g_growth0, __riscv_vfmacc(g_t0, g_growth0,
-        __riscv_vfadd(g_a_less_one0, g_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t g_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(g_numerator0, __riscv_vfsub(g_a_less_one0, g_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    // One division serves both factors of i * g, and likewise of h.
-    const vfloat64m2_t ig_numerator0 = __riscv_vfmul(i_numerator0, g_numerator0, SIZE_MAX);
-    const vfloat64m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
-    const vfloat64m2_t ig0 =
-        __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
+        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+    const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat64m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+    const vfloat64m2_t magnitude0 = __riscv_vfabs(i_quotient0, SIZE_MAX);
     const vfloat64m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t o_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zo0, saturated_low), saturated_high);
-    const vfloat64m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t o_t0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step, SIZE_MAX);
-    const vfloat64m2_t o_t_squared0 = __riscv_vfmul(o_t0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_horner3_0 = __riscv_vfmacc(coth6, coth8, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner2_0 = __riscv_vfmacc(coth4, o_horner3_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner1_0 = __riscv_vfmacc(coth2, o_horner2_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_a0 = __riscv_vfmacc(coth0, o_horner1_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_numerator0 = __riscv_vfadd(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_difference0 = __riscv_vfsub(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_denominator0 =
-        __riscv_vfmacc(o_numerator0, kiln_rvv_f64_pow2(o_shifted0), o_difference0, SIZE_MAX);
-    const vfloat64m2_t c_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(ig0, SIZE_MAX), saturated);
-    const vfloat64m2_t c_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t c_t_high0 = __riscv_vfmacc(c_clamped0, c_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t c_t0 = __riscv_vfmacc(c_t_high0, c_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(c_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
-    const vfloat64m2_t c_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, coth10, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, c_horner4_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, c_horner3_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, c_horner2_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_a_less_one0 = __riscv_vfmacc(zero, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_numerator0 =
-        __riscv_vfadd(c_growth0, __riscv_vfmacc(c_t0, c_growth0,
-        __riscv_vfadd(c_a_less_one0, c_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t c_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(c_numerator0, __riscv_vfsub(c_a_less_one0, c_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t h_numerator0 = __riscv_vfmul(o_numerator0, c_numerator0, SIZE_MAX);
-    const vfloat64m2_t h_denominator0 = __riscv_vfmul(o_denominator0, c_denominator0, SIZE_MAX);
-    const vfloat64m2_t h0 =
-        __riscv_vfsgnj(__riscv_vfdiv(h_numerator0, h_denominator0, SIZE_MAX), ig0, SIZE_MAX);
+        __riscv_vmerge(i_quotient0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
+        SIZE_MAX);
     __riscv_vse64(c + i, c0, count);
-    __riscv_vse64(h + i, h0, count);
+    __riscv_vse64(h + i, zo0, count);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -181,18 +145,18 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const d
   const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.08333333333333277, SIZE_MAX);
   const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(4.0, SIZE_MAX);
   const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_minus_step_high =
+  const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_minus_step_high =
       __riscv_vfmv_v_f_f64m2(-0.34657359027994517, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_minus_step_low =
+  const vfloat64m2_t gated_tanh_minus_step_low =
       __riscv_vfmv_v_f_f64m2(-2.7489615093541856e-14, SIZE_MAX);
   const vfloat64m2_t one_half = __riscv_vfmv_v_f_f64m2(0.5, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
   const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
   const vfloat64m2_t negligible_state = __riscv_vfmv_v_f_f64m2(3.0814879110195774e-33, SIZE_MAX);
@@ -206,106 +170,77 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n, const d
     const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
     const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const vfloat64m2_t i_stretched0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
-    const vfloat64m2_t i_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(i_stretched0, saturated_low), saturated_high);
-    const vfloat64m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t i_t_high0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t i_t0 = __riscv_vfmacc(i_t_high0, i_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t i_t_squared0 = __riscv_vfmul(i_t0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_horner4_0 = __riscv_vfmacc(coth8, coth10, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner3_0 = __riscv_vfmacc(coth6, i_horner4_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner2_0 = __riscv_vfmacc(coth4, i_horner3_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner1_0 = __riscv_vfmacc(coth2, i_horner2_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_a0 = __riscv_vfmacc(coth0, i_horner1_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfadd(i_a0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_difference0 = __riscv_vfsub(i_a0, i_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_stretched0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
+    const vfloat64m2_t i_gate_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(i_gate_stretched0, saturated_low),
+        saturated_high);
+    const vfloat64m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_high0 =
+        __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
+    const vfloat64m2_t i_gate_t0 =
+        __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner4_0 =
+        __riscv_vfmacc(coth8, coth10, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner3_0 =
+        __riscv_vfmacc(coth6, i_gate_horner4_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner2_0 =
+        __riscv_vfmacc(coth4, i_gate_horner3_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner1_0 =
+        __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_a0 =
+        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_denominator0 =
+        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        SIZE_MAX);
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const vfloat64m2_t i_tanh_clamped0 =
+        kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
+    const vfloat64m2_t i_tanh_shifted0 =
+        __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_high0 =
+        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t0 =
+        __riscv_vfmacc(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low, SIZE_MAX);
+    const vfloat64m2_t i_tanh_growth0 =
+        __riscv_vfsub(kiln_rvv_f64_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner4_0 =
+        __riscv_vfmacc(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner3_0 =
+        __riscv_vfmacc(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner2_0 =
+        __riscv_vfmacc(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner1_0 =
+        __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_a_less_one0 =
+        __riscv_vfmacc(zero, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_numerator0 =
+        __riscv_vfadd(i_tanh_growth0, __riscv_vfmacc(i_tanh_t0, i_tanh_growth0,
+        __riscv_vfadd(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
+    const vfloat64m2_t i_tanh_denominator0 =
+        __riscv_vfadd(__riscv_vfadd(i_tanh_numerator0,
+        __riscv_vfsub(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), one, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
-        __riscv_vfmacc(i_numerator0, kiln_rvv_f64_pow2(i_shifted0), i_difference0, SIZE_MAX);
-    const vfloat64m2_t g_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat64m2_t g_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t g_t_high0 =
-        __riscv_vfmacc(g_clamped0, g_n0, tanh_ratio_minus_step_high, SIZE_MAX);
-    const vfloat64m2_t g_t0 = __riscv_vfmacc(g_t_high0, g_n0, tanh_ratio_minus_step_low, SIZE_MAX);
-    const vfloat64m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(g_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
-    const vfloat64m2_t g_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, g_horner4_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, g_horner3_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, g_horner2_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_a_less_one0 = __riscv_vfmacc(zero, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_numerator0 =
-        __riscv_vfadd(g_growth0, __riscv_vfmacc(g_t0, g_growth0,
-        __riscv_vfadd(g_a_less_one0, g_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t g_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(g_numerator0, __riscv_vfsub(g_a_less_one0, g_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t ig_numerator0 = __riscv_vfmul(i_numerator0, g_numerator0, SIZE_MAX);
-    const vfloat64m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
-    const vfloat64m2_t ig0 =
-        __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
+        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+    const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+    const vfloat64m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
     const vfloat64m2_t c0 =
         __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t zo_2_0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
-    const vfloat64m2_t o_stretched0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
-    const vfloat64m2_t o_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(o_stretched0, saturated_low), saturated_high);
-    const vfloat64m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t o_t_high0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t o_t0 = __riscv_vfmacc(o_t_high0, o_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t o_t_squared0 = __riscv_vfmul(o_t0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_horner4_0 = __riscv_vfmacc(coth8, coth10, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner3_0 = __riscv_vfmacc(coth6, o_horner4_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner2_0 = __riscv_vfmacc(coth4, o_horner3_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner1_0 = __riscv_vfmacc(coth2, o_horner2_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_a0 = __riscv_vfmacc(coth0, o_horner1_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_numerator0 = __riscv_vfadd(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_difference0 = __riscv_vfsub(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_denominator0 =
-        __riscv_vfmacc(o_numerator0, kiln_rvv_f64_pow2(o_shifted0), o_difference0, SIZE_MAX);
-    const vfloat64m2_t c_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(ig0, SIZE_MAX), saturated);
-    const vfloat64m2_t c_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t c_t_high0 =
-        __riscv_vfmacc(c_clamped0, c_n0, tanh_ratio_minus_step_high, SIZE_MAX);
-    const vfloat64m2_t c_t0 = __riscv_vfmacc(c_t_high0, c_n0, tanh_ratio_minus_step_low, SIZE_MAX);
-    const vfloat64m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(c_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
-    const vfloat64m2_t c_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, c_horner4_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, c_horner3_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, c_horner2_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_a_less_one0 = __riscv_vfmacc(zero, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_numerator0 =
-        __riscv_vfadd(c_growth0, __riscv_vfmacc(c_t0, c_growth0,
-        __riscv_vfadd(c_a_less_one0, c_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t c_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(c_numerator0, __riscv_vfsub(c_a_less_one0, c_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t h_numerator0 = __riscv_vfmul(o_numerator0, c_numerator0, SIZE_MAX);
-    const vfloat64m2_t h_denominator0 = __riscv_vfmul(o_denominator0, c_denominator0, SIZE_MAX);
-    const vfloat64m2_t h0 =
-        __riscv_vfsgnj(__riscv_vfdiv(h_numerator0, h_denominator0, SIZE_MAX), ig0, SIZE_MAX);
+    const vfloat64m2_t h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
     __riscv_vse64(c + i, c0, count);
     __riscv_vse64(h + i, h0, count);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const double* zi,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
     double* h) {
   const vfloat64m2_t saturated_low = __riscv_vfmv_v_f_f64m2(-709.782712893384, SIZE_MAX);
@@ -318,20 +253,19 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const doubl
   const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-0.0027777776914218403, SIZE_MAX);
   const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.16666666666481592, SIZE_MAX);
   const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(2.000000000000011, SIZE_MAX);
-  const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
-  const vfloat64m2_t minus_step_high = __riscv_vfmv_v_f_f64m2(-0.34657359027994517, SIZE_MAX);
-  const vfloat64m2_t minus_step_low = __riscv_vfmv_v_f_f64m2(-2.7489615093541856e-14, SIZE_MAX);
-  const vfloat64m2_t one_half = __riscv_vfmv_v_f_f64m2(0.5, SIZE_MAX);
-  const vfloat64m2_t coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
-  const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
-  const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_low =
+      __riscv_vfmv_v_f_f64m2(-20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_high =
+      __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f64m2(-0.34657359027997264, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002098841994080669, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth6 = __riscv_vfmv_v_f_f64m2(0.002116349479318039, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222221531374722, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.33333333332963183, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f64m2(1.0000000000000056, SIZE_MAX);
   const vfloat64m2_t negligible_state = __riscv_vfmv_v_f_f64m2(3.0814879110195774e-33, SIZE_MAX);
+  const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e64m2();
   size_t i = 0;
@@ -342,47 +276,53 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const doubl
     const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
     const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
     const vfloat64m2_t c_prev0 = __riscv_vle64_v_f64m2(c_prev + i, count);
-    const vfloat64m2_t i_clamped0 =
+    const vfloat64m2_t i_gate_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zi0, saturated_low), saturated_high);
-    const vfloat64m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t i_t0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step, SIZE_MAX);
-    const vfloat64m2_t i_t_squared0 = __riscv_vfmul(i_t0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_horner3_0 = __riscv_vfmacc(coth6, coth8, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner2_0 = __riscv_vfmacc(coth4, i_horner3_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner1_0 = __riscv_vfmacc(coth2, i_horner2_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_a0 = __riscv_vfmacc(coth0, i_horner1_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfadd(i_a0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_difference0 = __riscv_vfsub(i_a0, i_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner3_0 = __riscv_vfmacc(coth6, coth8, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner2_0 =
+        __riscv_vfmacc(coth4, i_gate_horner3_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner1_0 =
+        __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_a0 =
+        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_denominator0 =
+        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        SIZE_MAX);
+    const vfloat64m2_t i_tanh_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const vfloat64m2_t i_tanh_shifted0 =
+        __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t0 =
+        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner3_0 =
+        __riscv_vfmacc(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner2_0 =
+        __riscv_vfmacc(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner1_0 =
+        __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_a0 =
+        __riscv_vfmacc(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
+    const vfloat64m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_numerator0 =
+        __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
+        SIZE_MAX);
+    const vfloat64m2_t i_tanh_denominator0 =
+        __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
-        __riscv_vfmacc(i_numerator0, kiln_rvv_f64_pow2(i_shifted0), i_difference0, SIZE_MAX);
-    const vfloat64m2_t g_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat64m2_t g_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t g_t_high0 = __riscv_vfmacc(g_clamped0, g_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t g_t0 = __riscv_vfmacc(g_t_high0, g_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(g_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
-    const vfloat64m2_t g_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, coth10, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, g_horner4_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, g_horner3_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, g_horner2_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_a_less_one0 = __riscv_vfmacc(zero, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_numerator0 =
-        __riscv_vfadd(g_growth0, __riscv_vfmacc(g_t0, g_growth0,
-        __riscv_vfadd(g_a_less_one0, g_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t g_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(g_numerator0, __riscv_vfsub(g_a_less_one0, g_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t ig_numerator0 = __riscv_vfmul(i_numerator0, g_numerator0, SIZE_MAX);
-    const vfloat64m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
-    const vfloat64m2_t ig0 =
-        __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
+        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+    const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
     const vfloat64m2_t f_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zf0, saturated_low), saturated_high);
     const vfloat64m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
@@ -398,61 +338,19 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const doubl
     const vfloat64m2_t f_denominator0 =
         __riscv_vfmacc(f_numerator0, kiln_rvv_f64_pow2(f_shifted0), f_difference0, SIZE_MAX);
     const vfloat64m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
-    const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+    const vfloat64m2_t state0 = __riscv_vfmacc(i_quotient0, f0, c_prev0, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat64m2_t c0 =
         __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
         SIZE_MAX);
-    const vfloat64m2_t o_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zo0, saturated_low), saturated_high);
-    const vfloat64m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t o_t0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step, SIZE_MAX);
-    const vfloat64m2_t o_t_squared0 = __riscv_vfmul(o_t0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_horner3_0 = __riscv_vfmacc(coth6, coth8, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner2_0 = __riscv_vfmacc(coth4, o_horner3_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner1_0 = __riscv_vfmacc(coth2, o_horner2_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_a0 = __riscv_vfmacc(coth0, o_horner1_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_numerator0 = __riscv_vfadd(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_difference0 = __riscv_vfsub(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_denominator0 =
-        __riscv_vfmacc(o_numerator0, kiln_rvv_f64_pow2(o_shifted0), o_difference0, SIZE_MAX);
-    const vfloat64m2_t c_clamped0 =
-        kiln_rvv_f64_at_most(__riscv_vfabs(state0, SIZE_MAX), saturated);
-    const vfloat64m2_t c_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t c_t_high0 = __riscv_vfmacc(c_clamped0, c_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t c_t0 = __riscv_vfmacc(c_t_high0, c_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(c_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
-    const vfloat64m2_t c_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, coth10, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, c_horner4_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, c_horner3_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, c_horner2_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_a_less_one0 = __riscv_vfmacc(zero, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_numerator0 =
-        __riscv_vfadd(c_growth0, __riscv_vfmacc(c_t0, c_growth0,
-        __riscv_vfadd(c_a_less_one0, c_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t c_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(c_numerator0, __riscv_vfsub(c_a_less_one0, c_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t h_numerator0 = __riscv_vfmul(o_numerator0, c_numerator0, SIZE_MAX);
-    const vfloat64m2_t h_denominator0 = __riscv_vfmul(o_denominator0, c_denominator0, SIZE_MAX);
-    const vfloat64m2_t h0 =
-        __riscv_vfsgnj(__riscv_vfdiv(h_numerator0, h_denominator0, SIZE_MAX), state0, SIZE_MAX);
     __riscv_vse64(c + i, c0, count);
-    __riscv_vse64(h + i, h0, count);
+    __riscv_vse64(h + i, zo0, count);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const double* zi, const double* zf,
-    const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   const vfloat64m2_t saturated_low = __riscv_vfmv_v_f_f64m2(-1419.565425786768, SIZE_MAX);
   const vfloat64m2_t saturated_high = __riscv_vfmv_v_f_f64m2(84.56395602831333, SIZE_MAX);
   const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(-0.7213475204444817, SIZE_MAX);
@@ -466,18 +364,18 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const double* zi
   const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.08333333333333277, SIZE_MAX);
   const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(4.0, SIZE_MAX);
   const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_minus_step_high =
+  const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_minus_step_high =
       __riscv_vfmv_v_f_f64m2(-0.34657359027994517, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_minus_step_low =
+  const vfloat64m2_t gated_tanh_minus_step_low =
       __riscv_vfmv_v_f_f64m2(-2.7489615093541856e-14, SIZE_MAX);
   const vfloat64m2_t one_half = __riscv_vfmv_v_f_f64m2(0.5, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
-  const vfloat64m2_t tanh_ratio_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth10 = __riscv_vfmv_v_f_f64m2(2.1176575549315135e-05, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002116331166021217, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth6 = __riscv_vfmv_v_f_f64m2(0.00211640200006377, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222222221357286, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.3333333333333311, SIZE_MAX);
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
   const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
   const vfloat64m2_t negligible_state = __riscv_vfmv_v_f_f64m2(3.0814879110195774e-33, SIZE_MAX);
@@ -496,51 +394,65 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const double* zi
     const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
     const vfloat64m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
     const vfloat64m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-    const vfloat64m2_t i_stretched0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
-    const vfloat64m2_t i_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(i_stretched0, saturated_low), saturated_high);
-    const vfloat64m2_t i_shifted0 = __riscv_vfmacc(magic, i_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t i_n0 = __riscv_vfsub(i_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t i_t_high0 = __riscv_vfmacc(i_clamped0, i_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t i_t0 = __riscv_vfmacc(i_t_high0, i_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t i_t_squared0 = __riscv_vfmul(i_t0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_horner4_0 = __riscv_vfmacc(coth8, coth10, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner3_0 = __riscv_vfmacc(coth6, i_horner4_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner2_0 = __riscv_vfmacc(coth4, i_horner3_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_horner1_0 = __riscv_vfmacc(coth2, i_horner2_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_a0 = __riscv_vfmacc(coth0, i_horner1_0, i_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfadd(i_a0, i_t0, SIZE_MAX);
-    const vfloat64m2_t i_difference0 = __riscv_vfsub(i_a0, i_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_stretched0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
+    const vfloat64m2_t i_gate_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(i_gate_stretched0, saturated_low),
+        saturated_high);
+    const vfloat64m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_high0 =
+        __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
+    const vfloat64m2_t i_gate_t0 =
+        __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
+    const vfloat64m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner4_0 =
+        __riscv_vfmacc(coth8, coth10, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner3_0 =
+        __riscv_vfmacc(coth6, i_gate_horner4_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner2_0 =
+        __riscv_vfmacc(coth4, i_gate_horner3_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_horner1_0 =
+        __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_a0 =
+        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_denominator0 =
+        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        SIZE_MAX);
+    const vfloat64m2_t i_tanh_clamped0 =
+        kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
+    const vfloat64m2_t i_tanh_shifted0 =
+        __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+    const vfloat64m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_high0 =
+        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t0 =
+        __riscv_vfmacc(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low, SIZE_MAX);
+    const vfloat64m2_t i_tanh_growth0 =
+        __riscv_vfsub(kiln_rvv_f64_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
+    const vfloat64m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner4_0 =
+        __riscv_vfmacc(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner3_0 =
+        __riscv_vfmacc(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner2_0 =
+        __riscv_vfmacc(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_horner1_0 =
+        __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_a_less_one0 =
+        __riscv_vfmacc(zero, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_numerator0 =
+        __riscv_vfadd(i_tanh_growth0, __riscv_vfmacc(i_tanh_t0, i_tanh_growth0,
+        __riscv_vfadd(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
+    const vfloat64m2_t i_tanh_denominator0 =
+        __riscv_vfadd(__riscv_vfadd(i_tanh_numerator0,
+        __riscv_vfsub(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), one, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
-        __riscv_vfmacc(i_numerator0, kiln_rvv_f64_pow2(i_shifted0), i_difference0, SIZE_MAX);
-    const vfloat64m2_t g_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat64m2_t g_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, g_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t g_n0 = __riscv_vfsub(g_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t g_t_high0 =
-        __riscv_vfmacc(g_clamped0, g_n0, tanh_ratio_minus_step_high, SIZE_MAX);
-    const vfloat64m2_t g_t0 = __riscv_vfmacc(g_t_high0, g_n0, tanh_ratio_minus_step_low, SIZE_MAX);
-    const vfloat64m2_t g_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(g_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t g_t_squared0 = __riscv_vfmul(g_t0, g_t0, SIZE_MAX);
-    const vfloat64m2_t g_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, tanh_ratio_coth10, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, g_horner4_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, g_horner3_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, g_horner2_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_a_less_one0 = __riscv_vfmacc(zero, g_horner1_0, g_t_squared0, SIZE_MAX);
-    const vfloat64m2_t g_numerator0 =
-        __riscv_vfadd(g_growth0, __riscv_vfmacc(g_t0, g_growth0,
-        __riscv_vfadd(g_a_less_one0, g_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t g_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(g_numerator0, __riscv_vfsub(g_a_less_one0, g_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t ig_numerator0 = __riscv_vfmul(i_numerator0, g_numerator0, SIZE_MAX);
-    const vfloat64m2_t ig_denominator0 = __riscv_vfmul(i_denominator0, g_denominator0, SIZE_MAX);
-    const vfloat64m2_t ig0 =
-        __riscv_vfsgnj(__riscv_vfdiv(ig_numerator0, ig_denominator0, SIZE_MAX), zg0, SIZE_MAX);
+        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+    const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+    const vfloat64m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
     const vfloat64m2_t f_stretched0 = __riscv_vfadd(zf_2_0, zf_2_0, SIZE_MAX);
     const vfloat64m2_t f_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(f_stretched0, saturated_low), saturated_high);
@@ -564,55 +476,87 @@ static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const double* zi
     const vfloat64m2_t c0 =
         __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
         SIZE_MAX);
-    const vfloat64m2_t zo_2_0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
-    const vfloat64m2_t o_stretched0 = __riscv_vfadd(zo_2_0, zo_2_0, SIZE_MAX);
-    const vfloat64m2_t o_clamped0 =
-        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(o_stretched0, saturated_low), saturated_high);
-    const vfloat64m2_t o_shifted0 = __riscv_vfmacc(magic, o_clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t o_n0 = __riscv_vfsub(o_shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t o_t_high0 = __riscv_vfmacc(o_clamped0, o_n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t o_t0 = __riscv_vfmacc(o_t_high0, o_n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t o_t_squared0 = __riscv_vfmul(o_t0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_horner4_0 = __riscv_vfmacc(coth8, coth10, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner3_0 = __riscv_vfmacc(coth6, o_horner4_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner2_0 = __riscv_vfmacc(coth4, o_horner3_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_horner1_0 = __riscv_vfmacc(coth2, o_horner2_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_a0 = __riscv_vfmacc(coth0, o_horner1_0, o_t_squared0, SIZE_MAX);
-    const vfloat64m2_t o_numerator0 = __riscv_vfadd(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_difference0 = __riscv_vfsub(o_a0, o_t0, SIZE_MAX);
-    const vfloat64m2_t o_denominator0 =
-        __riscv_vfmacc(o_numerator0, kiln_rvv_f64_pow2(o_shifted0), o_difference0, SIZE_MAX);
-    const vfloat64m2_t c_clamped0 =
-        kiln_rvv_f64_at_most(__riscv_vfabs(state0, SIZE_MAX), saturated);
-    const vfloat64m2_t c_shifted0 =
-        __riscv_vfmacc(tanh_ratio_magic, c_clamped0, tanh_ratio_per_step, SIZE_MAX);
-    const vfloat64m2_t c_n0 = __riscv_vfsub(c_shifted0, tanh_ratio_magic, SIZE_MAX);
-    const vfloat64m2_t c_t_high0 =
-        __riscv_vfmacc(c_clamped0, c_n0, tanh_ratio_minus_step_high, SIZE_MAX);
-    const vfloat64m2_t c_t0 = __riscv_vfmacc(c_t_high0, c_n0, tanh_ratio_minus_step_low, SIZE_MAX);
-    const vfloat64m2_t c_growth0 = __riscv_vfsub(kiln_rvv_f64_pow2(c_shifted0), one_half, SIZE_MAX);
-    const vfloat64m2_t c_t_squared0 = __riscv_vfmul(c_t0, c_t0, SIZE_MAX);
-    const vfloat64m2_t c_horner4_0 =
-        __riscv_vfmacc(tanh_ratio_coth8, tanh_ratio_coth10, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner3_0 =
-        __riscv_vfmacc(tanh_ratio_coth6, c_horner4_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner2_0 =
-        __riscv_vfmacc(tanh_ratio_coth4, c_horner3_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_horner1_0 =
-        __riscv_vfmacc(tanh_ratio_coth2, c_horner2_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_a_less_one0 = __riscv_vfmacc(zero, c_horner1_0, c_t_squared0, SIZE_MAX);
-    const vfloat64m2_t c_numerator0 =
-        __riscv_vfadd(c_growth0, __riscv_vfmacc(c_t0, c_growth0,
-        __riscv_vfadd(c_a_less_one0, c_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t c_denominator0 =
-        __riscv_vfadd(__riscv_vfadd(c_numerator0, __riscv_vfsub(c_a_less_one0, c_t0, SIZE_MAX),
-        SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t h_numerator0 = __riscv_vfmul(o_numerator0, c_numerator0, SIZE_MAX);
-    const vfloat64m2_t h_denominator0 = __riscv_vfmul(o_denominator0, c_denominator0, SIZE_MAX);
-    const vfloat64m2_t h0 =
-        __riscv_vfsgnj(__riscv_vfdiv(h_numerator0, h_denominator0, SIZE_MAX), state0, SIZE_MAX);
+    const vfloat64m2_t h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
     __riscv_vse64(c + i, c0, count);
     __riscv_vse64(h + i, h0, count);
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_finish(size_t n, double* c,
+    double* h) {
+  const vfloat64m2_t saturated_low = __riscv_vfmv_v_f_f64m2(-709.782712893384, SIZE_MAX);
+  const vfloat64m2_t saturated_high = __riscv_vfmv_v_f_f64m2(42.281978014156664, SIZE_MAX);
+  const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(-1.4426950408889634, SIZE_MAX);
+  const vfloat64m2_t magic = __riscv_vfmv_v_f_f64m2(6755399441056767.0, SIZE_MAX);
+  const vfloat64m2_t minus_step = __riscv_vfmv_v_f_f64m2(0.6931471805599453, SIZE_MAX);
+  const vfloat64m2_t coth8 = __riscv_vfmv_v_f_f64m2(-1.6397203078755227e-06, SIZE_MAX);
+  const vfloat64m2_t coth6 = __riscv_vfmv_v_f_f64m2(6.613592122868871e-05, SIZE_MAX);
+  const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-0.0027777776914218403, SIZE_MAX);
+  const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.16666666666481592, SIZE_MAX);
+  const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(2.000000000000011, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_low =
+      __riscv_vfmv_v_f_f64m2(-20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_saturated_high =
+      __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f64m2(-0.34657359027997264, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth8 = __riscv_vfmv_v_f_f64m2(-0.0002098841994080669, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth6 = __riscv_vfmv_v_f_f64m2(0.002116349479318039, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222221531374722, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.33333333332963183, SIZE_MAX);
+  const vfloat64m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f64m2(1.0000000000000056, SIZE_MAX);
+
+  const size_t lanes = __riscv_vsetvlmax_e64m2();
+  size_t i = 0;
+  for (; i < n; i += lanes) {
+    const size_t count = n - i < lanes ? n - i : lanes;
+    const vfloat64m2_t c0 = __riscv_vle64_v_f64m2(c + i, count);
+    const vfloat64m2_t h0 = __riscv_vle64_v_f64m2(h + i, count);
+    const vfloat64m2_t gate_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(h0, saturated_low), saturated_high);
+    const vfloat64m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
+    const vfloat64m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
+    const vfloat64m2_t gate_horner3_0 = __riscv_vfmacc(coth6, coth8, gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t gate_horner2_0 =
+        __riscv_vfmacc(coth4, gate_horner3_0, gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t gate_horner1_0 =
+        __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
+    const vfloat64m2_t gate_numerator0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
+    const vfloat64m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
+    const vfloat64m2_t gate_denominator0 =
+        __riscv_vfmacc(gate_numerator0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0,
+        SIZE_MAX);
+    const vfloat64m2_t tanh_clamped0 =
+        kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(c0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const vfloat64m2_t tanh_shifted0 =
+        __riscv_vfmacc(magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+    const vfloat64m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
+    const vfloat64m2_t tanh_t0 =
+        __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+    const vfloat64m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
+    const vfloat64m2_t tanh_horner3_0 =
+        __riscv_vfmacc(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t tanh_horner2_0 =
+        __riscv_vfmacc(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t tanh_horner1_0 =
+        __riscv_vfmacc(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t tanh_a0 =
+        __riscv_vfmacc(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
+    const vfloat64m2_t tanh_power0 = kiln_rvv_f64_pow2(tanh_shifted0);
+    const vfloat64m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
+    const vfloat64m2_t tanh_difference0 = __riscv_vfsub(tanh_a0, tanh_t0, SIZE_MAX);
+    const vfloat64m2_t tanh_numerator0 =
+        __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
+    const vfloat64m2_t tanh_denominator0 =
+        __riscv_vfmacc(tanh_difference0, tanh_power0, tanh_sum0, SIZE_MAX);
+    const vfloat64m2_t numerator0 = __riscv_vfmul(gate_numerator0, tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
+    const vfloat64m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
+    __riscv_vse64(h + i, quotient0, count);
   }
 }
 
@@ -628,6 +572,7 @@ void kiln_f64_lstm_cell_ukernel__rvv_x1v(size_t n, const double* zi, const doubl
   } else {
     kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__rvv_x1v_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_RVV

@@ -63,8 +63,8 @@ KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
 }
 #endif
 
-static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const double saturated_low = -709.782712893384;
   const double saturated_high = 42.281978014156664;
@@ -76,20 +76,17 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
   const double coth4 = -0.0027777776914218403;
   const double coth2 = 0.16666666666481592;
   const double coth0 = 2.000000000000011;
-  const double saturated = 20.101268236238415;
-  const double tanh_ratio_per_step = 2.8853900817779268;
-  const double tanh_ratio_magic = 6755399441056766.0;
-  const double minus_step_high = -0.34657359027994517;
-  const double minus_step_low = -2.7489615093541856e-14;
-  const double one_half = 0.5;
-  const double coth10 = 2.1176575549315135e-05;
-  const double tanh_ratio_coth8 = -0.0002116331166021217;
-  const double tanh_ratio_coth6 = 0.00211640200006377;
-  const double tanh_ratio_coth4 = -0.022222222221357286;
-  const double tanh_ratio_coth2 = 0.3333333333333311;
-  const double zero = 0.0;
-  const double one = 1.0;
+  const double gated_tanh_saturated_low = -20.101268236238415;
+  const double gated_tanh_saturated_high = 20.101268236238415;
+  const double gated_tanh_per_step = 2.8853900817779268;
+  const double gated_tanh_minus_step = -0.34657359027997264;
+  const double gated_tanh_coth8 = -0.0002098841994080669;
+  const double gated_tanh_coth6 = 0.002116349479318039;
+  const double gated_tanh_coth4 = -0.022222221531374722;
+  const double gated_tanh_coth2 = 0.33333333332963183;
+  const double gated_tanh_coth0 = 1.0000000000000056;
   const double negligible_state = 3.0814879110195774e-33;
+  const double zero = 0.0;
 
   size_t i = 0;
   for (; i < n; i++) {
@@ -97,92 +94,62 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n, co
     const double zg0 = zg[i];
     const double zo0 = zo[i];
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const double i_clamped0 =
+    const double i_gate_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
-    const double i_shifted0 = kiln_scalar_f64_rounded(i_clamped0 * per_step) + magic;
-    const double i_n0 = i_shifted0 - magic;
-    const double i_t0 = kiln_scalar_f64_rounded(i_n0 * minus_step) + i_clamped0;
-    const double i_t_squared0 = i_t0 * i_t0;
-    const double i_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_t_squared0) + coth6;
-    const double i_horner2_0 = kiln_scalar_f64_rounded(i_horner3_0 * i_t_squared0) + coth4;
-    const double i_horner1_0 = kiln_scalar_f64_rounded(i_horner2_0 * i_t_squared0) + coth2;
-    const double i_a0 = kiln_scalar_f64_rounded(i_horner1_0 * i_t_squared0) + coth0;
-    const double i_numerator0 = i_a0 + i_t0;
-    const double i_difference0 = i_a0 - i_t0;
-    const double i_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_shifted0) * i_difference0) + i_numerator0;
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const double g_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double g_shifted0 =
-        kiln_scalar_f64_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double g_n0 = g_shifted0 - tanh_ratio_magic;
-    const double g_t_high0 = kiln_scalar_f64_rounded(g_n0 * minus_step_high) + g_clamped0;
-    const double g_t0 = kiln_scalar_f64_rounded(g_n0 * minus_step_low) + g_t_high0;
-    const double g_growth0 = kiln_scalar_f64_pow2(g_shifted0) - one_half;
-    const double g_t_squared0 = g_t0 * g_t0;
-    const double g_horner4_0 = kiln_scalar_f64_rounded(coth10 * g_t_squared0) + tanh_ratio_coth8;
-    const double g_horner3_0 =
-        kiln_scalar_f64_rounded(g_horner4_0 * g_t_squared0) + tanh_ratio_coth6;
-    const double g_horner2_0 =
-        kiln_scalar_f64_rounded(g_horner3_0 * g_t_squared0) + tanh_ratio_coth4;
-    const double g_horner1_0 =
-        kiln_scalar_f64_rounded(g_horner2_0 * g_t_squared0) + tanh_ratio_coth2;
-    const double g_a_less_one0 = kiln_scalar_f64_rounded(g_horner1_0 * g_t_squared0) + zero;
-    const double g_numerator0 =
-        g_growth0 + (kiln_scalar_f64_rounded(g_growth0 * (g_a_less_one0 + g_t0)) + g_t0);
-    const double g_denominator0 = (g_numerator0 + (g_a_less_one0 - g_t0)) + one;
-    // One division serves both factors of i * g, and likewise of h.
-    const double ig_numerator0 = i_numerator0 * g_numerator0;
-    const double ig_denominator0 = i_denominator0 * g_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(ig_numerator0 / ig_denominator0, zg0);
+    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+    const double i_gate_n0 = i_gate_shifted0 - magic;
+    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+    const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
+    const double i_gate_horner2_0 =
+        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+    const double i_gate_horner1_0 =
+        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const double i_gate_denominator0 =
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const double i_tanh_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const double i_tanh_shifted0 =
+        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+    const double i_tanh_n0 = i_tanh_shifted0 - magic;
+    const double i_tanh_t0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+    const double i_tanh_horner3_0 =
+        kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
+    const double i_tanh_horner2_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+    const double i_tanh_horner1_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+    const double i_tanh_a0 =
+        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
+    const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+    const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+    const double i_tanh_numerator0 =
+        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+    const double i_tanh_denominator0 =
+        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+    // One division serves both the sigmoid and the tanh.
+    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+    const double i_quotient0 = i_numerator0 / i_denominator0;
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const double magnitude0 = kiln_scalar_f64_abs(ig0);
-    const double c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const double o_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zo0, saturated_low), saturated_high);
-    const double o_shifted0 = kiln_scalar_f64_rounded(o_clamped0 * per_step) + magic;
-    const double o_n0 = o_shifted0 - magic;
-    const double o_t0 = kiln_scalar_f64_rounded(o_n0 * minus_step) + o_clamped0;
-    const double o_t_squared0 = o_t0 * o_t0;
-    const double o_horner3_0 = kiln_scalar_f64_rounded(coth8 * o_t_squared0) + coth6;
-    const double o_horner2_0 = kiln_scalar_f64_rounded(o_horner3_0 * o_t_squared0) + coth4;
-    const double o_horner1_0 = kiln_scalar_f64_rounded(o_horner2_0 * o_t_squared0) + coth2;
-    const double o_a0 = kiln_scalar_f64_rounded(o_horner1_0 * o_t_squared0) + coth0;
-    const double o_numerator0 = o_a0 + o_t0;
-    const double o_difference0 = o_a0 - o_t0;
-    const double o_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(o_shifted0) * o_difference0) + o_numerator0;
-    const double c_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(ig0), saturated);
-    const double c_shifted0 =
-        kiln_scalar_f64_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double c_n0 = c_shifted0 - tanh_ratio_magic;
-    const double c_t_high0 = kiln_scalar_f64_rounded(c_n0 * minus_step_high) + c_clamped0;
-    const double c_t0 = kiln_scalar_f64_rounded(c_n0 * minus_step_low) + c_t_high0;
-    const double c_growth0 = kiln_scalar_f64_pow2(c_shifted0) - one_half;
-    const double c_t_squared0 = c_t0 * c_t0;
-    const double c_horner4_0 = kiln_scalar_f64_rounded(coth10 * c_t_squared0) + tanh_ratio_coth8;
-    const double c_horner3_0 =
-        kiln_scalar_f64_rounded(c_horner4_0 * c_t_squared0) + tanh_ratio_coth6;
-    const double c_horner2_0 =
-        kiln_scalar_f64_rounded(c_horner3_0 * c_t_squared0) + tanh_ratio_coth4;
-    const double c_horner1_0 =
-        kiln_scalar_f64_rounded(c_horner2_0 * c_t_squared0) + tanh_ratio_coth2;
-    const double c_a_less_one0 = kiln_scalar_f64_rounded(c_horner1_0 * c_t_squared0) + zero;
-    const double c_numerator0 =
-        c_growth0 + (kiln_scalar_f64_rounded(c_growth0 * (c_a_less_one0 + c_t0)) + c_t0);
-    const double c_denominator0 = (c_numerator0 + (c_a_less_one0 - c_t0)) + one;
-    const double h_numerator0 = o_numerator0 * c_numerator0;
-    const double h_denominator0 = o_denominator0 * c_denominator0;
-    const double h0 = kiln_scalar_f64_with_sign(h_numerator0 / h_denominator0, ig0);
+    const double magnitude0 = kiln_scalar_f64_abs(i_quotient0);
+    const double c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
     c[i] = c0;
-    h[i] = h0;
+    h[i] = zo0;
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -199,16 +166,16 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
   const double coth2 = 0.08333333333333277;
   const double coth0 = 4.0;
   const double saturated = 20.101268236238415;
-  const double tanh_ratio_per_step = 2.8853900817779268;
-  const double tanh_ratio_magic = 6755399441056766.0;
-  const double tanh_ratio_minus_step_high = -0.34657359027994517;
-  const double tanh_ratio_minus_step_low = -2.7489615093541856e-14;
+  const double gated_tanh_per_step = 2.8853900817779268;
+  const double gated_tanh_magic = 6755399441056766.0;
+  const double gated_tanh_minus_step_high = -0.34657359027994517;
+  const double gated_tanh_minus_step_low = -2.7489615093541856e-14;
   const double one_half = 0.5;
-  const double tanh_ratio_coth10 = 2.1176575549315135e-05;
-  const double tanh_ratio_coth8 = -0.0002116331166021217;
-  const double tanh_ratio_coth6 = 0.00211640200006377;
-  const double tanh_ratio_coth4 = -0.022222222221357286;
-  const double tanh_ratio_coth2 = 0.3333333333333311;
+  const double gated_tanh_coth10 = 2.1176575549315135e-05;
+  const double gated_tanh_coth8 = -0.0002116331166021217;
+  const double gated_tanh_coth6 = 0.00211640200006377;
+  const double gated_tanh_coth4 = -0.022222222221357286;
+  const double gated_tanh_coth2 = 0.3333333333333311;
   const double zero = 0.0;
   const double one = 1.0;
   const double negligible_state = 3.0814879110195774e-33;
@@ -220,101 +187,68 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n, const
     const double zo0 = zo[i];
     const double po0 = po[i];
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const double i_stretched0 = zi0 + zi0;
-    const double i_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_stretched0, saturated_low),
+    const double i_gate_stretched0 = zi0 + zi0;
+    const double i_gate_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
         saturated_high);
-    const double i_shifted0 = kiln_scalar_f64_rounded(i_clamped0 * per_step) + magic;
-    const double i_n0 = i_shifted0 - magic;
-    const double i_t_high0 = kiln_scalar_f64_rounded(i_n0 * minus_step_high) + i_clamped0;
-    const double i_t0 = kiln_scalar_f64_rounded(i_n0 * minus_step_low) + i_t_high0;
-    const double i_t_squared0 = i_t0 * i_t0;
-    const double i_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_t_squared0) + coth8;
-    const double i_horner3_0 = kiln_scalar_f64_rounded(i_horner4_0 * i_t_squared0) + coth6;
-    const double i_horner2_0 = kiln_scalar_f64_rounded(i_horner3_0 * i_t_squared0) + coth4;
-    const double i_horner1_0 = kiln_scalar_f64_rounded(i_horner2_0 * i_t_squared0) + coth2;
-    const double i_a0 = kiln_scalar_f64_rounded(i_horner1_0 * i_t_squared0) + coth0;
-    const double i_numerator0 = i_a0 + i_t0;
-    const double i_difference0 = i_a0 - i_t0;
-    const double i_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_shifted0) * i_difference0) + i_numerator0;
-    const double g_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double g_shifted0 =
-        kiln_scalar_f64_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double g_n0 = g_shifted0 - tanh_ratio_magic;
-    const double g_t_high0 =
-        kiln_scalar_f64_rounded(g_n0 * tanh_ratio_minus_step_high) + g_clamped0;
-    const double g_t0 = kiln_scalar_f64_rounded(g_n0 * tanh_ratio_minus_step_low) + g_t_high0;
-    const double g_growth0 = kiln_scalar_f64_pow2(g_shifted0) - one_half;
-    const double g_t_squared0 = g_t0 * g_t0;
-    const double g_horner4_0 =
-        kiln_scalar_f64_rounded(tanh_ratio_coth10 * g_t_squared0) + tanh_ratio_coth8;
-    const double g_horner3_0 =
-        kiln_scalar_f64_rounded(g_horner4_0 * g_t_squared0) + tanh_ratio_coth6;
-    const double g_horner2_0 =
-        kiln_scalar_f64_rounded(g_horner3_0 * g_t_squared0) + tanh_ratio_coth4;
-    const double g_horner1_0 =
-        kiln_scalar_f64_rounded(g_horner2_0 * g_t_squared0) + tanh_ratio_coth2;
-    const double g_a_less_one0 = kiln_scalar_f64_rounded(g_horner1_0 * g_t_squared0) + zero;
-    const double g_numerator0 =
-        g_growth0 + (kiln_scalar_f64_rounded(g_growth0 * (g_a_less_one0 + g_t0)) + g_t0);
-    const double g_denominator0 = (g_numerator0 + (g_a_less_one0 - g_t0)) + one;
-    const double ig_numerator0 = i_numerator0 * g_numerator0;
-    const double ig_denominator0 = i_denominator0 * g_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(ig_numerator0 / ig_denominator0, zg0);
+    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+    const double i_gate_n0 = i_gate_shifted0 - magic;
+    const double i_gate_t_high0 =
+        kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+    const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
+    const double i_gate_horner3_0 =
+        kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
+    const double i_gate_horner2_0 =
+        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+    const double i_gate_horner1_0 =
+        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const double i_gate_denominator0 =
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
+    const double i_tanh_shifted0 =
+        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+    const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+    const double i_tanh_t_high0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
+    const double i_tanh_t0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
+    const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
+    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+    const double i_tanh_horner4_0 =
+        kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
+    const double i_tanh_horner3_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
+    const double i_tanh_horner2_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+    const double i_tanh_horner1_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+    const double i_tanh_a_less_one0 =
+        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
+    const double i_tanh_numerator0 =
+        i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
+    const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
+    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+    const double i_quotient0 = i_numerator0 / i_denominator0;
+    const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
     const double magnitude0 = kiln_scalar_f64_abs(ig0);
     const double c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const double zo_2_0 = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
-    const double o_stretched0 = zo_2_0 + zo_2_0;
-    const double o_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(o_stretched0, saturated_low),
-        saturated_high);
-    const double o_shifted0 = kiln_scalar_f64_rounded(o_clamped0 * per_step) + magic;
-    const double o_n0 = o_shifted0 - magic;
-    const double o_t_high0 = kiln_scalar_f64_rounded(o_n0 * minus_step_high) + o_clamped0;
-    const double o_t0 = kiln_scalar_f64_rounded(o_n0 * minus_step_low) + o_t_high0;
-    const double o_t_squared0 = o_t0 * o_t0;
-    const double o_horner4_0 = kiln_scalar_f64_rounded(coth10 * o_t_squared0) + coth8;
-    const double o_horner3_0 = kiln_scalar_f64_rounded(o_horner4_0 * o_t_squared0) + coth6;
-    const double o_horner2_0 = kiln_scalar_f64_rounded(o_horner3_0 * o_t_squared0) + coth4;
-    const double o_horner1_0 = kiln_scalar_f64_rounded(o_horner2_0 * o_t_squared0) + coth2;
-    const double o_a0 = kiln_scalar_f64_rounded(o_horner1_0 * o_t_squared0) + coth0;
-    const double o_numerator0 = o_a0 + o_t0;
-    const double o_difference0 = o_a0 - o_t0;
-    const double o_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(o_shifted0) * o_difference0) + o_numerator0;
-    const double c_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(ig0), saturated);
-    const double c_shifted0 =
-        kiln_scalar_f64_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double c_n0 = c_shifted0 - tanh_ratio_magic;
-    const double c_t_high0 =
-        kiln_scalar_f64_rounded(c_n0 * tanh_ratio_minus_step_high) + c_clamped0;
-    const double c_t0 = kiln_scalar_f64_rounded(c_n0 * tanh_ratio_minus_step_low) + c_t_high0;
-    const double c_growth0 = kiln_scalar_f64_pow2(c_shifted0) - one_half;
-    const double c_t_squared0 = c_t0 * c_t0;
-    const double c_horner4_0 =
-        kiln_scalar_f64_rounded(tanh_ratio_coth10 * c_t_squared0) + tanh_ratio_coth8;
-    const double c_horner3_0 =
-        kiln_scalar_f64_rounded(c_horner4_0 * c_t_squared0) + tanh_ratio_coth6;
-    const double c_horner2_0 =
-        kiln_scalar_f64_rounded(c_horner3_0 * c_t_squared0) + tanh_ratio_coth4;
-    const double c_horner1_0 =
-        kiln_scalar_f64_rounded(c_horner2_0 * c_t_squared0) + tanh_ratio_coth2;
-    const double c_a_less_one0 = kiln_scalar_f64_rounded(c_horner1_0 * c_t_squared0) + zero;
-    const double c_numerator0 =
-        c_growth0 + (kiln_scalar_f64_rounded(c_growth0 * (c_a_less_one0 + c_t0)) + c_t0);
-    const double c_denominator0 = (c_numerator0 + (c_a_less_one0 - c_t0)) + one;
-    const double h_numerator0 = o_numerator0 * c_numerator0;
-    const double h_denominator0 = o_denominator0 * c_denominator0;
-    const double h0 = kiln_scalar_f64_with_sign(h_numerator0 / h_denominator0, ig0);
+    const double h0 = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
     c[i] = c0;
     h[i] = h0;
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const double saturated_low = -709.782712893384;
   const double saturated_high = 42.281978014156664;
   const double per_step = -1.4426950408889634;
@@ -325,20 +259,17 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const dou
   const double coth4 = -0.0027777776914218403;
   const double coth2 = 0.16666666666481592;
   const double coth0 = 2.000000000000011;
-  const double saturated = 20.101268236238415;
-  const double tanh_ratio_per_step = 2.8853900817779268;
-  const double tanh_ratio_magic = 6755399441056766.0;
-  const double minus_step_high = -0.34657359027994517;
-  const double minus_step_low = -2.7489615093541856e-14;
-  const double one_half = 0.5;
-  const double coth10 = 2.1176575549315135e-05;
-  const double tanh_ratio_coth8 = -0.0002116331166021217;
-  const double tanh_ratio_coth6 = 0.00211640200006377;
-  const double tanh_ratio_coth4 = -0.022222222221357286;
-  const double tanh_ratio_coth2 = 0.3333333333333311;
-  const double zero = 0.0;
-  const double one = 1.0;
+  const double gated_tanh_saturated_low = -20.101268236238415;
+  const double gated_tanh_saturated_high = 20.101268236238415;
+  const double gated_tanh_per_step = 2.8853900817779268;
+  const double gated_tanh_minus_step = -0.34657359027997264;
+  const double gated_tanh_coth8 = -0.0002098841994080669;
+  const double gated_tanh_coth6 = 0.002116349479318039;
+  const double gated_tanh_coth4 = -0.022222221531374722;
+  const double gated_tanh_coth2 = 0.33333333332963183;
+  const double gated_tanh_coth0 = 1.0000000000000056;
   const double negligible_state = 3.0814879110195774e-33;
+  const double zero = 0.0;
 
   size_t i = 0;
   for (; i < n; i++) {
@@ -347,42 +278,49 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const dou
     const double zg0 = zg[i];
     const double zo0 = zo[i];
     const double c_prev0 = c_prev[i];
-    const double i_clamped0 =
+    const double i_gate_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
-    const double i_shifted0 = kiln_scalar_f64_rounded(i_clamped0 * per_step) + magic;
-    const double i_n0 = i_shifted0 - magic;
-    const double i_t0 = kiln_scalar_f64_rounded(i_n0 * minus_step) + i_clamped0;
-    const double i_t_squared0 = i_t0 * i_t0;
-    const double i_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_t_squared0) + coth6;
-    const double i_horner2_0 = kiln_scalar_f64_rounded(i_horner3_0 * i_t_squared0) + coth4;
-    const double i_horner1_0 = kiln_scalar_f64_rounded(i_horner2_0 * i_t_squared0) + coth2;
-    const double i_a0 = kiln_scalar_f64_rounded(i_horner1_0 * i_t_squared0) + coth0;
-    const double i_numerator0 = i_a0 + i_t0;
-    const double i_difference0 = i_a0 - i_t0;
-    const double i_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_shifted0) * i_difference0) + i_numerator0;
-    const double g_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double g_shifted0 =
-        kiln_scalar_f64_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double g_n0 = g_shifted0 - tanh_ratio_magic;
-    const double g_t_high0 = kiln_scalar_f64_rounded(g_n0 * minus_step_high) + g_clamped0;
-    const double g_t0 = kiln_scalar_f64_rounded(g_n0 * minus_step_low) + g_t_high0;
-    const double g_growth0 = kiln_scalar_f64_pow2(g_shifted0) - one_half;
-    const double g_t_squared0 = g_t0 * g_t0;
-    const double g_horner4_0 = kiln_scalar_f64_rounded(coth10 * g_t_squared0) + tanh_ratio_coth8;
-    const double g_horner3_0 =
-        kiln_scalar_f64_rounded(g_horner4_0 * g_t_squared0) + tanh_ratio_coth6;
-    const double g_horner2_0 =
-        kiln_scalar_f64_rounded(g_horner3_0 * g_t_squared0) + tanh_ratio_coth4;
-    const double g_horner1_0 =
-        kiln_scalar_f64_rounded(g_horner2_0 * g_t_squared0) + tanh_ratio_coth2;
-    const double g_a_less_one0 = kiln_scalar_f64_rounded(g_horner1_0 * g_t_squared0) + zero;
-    const double g_numerator0 =
-        g_growth0 + (kiln_scalar_f64_rounded(g_growth0 * (g_a_less_one0 + g_t0)) + g_t0);
-    const double g_denominator0 = (g_numerator0 + (g_a_less_one0 - g_t0)) + one;
-    const double ig_numerator0 = i_numerator0 * g_numerator0;
-    const double ig_denominator0 = i_denominator0 * g_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(ig_numerator0 / ig_denominator0, zg0);
+    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+    const double i_gate_n0 = i_gate_shifted0 - magic;
+    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+    const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
+    const double i_gate_horner2_0 =
+        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+    const double i_gate_horner1_0 =
+        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const double i_gate_denominator0 =
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+    const double i_tanh_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const double i_tanh_shifted0 =
+        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+    const double i_tanh_n0 = i_tanh_shifted0 - magic;
+    const double i_tanh_t0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+    const double i_tanh_horner3_0 =
+        kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
+    const double i_tanh_horner2_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+    const double i_tanh_horner1_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+    const double i_tanh_a0 =
+        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
+    const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+    const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+    const double i_tanh_numerator0 =
+        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+    const double i_tanh_denominator0 =
+        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+    const double i_quotient0 = i_numerator0 / i_denominator0;
     const double f_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zf0, saturated_low), saturated_high);
     const double f_shifted0 = kiln_scalar_f64_rounded(f_clamped0 * per_step) + magic;
@@ -398,51 +336,15 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n, const dou
     const double f_denominator0 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_numerator0;
     const double f0 = f_numerator0 / f_denominator0;
-    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
+    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + i_quotient0;
     const double magnitude0 = kiln_scalar_f64_abs(state0);
     const double c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const double o_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zo0, saturated_low), saturated_high);
-    const double o_shifted0 = kiln_scalar_f64_rounded(o_clamped0 * per_step) + magic;
-    const double o_n0 = o_shifted0 - magic;
-    const double o_t0 = kiln_scalar_f64_rounded(o_n0 * minus_step) + o_clamped0;
-    const double o_t_squared0 = o_t0 * o_t0;
-    const double o_horner3_0 = kiln_scalar_f64_rounded(coth8 * o_t_squared0) + coth6;
-    const double o_horner2_0 = kiln_scalar_f64_rounded(o_horner3_0 * o_t_squared0) + coth4;
-    const double o_horner1_0 = kiln_scalar_f64_rounded(o_horner2_0 * o_t_squared0) + coth2;
-    const double o_a0 = kiln_scalar_f64_rounded(o_horner1_0 * o_t_squared0) + coth0;
-    const double o_numerator0 = o_a0 + o_t0;
-    const double o_difference0 = o_a0 - o_t0;
-    const double o_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(o_shifted0) * o_difference0) + o_numerator0;
-    const double c_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(state0), saturated);
-    const double c_shifted0 =
-        kiln_scalar_f64_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double c_n0 = c_shifted0 - tanh_ratio_magic;
-    const double c_t_high0 = kiln_scalar_f64_rounded(c_n0 * minus_step_high) + c_clamped0;
-    const double c_t0 = kiln_scalar_f64_rounded(c_n0 * minus_step_low) + c_t_high0;
-    const double c_growth0 = kiln_scalar_f64_pow2(c_shifted0) - one_half;
-    const double c_t_squared0 = c_t0 * c_t0;
-    const double c_horner4_0 = kiln_scalar_f64_rounded(coth10 * c_t_squared0) + tanh_ratio_coth8;
-    const double c_horner3_0 =
-        kiln_scalar_f64_rounded(c_horner4_0 * c_t_squared0) + tanh_ratio_coth6;
-    const double c_horner2_0 =
-        kiln_scalar_f64_rounded(c_horner3_0 * c_t_squared0) + tanh_ratio_coth4;
-    const double c_horner1_0 =
-        kiln_scalar_f64_rounded(c_horner2_0 * c_t_squared0) + tanh_ratio_coth2;
-    const double c_a_less_one0 = kiln_scalar_f64_rounded(c_horner1_0 * c_t_squared0) + zero;
-    const double c_numerator0 =
-        c_growth0 + (kiln_scalar_f64_rounded(c_growth0 * (c_a_less_one0 + c_t0)) + c_t0);
-    const double c_denominator0 = (c_numerator0 + (c_a_less_one0 - c_t0)) + one;
-    const double h_numerator0 = o_numerator0 * c_numerator0;
-    const double h_denominator0 = o_denominator0 * c_denominator0;
-    const double h0 = kiln_scalar_f64_with_sign(h_numerator0 / h_denominator0, state0);
     c[i] = c0;
-    h[i] = h0;
+    h[i] = zo0;
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* zi,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   const double saturated_low = -1419.565425786768;
@@ -458,16 +360,16 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* 
   const double coth2 = 0.08333333333333277;
   const double coth0 = 4.0;
   const double saturated = 20.101268236238415;
-  const double tanh_ratio_per_step = 2.8853900817779268;
-  const double tanh_ratio_magic = 6755399441056766.0;
-  const double tanh_ratio_minus_step_high = -0.34657359027994517;
-  const double tanh_ratio_minus_step_low = -2.7489615093541856e-14;
+  const double gated_tanh_per_step = 2.8853900817779268;
+  const double gated_tanh_magic = 6755399441056766.0;
+  const double gated_tanh_minus_step_high = -0.34657359027994517;
+  const double gated_tanh_minus_step_low = -2.7489615093541856e-14;
   const double one_half = 0.5;
-  const double tanh_ratio_coth10 = 2.1176575549315135e-05;
-  const double tanh_ratio_coth8 = -0.0002116331166021217;
-  const double tanh_ratio_coth6 = 0.00211640200006377;
-  const double tanh_ratio_coth4 = -0.022222222221357286;
-  const double tanh_ratio_coth2 = 0.3333333333333311;
+  const double gated_tanh_coth10 = 2.1176575549315135e-05;
+  const double gated_tanh_coth8 = -0.0002116331166021217;
+  const double gated_tanh_coth6 = 0.00211640200006377;
+  const double gated_tanh_coth4 = -0.022222222221357286;
+  const double gated_tanh_coth2 = 0.3333333333333311;
   const double zero = 0.0;
   const double one = 1.0;
   const double negligible_state = 3.0814879110195774e-33;
@@ -484,48 +386,55 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* 
     const double po0 = po[i];
     const double zi_2_0 = kiln_scalar_f64_rounded(pi0 * c_prev0) + zi0;
     const double zf_2_0 = kiln_scalar_f64_rounded(pf0 * c_prev0) + zf0;
-    const double i_stretched0 = zi_2_0 + zi_2_0;
-    const double i_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_stretched0, saturated_low),
+    const double i_gate_stretched0 = zi_2_0 + zi_2_0;
+    const double i_gate_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
         saturated_high);
-    const double i_shifted0 = kiln_scalar_f64_rounded(i_clamped0 * per_step) + magic;
-    const double i_n0 = i_shifted0 - magic;
-    const double i_t_high0 = kiln_scalar_f64_rounded(i_n0 * minus_step_high) + i_clamped0;
-    const double i_t0 = kiln_scalar_f64_rounded(i_n0 * minus_step_low) + i_t_high0;
-    const double i_t_squared0 = i_t0 * i_t0;
-    const double i_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_t_squared0) + coth8;
-    const double i_horner3_0 = kiln_scalar_f64_rounded(i_horner4_0 * i_t_squared0) + coth6;
-    const double i_horner2_0 = kiln_scalar_f64_rounded(i_horner3_0 * i_t_squared0) + coth4;
-    const double i_horner1_0 = kiln_scalar_f64_rounded(i_horner2_0 * i_t_squared0) + coth2;
-    const double i_a0 = kiln_scalar_f64_rounded(i_horner1_0 * i_t_squared0) + coth0;
-    const double i_numerator0 = i_a0 + i_t0;
-    const double i_difference0 = i_a0 - i_t0;
-    const double i_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_shifted0) * i_difference0) + i_numerator0;
-    const double g_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double g_shifted0 =
-        kiln_scalar_f64_rounded(g_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double g_n0 = g_shifted0 - tanh_ratio_magic;
-    const double g_t_high0 =
-        kiln_scalar_f64_rounded(g_n0 * tanh_ratio_minus_step_high) + g_clamped0;
-    const double g_t0 = kiln_scalar_f64_rounded(g_n0 * tanh_ratio_minus_step_low) + g_t_high0;
-    const double g_growth0 = kiln_scalar_f64_pow2(g_shifted0) - one_half;
-    const double g_t_squared0 = g_t0 * g_t0;
-    const double g_horner4_0 =
-        kiln_scalar_f64_rounded(tanh_ratio_coth10 * g_t_squared0) + tanh_ratio_coth8;
-    const double g_horner3_0 =
-        kiln_scalar_f64_rounded(g_horner4_0 * g_t_squared0) + tanh_ratio_coth6;
-    const double g_horner2_0 =
-        kiln_scalar_f64_rounded(g_horner3_0 * g_t_squared0) + tanh_ratio_coth4;
-    const double g_horner1_0 =
-        kiln_scalar_f64_rounded(g_horner2_0 * g_t_squared0) + tanh_ratio_coth2;
-    const double g_a_less_one0 = kiln_scalar_f64_rounded(g_horner1_0 * g_t_squared0) + zero;
-    const double g_numerator0 =
-        g_growth0 + (kiln_scalar_f64_rounded(g_growth0 * (g_a_less_one0 + g_t0)) + g_t0);
-    const double g_denominator0 = (g_numerator0 + (g_a_less_one0 - g_t0)) + one;
-    const double ig_numerator0 = i_numerator0 * g_numerator0;
-    const double ig_denominator0 = i_denominator0 * g_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(ig_numerator0 / ig_denominator0, zg0);
+    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+    const double i_gate_n0 = i_gate_shifted0 - magic;
+    const double i_gate_t_high0 =
+        kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+    const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
+    const double i_gate_horner3_0 =
+        kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
+    const double i_gate_horner2_0 =
+        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+    const double i_gate_horner1_0 =
+        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const double i_gate_denominator0 =
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+    const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
+    const double i_tanh_shifted0 =
+        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+    const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+    const double i_tanh_t_high0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
+    const double i_tanh_t0 =
+        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
+    const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
+    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+    const double i_tanh_horner4_0 =
+        kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
+    const double i_tanh_horner3_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
+    const double i_tanh_horner2_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+    const double i_tanh_horner1_0 =
+        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+    const double i_tanh_a_less_one0 =
+        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
+    const double i_tanh_numerator0 =
+        i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
+    const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
+    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+    const double i_quotient0 = i_numerator0 / i_denominator0;
+    const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
     const double f_stretched0 = zf_2_0 + zf_2_0;
     const double f_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(f_stretched0, saturated_low),
@@ -548,51 +457,79 @@ static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* 
     const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
     const double magnitude0 = kiln_scalar_f64_abs(state0);
     const double c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const double zo_2_0 = kiln_scalar_f64_rounded(po0 * state0) + zo0;
-    const double o_stretched0 = zo_2_0 + zo_2_0;
-    const double o_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(o_stretched0, saturated_low),
-        saturated_high);
-    const double o_shifted0 = kiln_scalar_f64_rounded(o_clamped0 * per_step) + magic;
-    const double o_n0 = o_shifted0 - magic;
-    const double o_t_high0 = kiln_scalar_f64_rounded(o_n0 * minus_step_high) + o_clamped0;
-    const double o_t0 = kiln_scalar_f64_rounded(o_n0 * minus_step_low) + o_t_high0;
-    const double o_t_squared0 = o_t0 * o_t0;
-    const double o_horner4_0 = kiln_scalar_f64_rounded(coth10 * o_t_squared0) + coth8;
-    const double o_horner3_0 = kiln_scalar_f64_rounded(o_horner4_0 * o_t_squared0) + coth6;
-    const double o_horner2_0 = kiln_scalar_f64_rounded(o_horner3_0 * o_t_squared0) + coth4;
-    const double o_horner1_0 = kiln_scalar_f64_rounded(o_horner2_0 * o_t_squared0) + coth2;
-    const double o_a0 = kiln_scalar_f64_rounded(o_horner1_0 * o_t_squared0) + coth0;
-    const double o_numerator0 = o_a0 + o_t0;
-    const double o_difference0 = o_a0 - o_t0;
-    const double o_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(o_shifted0) * o_difference0) + o_numerator0;
-    const double c_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(state0), saturated);
-    const double c_shifted0 =
-        kiln_scalar_f64_rounded(c_clamped0 * tanh_ratio_per_step) + tanh_ratio_magic;
-    const double c_n0 = c_shifted0 - tanh_ratio_magic;
-    const double c_t_high0 =
-        kiln_scalar_f64_rounded(c_n0 * tanh_ratio_minus_step_high) + c_clamped0;
-    const double c_t0 = kiln_scalar_f64_rounded(c_n0 * tanh_ratio_minus_step_low) + c_t_high0;
-    const double c_growth0 = kiln_scalar_f64_pow2(c_shifted0) - one_half;
-    const double c_t_squared0 = c_t0 * c_t0;
-    const double c_horner4_0 =
-        kiln_scalar_f64_rounded(tanh_ratio_coth10 * c_t_squared0) + tanh_ratio_coth8;
-    const double c_horner3_0 =
-        kiln_scalar_f64_rounded(c_horner4_0 * c_t_squared0) + tanh_ratio_coth6;
-    const double c_horner2_0 =
-        kiln_scalar_f64_rounded(c_horner3_0 * c_t_squared0) + tanh_ratio_coth4;
-    const double c_horner1_0 =
-        kiln_scalar_f64_rounded(c_horner2_0 * c_t_squared0) + tanh_ratio_coth2;
-    const double c_a_less_one0 = kiln_scalar_f64_rounded(c_horner1_0 * c_t_squared0) + zero;
-    const double c_numerator0 =
-        c_growth0 + (kiln_scalar_f64_rounded(c_growth0 * (c_a_less_one0 + c_t0)) + c_t0);
-    const double c_denominator0 = (c_numerator0 + (c_a_less_one0 - c_t0)) + one;
-    const double h_numerator0 = o_numerator0 * c_numerator0;
-    const double h_denominator0 = o_denominator0 * c_denominator0;
-    const double h0 = kiln_scalar_f64_with_sign(h_numerator0 / h_denominator0, state0);
+    const double h0 = kiln_scalar_f64_rounded(po0 * state0) + zo0;
     c[i] = c0;
     h[i] = h0;
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, double* c,
+    double* h) {
+  const double saturated_low = -709.782712893384;
+  const double saturated_high = 42.281978014156664;
+  const double per_step = -1.4426950408889634;
+  const double magic = 6755399441056767.0;
+  const double minus_step = 0.6931471805599453;
+  const double coth8 = -1.6397203078755227e-06;
+  const double coth6 = 6.613592122868871e-05;
+  const double coth4 = -0.0027777776914218403;
+  const double coth2 = 0.16666666666481592;
+  const double coth0 = 2.000000000000011;
+  const double gated_tanh_saturated_low = -20.101268236238415;
+  const double gated_tanh_saturated_high = 20.101268236238415;
+  const double gated_tanh_per_step = 2.8853900817779268;
+  const double gated_tanh_minus_step = -0.34657359027997264;
+  const double gated_tanh_coth8 = -0.0002098841994080669;
+  const double gated_tanh_coth6 = 0.002116349479318039;
+  const double gated_tanh_coth4 = -0.022222221531374722;
+  const double gated_tanh_coth2 = 0.33333333332963183;
+  const double gated_tanh_coth0 = 1.0000000000000056;
+
+  size_t i = 0;
+  for (; i < n; i++) {
+    const double c0 = c[i];
+    const double h0 = h[i];
+    const double gate_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(h0, saturated_low), saturated_high);
+    const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
+    const double gate_n0 = gate_shifted0 - magic;
+    const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step) + gate_clamped0;
+    const double gate_t_squared0 = gate_t0 * gate_t0;
+    const double gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * gate_t_squared0) + coth6;
+    const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
+    const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
+    const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
+    const double gate_numerator0 = gate_a0 + gate_t0;
+    const double gate_difference0 = gate_a0 - gate_t0;
+    const double gate_denominator0 =
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+    const double tanh_clamped0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(c0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const double tanh_shifted0 =
+        kiln_scalar_f64_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+    const double tanh_n0 = tanh_shifted0 - magic;
+    const double tanh_t0 = kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+    const double tanh_t_squared0 = tanh_t0 * tanh_t0;
+    const double tanh_horner3_0 =
+        kiln_scalar_f64_rounded(gated_tanh_coth8 * tanh_t_squared0) + gated_tanh_coth6;
+    const double tanh_horner2_0 =
+        kiln_scalar_f64_rounded(tanh_horner3_0 * tanh_t_squared0) + gated_tanh_coth4;
+    const double tanh_horner1_0 =
+        kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
+    const double tanh_a0 =
+        kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + gated_tanh_coth0;
+    const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
+    const double tanh_sum0 = tanh_a0 + tanh_t0;
+    const double tanh_difference0 = tanh_a0 - tanh_t0;
+    const double tanh_numerator0 =
+        kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
+    const double tanh_denominator0 =
+        kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
+    const double numerator0 = gate_numerator0 * tanh_numerator0;
+    const double denominator0 = gate_denominator0 * tanh_denominator0;
+    const double quotient0 = numerator0 / denominator0;
+    h[i] = quotient0;
   }
 }
 
@@ -608,4 +545,5 @@ void kiln_f64_lstm_cell_ukernel__scalar_x1(size_t n, const double* zi, const dou
   } else {
     kiln_f64_lstm_cell_ukernel__scalar_x1_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__scalar_x1_finish(n, c, h);
 }

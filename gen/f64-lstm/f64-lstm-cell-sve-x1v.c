@@ -29,8 +29,8 @@ KILN_INLINE svfloat64_t kiln_sve_f64_with_sign(svfloat64_t magnitude, svfloat64_
 #endif
 
 KILN_TARGET("+sve")
-static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
   const svfloat64_t saturated_high = svdup_f64(42.281978014156664);
@@ -42,20 +42,17 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
   const svfloat64_t coth4 = svdup_f64(-0.0027777776914218403);
   const svfloat64_t coth2 = svdup_f64(0.16666666666481592);
   const svfloat64_t coth0 = svdup_f64(2.000000000000011);
-  const svfloat64_t saturated = svdup_f64(20.101268236238415);
-  const svfloat64_t tanh_ratio_per_step = svdup_f64(2.8853900817779268);
-  const svfloat64_t tanh_ratio_magic = svdup_f64(6755399441056766.0);
-  const svfloat64_t minus_step_high = svdup_f64(-0.34657359027994517);
-  const svfloat64_t minus_step_low = svdup_f64(-2.7489615093541856e-14);
-  const svfloat64_t one_half = svdup_f64(0.5);
-  const svfloat64_t coth10 = svdup_f64(2.1176575549315135e-05);
-  const svfloat64_t tanh_ratio_coth8 = svdup_f64(-0.0002116331166021217);
-  const svfloat64_t tanh_ratio_coth6 = svdup_f64(0.00211640200006377);
-  const svfloat64_t tanh_ratio_coth4 = svdup_f64(-0.022222222221357286);
-  const svfloat64_t tanh_ratio_coth2 = svdup_f64(0.3333333333333311);
-  const svfloat64_t zero = svdup_f64(0.0);
-  const svfloat64_t one = svdup_f64(1.0);
+  const svfloat64_t gated_tanh_saturated_low = svdup_f64(-20.101268236238415);
+  const svfloat64_t gated_tanh_saturated_high = svdup_f64(20.101268236238415);
+  const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
+  const svfloat64_t gated_tanh_minus_step = svdup_f64(-0.34657359027997264);
+  const svfloat64_t gated_tanh_coth8 = svdup_f64(-0.0002098841994080669);
+  const svfloat64_t gated_tanh_coth6 = svdup_f64(0.002116349479318039);
+  const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222221531374722);
+  const svfloat64_t gated_tanh_coth2 = svdup_f64(0.33333333332963183);
+  const svfloat64_t gated_tanh_coth0 = svdup_f64(1.0000000000000056);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
+  const svfloat64_t zero = svdup_f64(0.0);
 
   const size_t lanes = svcntd();
   size_t i = 0;
@@ -65,101 +62,68 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n, cons
     const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
     const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat64_t i_clamped0 =
+    const svfloat64_t i_gate_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
-    const svfloat64_t i_shifted0 = svmad_x(svptrue_b64(), i_clamped0, per_step, magic);
-    const svfloat64_t i_n0 = svsub_x(svptrue_b64(), i_shifted0, magic);
-    const svfloat64_t i_t0 = svmad_x(svptrue_b64(), i_n0, minus_step, i_clamped0);
-    const svfloat64_t i_t_squared0 = svmul_x(svptrue_b64(), i_t0, i_t0);
-    const svfloat64_t i_horner3_0 = svmad_x(svptrue_b64(), coth8, i_t_squared0, coth6);
-    const svfloat64_t i_horner2_0 = svmad_x(svptrue_b64(), i_horner3_0, i_t_squared0, coth4);
-    const svfloat64_t i_horner1_0 = svmad_x(svptrue_b64(), i_horner2_0, i_t_squared0, coth2);
-    const svfloat64_t i_a0 = svmad_x(svptrue_b64(), i_horner1_0, i_t_squared0, coth0);
-    const svfloat64_t i_numerator0 = svadd_x(svptrue_b64(), i_a0, i_t0);
-    const svfloat64_t i_difference0 = svsub_x(svptrue_b64(), i_a0, i_t0);
+    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+    const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
+    const svfloat64_t i_gate_horner2_0 =
+        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const svfloat64_t i_gate_horner1_0 =
+        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const svfloat64_t i_gate_a0 =
+        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_denominator0 =
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const svfloat64_t i_tanh_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const svfloat64_t i_tanh_shifted0 =
+        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
+    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
+    const svfloat64_t i_tanh_t0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+    const svfloat64_t i_tanh_horner3_0 =
+        svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const svfloat64_t i_tanh_horner2_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const svfloat64_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const svfloat64_t i_tanh_a0 =
+        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
+    const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_numerator0 =
+        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
+        svneg_x(svptrue_b64(), i_tanh_difference0));
+    const svfloat64_t i_tanh_denominator0 =
+        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    // One division serves both the sigmoid and the tanh.
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const svfloat64_t g_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t g_shifted0 =
-        svmad_x(svptrue_b64(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t g_n0 = svsub_x(svptrue_b64(), g_shifted0, tanh_ratio_magic);
-    const svfloat64_t g_t_high0 = svmad_x(svptrue_b64(), g_n0, minus_step_high, g_clamped0);
-    const svfloat64_t g_t0 = svmad_x(svptrue_b64(), g_n0, minus_step_low, g_t_high0);
-    const svfloat64_t g_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(g_shifted0), one_half);
-    const svfloat64_t g_t_squared0 = svmul_x(svptrue_b64(), g_t0, g_t0);
-    const svfloat64_t g_horner4_0 = svmad_x(svptrue_b64(), coth10, g_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t g_horner3_0 =
-        svmad_x(svptrue_b64(), g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t g_horner2_0 =
-        svmad_x(svptrue_b64(), g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t g_horner1_0 =
-        svmad_x(svptrue_b64(), g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t g_a_less_one0 = svmad_x(svptrue_b64(), g_horner1_0, g_t_squared0, zero);
-    const svfloat64_t g_numerator0 =
-        svadd_x(svptrue_b64(), g_growth0, svmad_x(svptrue_b64(), g_growth0,
-        svadd_x(svptrue_b64(), g_a_less_one0, g_t0), g_t0));
-    const svfloat64_t g_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), g_numerator0,
-        svsub_x(svptrue_b64(), g_a_less_one0, g_t0)), one);
-    // One division serves both factors of i * g, and likewise of h.
-    const svfloat64_t ig_numerator0 = svmul_x(svptrue_b64(), i_numerator0, g_numerator0);
-    const svfloat64_t ig_denominator0 = svmul_x(svptrue_b64(), i_denominator0, g_denominator0);
-    const svfloat64_t ig0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), ig0);
-    const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, ig0);
-    const svfloat64_t o_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zo0, saturated_low), saturated_high);
-    const svfloat64_t o_shifted0 = svmad_x(svptrue_b64(), o_clamped0, per_step, magic);
-    const svfloat64_t o_n0 = svsub_x(svptrue_b64(), o_shifted0, magic);
-    const svfloat64_t o_t0 = svmad_x(svptrue_b64(), o_n0, minus_step, o_clamped0);
-    const svfloat64_t o_t_squared0 = svmul_x(svptrue_b64(), o_t0, o_t0);
-    const svfloat64_t o_horner3_0 = svmad_x(svptrue_b64(), coth8, o_t_squared0, coth6);
-    const svfloat64_t o_horner2_0 = svmad_x(svptrue_b64(), o_horner3_0, o_t_squared0, coth4);
-    const svfloat64_t o_horner1_0 = svmad_x(svptrue_b64(), o_horner2_0, o_t_squared0, coth2);
-    const svfloat64_t o_a0 = svmad_x(svptrue_b64(), o_horner1_0, o_t_squared0, coth0);
-    const svfloat64_t o_numerator0 = svadd_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_difference0 = svsub_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat64_t c_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), ig0), saturated);
-    const svfloat64_t c_shifted0 =
-        svmad_x(svptrue_b64(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t c_n0 = svsub_x(svptrue_b64(), c_shifted0, tanh_ratio_magic);
-    const svfloat64_t c_t_high0 = svmad_x(svptrue_b64(), c_n0, minus_step_high, c_clamped0);
-    const svfloat64_t c_t0 = svmad_x(svptrue_b64(), c_n0, minus_step_low, c_t_high0);
-    const svfloat64_t c_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(c_shifted0), one_half);
-    const svfloat64_t c_t_squared0 = svmul_x(svptrue_b64(), c_t0, c_t0);
-    const svfloat64_t c_horner4_0 = svmad_x(svptrue_b64(), coth10, c_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t c_horner3_0 =
-        svmad_x(svptrue_b64(), c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t c_horner2_0 =
-        svmad_x(svptrue_b64(), c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t c_horner1_0 =
-        svmad_x(svptrue_b64(), c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t c_a_less_one0 = svmad_x(svptrue_b64(), c_horner1_0, c_t_squared0, zero);
-    const svfloat64_t c_numerator0 =
-        svadd_x(svptrue_b64(), c_growth0, svmad_x(svptrue_b64(), c_growth0,
-        svadd_x(svptrue_b64(), c_a_less_one0, c_t0), c_t0));
-    const svfloat64_t c_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), c_numerator0,
-        svsub_x(svptrue_b64(), c_a_less_one0, c_t0)), one);
-    const svfloat64_t h_numerator0 = svmul_x(svptrue_b64(), o_numerator0, c_numerator0);
-    const svfloat64_t h_denominator0 = svmul_x(svptrue_b64(), o_denominator0, c_denominator0);
-    const svfloat64_t h0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), h_numerator0, h_denominator0), ig0);
+    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), i_quotient0);
+    const svfloat64_t c0 =
+        svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, i_quotient0);
     svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+    svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -176,16 +140,16 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const d
   const svfloat64_t coth2 = svdup_f64(0.08333333333333277);
   const svfloat64_t coth0 = svdup_f64(4.0);
   const svfloat64_t saturated = svdup_f64(20.101268236238415);
-  const svfloat64_t tanh_ratio_per_step = svdup_f64(2.8853900817779268);
-  const svfloat64_t tanh_ratio_magic = svdup_f64(6755399441056766.0);
-  const svfloat64_t tanh_ratio_minus_step_high = svdup_f64(-0.34657359027994517);
-  const svfloat64_t tanh_ratio_minus_step_low = svdup_f64(-2.7489615093541856e-14);
+  const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
+  const svfloat64_t gated_tanh_magic = svdup_f64(6755399441056766.0);
+  const svfloat64_t gated_tanh_minus_step_high = svdup_f64(-0.34657359027994517);
+  const svfloat64_t gated_tanh_minus_step_low = svdup_f64(-2.7489615093541856e-14);
   const svfloat64_t one_half = svdup_f64(0.5);
-  const svfloat64_t tanh_ratio_coth10 = svdup_f64(2.1176575549315135e-05);
-  const svfloat64_t tanh_ratio_coth8 = svdup_f64(-0.0002116331166021217);
-  const svfloat64_t tanh_ratio_coth6 = svdup_f64(0.00211640200006377);
-  const svfloat64_t tanh_ratio_coth4 = svdup_f64(-0.022222222221357286);
-  const svfloat64_t tanh_ratio_coth2 = svdup_f64(0.3333333333333311);
+  const svfloat64_t gated_tanh_coth10 = svdup_f64(2.1176575549315135e-05);
+  const svfloat64_t gated_tanh_coth8 = svdup_f64(-0.0002116331166021217);
+  const svfloat64_t gated_tanh_coth6 = svdup_f64(0.00211640200006377);
+  const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222222221357286);
+  const svfloat64_t gated_tanh_coth2 = svdup_f64(0.3333333333333311);
   const svfloat64_t zero = svdup_f64(0.0);
   const svfloat64_t one = svdup_f64(1.0);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
@@ -199,106 +163,75 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n, const d
     const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
     const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat64_t i_stretched0 = svadd_x(svptrue_b64(), zi0, zi0);
-    const svfloat64_t i_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_stretched0, saturated_low), saturated_high);
-    const svfloat64_t i_shifted0 = svmad_x(svptrue_b64(), i_clamped0, per_step, magic);
-    const svfloat64_t i_n0 = svsub_x(svptrue_b64(), i_shifted0, magic);
-    const svfloat64_t i_t_high0 = svmad_x(svptrue_b64(), i_n0, minus_step_high, i_clamped0);
-    const svfloat64_t i_t0 = svmad_x(svptrue_b64(), i_n0, minus_step_low, i_t_high0);
-    const svfloat64_t i_t_squared0 = svmul_x(svptrue_b64(), i_t0, i_t0);
-    const svfloat64_t i_horner4_0 = svmad_x(svptrue_b64(), coth10, i_t_squared0, coth8);
-    const svfloat64_t i_horner3_0 = svmad_x(svptrue_b64(), i_horner4_0, i_t_squared0, coth6);
-    const svfloat64_t i_horner2_0 = svmad_x(svptrue_b64(), i_horner3_0, i_t_squared0, coth4);
-    const svfloat64_t i_horner1_0 = svmad_x(svptrue_b64(), i_horner2_0, i_t_squared0, coth2);
-    const svfloat64_t i_a0 = svmad_x(svptrue_b64(), i_horner1_0, i_t_squared0, coth0);
-    const svfloat64_t i_numerator0 = svadd_x(svptrue_b64(), i_a0, i_t0);
-    const svfloat64_t i_difference0 = svsub_x(svptrue_b64(), i_a0, i_t0);
+    const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi0, zi0);
+    const svfloat64_t i_gate_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
+        saturated_high);
+    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+    const svfloat64_t i_gate_t_high0 =
+        svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
+    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
+    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+    const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
+    const svfloat64_t i_gate_horner3_0 =
+        svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const svfloat64_t i_gate_horner2_0 =
+        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const svfloat64_t i_gate_horner1_0 =
+        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const svfloat64_t i_gate_a0 =
+        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_denominator0 =
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const svfloat64_t i_tanh_clamped0 =
+        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
+    const svfloat64_t i_tanh_shifted0 =
+        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
+    const svfloat64_t i_tanh_t_high0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const svfloat64_t i_tanh_t0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const svfloat64_t i_tanh_growth0 =
+        svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
+    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+    const svfloat64_t i_tanh_horner4_0 =
+        svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const svfloat64_t i_tanh_horner3_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const svfloat64_t i_tanh_horner2_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const svfloat64_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const svfloat64_t i_tanh_a_less_one0 =
+        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const svfloat64_t i_tanh_numerator0 =
+        svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
+        svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const svfloat64_t i_tanh_denominator0 =
+        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
+        svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat64_t g_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t g_shifted0 =
-        svmad_x(svptrue_b64(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t g_n0 = svsub_x(svptrue_b64(), g_shifted0, tanh_ratio_magic);
-    const svfloat64_t g_t_high0 =
-        svmad_x(svptrue_b64(), g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const svfloat64_t g_t0 = svmad_x(svptrue_b64(), g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const svfloat64_t g_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(g_shifted0), one_half);
-    const svfloat64_t g_t_squared0 = svmul_x(svptrue_b64(), g_t0, g_t0);
-    const svfloat64_t g_horner4_0 =
-        svmad_x(svptrue_b64(), tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t g_horner3_0 =
-        svmad_x(svptrue_b64(), g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t g_horner2_0 =
-        svmad_x(svptrue_b64(), g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t g_horner1_0 =
-        svmad_x(svptrue_b64(), g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t g_a_less_one0 = svmad_x(svptrue_b64(), g_horner1_0, g_t_squared0, zero);
-    const svfloat64_t g_numerator0 =
-        svadd_x(svptrue_b64(), g_growth0, svmad_x(svptrue_b64(), g_growth0,
-        svadd_x(svptrue_b64(), g_a_less_one0, g_t0), g_t0));
-    const svfloat64_t g_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), g_numerator0,
-        svsub_x(svptrue_b64(), g_a_less_one0, g_t0)), one);
-    const svfloat64_t ig_numerator0 = svmul_x(svptrue_b64(), i_numerator0, g_numerator0);
-    const svfloat64_t ig_denominator0 = svmul_x(svptrue_b64(), i_denominator0, g_denominator0);
-    const svfloat64_t ig0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+    const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
     const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), ig0);
     const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, ig0);
-    const svfloat64_t zo_2_0 = svmad_x(svptrue_b64(), po0, ig0, zo0);
-    const svfloat64_t o_stretched0 = svadd_x(svptrue_b64(), zo_2_0, zo_2_0);
-    const svfloat64_t o_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), o_stretched0, saturated_low), saturated_high);
-    const svfloat64_t o_shifted0 = svmad_x(svptrue_b64(), o_clamped0, per_step, magic);
-    const svfloat64_t o_n0 = svsub_x(svptrue_b64(), o_shifted0, magic);
-    const svfloat64_t o_t_high0 = svmad_x(svptrue_b64(), o_n0, minus_step_high, o_clamped0);
-    const svfloat64_t o_t0 = svmad_x(svptrue_b64(), o_n0, minus_step_low, o_t_high0);
-    const svfloat64_t o_t_squared0 = svmul_x(svptrue_b64(), o_t0, o_t0);
-    const svfloat64_t o_horner4_0 = svmad_x(svptrue_b64(), coth10, o_t_squared0, coth8);
-    const svfloat64_t o_horner3_0 = svmad_x(svptrue_b64(), o_horner4_0, o_t_squared0, coth6);
-    const svfloat64_t o_horner2_0 = svmad_x(svptrue_b64(), o_horner3_0, o_t_squared0, coth4);
-    const svfloat64_t o_horner1_0 = svmad_x(svptrue_b64(), o_horner2_0, o_t_squared0, coth2);
-    const svfloat64_t o_a0 = svmad_x(svptrue_b64(), o_horner1_0, o_t_squared0, coth0);
-    const svfloat64_t o_numerator0 = svadd_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_difference0 = svsub_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat64_t c_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), ig0), saturated);
-    const svfloat64_t c_shifted0 =
-        svmad_x(svptrue_b64(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t c_n0 = svsub_x(svptrue_b64(), c_shifted0, tanh_ratio_magic);
-    const svfloat64_t c_t_high0 =
-        svmad_x(svptrue_b64(), c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const svfloat64_t c_t0 = svmad_x(svptrue_b64(), c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const svfloat64_t c_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(c_shifted0), one_half);
-    const svfloat64_t c_t_squared0 = svmul_x(svptrue_b64(), c_t0, c_t0);
-    const svfloat64_t c_horner4_0 =
-        svmad_x(svptrue_b64(), tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t c_horner3_0 =
-        svmad_x(svptrue_b64(), c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t c_horner2_0 =
-        svmad_x(svptrue_b64(), c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t c_horner1_0 =
-        svmad_x(svptrue_b64(), c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t c_a_less_one0 = svmad_x(svptrue_b64(), c_horner1_0, c_t_squared0, zero);
-    const svfloat64_t c_numerator0 =
-        svadd_x(svptrue_b64(), c_growth0, svmad_x(svptrue_b64(), c_growth0,
-        svadd_x(svptrue_b64(), c_a_less_one0, c_t0), c_t0));
-    const svfloat64_t c_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), c_numerator0,
-        svsub_x(svptrue_b64(), c_a_less_one0, c_t0)), one);
-    const svfloat64_t h_numerator0 = svmul_x(svptrue_b64(), o_numerator0, c_numerator0);
-    const svfloat64_t h_denominator0 = svmul_x(svptrue_b64(), o_denominator0, c_denominator0);
-    const svfloat64_t h0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), h_numerator0, h_denominator0), ig0);
+    const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, ig0, zo0);
     svst1(svwhilelt_b64_u64(0, count), c + i, c0);
     svst1(svwhilelt_b64_u64(0, count), h + i, h0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const double* zi,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
     double* h) {
   const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
@@ -311,20 +244,17 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const doubl
   const svfloat64_t coth4 = svdup_f64(-0.0027777776914218403);
   const svfloat64_t coth2 = svdup_f64(0.16666666666481592);
   const svfloat64_t coth0 = svdup_f64(2.000000000000011);
-  const svfloat64_t saturated = svdup_f64(20.101268236238415);
-  const svfloat64_t tanh_ratio_per_step = svdup_f64(2.8853900817779268);
-  const svfloat64_t tanh_ratio_magic = svdup_f64(6755399441056766.0);
-  const svfloat64_t minus_step_high = svdup_f64(-0.34657359027994517);
-  const svfloat64_t minus_step_low = svdup_f64(-2.7489615093541856e-14);
-  const svfloat64_t one_half = svdup_f64(0.5);
-  const svfloat64_t coth10 = svdup_f64(2.1176575549315135e-05);
-  const svfloat64_t tanh_ratio_coth8 = svdup_f64(-0.0002116331166021217);
-  const svfloat64_t tanh_ratio_coth6 = svdup_f64(0.00211640200006377);
-  const svfloat64_t tanh_ratio_coth4 = svdup_f64(-0.022222222221357286);
-  const svfloat64_t tanh_ratio_coth2 = svdup_f64(0.3333333333333311);
-  const svfloat64_t zero = svdup_f64(0.0);
-  const svfloat64_t one = svdup_f64(1.0);
+  const svfloat64_t gated_tanh_saturated_low = svdup_f64(-20.101268236238415);
+  const svfloat64_t gated_tanh_saturated_high = svdup_f64(20.101268236238415);
+  const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
+  const svfloat64_t gated_tanh_minus_step = svdup_f64(-0.34657359027997264);
+  const svfloat64_t gated_tanh_coth8 = svdup_f64(-0.0002098841994080669);
+  const svfloat64_t gated_tanh_coth6 = svdup_f64(0.002116349479318039);
+  const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222221531374722);
+  const svfloat64_t gated_tanh_coth2 = svdup_f64(0.33333333332963183);
+  const svfloat64_t gated_tanh_coth0 = svdup_f64(1.0000000000000056);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
+  const svfloat64_t zero = svdup_f64(0.0);
 
   const size_t lanes = svcntd();
   size_t i = 0;
@@ -335,46 +265,53 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const doubl
     const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
     const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
     const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
-    const svfloat64_t i_clamped0 =
+    const svfloat64_t i_gate_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
-    const svfloat64_t i_shifted0 = svmad_x(svptrue_b64(), i_clamped0, per_step, magic);
-    const svfloat64_t i_n0 = svsub_x(svptrue_b64(), i_shifted0, magic);
-    const svfloat64_t i_t0 = svmad_x(svptrue_b64(), i_n0, minus_step, i_clamped0);
-    const svfloat64_t i_t_squared0 = svmul_x(svptrue_b64(), i_t0, i_t0);
-    const svfloat64_t i_horner3_0 = svmad_x(svptrue_b64(), coth8, i_t_squared0, coth6);
-    const svfloat64_t i_horner2_0 = svmad_x(svptrue_b64(), i_horner3_0, i_t_squared0, coth4);
-    const svfloat64_t i_horner1_0 = svmad_x(svptrue_b64(), i_horner2_0, i_t_squared0, coth2);
-    const svfloat64_t i_a0 = svmad_x(svptrue_b64(), i_horner1_0, i_t_squared0, coth0);
-    const svfloat64_t i_numerator0 = svadd_x(svptrue_b64(), i_a0, i_t0);
-    const svfloat64_t i_difference0 = svsub_x(svptrue_b64(), i_a0, i_t0);
+    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+    const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
+    const svfloat64_t i_gate_horner2_0 =
+        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const svfloat64_t i_gate_horner1_0 =
+        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const svfloat64_t i_gate_a0 =
+        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_denominator0 =
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat64_t i_tanh_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const svfloat64_t i_tanh_shifted0 =
+        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
+    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
+    const svfloat64_t i_tanh_t0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+    const svfloat64_t i_tanh_horner3_0 =
+        svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const svfloat64_t i_tanh_horner2_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const svfloat64_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const svfloat64_t i_tanh_a0 =
+        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
+    const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_numerator0 =
+        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
+        svneg_x(svptrue_b64(), i_tanh_difference0));
+    const svfloat64_t i_tanh_denominator0 =
+        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat64_t g_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t g_shifted0 =
-        svmad_x(svptrue_b64(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t g_n0 = svsub_x(svptrue_b64(), g_shifted0, tanh_ratio_magic);
-    const svfloat64_t g_t_high0 = svmad_x(svptrue_b64(), g_n0, minus_step_high, g_clamped0);
-    const svfloat64_t g_t0 = svmad_x(svptrue_b64(), g_n0, minus_step_low, g_t_high0);
-    const svfloat64_t g_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(g_shifted0), one_half);
-    const svfloat64_t g_t_squared0 = svmul_x(svptrue_b64(), g_t0, g_t0);
-    const svfloat64_t g_horner4_0 = svmad_x(svptrue_b64(), coth10, g_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t g_horner3_0 =
-        svmad_x(svptrue_b64(), g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t g_horner2_0 =
-        svmad_x(svptrue_b64(), g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t g_horner1_0 =
-        svmad_x(svptrue_b64(), g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t g_a_less_one0 = svmad_x(svptrue_b64(), g_horner1_0, g_t_squared0, zero);
-    const svfloat64_t g_numerator0 =
-        svadd_x(svptrue_b64(), g_growth0, svmad_x(svptrue_b64(), g_growth0,
-        svadd_x(svptrue_b64(), g_a_less_one0, g_t0), g_t0));
-    const svfloat64_t g_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), g_numerator0,
-        svsub_x(svptrue_b64(), g_a_less_one0, g_t0)), one);
-    const svfloat64_t ig_numerator0 = svmul_x(svptrue_b64(), i_numerator0, g_numerator0);
-    const svfloat64_t ig_denominator0 = svmul_x(svptrue_b64(), i_denominator0, g_denominator0);
-    const svfloat64_t ig0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
     const svfloat64_t f_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zf0, saturated_low), saturated_high);
     const svfloat64_t f_shifted0 = svmad_x(svptrue_b64(), f_clamped0, per_step, magic);
@@ -390,60 +327,19 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const doubl
     const svfloat64_t f_denominator0 =
         svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_numerator0);
     const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_numerator0, f_denominator0);
-    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
+    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, i_quotient0);
     const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
     const svfloat64_t c0 =
         svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
-    const svfloat64_t o_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zo0, saturated_low), saturated_high);
-    const svfloat64_t o_shifted0 = svmad_x(svptrue_b64(), o_clamped0, per_step, magic);
-    const svfloat64_t o_n0 = svsub_x(svptrue_b64(), o_shifted0, magic);
-    const svfloat64_t o_t0 = svmad_x(svptrue_b64(), o_n0, minus_step, o_clamped0);
-    const svfloat64_t o_t_squared0 = svmul_x(svptrue_b64(), o_t0, o_t0);
-    const svfloat64_t o_horner3_0 = svmad_x(svptrue_b64(), coth8, o_t_squared0, coth6);
-    const svfloat64_t o_horner2_0 = svmad_x(svptrue_b64(), o_horner3_0, o_t_squared0, coth4);
-    const svfloat64_t o_horner1_0 = svmad_x(svptrue_b64(), o_horner2_0, o_t_squared0, coth2);
-    const svfloat64_t o_a0 = svmad_x(svptrue_b64(), o_horner1_0, o_t_squared0, coth0);
-    const svfloat64_t o_numerator0 = svadd_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_difference0 = svsub_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat64_t c_clamped0 =
-        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), state0), saturated);
-    const svfloat64_t c_shifted0 =
-        svmad_x(svptrue_b64(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t c_n0 = svsub_x(svptrue_b64(), c_shifted0, tanh_ratio_magic);
-    const svfloat64_t c_t_high0 = svmad_x(svptrue_b64(), c_n0, minus_step_high, c_clamped0);
-    const svfloat64_t c_t0 = svmad_x(svptrue_b64(), c_n0, minus_step_low, c_t_high0);
-    const svfloat64_t c_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(c_shifted0), one_half);
-    const svfloat64_t c_t_squared0 = svmul_x(svptrue_b64(), c_t0, c_t0);
-    const svfloat64_t c_horner4_0 = svmad_x(svptrue_b64(), coth10, c_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t c_horner3_0 =
-        svmad_x(svptrue_b64(), c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t c_horner2_0 =
-        svmad_x(svptrue_b64(), c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t c_horner1_0 =
-        svmad_x(svptrue_b64(), c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t c_a_less_one0 = svmad_x(svptrue_b64(), c_horner1_0, c_t_squared0, zero);
-    const svfloat64_t c_numerator0 =
-        svadd_x(svptrue_b64(), c_growth0, svmad_x(svptrue_b64(), c_growth0,
-        svadd_x(svptrue_b64(), c_a_less_one0, c_t0), c_t0));
-    const svfloat64_t c_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), c_numerator0,
-        svsub_x(svptrue_b64(), c_a_less_one0, c_t0)), one);
-    const svfloat64_t h_numerator0 = svmul_x(svptrue_b64(), o_numerator0, c_numerator0);
-    const svfloat64_t h_denominator0 = svmul_x(svptrue_b64(), o_denominator0, c_denominator0);
-    const svfloat64_t h0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), h_numerator0, h_denominator0), state0);
     svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+    svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi, const double* zf,
-    const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   const svfloat64_t saturated_low = svdup_f64(-1419.565425786768);
   const svfloat64_t saturated_high = svdup_f64(84.56395602831333);
   const svfloat64_t per_step = svdup_f64(-0.7213475204444817);
@@ -457,16 +353,16 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi
   const svfloat64_t coth2 = svdup_f64(0.08333333333333277);
   const svfloat64_t coth0 = svdup_f64(4.0);
   const svfloat64_t saturated = svdup_f64(20.101268236238415);
-  const svfloat64_t tanh_ratio_per_step = svdup_f64(2.8853900817779268);
-  const svfloat64_t tanh_ratio_magic = svdup_f64(6755399441056766.0);
-  const svfloat64_t tanh_ratio_minus_step_high = svdup_f64(-0.34657359027994517);
-  const svfloat64_t tanh_ratio_minus_step_low = svdup_f64(-2.7489615093541856e-14);
+  const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
+  const svfloat64_t gated_tanh_magic = svdup_f64(6755399441056766.0);
+  const svfloat64_t gated_tanh_minus_step_high = svdup_f64(-0.34657359027994517);
+  const svfloat64_t gated_tanh_minus_step_low = svdup_f64(-2.7489615093541856e-14);
   const svfloat64_t one_half = svdup_f64(0.5);
-  const svfloat64_t tanh_ratio_coth10 = svdup_f64(2.1176575549315135e-05);
-  const svfloat64_t tanh_ratio_coth8 = svdup_f64(-0.0002116331166021217);
-  const svfloat64_t tanh_ratio_coth6 = svdup_f64(0.00211640200006377);
-  const svfloat64_t tanh_ratio_coth4 = svdup_f64(-0.022222222221357286);
-  const svfloat64_t tanh_ratio_coth2 = svdup_f64(0.3333333333333311);
+  const svfloat64_t gated_tanh_coth10 = svdup_f64(2.1176575549315135e-05);
+  const svfloat64_t gated_tanh_coth8 = svdup_f64(-0.0002116331166021217);
+  const svfloat64_t gated_tanh_coth6 = svdup_f64(0.00211640200006377);
+  const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222222221357286);
+  const svfloat64_t gated_tanh_coth2 = svdup_f64(0.3333333333333311);
   const svfloat64_t zero = svdup_f64(0.0);
   const svfloat64_t one = svdup_f64(1.0);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
@@ -485,51 +381,63 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi
     const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
     const svfloat64_t zi_2_0 = svmad_x(svptrue_b64(), pi0, c_prev0, zi0);
     const svfloat64_t zf_2_0 = svmad_x(svptrue_b64(), pf0, c_prev0, zf0);
-    const svfloat64_t i_stretched0 = svadd_x(svptrue_b64(), zi_2_0, zi_2_0);
-    const svfloat64_t i_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_stretched0, saturated_low), saturated_high);
-    const svfloat64_t i_shifted0 = svmad_x(svptrue_b64(), i_clamped0, per_step, magic);
-    const svfloat64_t i_n0 = svsub_x(svptrue_b64(), i_shifted0, magic);
-    const svfloat64_t i_t_high0 = svmad_x(svptrue_b64(), i_n0, minus_step_high, i_clamped0);
-    const svfloat64_t i_t0 = svmad_x(svptrue_b64(), i_n0, minus_step_low, i_t_high0);
-    const svfloat64_t i_t_squared0 = svmul_x(svptrue_b64(), i_t0, i_t0);
-    const svfloat64_t i_horner4_0 = svmad_x(svptrue_b64(), coth10, i_t_squared0, coth8);
-    const svfloat64_t i_horner3_0 = svmad_x(svptrue_b64(), i_horner4_0, i_t_squared0, coth6);
-    const svfloat64_t i_horner2_0 = svmad_x(svptrue_b64(), i_horner3_0, i_t_squared0, coth4);
-    const svfloat64_t i_horner1_0 = svmad_x(svptrue_b64(), i_horner2_0, i_t_squared0, coth2);
-    const svfloat64_t i_a0 = svmad_x(svptrue_b64(), i_horner1_0, i_t_squared0, coth0);
-    const svfloat64_t i_numerator0 = svadd_x(svptrue_b64(), i_a0, i_t0);
-    const svfloat64_t i_difference0 = svsub_x(svptrue_b64(), i_a0, i_t0);
+    const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi_2_0, zi_2_0);
+    const svfloat64_t i_gate_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
+        saturated_high);
+    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+    const svfloat64_t i_gate_t_high0 =
+        svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
+    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
+    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+    const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
+    const svfloat64_t i_gate_horner3_0 =
+        svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const svfloat64_t i_gate_horner2_0 =
+        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const svfloat64_t i_gate_horner1_0 =
+        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const svfloat64_t i_gate_a0 =
+        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_denominator0 =
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat64_t i_tanh_clamped0 =
+        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
+    const svfloat64_t i_tanh_shifted0 =
+        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
+    const svfloat64_t i_tanh_t_high0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const svfloat64_t i_tanh_t0 =
+        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const svfloat64_t i_tanh_growth0 =
+        svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
+    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+    const svfloat64_t i_tanh_horner4_0 =
+        svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const svfloat64_t i_tanh_horner3_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const svfloat64_t i_tanh_horner2_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const svfloat64_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const svfloat64_t i_tanh_a_less_one0 =
+        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const svfloat64_t i_tanh_numerator0 =
+        svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
+        svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const svfloat64_t i_tanh_denominator0 =
+        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
+        svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat64_t g_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t g_shifted0 =
-        svmad_x(svptrue_b64(), g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t g_n0 = svsub_x(svptrue_b64(), g_shifted0, tanh_ratio_magic);
-    const svfloat64_t g_t_high0 =
-        svmad_x(svptrue_b64(), g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const svfloat64_t g_t0 = svmad_x(svptrue_b64(), g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const svfloat64_t g_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(g_shifted0), one_half);
-    const svfloat64_t g_t_squared0 = svmul_x(svptrue_b64(), g_t0, g_t0);
-    const svfloat64_t g_horner4_0 =
-        svmad_x(svptrue_b64(), tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t g_horner3_0 =
-        svmad_x(svptrue_b64(), g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t g_horner2_0 =
-        svmad_x(svptrue_b64(), g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t g_horner1_0 =
-        svmad_x(svptrue_b64(), g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t g_a_less_one0 = svmad_x(svptrue_b64(), g_horner1_0, g_t_squared0, zero);
-    const svfloat64_t g_numerator0 =
-        svadd_x(svptrue_b64(), g_growth0, svmad_x(svptrue_b64(), g_growth0,
-        svadd_x(svptrue_b64(), g_a_less_one0, g_t0), g_t0));
-    const svfloat64_t g_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), g_numerator0,
-        svsub_x(svptrue_b64(), g_a_less_one0, g_t0)), one);
-    const svfloat64_t ig_numerator0 = svmul_x(svptrue_b64(), i_numerator0, g_numerator0);
-    const svfloat64_t ig_denominator0 = svmul_x(svptrue_b64(), i_denominator0, g_denominator0);
-    const svfloat64_t ig0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+    const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
     const svfloat64_t f_stretched0 = svadd_x(svptrue_b64(), zf_2_0, zf_2_0);
     const svfloat64_t f_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), f_stretched0, saturated_low), saturated_high);
@@ -552,55 +460,85 @@ static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi
     const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
     const svfloat64_t c0 =
         svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
-    const svfloat64_t zo_2_0 = svmad_x(svptrue_b64(), po0, state0, zo0);
-    const svfloat64_t o_stretched0 = svadd_x(svptrue_b64(), zo_2_0, zo_2_0);
-    const svfloat64_t o_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), o_stretched0, saturated_low), saturated_high);
-    const svfloat64_t o_shifted0 = svmad_x(svptrue_b64(), o_clamped0, per_step, magic);
-    const svfloat64_t o_n0 = svsub_x(svptrue_b64(), o_shifted0, magic);
-    const svfloat64_t o_t_high0 = svmad_x(svptrue_b64(), o_n0, minus_step_high, o_clamped0);
-    const svfloat64_t o_t0 = svmad_x(svptrue_b64(), o_n0, minus_step_low, o_t_high0);
-    const svfloat64_t o_t_squared0 = svmul_x(svptrue_b64(), o_t0, o_t0);
-    const svfloat64_t o_horner4_0 = svmad_x(svptrue_b64(), coth10, o_t_squared0, coth8);
-    const svfloat64_t o_horner3_0 = svmad_x(svptrue_b64(), o_horner4_0, o_t_squared0, coth6);
-    const svfloat64_t o_horner2_0 = svmad_x(svptrue_b64(), o_horner3_0, o_t_squared0, coth4);
-    const svfloat64_t o_horner1_0 = svmad_x(svptrue_b64(), o_horner2_0, o_t_squared0, coth2);
-    const svfloat64_t o_a0 = svmad_x(svptrue_b64(), o_horner1_0, o_t_squared0, coth0);
-    const svfloat64_t o_numerator0 = svadd_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_difference0 = svsub_x(svptrue_b64(), o_a0, o_t0);
-    const svfloat64_t o_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat64_t c_clamped0 =
-        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), state0), saturated);
-    const svfloat64_t c_shifted0 =
-        svmad_x(svptrue_b64(), c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const svfloat64_t c_n0 = svsub_x(svptrue_b64(), c_shifted0, tanh_ratio_magic);
-    const svfloat64_t c_t_high0 =
-        svmad_x(svptrue_b64(), c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const svfloat64_t c_t0 = svmad_x(svptrue_b64(), c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const svfloat64_t c_growth0 = svsub_x(svptrue_b64(), kiln_sve_f64_pow2(c_shifted0), one_half);
-    const svfloat64_t c_t_squared0 = svmul_x(svptrue_b64(), c_t0, c_t0);
-    const svfloat64_t c_horner4_0 =
-        svmad_x(svptrue_b64(), tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const svfloat64_t c_horner3_0 =
-        svmad_x(svptrue_b64(), c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const svfloat64_t c_horner2_0 =
-        svmad_x(svptrue_b64(), c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const svfloat64_t c_horner1_0 =
-        svmad_x(svptrue_b64(), c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const svfloat64_t c_a_less_one0 = svmad_x(svptrue_b64(), c_horner1_0, c_t_squared0, zero);
-    const svfloat64_t c_numerator0 =
-        svadd_x(svptrue_b64(), c_growth0, svmad_x(svptrue_b64(), c_growth0,
-        svadd_x(svptrue_b64(), c_a_less_one0, c_t0), c_t0));
-    const svfloat64_t c_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), c_numerator0,
-        svsub_x(svptrue_b64(), c_a_less_one0, c_t0)), one);
-    const svfloat64_t h_numerator0 = svmul_x(svptrue_b64(), o_numerator0, c_numerator0);
-    const svfloat64_t h_denominator0 = svmul_x(svptrue_b64(), o_denominator0, c_denominator0);
-    const svfloat64_t h0 =
-        kiln_sve_f64_with_sign(svdiv_x(svptrue_b64(), h_numerator0, h_denominator0), state0);
+    const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, state0, zo0);
     svst1(svwhilelt_b64_u64(0, count), c + i, c0);
     svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+  }
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, double* c,
+    double* h) {
+  const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
+  const svfloat64_t saturated_high = svdup_f64(42.281978014156664);
+  const svfloat64_t per_step = svdup_f64(-1.4426950408889634);
+  const svfloat64_t magic = svdup_f64(6755399441056767.0);
+  const svfloat64_t minus_step = svdup_f64(0.6931471805599453);
+  const svfloat64_t coth8 = svdup_f64(-1.6397203078755227e-06);
+  const svfloat64_t coth6 = svdup_f64(6.613592122868871e-05);
+  const svfloat64_t coth4 = svdup_f64(-0.0027777776914218403);
+  const svfloat64_t coth2 = svdup_f64(0.16666666666481592);
+  const svfloat64_t coth0 = svdup_f64(2.000000000000011);
+  const svfloat64_t gated_tanh_saturated_low = svdup_f64(-20.101268236238415);
+  const svfloat64_t gated_tanh_saturated_high = svdup_f64(20.101268236238415);
+  const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
+  const svfloat64_t gated_tanh_minus_step = svdup_f64(-0.34657359027997264);
+  const svfloat64_t gated_tanh_coth8 = svdup_f64(-0.0002098841994080669);
+  const svfloat64_t gated_tanh_coth6 = svdup_f64(0.002116349479318039);
+  const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222221531374722);
+  const svfloat64_t gated_tanh_coth2 = svdup_f64(0.33333333332963183);
+  const svfloat64_t gated_tanh_coth0 = svdup_f64(1.0000000000000056);
+
+  const size_t lanes = svcntd();
+  size_t i = 0;
+  for (; i < n; i += lanes) {
+    const size_t count = n - i < lanes ? n - i : lanes;
+    const svfloat64_t c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
+    const svfloat64_t h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
+    const svfloat64_t gate_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), h0, saturated_low), saturated_high);
+    const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
+    const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
+    const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step, gate_clamped0);
+    const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
+    const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), coth8, gate_t_squared0, coth6);
+    const svfloat64_t gate_horner2_0 =
+        svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
+    const svfloat64_t gate_horner1_0 =
+        svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
+    const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
+    const svfloat64_t gate_numerator0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
+    const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
+    const svfloat64_t gate_denominator0 =
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const svfloat64_t tanh_clamped0 =
+        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), c0, gated_tanh_saturated_low),
+        gated_tanh_saturated_high);
+    const svfloat64_t tanh_shifted0 =
+        svmad_x(svptrue_b64(), tanh_clamped0, gated_tanh_per_step, magic);
+    const svfloat64_t tanh_n0 = svsub_x(svptrue_b64(), tanh_shifted0, magic);
+    const svfloat64_t tanh_t0 =
+        svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const svfloat64_t tanh_t_squared0 = svmul_x(svptrue_b64(), tanh_t0, tanh_t0);
+    const svfloat64_t tanh_horner3_0 =
+        svmad_x(svptrue_b64(), gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const svfloat64_t tanh_horner2_0 =
+        svmad_x(svptrue_b64(), tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const svfloat64_t tanh_horner1_0 =
+        svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const svfloat64_t tanh_a0 =
+        svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
+    const svfloat64_t tanh_sum0 = svadd_x(svptrue_b64(), tanh_a0, tanh_t0);
+    const svfloat64_t tanh_difference0 = svsub_x(svptrue_b64(), tanh_a0, tanh_t0);
+    const svfloat64_t tanh_numerator0 =
+        svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, svneg_x(svptrue_b64(), tanh_difference0));
+    const svfloat64_t tanh_denominator0 =
+        svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, tanh_difference0);
+    const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_numerator0, tanh_numerator0);
+    const svfloat64_t denominator0 = svmul_x(svptrue_b64(), gate_denominator0, tanh_denominator0);
+    const svfloat64_t quotient0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
+    svst1(svwhilelt_b64_u64(0, count), h + i, quotient0);
   }
 }
 
@@ -616,6 +554,7 @@ void kiln_f64_lstm_cell_ukernel__sve_x1v(size_t n, const double* zi, const doubl
   } else {
     kiln_f64_lstm_cell_ukernel__sve_x1v_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__sve_x1v_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_SVE

@@ -17,7 +17,7 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {
 }
 #endif
 
-static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev_pi(size_t n,
     const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
@@ -30,19 +30,15 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev_pi(size_t 
   const v128_t coth4 = wasm_f64x2_splat(-0.0027777776914218403);
   const v128_t coth2 = wasm_f64x2_splat(0.16666666666481592);
   const v128_t coth0 = wasm_f64x2_splat(2.000000000000011);
-  const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
-  const v128_t tanh_ratio_per_step = wasm_f64x2_splat(2.8853900817779268);
-  const v128_t tanh_ratio_magic = wasm_f64x2_splat(6755399441056766.0);
-  const v128_t minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
-  const v128_t minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
-  const v128_t one_half = wasm_f64x2_splat(0.5);
-  const v128_t coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
-  const v128_t tanh_ratio_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
-  const v128_t tanh_ratio_coth6 = wasm_f64x2_splat(0.00211640200006377);
-  const v128_t tanh_ratio_coth4 = wasm_f64x2_splat(-0.022222222221357286);
-  const v128_t tanh_ratio_coth2 = wasm_f64x2_splat(0.3333333333333311);
-  const v128_t zero = wasm_f64x2_splat(0.0);
-  const v128_t one = wasm_f64x2_splat(1.0);
+  const v128_t gated_tanh_saturated_low = wasm_f64x2_splat(-20.101268236238415);
+  const v128_t gated_tanh_saturated_high = wasm_f64x2_splat(20.101268236238415);
+  const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
+  const v128_t gated_tanh_minus_step = wasm_f64x2_splat(-0.34657359027997264);
+  const v128_t gated_tanh_coth8 = wasm_f64x2_splat(-0.0002098841994080669);
+  const v128_t gated_tanh_coth6 = wasm_f64x2_splat(0.002116349479318039);
+  const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222221531374722);
+  const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.33333333332963183);
+  const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -51,169 +47,114 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev_pi(size_t 
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step, i_clamped0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 = wasm_f64x2_relaxed_madd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    // One division serves both factors of i * g, and likewise of h.
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+    const v128_t i_tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f64x2_neg(i_tanh_difference0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    // One division serves both the sigmoid and the tanh.
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f64x2_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step, o_clamped0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(coth8, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(ig0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 = wasm_f64x2_relaxed_madd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), ig0);
+    const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
+    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
     wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i, zo0);
   }
   if (i != n) {
     const v128_t zi0 = wasm_v128_load64_splat(zi + i);
     const v128_t zg0 = wasm_v128_load64_splat(zg + i);
     const v128_t zo0 = wasm_v128_load64_splat(zo + i);
-    const v128_t i_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step, i_clamped0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 = wasm_f64x2_relaxed_madd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
-    const v128_t magnitude0 = wasm_f64x2_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step, o_clamped0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(coth8, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(ig0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 = wasm_f64x2_relaxed_madd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), ig0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f64x2_neg(i_tanh_difference0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+    const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
+    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
     wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, h0, 0);
+    wasm_v128_store64_lane(h + i, zo0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* pi, const double* pf,
-    const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -230,16 +171,16 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev(size_t n, 
   const v128_t coth2 = wasm_f64x2_splat(0.08333333333333277);
   const v128_t coth0 = wasm_f64x2_splat(4.0);
   const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
-  const v128_t tanh_ratio_per_step = wasm_f64x2_splat(2.8853900817779268);
-  const v128_t tanh_ratio_magic = wasm_f64x2_splat(6755399441056766.0);
-  const v128_t tanh_ratio_minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
-  const v128_t tanh_ratio_minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
+  const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
+  const v128_t gated_tanh_magic = wasm_f64x2_splat(6755399441056766.0);
+  const v128_t gated_tanh_minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
+  const v128_t gated_tanh_minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
   const v128_t one_half = wasm_f64x2_splat(0.5);
-  const v128_t tanh_ratio_coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
-  const v128_t tanh_ratio_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
-  const v128_t tanh_ratio_coth6 = wasm_f64x2_splat(0.00211640200006377);
-  const v128_t tanh_ratio_coth4 = wasm_f64x2_splat(-0.022222222221357286);
-  const v128_t tanh_ratio_coth2 = wasm_f64x2_splat(0.3333333333333311);
+  const v128_t gated_tanh_coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
+  const v128_t gated_tanh_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
+  const v128_t gated_tanh_coth6 = wasm_f64x2_splat(0.00211640200006377);
+  const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222222221357286);
+  const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.3333333333333311);
   const v128_t zero = wasm_f64x2_splat(0.0);
   const v128_t one = wasm_f64x2_splat(1.0);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
@@ -251,89 +192,63 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev(size_t n, 
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
     // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_stretched0 = wasm_f64x2_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_stretched0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t_high0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_high, i_clamped0);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_low, i_t_high0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_t_squared0, coth8);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(i_horner4_0, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t_high0 =
+        wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_gate_t_squared0, coth8);
+    const v128_t i_gate_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+    const v128_t i_tanh_t_high0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner4_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a_less_one0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_relaxed_madd(i_tanh_growth0,
+        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
     const v128_t magnitude0 = wasm_f64x2_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f64x2_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_stretched0 = wasm_f64x2_add(zo_2_0, zo_2_0);
-    const v128_t o_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(o_stretched0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t_high0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_high, o_clamped0);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_low, o_t_high0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner4_0 = wasm_f64x2_relaxed_madd(coth10, o_t_squared0, coth8);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(o_horner4_0, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(ig0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), ig0);
+    const v128_t h0 = wasm_f64x2_relaxed_madd(po0, ig0, zo0);
     wasm_v128_store(c + i, c0);
     wasm_v128_store(h + i, h0);
   }
@@ -342,97 +257,69 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_c_prev(size_t n, 
     const v128_t zg0 = wasm_v128_load64_splat(zg + i);
     const v128_t zo0 = wasm_v128_load64_splat(zo + i);
     const v128_t po0 = wasm_v128_load64_splat(po + i);
-    const v128_t i_stretched0 = wasm_f64x2_add(zi0, zi0);
-    const v128_t i_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_stretched0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t_high0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_high, i_clamped0);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_low, i_t_high0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_t_squared0, coth8);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(i_horner4_0, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t_high0 =
+        wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_gate_t_squared0, coth8);
+    const v128_t i_gate_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+    const v128_t i_tanh_t_high0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner4_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a_less_one0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_relaxed_madd(i_tanh_growth0,
+        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
     const v128_t magnitude0 = wasm_f64x2_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f64x2_relaxed_madd(po0, ig0, zo0);
-    const v128_t o_stretched0 = wasm_f64x2_add(zo_2_0, zo_2_0);
-    const v128_t o_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(o_stretched0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t_high0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_high, o_clamped0);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_low, o_t_high0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner4_0 = wasm_f64x2_relaxed_madd(coth10, o_t_squared0, coth8);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(o_horner4_0, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(ig0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), ig0);
+    const v128_t h0 = wasm_f64x2_relaxed_madd(po0, ig0, zo0);
     wasm_v128_store64_lane(c + i, c0, 0);
     wasm_v128_store64_lane(h + i, h0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
   const v128_t saturated_high = wasm_f64x2_splat(42.281978014156664);
   const v128_t per_step = wasm_f64x2_splat(-1.4426950408889634);
@@ -443,19 +330,15 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, cons
   const v128_t coth4 = wasm_f64x2_splat(-0.0027777776914218403);
   const v128_t coth2 = wasm_f64x2_splat(0.16666666666481592);
   const v128_t coth0 = wasm_f64x2_splat(2.000000000000011);
-  const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
-  const v128_t tanh_ratio_per_step = wasm_f64x2_splat(2.8853900817779268);
-  const v128_t tanh_ratio_magic = wasm_f64x2_splat(6755399441056766.0);
-  const v128_t minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
-  const v128_t minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
-  const v128_t one_half = wasm_f64x2_splat(0.5);
-  const v128_t coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
-  const v128_t tanh_ratio_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
-  const v128_t tanh_ratio_coth6 = wasm_f64x2_splat(0.00211640200006377);
-  const v128_t tanh_ratio_coth4 = wasm_f64x2_splat(-0.022222222221357286);
-  const v128_t tanh_ratio_coth2 = wasm_f64x2_splat(0.3333333333333311);
-  const v128_t zero = wasm_f64x2_splat(0.0);
-  const v128_t one = wasm_f64x2_splat(1.0);
+  const v128_t gated_tanh_saturated_low = wasm_f64x2_splat(-20.101268236238415);
+  const v128_t gated_tanh_saturated_high = wasm_f64x2_splat(20.101268236238415);
+  const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
+  const v128_t gated_tanh_minus_step = wasm_f64x2_splat(-0.34657359027997264);
+  const v128_t gated_tanh_coth8 = wasm_f64x2_splat(-0.0002098841994080669);
+  const v128_t gated_tanh_coth6 = wasm_f64x2_splat(0.002116349479318039);
+  const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222221531374722);
+  const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.33333333332963183);
+  const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
   size_t i = 0;
@@ -465,41 +348,49 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, cons
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step, i_clamped0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 = wasm_f64x2_relaxed_madd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f64x2_neg(i_tanh_difference0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f64x2_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
@@ -514,46 +405,11 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, cons
     const v128_t f_denominator0 =
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(f_shifted0, 52), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f64x2_div(f_numerator0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, ig0);
+    const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, i_quotient0);
     const v128_t magnitude0 = wasm_f64x2_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step, o_clamped0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(coth8, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(state0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 = wasm_f64x2_relaxed_madd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), state0);
     wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i, zo0);
   }
   if (i != n) {
     const v128_t zi0 = wasm_v128_load64_splat(zi + i);
@@ -561,41 +417,49 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, cons
     const v128_t zg0 = wasm_v128_load64_splat(zg + i);
     const v128_t zo0 = wasm_v128_load64_splat(zo + i);
     const v128_t c_prev0 = wasm_v128_load64_splat(c_prev + i);
-    const v128_t i_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step, i_clamped0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 = wasm_f64x2_relaxed_madd(coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f64x2_neg(i_tanh_difference0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f64x2_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
@@ -610,52 +474,17 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_without_pi(size_t n, cons
     const v128_t f_denominator0 =
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(f_shifted0, 52), f_difference0, f_numerator0);
     const v128_t f0 = wasm_f64x2_div(f_numerator0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, ig0);
+    const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, i_quotient0);
     const v128_t magnitude0 = wasm_f64x2_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step, o_clamped0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(coth8, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(state0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 = wasm_f64x2_relaxed_madd(coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), state0);
     wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, h0, 0);
+    wasm_v128_store64_lane(h + i, zo0, 0);
   }
 }
 
-static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   const v128_t saturated_low = wasm_f64x2_splat(-1419.565425786768);
   const v128_t saturated_high = wasm_f64x2_splat(84.56395602831333);
   const v128_t per_step = wasm_f64x2_splat(-0.7213475204444817);
@@ -669,16 +498,16 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const dou
   const v128_t coth2 = wasm_f64x2_splat(0.08333333333333277);
   const v128_t coth0 = wasm_f64x2_splat(4.0);
   const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
-  const v128_t tanh_ratio_per_step = wasm_f64x2_splat(2.8853900817779268);
-  const v128_t tanh_ratio_magic = wasm_f64x2_splat(6755399441056766.0);
-  const v128_t tanh_ratio_minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
-  const v128_t tanh_ratio_minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
+  const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
+  const v128_t gated_tanh_magic = wasm_f64x2_splat(6755399441056766.0);
+  const v128_t gated_tanh_minus_step_high = wasm_f64x2_splat(-0.34657359027994517);
+  const v128_t gated_tanh_minus_step_low = wasm_f64x2_splat(-2.7489615093541856e-14);
   const v128_t one_half = wasm_f64x2_splat(0.5);
-  const v128_t tanh_ratio_coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
-  const v128_t tanh_ratio_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
-  const v128_t tanh_ratio_coth6 = wasm_f64x2_splat(0.00211640200006377);
-  const v128_t tanh_ratio_coth4 = wasm_f64x2_splat(-0.022222222221357286);
-  const v128_t tanh_ratio_coth2 = wasm_f64x2_splat(0.3333333333333311);
+  const v128_t gated_tanh_coth10 = wasm_f64x2_splat(2.1176575549315135e-05);
+  const v128_t gated_tanh_coth8 = wasm_f64x2_splat(-0.0002116331166021217);
+  const v128_t gated_tanh_coth6 = wasm_f64x2_splat(0.00211640200006377);
+  const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222222221357286);
+  const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.3333333333333311);
   const v128_t zero = wasm_f64x2_splat(0.0);
   const v128_t one = wasm_f64x2_splat(1.0);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
@@ -695,46 +524,58 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const dou
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f64x2_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f64x2_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
-    const v128_t i_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_stretched0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t_high0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_high, i_clamped0);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_low, i_t_high0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_t_squared0, coth8);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(i_horner4_0, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t_high0 =
+        wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_gate_t_squared0, coth8);
+    const v128_t i_gate_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+    const v128_t i_tanh_t_high0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner4_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a_less_one0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_relaxed_madd(i_tanh_growth0,
+        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
     const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
         wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
@@ -756,47 +597,7 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const dou
     const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, ig0);
     const v128_t magnitude0 = wasm_f64x2_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f64x2_relaxed_madd(po0, state0, zo0);
-    const v128_t o_stretched0 = wasm_f64x2_add(zo_2_0, zo_2_0);
-    const v128_t o_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(o_stretched0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t_high0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_high, o_clamped0);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_low, o_t_high0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner4_0 = wasm_f64x2_relaxed_madd(coth10, o_t_squared0, coth8);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(o_horner4_0, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(state0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), state0);
+    const v128_t h0 = wasm_f64x2_relaxed_madd(po0, state0, zo0);
     wasm_v128_store(c + i, c0);
     wasm_v128_store(h + i, h0);
   }
@@ -811,46 +612,58 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const dou
     const v128_t po0 = wasm_v128_load64_splat(po + i);
     const v128_t zi_2_0 = wasm_f64x2_relaxed_madd(pi0, c_prev0, zi0);
     const v128_t zf_2_0 = wasm_f64x2_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
-    const v128_t i_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_stretched0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f64x2_relaxed_madd(i_clamped0, per_step, magic);
-    const v128_t i_n0 = wasm_f64x2_sub(i_shifted0, magic);
-    const v128_t i_t_high0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_high, i_clamped0);
-    const v128_t i_t0 = wasm_f64x2_relaxed_madd(i_n0, minus_step_low, i_t_high0);
-    const v128_t i_t_squared0 = wasm_f64x2_mul(i_t0, i_t0);
-    const v128_t i_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_t_squared0, coth8);
-    const v128_t i_horner3_0 = wasm_f64x2_relaxed_madd(i_horner4_0, i_t_squared0, coth6);
-    const v128_t i_horner2_0 = wasm_f64x2_relaxed_madd(i_horner3_0, i_t_squared0, coth4);
-    const v128_t i_horner1_0 = wasm_f64x2_relaxed_madd(i_horner2_0, i_t_squared0, coth2);
-    const v128_t i_a0 = wasm_f64x2_relaxed_madd(i_horner1_0, i_t_squared0, coth0);
-    const v128_t i_numerator0 = wasm_f64x2_add(i_a0, i_t0);
-    const v128_t i_difference0 = wasm_f64x2_sub(i_a0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_shifted0, 52), i_difference0, i_numerator0);
-    const v128_t g_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t g_shifted0 =
-        wasm_f64x2_relaxed_madd(g_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t g_n0 = wasm_f64x2_sub(g_shifted0, tanh_ratio_magic);
-    const v128_t g_t_high0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_high, g_clamped0);
-    const v128_t g_t0 = wasm_f64x2_relaxed_madd(g_n0, tanh_ratio_minus_step_low, g_t_high0);
-    const v128_t g_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(g_shifted0, 52), one_half);
-    const v128_t g_t_squared0 = wasm_f64x2_mul(g_t0, g_t0);
-    const v128_t g_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, g_t_squared0, tanh_ratio_coth8);
-    const v128_t g_horner3_0 = wasm_f64x2_relaxed_madd(g_horner4_0, g_t_squared0, tanh_ratio_coth6);
-    const v128_t g_horner2_0 = wasm_f64x2_relaxed_madd(g_horner3_0, g_t_squared0, tanh_ratio_coth4);
-    const v128_t g_horner1_0 = wasm_f64x2_relaxed_madd(g_horner2_0, g_t_squared0, tanh_ratio_coth2);
-    const v128_t g_a_less_one0 = wasm_f64x2_relaxed_madd(g_horner1_0, g_t_squared0, zero);
-    const v128_t g_numerator0 =
-        wasm_f64x2_add(g_growth0, wasm_f64x2_relaxed_madd(g_growth0,
-        wasm_f64x2_add(g_a_less_one0, g_t0), g_t0));
-    const v128_t g_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(g_numerator0, wasm_f64x2_sub(g_a_less_one0, g_t0)), one);
-    const v128_t ig_numerator0 = wasm_f64x2_mul(i_numerator0, g_numerator0);
-    const v128_t ig_denominator0 = wasm_f64x2_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
+    const v128_t i_gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f64x2_relaxed_madd(i_gate_clamped0, per_step, magic);
+    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t_high0 =
+        wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_high, i_gate_clamped0);
+    const v128_t i_gate_t0 = wasm_f64x2_relaxed_madd(i_gate_n0, minus_step_low, i_gate_t_high0);
+    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+    const v128_t i_gate_horner4_0 = wasm_f64x2_relaxed_madd(coth10, i_gate_t_squared0, coth8);
+    const v128_t i_gate_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner4_0, i_gate_t_squared0, coth6);
+    const v128_t i_gate_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner3_0, i_gate_t_squared0, coth4);
+    const v128_t i_gate_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_gate_horner2_0, i_gate_t_squared0, coth2);
+    const v128_t i_gate_a0 = wasm_f64x2_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
+    const v128_t i_gate_numerator0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0,
+        i_gate_numerator0);
+    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+    const v128_t i_tanh_shifted0 =
+        wasm_f64x2_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+    const v128_t i_tanh_t_high0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+    const v128_t i_tanh_t0 =
+        wasm_f64x2_relaxed_madd(i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+    const v128_t i_tanh_horner4_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+    const v128_t i_tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+    const v128_t i_tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+    const v128_t i_tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+    const v128_t i_tanh_a_less_one0 =
+        wasm_f64x2_relaxed_madd(i_tanh_horner1_0, i_tanh_t_squared0, zero);
+    const v128_t i_tanh_numerator0 =
+        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_relaxed_madd(i_tanh_growth0,
+        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+    const v128_t i_tanh_denominator0 =
+        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
     const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
     const v128_t f_clamped0 =
         wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
@@ -872,49 +685,122 @@ static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(size_t n, const dou
     const v128_t state0 = wasm_f64x2_relaxed_madd(f0, c_prev0, ig0);
     const v128_t magnitude0 = wasm_f64x2_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f64x2_relaxed_madd(po0, state0, zo0);
-    const v128_t o_stretched0 = wasm_f64x2_add(zo_2_0, zo_2_0);
-    const v128_t o_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(o_stretched0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f64x2_relaxed_madd(o_clamped0, per_step, magic);
-    const v128_t o_n0 = wasm_f64x2_sub(o_shifted0, magic);
-    const v128_t o_t_high0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_high, o_clamped0);
-    const v128_t o_t0 = wasm_f64x2_relaxed_madd(o_n0, minus_step_low, o_t_high0);
-    const v128_t o_t_squared0 = wasm_f64x2_mul(o_t0, o_t0);
-    const v128_t o_horner4_0 = wasm_f64x2_relaxed_madd(coth10, o_t_squared0, coth8);
-    const v128_t o_horner3_0 = wasm_f64x2_relaxed_madd(o_horner4_0, o_t_squared0, coth6);
-    const v128_t o_horner2_0 = wasm_f64x2_relaxed_madd(o_horner3_0, o_t_squared0, coth4);
-    const v128_t o_horner1_0 = wasm_f64x2_relaxed_madd(o_horner2_0, o_t_squared0, coth2);
-    const v128_t o_a0 = wasm_f64x2_relaxed_madd(o_horner1_0, o_t_squared0, coth0);
-    const v128_t o_numerator0 = wasm_f64x2_add(o_a0, o_t0);
-    const v128_t o_difference0 = wasm_f64x2_sub(o_a0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(o_shifted0, 52), o_difference0, o_numerator0);
-    const v128_t c_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(state0), saturated);
-    const v128_t c_shifted0 =
-        wasm_f64x2_relaxed_madd(c_clamped0, tanh_ratio_per_step, tanh_ratio_magic);
-    const v128_t c_n0 = wasm_f64x2_sub(c_shifted0, tanh_ratio_magic);
-    const v128_t c_t_high0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_high, c_clamped0);
-    const v128_t c_t0 = wasm_f64x2_relaxed_madd(c_n0, tanh_ratio_minus_step_low, c_t_high0);
-    const v128_t c_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(c_shifted0, 52), one_half);
-    const v128_t c_t_squared0 = wasm_f64x2_mul(c_t0, c_t0);
-    const v128_t c_horner4_0 =
-        wasm_f64x2_relaxed_madd(tanh_ratio_coth10, c_t_squared0, tanh_ratio_coth8);
-    const v128_t c_horner3_0 = wasm_f64x2_relaxed_madd(c_horner4_0, c_t_squared0, tanh_ratio_coth6);
-    const v128_t c_horner2_0 = wasm_f64x2_relaxed_madd(c_horner3_0, c_t_squared0, tanh_ratio_coth4);
-    const v128_t c_horner1_0 = wasm_f64x2_relaxed_madd(c_horner2_0, c_t_squared0, tanh_ratio_coth2);
-    const v128_t c_a_less_one0 = wasm_f64x2_relaxed_madd(c_horner1_0, c_t_squared0, zero);
-    const v128_t c_numerator0 =
-        wasm_f64x2_add(c_growth0, wasm_f64x2_relaxed_madd(c_growth0,
-        wasm_f64x2_add(c_a_less_one0, c_t0), c_t0));
-    const v128_t c_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(c_numerator0, wasm_f64x2_sub(c_a_less_one0, c_t0)), one);
-    const v128_t h_numerator0 = wasm_f64x2_mul(o_numerator0, c_numerator0);
-    const v128_t h_denominator0 = wasm_f64x2_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f64_with_sign(wasm_f64x2_div(h_numerator0, h_denominator0), state0);
+    const v128_t h0 = wasm_f64x2_relaxed_madd(po0, state0, zo0);
     wasm_v128_store64_lane(c + i, c0, 0);
     wasm_v128_store64_lane(h + i, h0, 0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_finish(size_t n, double* c,
+    double* h) {
+  const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
+  const v128_t saturated_high = wasm_f64x2_splat(42.281978014156664);
+  const v128_t per_step = wasm_f64x2_splat(-1.4426950408889634);
+  const v128_t magic = wasm_f64x2_splat(6755399441056767.0);
+  const v128_t minus_step = wasm_f64x2_splat(0.6931471805599453);
+  const v128_t coth8 = wasm_f64x2_splat(-1.6397203078755227e-06);
+  const v128_t coth6 = wasm_f64x2_splat(6.613592122868871e-05);
+  const v128_t coth4 = wasm_f64x2_splat(-0.0027777776914218403);
+  const v128_t coth2 = wasm_f64x2_splat(0.16666666666481592);
+  const v128_t coth0 = wasm_f64x2_splat(2.000000000000011);
+  const v128_t gated_tanh_saturated_low = wasm_f64x2_splat(-20.101268236238415);
+  const v128_t gated_tanh_saturated_high = wasm_f64x2_splat(20.101268236238415);
+  const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
+  const v128_t gated_tanh_minus_step = wasm_f64x2_splat(-0.34657359027997264);
+  const v128_t gated_tanh_coth8 = wasm_f64x2_splat(-0.0002098841994080669);
+  const v128_t gated_tanh_coth6 = wasm_f64x2_splat(0.002116349479318039);
+  const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222221531374722);
+  const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.33333333332963183);
+  const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
+
+  size_t i = 0;
+  for (; n - i >= 2; i += 2) {
+    const v128_t c0 = wasm_v128_load(c + i);
+    const v128_t h0 = wasm_v128_load(h + i);
+    const v128_t gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
+    const v128_t gate_shifted0 = wasm_f64x2_relaxed_madd(gate_clamped0, per_step, magic);
+    const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
+    const v128_t gate_t0 = wasm_f64x2_relaxed_madd(gate_n0, minus_step, gate_clamped0);
+    const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
+    const v128_t gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, gate_t_squared0, coth6);
+    const v128_t gate_horner2_0 = wasm_f64x2_relaxed_madd(gate_horner3_0, gate_t_squared0, coth4);
+    const v128_t gate_horner1_0 = wasm_f64x2_relaxed_madd(gate_horner2_0, gate_t_squared0, coth2);
+    const v128_t gate_a0 = wasm_f64x2_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
+    const v128_t gate_numerator0 = wasm_f64x2_add(gate_a0, gate_t0);
+    const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
+    const v128_t gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0,
+        gate_numerator0);
+    const v128_t tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t tanh_shifted0 = wasm_f64x2_relaxed_madd(tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
+    const v128_t tanh_t0 = wasm_f64x2_relaxed_madd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
+    const v128_t tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const v128_t tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const v128_t tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const v128_t tanh_a0 =
+        wasm_f64x2_relaxed_madd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
+    const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
+    const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
+    const v128_t tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(tanh_power0, tanh_sum0, wasm_f64x2_neg(tanh_difference0));
+    const v128_t tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(tanh_power0, tanh_sum0, tanh_difference0);
+    const v128_t numerator0 = wasm_f64x2_mul(gate_numerator0, tanh_numerator0);
+    const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
+    const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
+    wasm_v128_store(h + i, quotient0);
+  }
+  if (i != n) {
+    const v128_t c0 = wasm_v128_load64_splat(c + i);
+    const v128_t h0 = wasm_v128_load64_splat(h + i);
+    const v128_t gate_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
+    const v128_t gate_shifted0 = wasm_f64x2_relaxed_madd(gate_clamped0, per_step, magic);
+    const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
+    const v128_t gate_t0 = wasm_f64x2_relaxed_madd(gate_n0, minus_step, gate_clamped0);
+    const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
+    const v128_t gate_horner3_0 = wasm_f64x2_relaxed_madd(coth8, gate_t_squared0, coth6);
+    const v128_t gate_horner2_0 = wasm_f64x2_relaxed_madd(gate_horner3_0, gate_t_squared0, coth4);
+    const v128_t gate_horner1_0 = wasm_f64x2_relaxed_madd(gate_horner2_0, gate_t_squared0, coth2);
+    const v128_t gate_a0 = wasm_f64x2_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
+    const v128_t gate_numerator0 = wasm_f64x2_add(gate_a0, gate_t0);
+    const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
+    const v128_t gate_denominator0 =
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0,
+        gate_numerator0);
+    const v128_t tanh_clamped0 =
+        wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+    const v128_t tanh_shifted0 = wasm_f64x2_relaxed_madd(tanh_clamped0, gated_tanh_per_step, magic);
+    const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
+    const v128_t tanh_t0 = wasm_f64x2_relaxed_madd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+    const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
+    const v128_t tanh_horner3_0 =
+        wasm_f64x2_relaxed_madd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+    const v128_t tanh_horner2_0 =
+        wasm_f64x2_relaxed_madd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+    const v128_t tanh_horner1_0 =
+        wasm_f64x2_relaxed_madd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+    const v128_t tanh_a0 =
+        wasm_f64x2_relaxed_madd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+    const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
+    const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
+    const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
+    const v128_t tanh_numerator0 =
+        wasm_f64x2_relaxed_madd(tanh_power0, tanh_sum0, wasm_f64x2_neg(tanh_difference0));
+    const v128_t tanh_denominator0 =
+        wasm_f64x2_relaxed_madd(tanh_power0, tanh_sum0, tanh_difference0);
+    const v128_t numerator0 = wasm_f64x2_mul(gate_numerator0, tanh_numerator0);
+    const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
+    const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
+    wasm_v128_store64_lane(h + i, quotient0, 0);
   }
 }
 
@@ -930,6 +816,7 @@ void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2(size_t n, const double* zi, cons
   } else {
     kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_WASMRELAXED

@@ -47,10 +47,10 @@ static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f64_lstm_cell_ukernel__avx2_x8", "f64-lstm-cell", "f64", "avx2",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__avx2_x8,
+    {"kiln_f64_lstm_cell_ukernel__avx2_x4", "f64-lstm-cell", "f64", "avx2",
+     (kiln_function)kiln_f64_lstm_cell_ukernel__avx2_x4,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f64_lstm_cell_ukernel__avx_x8", "f64-lstm-cell", "f64", "avx",

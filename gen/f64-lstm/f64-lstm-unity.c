@@ -5,7 +5,7 @@
 #include "f64-lstm-cell-scalar-x1.c"
 #include "f64-lstm-cell-sse2-x4.c"
 #include "f64-lstm-cell-avx-x8.c"
-#include "f64-lstm-cell-avx2-x8.c"
+#include "f64-lstm-cell-avx2-x4.c"
 #include "f64-lstm-cell-avx512-x16.c"
 #include "f64-lstm-cell-aarch64-x2.c"
 #include "f64-lstm-cell-neonfma-x2.c"

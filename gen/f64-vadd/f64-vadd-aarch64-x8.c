@@ -10,7 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_vadd_ukernel__aarch64_x8(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vadd_ukernel__aarch64_x8(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const float64x2_t a0 = vld1q_f64(a + i);
@@ -30,13 +31,35 @@ void kiln_f64_vadd_ukernel__aarch64_x8(size_t n, const double* a, const double* 
     vst1q_f64(y + i + 4, y2);
     vst1q_f64(y + i + 6, y3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const float64x2_t a0 = vld1q_f64(a + i);
+    const float64x2_t a1 = vld1q_f64(a + i + 2);
+    const float64x2_t a2 = vld1q_f64(a + n - 4);
+    const float64x2_t a3 = vld1q_f64(a + n - 2);
     const float64x2_t b0 = vld1q_f64(b + i);
+    const float64x2_t b1 = vld1q_f64(b + i + 2);
+    const float64x2_t b2 = vld1q_f64(b + n - 4);
+    const float64x2_t b3 = vld1q_f64(b + n - 2);
     const float64x2_t y0 = vaddq_f64(a0, b0);
+    const float64x2_t y1 = vaddq_f64(a1, b1);
+    const float64x2_t y2 = vaddq_f64(a2, b2);
+    const float64x2_t y3 = vaddq_f64(a3, b3);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + n - 4, y2);
+    vst1q_f64(y + n - 2, y3);
+  } else if (n - i >= 2) {
+    const float64x2_t a0 = vld1q_f64(a + i);
+    const float64x2_t a1 = vld1q_f64(a + n - 2);
+    const float64x2_t b0 = vld1q_f64(b + i);
+    const float64x2_t b1 = vld1q_f64(b + n - 2);
+    const float64x2_t y0 = vaddq_f64(a0, b0);
+    const float64x2_t y1 = vaddq_f64(a1, b1);
+    vst1q_f64(y + i, y0);
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t a0 = vld1q_dup_f64(a + i);
     const float64x2_t b0 = vld1q_dup_f64(b + i);
     const float64x2_t y0 = vaddq_f64(a0, b0);

@@ -10,7 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vadd_ukernel__wasmsimd_x8(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vadd_ukernel__wasmsimd_x8(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const v128_t a0 = wasm_v128_load(a + i);
@@ -30,13 +31,35 @@ void kiln_f64_vadd_ukernel__wasmsimd_x8(size_t n, const double* a, const double*
     wasm_v128_store(y + i + 4, y2);
     wasm_v128_store(y + i + 6, y3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const v128_t a0 = wasm_v128_load(a + i);
+    const v128_t a1 = wasm_v128_load(a + i + 2);
+    const v128_t a2 = wasm_v128_load(a + n - 4);
+    const v128_t a3 = wasm_v128_load(a + n - 2);
     const v128_t b0 = wasm_v128_load(b + i);
+    const v128_t b1 = wasm_v128_load(b + i + 2);
+    const v128_t b2 = wasm_v128_load(b + n - 4);
+    const v128_t b3 = wasm_v128_load(b + n - 2);
     const v128_t y0 = wasm_f64x2_add(a0, b0);
+    const v128_t y1 = wasm_f64x2_add(a1, b1);
+    const v128_t y2 = wasm_f64x2_add(a2, b2);
+    const v128_t y3 = wasm_f64x2_add(a3, b3);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + i + 2, y1);
+    wasm_v128_store(y + n - 4, y2);
+    wasm_v128_store(y + n - 2, y3);
+  } else if (n - i >= 2) {
+    const v128_t a0 = wasm_v128_load(a + i);
+    const v128_t a1 = wasm_v128_load(a + n - 2);
+    const v128_t b0 = wasm_v128_load(b + i);
+    const v128_t b1 = wasm_v128_load(b + n - 2);
+    const v128_t y0 = wasm_f64x2_add(a0, b0);
+    const v128_t y1 = wasm_f64x2_add(a1, b1);
+    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + n - 2, y1);
+  } else {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
     const v128_t y0 = wasm_f64x2_add(a0, b0);

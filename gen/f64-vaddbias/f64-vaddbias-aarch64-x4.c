@@ -10,7 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* x, double s,
+    double* y) {
   const float64x2_t s_lanes = vdupq_n_f64(s);
 
   size_t i = 0;
@@ -22,12 +23,16 @@ void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* x, double s, 
     vst1q_f64(y + i, y0);
     vst1q_f64(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
     const float64x2_t y0 = vaddq_f64(x0, s_lanes);
+    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(x0, s_lanes);
     vst1q_lane_f64(y + i, y0, 0);

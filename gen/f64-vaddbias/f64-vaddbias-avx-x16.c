@@ -34,30 +34,56 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, double s,
+    double* y) {
   const __m256d s_lanes = _mm256_set1_pd(s);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+      _mm256_storeu_pd(y + i, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+      _mm256_storeu_pd(y + i + 4, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 8);
+      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+      _mm256_storeu_pd(y + i + 8, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 12);
+      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+      _mm256_storeu_pd(y + i + 12, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
-    const __m256d x2 = _mm256_loadu_pd(x + i + 8);
-    const __m256d x3 = _mm256_loadu_pd(x + i + 12);
+    const __m256d x2 = _mm256_loadu_pd(x + n - 8);
+    const __m256d x3 = _mm256_loadu_pd(x + n - 4);
     const __m256d y0 = _mm256_add_pd(x0, s_lanes);
     const __m256d y1 = _mm256_add_pd(x1, s_lanes);
     const __m256d y2 = _mm256_add_pd(x2, s_lanes);
     const __m256d y3 = _mm256_add_pd(x3, s_lanes);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm256_storeu_pd(y + n - 8, y2);
+    _mm256_storeu_pd(y + n - 4, y3);
+  } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
+    const __m256d x1 = _mm256_loadu_pd(x + n - 4);
     const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+    const __m256d y1 = _mm256_add_pd(x1, s_lanes);
     _mm256_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_pd(y + n - 4, y1);
+  } else {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d y0 = _mm256_add_pd(x0, s_lanes);
     kiln_avx_f64_store_partial(y, i, n - i, y0);

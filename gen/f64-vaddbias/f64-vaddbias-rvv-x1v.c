@@ -10,7 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-void kiln_f64_vaddbias_ukernel__rvv_x1v(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vaddbias_ukernel__rvv_x1v(size_t n, const double* x, double s,
+    double* y) {
   const vfloat64m2_t s_lanes = __riscv_vfmv_v_f_f64m2(s, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e64m2();

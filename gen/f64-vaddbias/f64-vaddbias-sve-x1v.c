@@ -11,7 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f64_vaddbias_ukernel__sve_x1v(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vaddbias_ukernel__sve_x1v(size_t n, const double* x, double s,
+    double* y) {
   const svfloat64_t s_lanes = svdup_f64(s);
 
   const size_t lanes = svcntd();

@@ -14,7 +14,8 @@ KILN_INLINE double kiln_scalar_f64_relu(double x) {
 }
 #endif
 
-void kiln_f64_vaddrelu_ukernel__scalar_x1(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__scalar_x1(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; i < n; i++) {
     const double a0 = a[i];

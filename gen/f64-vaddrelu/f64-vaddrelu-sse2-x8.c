@@ -11,19 +11,52 @@
 #include <emmintrin.h>
 
 KILN_TARGET("sse2")
-void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, const double* b,
+    double* y) {
   const __m128d zero = _mm_set1_pd(0.0);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
+    {
+      const __m128d a0 = _mm_loadu_pd(a + i);
+      const __m128d b0 = _mm_loadu_pd(b + i);
+      const __m128d x0 = _mm_add_pd(a0, b0);
+      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+      _mm_storeu_pd(y + i, y0);
+    }
+    {
+      const __m128d a0 = _mm_loadu_pd(a + i + 2);
+      const __m128d b0 = _mm_loadu_pd(b + i + 2);
+      const __m128d x0 = _mm_add_pd(a0, b0);
+      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+      _mm_storeu_pd(y + i + 2, y0);
+    }
+    {
+      const __m128d a0 = _mm_loadu_pd(a + i + 4);
+      const __m128d b0 = _mm_loadu_pd(b + i + 4);
+      const __m128d x0 = _mm_add_pd(a0, b0);
+      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+      _mm_storeu_pd(y + i + 4, y0);
+    }
+    {
+      const __m128d a0 = _mm_loadu_pd(a + i + 6);
+      const __m128d b0 = _mm_loadu_pd(b + i + 6);
+      const __m128d x0 = _mm_add_pd(a0, b0);
+      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+      _mm_storeu_pd(y + i + 6, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const __m128d a0 = _mm_loadu_pd(a + i);
     const __m128d a1 = _mm_loadu_pd(a + i + 2);
-    const __m128d a2 = _mm_loadu_pd(a + i + 4);
-    const __m128d a3 = _mm_loadu_pd(a + i + 6);
+    const __m128d a2 = _mm_loadu_pd(a + n - 4);
+    const __m128d a3 = _mm_loadu_pd(a + n - 2);
     const __m128d b0 = _mm_loadu_pd(b + i);
     const __m128d b1 = _mm_loadu_pd(b + i + 2);
-    const __m128d b2 = _mm_loadu_pd(b + i + 4);
-    const __m128d b3 = _mm_loadu_pd(b + i + 6);
+    const __m128d b2 = _mm_loadu_pd(b + n - 4);
+    const __m128d b3 = _mm_loadu_pd(b + n - 2);
     const __m128d x0 = _mm_add_pd(a0, b0);
     const __m128d x1 = _mm_add_pd(a1, b1);
     const __m128d x2 = _mm_add_pd(a2, b2);
@@ -34,17 +67,20 @@ void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, const double*
     const __m128d y3 = _mm_andnot_pd(_mm_cmple_pd(x3, zero), x3);
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + i + 4, y2);
-    _mm_storeu_pd(y + i + 6, y3);
-  }
-  for (; n - i >= 2; i += 2) {
+    _mm_storeu_pd(y + n - 4, y2);
+    _mm_storeu_pd(y + n - 2, y3);
+  } else if (n - i >= 2) {
     const __m128d a0 = _mm_loadu_pd(a + i);
+    const __m128d a1 = _mm_loadu_pd(a + n - 2);
     const __m128d b0 = _mm_loadu_pd(b + i);
+    const __m128d b1 = _mm_loadu_pd(b + n - 2);
     const __m128d x0 = _mm_add_pd(a0, b0);
+    const __m128d x1 = _mm_add_pd(a1, b1);
     const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
     _mm_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_pd(y + n - 2, y1);
+  } else {
     const __m128d a0 = _mm_load_sd(a + i);
     const __m128d b0 = _mm_load_sd(b + i);
     const __m128d x0 = _mm_add_pd(a0, b0);

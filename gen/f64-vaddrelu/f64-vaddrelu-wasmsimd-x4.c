@@ -10,7 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double* a,
+    const double* b, double* y) {
   const v128_t zero = wasm_f64x2_splat(0.0);
 
   size_t i = 0;
@@ -26,14 +27,20 @@ void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double* a, const dou
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const v128_t a0 = wasm_v128_load(a + i);
+    const v128_t a1 = wasm_v128_load(a + n - 2);
     const v128_t b0 = wasm_v128_load(b + i);
+    const v128_t b1 = wasm_v128_load(b + n - 2);
     const v128_t x0 = wasm_f64x2_add(a0, b0);
+    const v128_t x1 = wasm_f64x2_add(a1, b1);
     const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
+    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + n - 2, y1);
+  } else {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
     const v128_t x0 = wasm_f64x2_add(a0, b0);

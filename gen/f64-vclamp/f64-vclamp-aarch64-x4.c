@@ -10,8 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_vclamp_ukernel__aarch64_x4(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x4(size_t n, const double* x, double low,
+    double high, double* y) {
   const float64x2_t low_lanes = vdupq_n_f64(low);
   const float64x2_t high_lanes = vdupq_n_f64(high);
   const float64x2_t zero = vdupq_n_f64(0.0);
@@ -29,12 +29,16 @@ void kiln_f64_vclamp_ukernel__aarch64_x4(size_t n, const double* x, double low, 
     vst1q_f64(y + i, y0);
     vst1q_f64(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
     const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
+    const float64x2_t y1 = vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
     vst1q_lane_f64(y + i, y0, 0);

@@ -10,8 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_vclamp_ukernel__aarch64_x8(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x8(size_t n, const double* x, double low,
+    double high, double* y) {
   const float64x2_t low_lanes = vdupq_n_f64(low);
   const float64x2_t high_lanes = vdupq_n_f64(high);
   const float64x2_t zero = vdupq_n_f64(0.0);
@@ -35,12 +35,29 @@ void kiln_f64_vclamp_ukernel__aarch64_x8(size_t n, const double* x, double low, 
     vst1q_f64(y + i + 4, y2);
     vst1q_f64(y + i + 6, y3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + i + 2);
+    const float64x2_t x2 = vld1q_f64(x + n - 4);
+    const float64x2_t x3 = vld1q_f64(x + n - 2);
     const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
+    const float64x2_t y1 = vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
+    const float64x2_t y2 = vaddq_f64(vminq_f64(vmaxq_f64(x2, low_lanes), high_lanes), zero_or_nan);
+    const float64x2_t y3 = vaddq_f64(vminq_f64(vmaxq_f64(x3, low_lanes), high_lanes), zero_or_nan);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + n - 4, y2);
+    vst1q_f64(y + n - 2, y3);
+  } else if (n - i >= 2) {
+    const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
+    const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
+    const float64x2_t y1 = vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
+    vst1q_f64(y + i, y0);
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
     vst1q_lane_f64(y + i, y0, 0);

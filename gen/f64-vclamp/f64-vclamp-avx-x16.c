@@ -42,8 +42,8 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, double low,
+    double high, double* y) {
   const __m256d low_lanes = _mm256_set1_pd(low);
   const __m256d high_lanes = _mm256_set1_pd(high);
   const __m256d zero = _mm256_set1_pd(0.0);
@@ -54,11 +54,39 @@ void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, double low, dou
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const __m256d y0 =
+          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_pd(y + i, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+      const __m256d y0 =
+          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_pd(y + i + 4, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 8);
+      const __m256d y0 =
+          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_pd(y + i + 8, y0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 12);
+      const __m256d y0 =
+          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm256_storeu_pd(y + i + 12, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
-    const __m256d x2 = _mm256_loadu_pd(x + i + 8);
-    const __m256d x3 = _mm256_loadu_pd(x + i + 12);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+    const __m256d x2 = _mm256_loadu_pd(x + n - 8);
+    const __m256d x3 = _mm256_loadu_pd(x + n - 4);
     const __m256d y0 =
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
     const __m256d y1 =
@@ -69,16 +97,18 @@ void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, double low, dou
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x3)), zero_or_nan);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm256_storeu_pd(y + n - 8, y2);
+    _mm256_storeu_pd(y + n - 4, y3);
+  } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
+    const __m256d x1 = _mm256_loadu_pd(x + n - 4);
     const __m256d y0 =
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+    const __m256d y1 =
+        _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x1)), zero_or_nan);
     _mm256_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_pd(y + n - 4, y1);
+  } else {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d y0 =
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);

@@ -11,8 +11,8 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x, double low,
+    double high, double* y) {
   const __m512d low_lanes = _mm512_set1_pd(low);
   const __m512d high_lanes = _mm512_set1_pd(high);
   const __m512d zero = _mm512_set1_pd(0.0);
@@ -23,11 +23,39 @@ void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x, double low, 
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const __m512d y0 =
+          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_pd(y + i, y0);
+    }
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+      const __m512d y0 =
+          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_pd(y + i + 8, y0);
+    }
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i + 16);
+      const __m512d y0 =
+          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_pd(y + i + 16, y0);
+    }
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i + 24);
+      const __m512d y0 =
+          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm512_storeu_pd(y + i + 24, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
-    const __m512d x2 = _mm512_loadu_pd(x + i + 16);
-    const __m512d x3 = _mm512_loadu_pd(x + i + 24);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+    const __m512d x2 = _mm512_loadu_pd(x + n - 16);
+    const __m512d x3 = _mm512_loadu_pd(x + n - 8);
     const __m512d y0 =
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
     const __m512d y1 =
@@ -38,16 +66,18 @@ void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x, double low, 
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x3)), zero_or_nan);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + i + 16, y2);
-    _mm512_storeu_pd(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
+    _mm512_storeu_pd(y + n - 16, y2);
+    _mm512_storeu_pd(y + n - 8, y3);
+  } else if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
+    const __m512d x1 = _mm512_loadu_pd(x + n - 8);
     const __m512d y0 =
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+    const __m512d y1 =
+        _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x1)), zero_or_nan);
     _mm512_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_pd(y + n - 8, y1);
+  } else {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d y0 =
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);

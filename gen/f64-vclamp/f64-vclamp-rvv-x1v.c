@@ -24,8 +24,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_at_most(vfloat64m2_t x, vfloat64m2_t limit
 }
 #endif
 
-void kiln_f64_vclamp_ukernel__rvv_x1v(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__rvv_x1v(size_t n, const double* x, double low,
+    double high, double* y) {
   const vfloat64m2_t low_lanes = __riscv_vfmv_v_f_f64m2(low, SIZE_MAX);
   const vfloat64m2_t high_lanes = __riscv_vfmv_v_f_f64m2(high, SIZE_MAX);
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);

@@ -21,8 +21,8 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 }
 #endif
 
-void kiln_f64_vclamp_ukernel__scalar_x1(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__scalar_x1(size_t n, const double* x, double low,
+    double high, double* y) {
   const double zero = 0.0;
   const double zero_or_nan = (low <= low) ? ((high <= high) ? zero : high) : low;
 

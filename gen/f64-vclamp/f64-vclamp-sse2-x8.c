@@ -19,8 +19,8 @@ KILN_INLINE __m128d kiln_sse2_f64_select(__m128d where, __m128d a, __m128d b) {
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f64_vclamp_ukernel__sse2_x8(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__sse2_x8(size_t n, const double* x, double low,
+    double high, double* y) {
   const __m128d low_lanes = _mm_set1_pd(low);
   const __m128d high_lanes = _mm_set1_pd(high);
   const __m128d zero = _mm_set1_pd(0.0);
@@ -30,26 +30,51 @@ void kiln_f64_vclamp_ukernel__sse2_x8(size_t n, const double* x, double low, dou
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm_storeu_pd(y + i, y0);
+    }
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i + 2);
+      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm_storeu_pd(y + i + 2, y0);
+    }
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i + 4);
+      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm_storeu_pd(y + i + 4, y0);
+    }
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i + 6);
+      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+      _mm_storeu_pd(y + i + 6, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + i + 2);
-    const __m128d x2 = _mm_loadu_pd(x + i + 4);
-    const __m128d x3 = _mm_loadu_pd(x + i + 6);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+    const __m128d x2 = _mm_loadu_pd(x + n - 4);
+    const __m128d x3 = _mm_loadu_pd(x + n - 2);
     const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
     const __m128d y1 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x1)), zero_or_nan);
     const __m128d y2 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x2)), zero_or_nan);
     const __m128d y3 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x3)), zero_or_nan);
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + i + 4, y2);
-    _mm_storeu_pd(y + i + 6, y3);
-  }
-  for (; n - i >= 2; i += 2) {
+    _mm_storeu_pd(y + n - 4, y2);
+    _mm_storeu_pd(y + n - 2, y3);
+  } else if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
+    const __m128d x1 = _mm_loadu_pd(x + n - 2);
     const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+    const __m128d y1 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x1)), zero_or_nan);
     _mm_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_pd(y + n - 2, y1);
+  } else {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
     _mm_store_sd(y + i, y0);

@@ -11,8 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f64_vclamp_ukernel__sve_x1v(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__sve_x1v(size_t n, const double* x, double low,
+    double high, double* y) {
   const svfloat64_t low_lanes = svdup_f64(low);
   const svfloat64_t high_lanes = svdup_f64(high);
   const svfloat64_t zero = svdup_f64(0.0);

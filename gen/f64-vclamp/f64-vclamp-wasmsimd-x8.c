@@ -10,8 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vclamp_ukernel__wasmsimd_x8(size_t n, const double* x, double low, double high,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vclamp_ukernel__wasmsimd_x8(size_t n, const double* x, double low,
+    double high, double* y) {
   const v128_t low_lanes = wasm_f64x2_splat(low);
   const v128_t high_lanes = wasm_f64x2_splat(high);
   const v128_t zero = wasm_f64x2_splat(0.0);
@@ -39,13 +39,35 @@ void kiln_f64_vclamp_ukernel__wasmsimd_x8(size_t n, const double* x, double low,
     wasm_v128_store(y + i + 4, y2);
     wasm_v128_store(y + i + 6, y3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + i + 2);
+    const v128_t x2 = wasm_v128_load(x + n - 4);
+    const v128_t x3 = wasm_v128_load(x + n - 2);
     const v128_t y0 =
         wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);
+    const v128_t y1 =
+        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), high_lanes), zero_or_nan);
+    const v128_t y2 =
+        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x2, low_lanes), high_lanes), zero_or_nan);
+    const v128_t y3 =
+        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x3, low_lanes), high_lanes), zero_or_nan);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + i + 2, y1);
+    wasm_v128_store(y + n - 4, y2);
+    wasm_v128_store(y + n - 2, y3);
+  } else if (n - i >= 2) {
+    const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 2);
+    const v128_t y0 =
+        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);
+    const v128_t y1 =
+        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), high_lanes), zero_or_nan);
+    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + n - 2, y1);
+  } else {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t y0 =
         wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);

@@ -32,51 +32,56 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_zero_where(uint64x2_t where, float64x2_
 }
 #endif
 
-void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
-  const float64x2_t overflowing = vdupq_n_f64(709.955999688524);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   const float64x2_t per_step = vdupq_n_f64(1.4426950408889634);
   const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
+  const float64x2_t highest_shifted = vdupq_n_f64(6755399441057790.0);
   const float64x2_t minus_step_high = vdupq_n_f64(-0.6931471805598903);
   const float64x2_t minus_step_low = vdupq_n_f64(-5.497923018708371e-14);
-  const float64x2_t exp_c11 = vdupq_n_f64(2.5007783679019103e-08);
-  const float64x2_t exp_c10 = vdupq_n_f64(2.7630427471283026e-07);
-  const float64x2_t exp_c9 = vdupq_n_f64(2.755756091541284e-06);
-  const float64x2_t exp_c8 = vdupq_n_f64(2.4801492529067368e-05);
-  const float64x2_t exp_c7 = vdupq_n_f64(0.00019841269536643346);
-  const float64x2_t exp_c6 = vdupq_n_f64(0.001388888894427336);
-  const float64x2_t exp_c5 = vdupq_n_f64(0.008333333333479576);
-  const float64x2_t exp_c4 = vdupq_n_f64(0.04166666666652716);
-  const float64x2_t exp_c3 = vdupq_n_f64(0.16666666666666438);
-  const float64x2_t exp_c2 = vdupq_n_f64(0.5000000000000011);
+  const float64x2_t exp_c12 = vdupq_n_f64(2.4682185224203185e-09);
+  const float64x2_t exp_c11 = vdupq_n_f64(2.482225755734548e-08);
+  const float64x2_t exp_c10 = vdupq_n_f64(2.755252149322948e-07);
+  const float64x2_t exp_c9 = vdupq_n_f64(2.7558137495330075e-06);
+  const float64x2_t exp_c8 = vdupq_n_f64(2.4801578681724713e-05);
+  const float64x2_t exp_c7 = vdupq_n_f64(0.00019841268878477872);
+  const float64x2_t exp_c6 = vdupq_n_f64(0.0013888888905800713);
+  const float64x2_t exp_c5 = vdupq_n_f64(0.008333333333817835);
+  const float64x2_t exp_c4 = vdupq_n_f64(0.04166666666658552);
+  const float64x2_t exp_c3 = vdupq_n_f64(0.16666666666665753);
+  const float64x2_t exp_c2 = vdupq_n_f64(0.5000000000000009);
   const float64x2_t one = vdupq_n_f64(1.0);
-  const float64x2_t largest_shifted = vdupq_n_f64(6755399441057790.0);
   const float64x2_t ln_smallest_normal = vdupq_n_f64(-708.3964185322641);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + i + 2);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
-    const float64x2_t clamped1 = vminq_f64(x1, overflowing);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
     const float64x2_t shifted0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(clamped0, per_step)), magic);
+        vminq_f64(vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, per_step)), magic),
+        highest_shifted);
     const float64x2_t shifted1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(clamped1, per_step)), magic);
+        vminq_f64(vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, per_step)), magic),
+        highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
     const float64x2_t n1 = vsubq_f64(shifted1, magic);
     const float64x2_t t_high0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), clamped0);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), x0);
     const float64x2_t t_high1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n1, minus_step_high)), clamped1);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n1, minus_step_high)), x1);
     const float64x2_t t0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_low)), t_high0);
     const float64x2_t t1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n1, minus_step_low)), t_high1);
+    const float64x2_t horner11_0 =
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c12, t0)), exp_c11);
+    const float64x2_t horner11_1 =
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c12, t1)), exp_c11);
     const float64x2_t horner10_0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c11, t0)), exp_c10);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner11_0, t0)), exp_c10);
     const float64x2_t horner10_1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c11, t1)), exp_c10);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner11_1, t1)), exp_c10);
     const float64x2_t horner9_0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner10_0, t0)), exp_c9);
     const float64x2_t horner9_1 =
@@ -115,19 +120,8 @@ void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner2_1, t1)), one);
     const float64x2_t exp_t0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t0)), one);
     const float64x2_t exp_t1 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_1, t1)), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t capped1 = vminq_f64(shifted1, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t excess1 = vsubq_f64(shifted1, capped1);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t scaled1 = vmulq_f64(exp_t1, kiln_aarch64_f64_pow2(capped1));
-    const float64x2_t unflushed0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(scaled0, excess0)),
-        kiln_aarch64_f64_rounded(scaled0));
-    const float64x2_t unflushed1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(scaled1, excess1)),
-        kiln_aarch64_f64_rounded(scaled1));
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
+    const float64x2_t unflushed1 = vmulq_f64(exp_t1, kiln_aarch64_f64_pow2(shifted1));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     const float64x2_t y1 =
@@ -137,16 +131,18 @@ void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
     const float64x2_t shifted0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(clamped0, per_step)), magic);
+        vminq_f64(vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, per_step)), magic),
+        highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
     const float64x2_t t_high0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), clamped0);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), x0);
     const float64x2_t t0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_low)), t_high0);
+    const float64x2_t horner11_0 =
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c12, t0)), exp_c11);
     const float64x2_t horner10_0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c11, t0)), exp_c10);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner11_0, t0)), exp_c10);
     const float64x2_t horner9_0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner10_0, t0)), exp_c9);
     const float64x2_t horner8_0 =
@@ -166,28 +162,25 @@ void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
     const float64x2_t horner1_0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner2_0, t0)), one);
     const float64x2_t exp_t0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t0)), one);
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t unflushed0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(scaled0, excess0)),
-        kiln_aarch64_f64_rounded(scaled0));
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     vst1q_f64(y + i, y0);
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
     const float64x2_t shifted0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(clamped0, per_step)), magic);
+        vminq_f64(vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, per_step)), magic),
+        highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
     const float64x2_t t_high0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), clamped0);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_high)), x0);
     const float64x2_t t0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(n0, minus_step_low)), t_high0);
+    const float64x2_t horner11_0 =
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c12, t0)), exp_c11);
     const float64x2_t horner10_0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(exp_c11, t0)), exp_c10);
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner11_0, t0)), exp_c10);
     const float64x2_t horner9_0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner10_0, t0)), exp_c9);
     const float64x2_t horner8_0 =
@@ -207,12 +200,7 @@ void kiln_f64_vexp_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
     const float64x2_t horner1_0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner2_0, t0)), one);
     const float64x2_t exp_t0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t0)), one);
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t unflushed0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(scaled0, excess0)),
-        kiln_aarch64_f64_rounded(scaled0));
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     vst1q_lane_f64(y + i, y0, 0);

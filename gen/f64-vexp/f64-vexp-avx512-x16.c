@@ -10,23 +10,33 @@
 #if KILN_HAVE_AVX512
 #include <immintrin.h>
 
+#ifndef KILN_AVX512_F64_POW2_DEFINED
+#define KILN_AVX512_F64_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
-  const __m512d overflowing = _mm512_set1_pd(709.955999688524);
+KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
+  const __m512i bits = _mm512_castpd_si512(shifted);
+  return _mm512_castsi512_pd(_mm512_slli_epi64(bits, 52));
+}
+#endif
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   const __m512d per_step = _mm512_set1_pd(1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
+  const __m512d highest_shifted = _mm512_set1_pd(6755399441057790.0);
   const __m512d minus_step_high = _mm512_set1_pd(-0.6931471805598903);
   const __m512d minus_step_low = _mm512_set1_pd(-5.497923018708371e-14);
-  const __m512d exp_c11 = _mm512_set1_pd(2.5007783679019103e-08);
-  const __m512d exp_c10 = _mm512_set1_pd(2.7630427471283026e-07);
-  const __m512d exp_c9 = _mm512_set1_pd(2.755756091541284e-06);
-  const __m512d exp_c8 = _mm512_set1_pd(2.4801492529067368e-05);
-  const __m512d exp_c7 = _mm512_set1_pd(0.00019841269536643346);
-  const __m512d exp_c6 = _mm512_set1_pd(0.001388888894427336);
-  const __m512d exp_c5 = _mm512_set1_pd(0.008333333333479576);
-  const __m512d exp_c4 = _mm512_set1_pd(0.04166666666652716);
-  const __m512d exp_c3 = _mm512_set1_pd(0.16666666666666438);
-  const __m512d exp_c2 = _mm512_set1_pd(0.5000000000000011);
+  const __m512d exp_c12 = _mm512_set1_pd(2.4682185224203185e-09);
+  const __m512d exp_c11 = _mm512_set1_pd(2.482225755734548e-08);
+  const __m512d exp_c10 = _mm512_set1_pd(2.755252149322948e-07);
+  const __m512d exp_c9 = _mm512_set1_pd(2.7558137495330075e-06);
+  const __m512d exp_c8 = _mm512_set1_pd(2.4801578681724713e-05);
+  const __m512d exp_c7 = _mm512_set1_pd(0.00019841268878477872);
+  const __m512d exp_c6 = _mm512_set1_pd(0.0013888888905800713);
+  const __m512d exp_c5 = _mm512_set1_pd(0.008333333333817835);
+  const __m512d exp_c4 = _mm512_set1_pd(0.04166666666658552);
+  const __m512d exp_c3 = _mm512_set1_pd(0.16666666666665753);
+  const __m512d exp_c2 = _mm512_set1_pd(0.5000000000000009);
   const __m512d one = _mm512_set1_pd(1.0);
   const __m512d ln_smallest_normal = _mm512_set1_pd(-708.3964185322641);
 
@@ -34,19 +44,20 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   for (; n - i >= 16; i += 16) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m512d clamped0 = _mm512_min_pd(overflowing, x0);
-    const __m512d clamped1 = _mm512_min_pd(overflowing, x1);
-    const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
-    const __m512d shifted1 = _mm512_fmadd_pd(clamped1, per_step, magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const __m512d shifted0 = _mm512_min_pd(highest_shifted, _mm512_fmadd_pd(x0, per_step, magic));
+    const __m512d shifted1 = _mm512_min_pd(highest_shifted, _mm512_fmadd_pd(x1, per_step, magic));
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d n1 = _mm512_sub_pd(shifted1, magic);
-    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
-    const __m512d t_high1 = _mm512_fmadd_pd(n1, minus_step_high, clamped1);
+    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, x0);
+    const __m512d t_high1 = _mm512_fmadd_pd(n1, minus_step_high, x1);
     const __m512d t0 = _mm512_fmadd_pd(n0, minus_step_low, t_high0);
     const __m512d t1 = _mm512_fmadd_pd(n1, minus_step_low, t_high1);
-    const __m512d horner10_0 = _mm512_fmadd_pd(exp_c11, t0, exp_c10);
-    const __m512d horner10_1 = _mm512_fmadd_pd(exp_c11, t1, exp_c10);
+    const __m512d horner11_0 = _mm512_fmadd_pd(exp_c12, t0, exp_c11);
+    const __m512d horner11_1 = _mm512_fmadd_pd(exp_c12, t1, exp_c11);
+    const __m512d horner10_0 = _mm512_fmadd_pd(horner11_0, t0, exp_c10);
+    const __m512d horner10_1 = _mm512_fmadd_pd(horner11_1, t1, exp_c10);
     const __m512d horner9_0 = _mm512_fmadd_pd(horner10_0, t0, exp_c9);
     const __m512d horner9_1 = _mm512_fmadd_pd(horner10_1, t1, exp_c9);
     const __m512d horner8_0 = _mm512_fmadd_pd(horner9_0, t0, exp_c8);
@@ -67,8 +78,8 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
     const __m512d horner1_1 = _mm512_fmadd_pd(horner2_1, t1, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
     const __m512d exp_t1 = _mm512_fmadd_pd(horner1_1, t1, one);
-    const __m512d unflushed0 = _mm512_scalef_pd(exp_t0, n0);
-    const __m512d unflushed1 = _mm512_scalef_pd(exp_t1, n1);
+    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
+    const __m512d unflushed1 = _mm512_mul_pd(exp_t1, kiln_avx512_f64_pow2(shifted1));
     const __m512d y0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);
@@ -80,12 +91,12 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d clamped0 = _mm512_min_pd(overflowing, x0);
-    const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
+    const __m512d shifted0 = _mm512_min_pd(highest_shifted, _mm512_fmadd_pd(x0, per_step, magic));
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
-    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
+    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, x0);
     const __m512d t0 = _mm512_fmadd_pd(n0, minus_step_low, t_high0);
-    const __m512d horner10_0 = _mm512_fmadd_pd(exp_c11, t0, exp_c10);
+    const __m512d horner11_0 = _mm512_fmadd_pd(exp_c12, t0, exp_c11);
+    const __m512d horner10_0 = _mm512_fmadd_pd(horner11_0, t0, exp_c10);
     const __m512d horner9_0 = _mm512_fmadd_pd(horner10_0, t0, exp_c9);
     const __m512d horner8_0 = _mm512_fmadd_pd(horner9_0, t0, exp_c8);
     const __m512d horner7_0 = _mm512_fmadd_pd(horner8_0, t0, exp_c7);
@@ -96,7 +107,7 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t0, exp_c2);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
-    const __m512d unflushed0 = _mm512_scalef_pd(exp_t0, n0);
+    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
     const __m512d y0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);
@@ -104,12 +115,12 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d clamped0 = _mm512_min_pd(overflowing, x0);
-    const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
+    const __m512d shifted0 = _mm512_min_pd(highest_shifted, _mm512_fmadd_pd(x0, per_step, magic));
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
-    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
+    const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, x0);
     const __m512d t0 = _mm512_fmadd_pd(n0, minus_step_low, t_high0);
-    const __m512d horner10_0 = _mm512_fmadd_pd(exp_c11, t0, exp_c10);
+    const __m512d horner11_0 = _mm512_fmadd_pd(exp_c12, t0, exp_c11);
+    const __m512d horner10_0 = _mm512_fmadd_pd(horner11_0, t0, exp_c10);
     const __m512d horner9_0 = _mm512_fmadd_pd(horner10_0, t0, exp_c9);
     const __m512d horner8_0 = _mm512_fmadd_pd(horner9_0, t0, exp_c8);
     const __m512d horner7_0 = _mm512_fmadd_pd(horner8_0, t0, exp_c7);
@@ -120,7 +131,7 @@ void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t0, exp_c2);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
-    const __m512d unflushed0 = _mm512_scalef_pd(exp_t0, n0);
+    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
     const __m512d y0 =
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
         unflushed0);

@@ -24,24 +24,24 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_zero_where(uint64x2_t where, float64x2_
 }
 #endif
 
-void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
-  const float64x2_t overflowing = vdupq_n_f64(709.955999688524);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
   const float64x2_t per_step = vdupq_n_f64(1.4426950408889634);
   const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
+  const float64x2_t highest_shifted = vdupq_n_f64(6755399441057790.0);
   const float64x2_t minus_step_high = vdupq_n_f64(-0.6931471805598903);
   const float64x2_t minus_step_low = vdupq_n_f64(-5.497923018708371e-14);
-  const float64x2_t exp_c11 = vdupq_n_f64(2.5007783679019103e-08);
-  const float64x2_t exp_c10 = vdupq_n_f64(2.7630427471283026e-07);
-  const float64x2_t exp_c9 = vdupq_n_f64(2.755756091541284e-06);
-  const float64x2_t exp_c8 = vdupq_n_f64(2.4801492529067368e-05);
-  const float64x2_t exp_c7 = vdupq_n_f64(0.00019841269536643346);
-  const float64x2_t exp_c6 = vdupq_n_f64(0.001388888894427336);
-  const float64x2_t exp_c5 = vdupq_n_f64(0.008333333333479576);
-  const float64x2_t exp_c4 = vdupq_n_f64(0.04166666666652716);
-  const float64x2_t exp_c3 = vdupq_n_f64(0.16666666666666438);
-  const float64x2_t exp_c2 = vdupq_n_f64(0.5000000000000011);
+  const float64x2_t exp_c12 = vdupq_n_f64(2.4682185224203185e-09);
+  const float64x2_t exp_c11 = vdupq_n_f64(2.482225755734548e-08);
+  const float64x2_t exp_c10 = vdupq_n_f64(2.755252149322948e-07);
+  const float64x2_t exp_c9 = vdupq_n_f64(2.7558137495330075e-06);
+  const float64x2_t exp_c8 = vdupq_n_f64(2.4801578681724713e-05);
+  const float64x2_t exp_c7 = vdupq_n_f64(0.00019841268878477872);
+  const float64x2_t exp_c6 = vdupq_n_f64(0.0013888888905800713);
+  const float64x2_t exp_c5 = vdupq_n_f64(0.008333333333817835);
+  const float64x2_t exp_c4 = vdupq_n_f64(0.04166666666658552);
+  const float64x2_t exp_c3 = vdupq_n_f64(0.16666666666665753);
+  const float64x2_t exp_c2 = vdupq_n_f64(0.5000000000000009);
   const float64x2_t one = vdupq_n_f64(1.0);
-  const float64x2_t largest_shifted = vdupq_n_f64(6755399441057790.0);
   const float64x2_t ln_smallest_normal = vdupq_n_f64(-708.3964185322641);
 
   size_t i = 0;
@@ -50,31 +50,32 @@ void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
     const float64x2_t x1 = vld1q_f64(x + i + 2);
     const float64x2_t x2 = vld1q_f64(x + i + 4);
     const float64x2_t x3 = vld1q_f64(x + i + 6);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
-    const float64x2_t clamped1 = vminq_f64(x1, overflowing);
-    const float64x2_t clamped2 = vminq_f64(x2, overflowing);
-    const float64x2_t clamped3 = vminq_f64(x3, overflowing);
-    const float64x2_t shifted0 = vfmaq_f64(magic, clamped0, per_step);
-    const float64x2_t shifted1 = vfmaq_f64(magic, clamped1, per_step);
-    const float64x2_t shifted2 = vfmaq_f64(magic, clamped2, per_step);
-    const float64x2_t shifted3 = vfmaq_f64(magic, clamped3, per_step);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const float64x2_t shifted0 = vminq_f64(vfmaq_f64(magic, x0, per_step), highest_shifted);
+    const float64x2_t shifted1 = vminq_f64(vfmaq_f64(magic, x1, per_step), highest_shifted);
+    const float64x2_t shifted2 = vminq_f64(vfmaq_f64(magic, x2, per_step), highest_shifted);
+    const float64x2_t shifted3 = vminq_f64(vfmaq_f64(magic, x3, per_step), highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
     const float64x2_t n1 = vsubq_f64(shifted1, magic);
     const float64x2_t n2 = vsubq_f64(shifted2, magic);
     const float64x2_t n3 = vsubq_f64(shifted3, magic);
-    const float64x2_t t_high0 = vfmaq_f64(clamped0, n0, minus_step_high);
-    const float64x2_t t_high1 = vfmaq_f64(clamped1, n1, minus_step_high);
-    const float64x2_t t_high2 = vfmaq_f64(clamped2, n2, minus_step_high);
-    const float64x2_t t_high3 = vfmaq_f64(clamped3, n3, minus_step_high);
+    const float64x2_t t_high0 = vfmaq_f64(x0, n0, minus_step_high);
+    const float64x2_t t_high1 = vfmaq_f64(x1, n1, minus_step_high);
+    const float64x2_t t_high2 = vfmaq_f64(x2, n2, minus_step_high);
+    const float64x2_t t_high3 = vfmaq_f64(x3, n3, minus_step_high);
     const float64x2_t t0 = vfmaq_f64(t_high0, n0, minus_step_low);
     const float64x2_t t1 = vfmaq_f64(t_high1, n1, minus_step_low);
     const float64x2_t t2 = vfmaq_f64(t_high2, n2, minus_step_low);
     const float64x2_t t3 = vfmaq_f64(t_high3, n3, minus_step_low);
-    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, exp_c11, t0);
-    const float64x2_t horner10_1 = vfmaq_f64(exp_c10, exp_c11, t1);
-    const float64x2_t horner10_2 = vfmaq_f64(exp_c10, exp_c11, t2);
-    const float64x2_t horner10_3 = vfmaq_f64(exp_c10, exp_c11, t3);
+    const float64x2_t horner11_0 = vfmaq_f64(exp_c11, exp_c12, t0);
+    const float64x2_t horner11_1 = vfmaq_f64(exp_c11, exp_c12, t1);
+    const float64x2_t horner11_2 = vfmaq_f64(exp_c11, exp_c12, t2);
+    const float64x2_t horner11_3 = vfmaq_f64(exp_c11, exp_c12, t3);
+    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, horner11_0, t0);
+    const float64x2_t horner10_1 = vfmaq_f64(exp_c10, horner11_1, t1);
+    const float64x2_t horner10_2 = vfmaq_f64(exp_c10, horner11_2, t2);
+    const float64x2_t horner10_3 = vfmaq_f64(exp_c10, horner11_3, t3);
     const float64x2_t horner9_0 = vfmaq_f64(exp_c9, horner10_0, t0);
     const float64x2_t horner9_1 = vfmaq_f64(exp_c9, horner10_1, t1);
     const float64x2_t horner9_2 = vfmaq_f64(exp_c9, horner10_2, t2);
@@ -115,23 +116,10 @@ void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
     const float64x2_t exp_t1 = vfmaq_f64(one, horner1_1, t1);
     const float64x2_t exp_t2 = vfmaq_f64(one, horner1_2, t2);
     const float64x2_t exp_t3 = vfmaq_f64(one, horner1_3, t3);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t capped1 = vminq_f64(shifted1, largest_shifted);
-    const float64x2_t capped2 = vminq_f64(shifted2, largest_shifted);
-    const float64x2_t capped3 = vminq_f64(shifted3, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t excess1 = vsubq_f64(shifted1, capped1);
-    const float64x2_t excess2 = vsubq_f64(shifted2, capped2);
-    const float64x2_t excess3 = vsubq_f64(shifted3, capped3);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t scaled1 = vmulq_f64(exp_t1, kiln_aarch64_f64_pow2(capped1));
-    const float64x2_t scaled2 = vmulq_f64(exp_t2, kiln_aarch64_f64_pow2(capped2));
-    const float64x2_t scaled3 = vmulq_f64(exp_t3, kiln_aarch64_f64_pow2(capped3));
-    const float64x2_t unflushed0 = vfmaq_f64(scaled0, scaled0, excess0);
-    const float64x2_t unflushed1 = vfmaq_f64(scaled1, scaled1, excess1);
-    const float64x2_t unflushed2 = vfmaq_f64(scaled2, scaled2, excess2);
-    const float64x2_t unflushed3 = vfmaq_f64(scaled3, scaled3, excess3);
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
+    const float64x2_t unflushed1 = vmulq_f64(exp_t1, kiln_aarch64_f64_pow2(shifted1));
+    const float64x2_t unflushed2 = vmulq_f64(exp_t2, kiln_aarch64_f64_pow2(shifted2));
+    const float64x2_t unflushed3 = vmulq_f64(exp_t3, kiln_aarch64_f64_pow2(shifted3));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     const float64x2_t y1 =
@@ -147,12 +135,12 @@ void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
-    const float64x2_t shifted0 = vfmaq_f64(magic, clamped0, per_step);
+    const float64x2_t shifted0 = vminq_f64(vfmaq_f64(magic, x0, per_step), highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
-    const float64x2_t t_high0 = vfmaq_f64(clamped0, n0, minus_step_high);
+    const float64x2_t t_high0 = vfmaq_f64(x0, n0, minus_step_high);
     const float64x2_t t0 = vfmaq_f64(t_high0, n0, minus_step_low);
-    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, exp_c11, t0);
+    const float64x2_t horner11_0 = vfmaq_f64(exp_c11, exp_c12, t0);
+    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, horner11_0, t0);
     const float64x2_t horner9_0 = vfmaq_f64(exp_c9, horner10_0, t0);
     const float64x2_t horner8_0 = vfmaq_f64(exp_c8, horner9_0, t0);
     const float64x2_t horner7_0 = vfmaq_f64(exp_c7, horner8_0, t0);
@@ -163,22 +151,19 @@ void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
     const float64x2_t horner2_0 = vfmaq_f64(exp_c2, horner3_0, t0);
     const float64x2_t horner1_0 = vfmaq_f64(one, horner2_0, t0);
     const float64x2_t exp_t0 = vfmaq_f64(one, horner1_0, t0);
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t unflushed0 = vfmaq_f64(scaled0, scaled0, excess0);
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     vst1q_f64(y + i, y0);
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t clamped0 = vminq_f64(x0, overflowing);
-    const float64x2_t shifted0 = vfmaq_f64(magic, clamped0, per_step);
+    const float64x2_t shifted0 = vminq_f64(vfmaq_f64(magic, x0, per_step), highest_shifted);
     const float64x2_t n0 = vsubq_f64(shifted0, magic);
-    const float64x2_t t_high0 = vfmaq_f64(clamped0, n0, minus_step_high);
+    const float64x2_t t_high0 = vfmaq_f64(x0, n0, minus_step_high);
     const float64x2_t t0 = vfmaq_f64(t_high0, n0, minus_step_low);
-    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, exp_c11, t0);
+    const float64x2_t horner11_0 = vfmaq_f64(exp_c11, exp_c12, t0);
+    const float64x2_t horner10_0 = vfmaq_f64(exp_c10, horner11_0, t0);
     const float64x2_t horner9_0 = vfmaq_f64(exp_c9, horner10_0, t0);
     const float64x2_t horner8_0 = vfmaq_f64(exp_c8, horner9_0, t0);
     const float64x2_t horner7_0 = vfmaq_f64(exp_c7, horner8_0, t0);
@@ -189,10 +174,7 @@ void kiln_f64_vexp_ukernel__neonfma_x8(size_t n, const double* x, double* y) {
     const float64x2_t horner2_0 = vfmaq_f64(exp_c2, horner3_0, t0);
     const float64x2_t horner1_0 = vfmaq_f64(one, horner2_0, t0);
     const float64x2_t exp_t0 = vfmaq_f64(one, horner1_0, t0);
-    const float64x2_t capped0 = vminq_f64(shifted0, largest_shifted);
-    const float64x2_t excess0 = vsubq_f64(shifted0, capped0);
-    const float64x2_t scaled0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(capped0));
-    const float64x2_t unflushed0 = vfmaq_f64(scaled0, scaled0, excess0);
+    const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
     const float64x2_t y0 =
         kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
     vst1q_lane_f64(y + i, y0, 0);

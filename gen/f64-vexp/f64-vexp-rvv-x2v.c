@@ -25,24 +25,24 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_pow2(vfloat64m2_t shifted) {
 }
 #endif
 
-void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
-  const vfloat64m2_t overflowing = __riscv_vfmv_v_f_f64m2(709.955999688524, SIZE_MAX);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
   const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(1.4426950408889634, SIZE_MAX);
   const vfloat64m2_t magic = __riscv_vfmv_v_f_f64m2(6755399441056767.0, SIZE_MAX);
+  const vfloat64m2_t highest_shifted = __riscv_vfmv_v_f_f64m2(6755399441057790.0, SIZE_MAX);
   const vfloat64m2_t minus_step_high = __riscv_vfmv_v_f_f64m2(-0.6931471805598903, SIZE_MAX);
   const vfloat64m2_t minus_step_low = __riscv_vfmv_v_f_f64m2(-5.497923018708371e-14, SIZE_MAX);
-  const vfloat64m2_t exp_c11 = __riscv_vfmv_v_f_f64m2(2.5007783679019103e-08, SIZE_MAX);
-  const vfloat64m2_t exp_c10 = __riscv_vfmv_v_f_f64m2(2.7630427471283026e-07, SIZE_MAX);
-  const vfloat64m2_t exp_c9 = __riscv_vfmv_v_f_f64m2(2.755756091541284e-06, SIZE_MAX);
-  const vfloat64m2_t exp_c8 = __riscv_vfmv_v_f_f64m2(2.4801492529067368e-05, SIZE_MAX);
-  const vfloat64m2_t exp_c7 = __riscv_vfmv_v_f_f64m2(0.00019841269536643346, SIZE_MAX);
-  const vfloat64m2_t exp_c6 = __riscv_vfmv_v_f_f64m2(0.001388888894427336, SIZE_MAX);
-  const vfloat64m2_t exp_c5 = __riscv_vfmv_v_f_f64m2(0.008333333333479576, SIZE_MAX);
-  const vfloat64m2_t exp_c4 = __riscv_vfmv_v_f_f64m2(0.04166666666652716, SIZE_MAX);
-  const vfloat64m2_t exp_c3 = __riscv_vfmv_v_f_f64m2(0.16666666666666438, SIZE_MAX);
-  const vfloat64m2_t exp_c2 = __riscv_vfmv_v_f_f64m2(0.5000000000000011, SIZE_MAX);
+  const vfloat64m2_t exp_c12 = __riscv_vfmv_v_f_f64m2(2.4682185224203185e-09, SIZE_MAX);
+  const vfloat64m2_t exp_c11 = __riscv_vfmv_v_f_f64m2(2.482225755734548e-08, SIZE_MAX);
+  const vfloat64m2_t exp_c10 = __riscv_vfmv_v_f_f64m2(2.755252149322948e-07, SIZE_MAX);
+  const vfloat64m2_t exp_c9 = __riscv_vfmv_v_f_f64m2(2.7558137495330075e-06, SIZE_MAX);
+  const vfloat64m2_t exp_c8 = __riscv_vfmv_v_f_f64m2(2.4801578681724713e-05, SIZE_MAX);
+  const vfloat64m2_t exp_c7 = __riscv_vfmv_v_f_f64m2(0.00019841268878477872, SIZE_MAX);
+  const vfloat64m2_t exp_c6 = __riscv_vfmv_v_f_f64m2(0.0013888888905800713, SIZE_MAX);
+  const vfloat64m2_t exp_c5 = __riscv_vfmv_v_f_f64m2(0.008333333333817835, SIZE_MAX);
+  const vfloat64m2_t exp_c4 = __riscv_vfmv_v_f_f64m2(0.04166666666658552, SIZE_MAX);
+  const vfloat64m2_t exp_c3 = __riscv_vfmv_v_f_f64m2(0.16666666666665753, SIZE_MAX);
+  const vfloat64m2_t exp_c2 = __riscv_vfmv_v_f_f64m2(0.5000000000000009, SIZE_MAX);
   const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
-  const vfloat64m2_t largest_shifted = __riscv_vfmv_v_f_f64m2(6755399441057790.0, SIZE_MAX);
   const vfloat64m2_t ln_smallest_normal = __riscv_vfmv_v_f_f64m2(-708.3964185322641, SIZE_MAX);
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
 
@@ -51,19 +51,22 @@ void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, SIZE_MAX);
     const vfloat64m2_t x1 = __riscv_vle64_v_f64m2(x + i + lanes, SIZE_MAX);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const vfloat64m2_t clamped0 = kiln_rvv_f64_at_most(x0, overflowing);
-    const vfloat64m2_t clamped1 = kiln_rvv_f64_at_most(x1, overflowing);
-    const vfloat64m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
-    const vfloat64m2_t shifted1 = __riscv_vfmacc(magic, clamped1, per_step, SIZE_MAX);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const vfloat64m2_t shifted0 =
+        kiln_rvv_f64_at_most(__riscv_vfmacc(magic, x0, per_step, SIZE_MAX), highest_shifted);
+    const vfloat64m2_t shifted1 =
+        kiln_rvv_f64_at_most(__riscv_vfmacc(magic, x1, per_step, SIZE_MAX), highest_shifted);
     const vfloat64m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
     const vfloat64m2_t n1 = __riscv_vfsub(shifted1, magic, SIZE_MAX);
-    const vfloat64m2_t t_high0 = __riscv_vfmacc(clamped0, n0, minus_step_high, SIZE_MAX);
-    const vfloat64m2_t t_high1 = __riscv_vfmacc(clamped1, n1, minus_step_high, SIZE_MAX);
+    const vfloat64m2_t t_high0 = __riscv_vfmacc(x0, n0, minus_step_high, SIZE_MAX);
+    const vfloat64m2_t t_high1 = __riscv_vfmacc(x1, n1, minus_step_high, SIZE_MAX);
     const vfloat64m2_t t0 = __riscv_vfmacc(t_high0, n0, minus_step_low, SIZE_MAX);
     const vfloat64m2_t t1 = __riscv_vfmacc(t_high1, n1, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t horner10_0 = __riscv_vfmacc(exp_c10, exp_c11, t0, SIZE_MAX);
-    const vfloat64m2_t horner10_1 = __riscv_vfmacc(exp_c10, exp_c11, t1, SIZE_MAX);
+    const vfloat64m2_t horner11_0 = __riscv_vfmacc(exp_c11, exp_c12, t0, SIZE_MAX);
+    const vfloat64m2_t horner11_1 = __riscv_vfmacc(exp_c11, exp_c12, t1, SIZE_MAX);
+    const vfloat64m2_t horner10_0 = __riscv_vfmacc(exp_c10, horner11_0, t0, SIZE_MAX);
+    const vfloat64m2_t horner10_1 = __riscv_vfmacc(exp_c10, horner11_1, t1, SIZE_MAX);
     const vfloat64m2_t horner9_0 = __riscv_vfmacc(exp_c9, horner10_0, t0, SIZE_MAX);
     const vfloat64m2_t horner9_1 = __riscv_vfmacc(exp_c9, horner10_1, t1, SIZE_MAX);
     const vfloat64m2_t horner8_0 = __riscv_vfmacc(exp_c8, horner9_0, t0, SIZE_MAX);
@@ -84,15 +87,8 @@ void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
     const vfloat64m2_t horner1_1 = __riscv_vfmacc(one, horner2_1, t1, SIZE_MAX);
     const vfloat64m2_t exp_t0 = __riscv_vfmacc(one, horner1_0, t0, SIZE_MAX);
     const vfloat64m2_t exp_t1 = __riscv_vfmacc(one, horner1_1, t1, SIZE_MAX);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const vfloat64m2_t capped0 = kiln_rvv_f64_at_most(shifted0, largest_shifted);
-    const vfloat64m2_t capped1 = kiln_rvv_f64_at_most(shifted1, largest_shifted);
-    const vfloat64m2_t excess0 = __riscv_vfsub(shifted0, capped0, SIZE_MAX);
-    const vfloat64m2_t excess1 = __riscv_vfsub(shifted1, capped1, SIZE_MAX);
-    const vfloat64m2_t scaled0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(capped0), SIZE_MAX);
-    const vfloat64m2_t scaled1 = __riscv_vfmul(exp_t1, kiln_rvv_f64_pow2(capped1), SIZE_MAX);
-    const vfloat64m2_t unflushed0 = __riscv_vfmacc(scaled0, scaled0, excess0, SIZE_MAX);
-    const vfloat64m2_t unflushed1 = __riscv_vfmacc(scaled1, scaled1, excess1, SIZE_MAX);
+    const vfloat64m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(shifted0), SIZE_MAX);
+    const vfloat64m2_t unflushed1 = __riscv_vfmul(exp_t1, kiln_rvv_f64_pow2(shifted1), SIZE_MAX);
     const vfloat64m2_t y0 =
         __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
     const vfloat64m2_t y1 =
@@ -103,12 +99,13 @@ void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
-    const vfloat64m2_t clamped0 = kiln_rvv_f64_at_most(x0, overflowing);
-    const vfloat64m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
+    const vfloat64m2_t shifted0 =
+        kiln_rvv_f64_at_most(__riscv_vfmacc(magic, x0, per_step, SIZE_MAX), highest_shifted);
     const vfloat64m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-    const vfloat64m2_t t_high0 = __riscv_vfmacc(clamped0, n0, minus_step_high, SIZE_MAX);
+    const vfloat64m2_t t_high0 = __riscv_vfmacc(x0, n0, minus_step_high, SIZE_MAX);
     const vfloat64m2_t t0 = __riscv_vfmacc(t_high0, n0, minus_step_low, SIZE_MAX);
-    const vfloat64m2_t horner10_0 = __riscv_vfmacc(exp_c10, exp_c11, t0, SIZE_MAX);
+    const vfloat64m2_t horner11_0 = __riscv_vfmacc(exp_c11, exp_c12, t0, SIZE_MAX);
+    const vfloat64m2_t horner10_0 = __riscv_vfmacc(exp_c10, horner11_0, t0, SIZE_MAX);
     const vfloat64m2_t horner9_0 = __riscv_vfmacc(exp_c9, horner10_0, t0, SIZE_MAX);
     const vfloat64m2_t horner8_0 = __riscv_vfmacc(exp_c8, horner9_0, t0, SIZE_MAX);
     const vfloat64m2_t horner7_0 = __riscv_vfmacc(exp_c7, horner8_0, t0, SIZE_MAX);
@@ -119,10 +116,7 @@ void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, double* y) {
     const vfloat64m2_t horner2_0 = __riscv_vfmacc(exp_c2, horner3_0, t0, SIZE_MAX);
     const vfloat64m2_t horner1_0 = __riscv_vfmacc(one, horner2_0, t0, SIZE_MAX);
     const vfloat64m2_t exp_t0 = __riscv_vfmacc(one, horner1_0, t0, SIZE_MAX);
-    const vfloat64m2_t capped0 = kiln_rvv_f64_at_most(shifted0, largest_shifted);
-    const vfloat64m2_t excess0 = __riscv_vfsub(shifted0, capped0, SIZE_MAX);
-    const vfloat64m2_t scaled0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(capped0), SIZE_MAX);
-    const vfloat64m2_t unflushed0 = __riscv_vfmacc(scaled0, scaled0, excess0, SIZE_MAX);
+    const vfloat64m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(shifted0), SIZE_MAX);
     const vfloat64m2_t y0 =
         __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
     __riscv_vse64(y + i, y0, count);

@@ -7,18 +7,18 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-#ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
-#define KILN_SCALAR_F64_AT_MOST_DEFINED
-KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
-  return limit < x ? limit : x;
-}
-#endif
-
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
+}
+#endif
+
+#ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
+#define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
+  return limit < x ? limit : x;
 }
 #endif
 
@@ -33,37 +33,39 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 }
 #endif
 
-void kiln_f64_vexp_ukernel__scalar_x1(size_t n, const double* x, double* y) {
-  const double overflowing = 709.955999688524;
+KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x1(size_t n, const double* x, double* y) {
   const double per_step = 1.4426950408889634;
   const double magic = 6755399441056767.0;
+  const double highest_shifted = 6755399441057790.0;
   const double minus_step_high = -0.6931471805598903;
   const double minus_step_low = -5.497923018708371e-14;
-  const double exp_c11 = 2.5007783679019103e-08;
-  const double exp_c10 = 2.7630427471283026e-07;
-  const double exp_c9 = 2.755756091541284e-06;
-  const double exp_c8 = 2.4801492529067368e-05;
-  const double exp_c7 = 0.00019841269536643346;
-  const double exp_c6 = 0.001388888894427336;
-  const double exp_c5 = 0.008333333333479576;
-  const double exp_c4 = 0.04166666666652716;
-  const double exp_c3 = 0.16666666666666438;
-  const double exp_c2 = 0.5000000000000011;
+  const double exp_c12 = 2.4682185224203185e-09;
+  const double exp_c11 = 2.482225755734548e-08;
+  const double exp_c10 = 2.755252149322948e-07;
+  const double exp_c9 = 2.7558137495330075e-06;
+  const double exp_c8 = 2.4801578681724713e-05;
+  const double exp_c7 = 0.00019841268878477872;
+  const double exp_c6 = 0.0013888888905800713;
+  const double exp_c5 = 0.008333333333817835;
+  const double exp_c4 = 0.04166666666658552;
+  const double exp_c3 = 0.16666666666665753;
+  const double exp_c2 = 0.5000000000000009;
   const double one = 1.0;
-  const double largest_shifted = 6755399441057790.0;
   const double ln_smallest_normal = -708.3964185322641;
   const double zero = 0.0;
 
   size_t i = 0;
   for (; i < n; i++) {
     const double x0 = x[i];
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const double clamped0 = kiln_scalar_f64_at_most(x0, overflowing);
-    const double shifted0 = kiln_scalar_f64_rounded(clamped0 * per_step) + magic;
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const double shifted0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x0 * per_step) + magic, highest_shifted);
     const double n0 = shifted0 - magic;
-    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + clamped0;
+    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + x0;
     const double t0 = kiln_scalar_f64_rounded(n0 * minus_step_low) + t_high0;
-    const double horner10_0 = kiln_scalar_f64_rounded(exp_c11 * t0) + exp_c10;
+    const double horner11_0 = kiln_scalar_f64_rounded(exp_c12 * t0) + exp_c11;
+    const double horner10_0 = kiln_scalar_f64_rounded(horner11_0 * t0) + exp_c10;
     const double horner9_0 = kiln_scalar_f64_rounded(horner10_0 * t0) + exp_c9;
     const double horner8_0 = kiln_scalar_f64_rounded(horner9_0 * t0) + exp_c8;
     const double horner7_0 = kiln_scalar_f64_rounded(horner8_0 * t0) + exp_c7;
@@ -74,12 +76,7 @@ void kiln_f64_vexp_ukernel__scalar_x1(size_t n, const double* x, double* y) {
     const double horner2_0 = kiln_scalar_f64_rounded(horner3_0 * t0) + exp_c2;
     const double horner1_0 = kiln_scalar_f64_rounded(horner2_0 * t0) + one;
     const double exp_t0 = kiln_scalar_f64_rounded(horner1_0 * t0) + one;
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const double capped0 = kiln_scalar_f64_at_most(shifted0, largest_shifted);
-    const double excess0 = shifted0 - capped0;
-    const double scaled0 = exp_t0 * kiln_scalar_f64_pow2(capped0);
-    const double unflushed0 =
-        kiln_scalar_f64_rounded(scaled0 * excess0) + kiln_scalar_f64_rounded(scaled0);
+    const double unflushed0 = exp_t0 * kiln_scalar_f64_pow2(shifted0);
     const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
     y[i] = y0;
   }

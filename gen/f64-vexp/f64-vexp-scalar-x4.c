@@ -7,18 +7,18 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-#ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
-#define KILN_SCALAR_F64_AT_MOST_DEFINED
-KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
-  return limit < x ? limit : x;
-}
-#endif
-
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
+}
+#endif
+
+#ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
+#define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
+  return limit < x ? limit : x;
 }
 #endif
 
@@ -33,24 +33,24 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 }
 #endif
 
-void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
-  const double overflowing = 709.955999688524;
+KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
   const double per_step = 1.4426950408889634;
   const double magic = 6755399441056767.0;
+  const double highest_shifted = 6755399441057790.0;
   const double minus_step_high = -0.6931471805598903;
   const double minus_step_low = -5.497923018708371e-14;
-  const double exp_c11 = 2.5007783679019103e-08;
-  const double exp_c10 = 2.7630427471283026e-07;
-  const double exp_c9 = 2.755756091541284e-06;
-  const double exp_c8 = 2.4801492529067368e-05;
-  const double exp_c7 = 0.00019841269536643346;
-  const double exp_c6 = 0.001388888894427336;
-  const double exp_c5 = 0.008333333333479576;
-  const double exp_c4 = 0.04166666666652716;
-  const double exp_c3 = 0.16666666666666438;
-  const double exp_c2 = 0.5000000000000011;
+  const double exp_c12 = 2.4682185224203185e-09;
+  const double exp_c11 = 2.482225755734548e-08;
+  const double exp_c10 = 2.755252149322948e-07;
+  const double exp_c9 = 2.7558137495330075e-06;
+  const double exp_c8 = 2.4801578681724713e-05;
+  const double exp_c7 = 0.00019841268878477872;
+  const double exp_c6 = 0.0013888888905800713;
+  const double exp_c5 = 0.008333333333817835;
+  const double exp_c4 = 0.04166666666658552;
+  const double exp_c3 = 0.16666666666665753;
+  const double exp_c2 = 0.5000000000000009;
   const double one = 1.0;
-  const double largest_shifted = 6755399441057790.0;
   const double ln_smallest_normal = -708.3964185322641;
   const double zero = 0.0;
 
@@ -60,31 +60,36 @@ void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
     const double x1 = x[i + 1];
     const double x2 = x[i + 2];
     const double x3 = x[i + 3];
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const double clamped0 = kiln_scalar_f64_at_most(x0, overflowing);
-    const double clamped1 = kiln_scalar_f64_at_most(x1, overflowing);
-    const double clamped2 = kiln_scalar_f64_at_most(x2, overflowing);
-    const double clamped3 = kiln_scalar_f64_at_most(x3, overflowing);
-    const double shifted0 = kiln_scalar_f64_rounded(clamped0 * per_step) + magic;
-    const double shifted1 = kiln_scalar_f64_rounded(clamped1 * per_step) + magic;
-    const double shifted2 = kiln_scalar_f64_rounded(clamped2 * per_step) + magic;
-    const double shifted3 = kiln_scalar_f64_rounded(clamped3 * per_step) + magic;
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const double shifted0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x0 * per_step) + magic, highest_shifted);
+    const double shifted1 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x1 * per_step) + magic, highest_shifted);
+    const double shifted2 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x2 * per_step) + magic, highest_shifted);
+    const double shifted3 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x3 * per_step) + magic, highest_shifted);
     const double n0 = shifted0 - magic;
     const double n1 = shifted1 - magic;
     const double n2 = shifted2 - magic;
     const double n3 = shifted3 - magic;
-    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + clamped0;
-    const double t_high1 = kiln_scalar_f64_rounded(n1 * minus_step_high) + clamped1;
-    const double t_high2 = kiln_scalar_f64_rounded(n2 * minus_step_high) + clamped2;
-    const double t_high3 = kiln_scalar_f64_rounded(n3 * minus_step_high) + clamped3;
+    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + x0;
+    const double t_high1 = kiln_scalar_f64_rounded(n1 * minus_step_high) + x1;
+    const double t_high2 = kiln_scalar_f64_rounded(n2 * minus_step_high) + x2;
+    const double t_high3 = kiln_scalar_f64_rounded(n3 * minus_step_high) + x3;
     const double t0 = kiln_scalar_f64_rounded(n0 * minus_step_low) + t_high0;
     const double t1 = kiln_scalar_f64_rounded(n1 * minus_step_low) + t_high1;
     const double t2 = kiln_scalar_f64_rounded(n2 * minus_step_low) + t_high2;
     const double t3 = kiln_scalar_f64_rounded(n3 * minus_step_low) + t_high3;
-    const double horner10_0 = kiln_scalar_f64_rounded(exp_c11 * t0) + exp_c10;
-    const double horner10_1 = kiln_scalar_f64_rounded(exp_c11 * t1) + exp_c10;
-    const double horner10_2 = kiln_scalar_f64_rounded(exp_c11 * t2) + exp_c10;
-    const double horner10_3 = kiln_scalar_f64_rounded(exp_c11 * t3) + exp_c10;
+    const double horner11_0 = kiln_scalar_f64_rounded(exp_c12 * t0) + exp_c11;
+    const double horner11_1 = kiln_scalar_f64_rounded(exp_c12 * t1) + exp_c11;
+    const double horner11_2 = kiln_scalar_f64_rounded(exp_c12 * t2) + exp_c11;
+    const double horner11_3 = kiln_scalar_f64_rounded(exp_c12 * t3) + exp_c11;
+    const double horner10_0 = kiln_scalar_f64_rounded(horner11_0 * t0) + exp_c10;
+    const double horner10_1 = kiln_scalar_f64_rounded(horner11_1 * t1) + exp_c10;
+    const double horner10_2 = kiln_scalar_f64_rounded(horner11_2 * t2) + exp_c10;
+    const double horner10_3 = kiln_scalar_f64_rounded(horner11_3 * t3) + exp_c10;
     const double horner9_0 = kiln_scalar_f64_rounded(horner10_0 * t0) + exp_c9;
     const double horner9_1 = kiln_scalar_f64_rounded(horner10_1 * t1) + exp_c9;
     const double horner9_2 = kiln_scalar_f64_rounded(horner10_2 * t2) + exp_c9;
@@ -125,27 +130,10 @@ void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
     const double exp_t1 = kiln_scalar_f64_rounded(horner1_1 * t1) + one;
     const double exp_t2 = kiln_scalar_f64_rounded(horner1_2 * t2) + one;
     const double exp_t3 = kiln_scalar_f64_rounded(horner1_3 * t3) + one;
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const double capped0 = kiln_scalar_f64_at_most(shifted0, largest_shifted);
-    const double capped1 = kiln_scalar_f64_at_most(shifted1, largest_shifted);
-    const double capped2 = kiln_scalar_f64_at_most(shifted2, largest_shifted);
-    const double capped3 = kiln_scalar_f64_at_most(shifted3, largest_shifted);
-    const double excess0 = shifted0 - capped0;
-    const double excess1 = shifted1 - capped1;
-    const double excess2 = shifted2 - capped2;
-    const double excess3 = shifted3 - capped3;
-    const double scaled0 = exp_t0 * kiln_scalar_f64_pow2(capped0);
-    const double scaled1 = exp_t1 * kiln_scalar_f64_pow2(capped1);
-    const double scaled2 = exp_t2 * kiln_scalar_f64_pow2(capped2);
-    const double scaled3 = exp_t3 * kiln_scalar_f64_pow2(capped3);
-    const double unflushed0 =
-        kiln_scalar_f64_rounded(scaled0 * excess0) + kiln_scalar_f64_rounded(scaled0);
-    const double unflushed1 =
-        kiln_scalar_f64_rounded(scaled1 * excess1) + kiln_scalar_f64_rounded(scaled1);
-    const double unflushed2 =
-        kiln_scalar_f64_rounded(scaled2 * excess2) + kiln_scalar_f64_rounded(scaled2);
-    const double unflushed3 =
-        kiln_scalar_f64_rounded(scaled3 * excess3) + kiln_scalar_f64_rounded(scaled3);
+    const double unflushed0 = exp_t0 * kiln_scalar_f64_pow2(shifted0);
+    const double unflushed1 = exp_t1 * kiln_scalar_f64_pow2(shifted1);
+    const double unflushed2 = exp_t2 * kiln_scalar_f64_pow2(shifted2);
+    const double unflushed3 = exp_t3 * kiln_scalar_f64_pow2(shifted3);
     const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
     const double y1 = (x1 < ln_smallest_normal) ? zero : unflushed1;
     const double y2 = (x2 < ln_smallest_normal) ? zero : unflushed2;
@@ -157,12 +145,13 @@ void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
   }
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double clamped0 = kiln_scalar_f64_at_most(x0, overflowing);
-    const double shifted0 = kiln_scalar_f64_rounded(clamped0 * per_step) + magic;
+    const double shifted0 =
+        kiln_scalar_f64_at_most(kiln_scalar_f64_rounded(x0 * per_step) + magic, highest_shifted);
     const double n0 = shifted0 - magic;
-    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + clamped0;
+    const double t_high0 = kiln_scalar_f64_rounded(n0 * minus_step_high) + x0;
     const double t0 = kiln_scalar_f64_rounded(n0 * minus_step_low) + t_high0;
-    const double horner10_0 = kiln_scalar_f64_rounded(exp_c11 * t0) + exp_c10;
+    const double horner11_0 = kiln_scalar_f64_rounded(exp_c12 * t0) + exp_c11;
+    const double horner10_0 = kiln_scalar_f64_rounded(horner11_0 * t0) + exp_c10;
     const double horner9_0 = kiln_scalar_f64_rounded(horner10_0 * t0) + exp_c9;
     const double horner8_0 = kiln_scalar_f64_rounded(horner9_0 * t0) + exp_c8;
     const double horner7_0 = kiln_scalar_f64_rounded(horner8_0 * t0) + exp_c7;
@@ -173,11 +162,7 @@ void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
     const double horner2_0 = kiln_scalar_f64_rounded(horner3_0 * t0) + exp_c2;
     const double horner1_0 = kiln_scalar_f64_rounded(horner2_0 * t0) + one;
     const double exp_t0 = kiln_scalar_f64_rounded(horner1_0 * t0) + one;
-    const double capped0 = kiln_scalar_f64_at_most(shifted0, largest_shifted);
-    const double excess0 = shifted0 - capped0;
-    const double scaled0 = exp_t0 * kiln_scalar_f64_pow2(capped0);
-    const double unflushed0 =
-        kiln_scalar_f64_rounded(scaled0 * excess0) + kiln_scalar_f64_rounded(scaled0);
+    const double unflushed0 = exp_t0 * kiln_scalar_f64_pow2(shifted0);
     const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
     y[i] = y0;
   }

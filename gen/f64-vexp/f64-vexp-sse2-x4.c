@@ -29,47 +29,50 @@ KILN_INLINE __m128d kiln_sse2_f64_pow2(__m128d shifted) {
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
-  const __m128d overflowing = _mm_set1_pd(709.955999688524);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
   const __m128d per_step = _mm_set1_pd(1.4426950408889634);
   const __m128d magic = _mm_set1_pd(6755399441056767.0);
+  const __m128d highest_shifted = _mm_set1_pd(6755399441057790.0);
   const __m128d minus_step_high = _mm_set1_pd(-0.6931471805598903);
   const __m128d minus_step_low = _mm_set1_pd(-5.497923018708371e-14);
-  const __m128d exp_c11 = _mm_set1_pd(2.5007783679019103e-08);
-  const __m128d exp_c10 = _mm_set1_pd(2.7630427471283026e-07);
-  const __m128d exp_c9 = _mm_set1_pd(2.755756091541284e-06);
-  const __m128d exp_c8 = _mm_set1_pd(2.4801492529067368e-05);
-  const __m128d exp_c7 = _mm_set1_pd(0.00019841269536643346);
-  const __m128d exp_c6 = _mm_set1_pd(0.001388888894427336);
-  const __m128d exp_c5 = _mm_set1_pd(0.008333333333479576);
-  const __m128d exp_c4 = _mm_set1_pd(0.04166666666652716);
-  const __m128d exp_c3 = _mm_set1_pd(0.16666666666666438);
-  const __m128d exp_c2 = _mm_set1_pd(0.5000000000000011);
+  const __m128d exp_c12 = _mm_set1_pd(2.4682185224203185e-09);
+  const __m128d exp_c11 = _mm_set1_pd(2.482225755734548e-08);
+  const __m128d exp_c10 = _mm_set1_pd(2.755252149322948e-07);
+  const __m128d exp_c9 = _mm_set1_pd(2.7558137495330075e-06);
+  const __m128d exp_c8 = _mm_set1_pd(2.4801578681724713e-05);
+  const __m128d exp_c7 = _mm_set1_pd(0.00019841268878477872);
+  const __m128d exp_c6 = _mm_set1_pd(0.0013888888905800713);
+  const __m128d exp_c5 = _mm_set1_pd(0.008333333333817835);
+  const __m128d exp_c4 = _mm_set1_pd(0.04166666666658552);
+  const __m128d exp_c3 = _mm_set1_pd(0.16666666666665753);
+  const __m128d exp_c2 = _mm_set1_pd(0.5000000000000009);
   const __m128d one = _mm_set1_pd(1.0);
-  const __m128d largest_shifted = _mm_set1_pd(6755399441057790.0);
   const __m128d ln_smallest_normal = _mm_set1_pd(-708.3964185322641);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + i + 2);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m128d clamped0 = _mm_min_pd(overflowing, x0);
-    const __m128d clamped1 = _mm_min_pd(overflowing, x1);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
     const __m128d shifted0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(clamped0, per_step)), magic);
+        _mm_min_pd(highest_shifted, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, per_step)),
+        magic));
     const __m128d shifted1 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(clamped1, per_step)), magic);
+        _mm_min_pd(highest_shifted, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x1, per_step)),
+        magic));
     const __m128d n0 = _mm_sub_pd(shifted0, magic);
     const __m128d n1 = _mm_sub_pd(shifted1, magic);
-    const __m128d t_high0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), clamped0);
-    const __m128d t_high1 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n1, minus_step_high)), clamped1);
+    const __m128d t_high0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), x0);
+    const __m128d t_high1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n1, minus_step_high)), x1);
     const __m128d t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_low)), t_high0);
     const __m128d t1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n1, minus_step_low)), t_high1);
-    const __m128d horner10_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c11, t0)), exp_c10);
-    const __m128d horner10_1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c11, t1)), exp_c10);
+    const __m128d horner11_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c12, t0)), exp_c11);
+    const __m128d horner11_1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c12, t1)), exp_c11);
+    const __m128d horner10_0 =
+        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner11_0, t0)), exp_c10);
+    const __m128d horner10_1 =
+        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner11_1, t1)), exp_c10);
     const __m128d horner9_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner10_0, t0)), exp_c9);
     const __m128d horner9_1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner10_1, t1)), exp_c9);
     const __m128d horner8_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner9_0, t0)), exp_c8);
@@ -90,19 +93,8 @@ void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
     const __m128d horner1_1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_1, t1)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
     const __m128d exp_t1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_1, t1)), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const __m128d capped0 = _mm_min_pd(largest_shifted, shifted0);
-    const __m128d capped1 = _mm_min_pd(largest_shifted, shifted1);
-    const __m128d excess0 = _mm_sub_pd(shifted0, capped0);
-    const __m128d excess1 = _mm_sub_pd(shifted1, capped1);
-    const __m128d scaled0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(capped0));
-    const __m128d scaled1 = _mm_mul_pd(exp_t1, kiln_sse2_f64_pow2(capped1));
-    const __m128d unflushed0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(scaled0, excess0)),
-        kiln_sse2_f64_rounded(scaled0));
-    const __m128d unflushed1 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(scaled1, excess1)),
-        kiln_sse2_f64_rounded(scaled1));
+    const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
+    const __m128d unflushed1 = _mm_mul_pd(exp_t1, kiln_sse2_f64_pow2(shifted1));
     const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
     const __m128d y1 = _mm_andnot_pd(_mm_cmplt_pd(x1, ln_smallest_normal), unflushed1);
     _mm_storeu_pd(y + i, y0);
@@ -110,14 +102,15 @@ void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
-    const __m128d clamped0 = _mm_min_pd(overflowing, x0);
     const __m128d shifted0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(clamped0, per_step)), magic);
+        _mm_min_pd(highest_shifted, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, per_step)),
+        magic));
     const __m128d n0 = _mm_sub_pd(shifted0, magic);
-    const __m128d t_high0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), clamped0);
+    const __m128d t_high0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), x0);
     const __m128d t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_low)), t_high0);
-    const __m128d horner10_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c11, t0)), exp_c10);
+    const __m128d horner11_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c12, t0)), exp_c11);
+    const __m128d horner10_0 =
+        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner11_0, t0)), exp_c10);
     const __m128d horner9_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner10_0, t0)), exp_c9);
     const __m128d horner8_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner9_0, t0)), exp_c8);
     const __m128d horner7_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner8_0, t0)), exp_c7);
@@ -128,25 +121,21 @@ void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
     const __m128d horner2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner3_0, t0)), exp_c2);
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
-    const __m128d capped0 = _mm_min_pd(largest_shifted, shifted0);
-    const __m128d excess0 = _mm_sub_pd(shifted0, capped0);
-    const __m128d scaled0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(capped0));
-    const __m128d unflushed0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(scaled0, excess0)),
-        kiln_sse2_f64_rounded(scaled0));
+    const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
     const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
     _mm_storeu_pd(y + i, y0);
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
-    const __m128d clamped0 = _mm_min_pd(overflowing, x0);
     const __m128d shifted0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(clamped0, per_step)), magic);
+        _mm_min_pd(highest_shifted, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, per_step)),
+        magic));
     const __m128d n0 = _mm_sub_pd(shifted0, magic);
-    const __m128d t_high0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), clamped0);
+    const __m128d t_high0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_high)), x0);
     const __m128d t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(n0, minus_step_low)), t_high0);
-    const __m128d horner10_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c11, t0)), exp_c10);
+    const __m128d horner11_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(exp_c12, t0)), exp_c11);
+    const __m128d horner10_0 =
+        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner11_0, t0)), exp_c10);
     const __m128d horner9_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner10_0, t0)), exp_c9);
     const __m128d horner8_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner9_0, t0)), exp_c8);
     const __m128d horner7_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner8_0, t0)), exp_c7);
@@ -157,12 +146,7 @@ void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, double* y) {
     const __m128d horner2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner3_0, t0)), exp_c2);
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
-    const __m128d capped0 = _mm_min_pd(largest_shifted, shifted0);
-    const __m128d excess0 = _mm_sub_pd(shifted0, capped0);
-    const __m128d scaled0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(capped0));
-    const __m128d unflushed0 =
-        _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(scaled0, excess0)),
-        kiln_sse2_f64_rounded(scaled0));
+    const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
     const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
     _mm_store_sd(y + i, y0);
   }

@@ -19,24 +19,24 @@ KILN_INLINE svfloat64_t kiln_sve_f64_pow2(svfloat64_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
-  const svfloat64_t overflowing = svdup_f64(709.955999688524);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
   const svfloat64_t per_step = svdup_f64(1.4426950408889634);
   const svfloat64_t magic = svdup_f64(6755399441056767.0);
+  const svfloat64_t highest_shifted = svdup_f64(6755399441057790.0);
   const svfloat64_t minus_step_high = svdup_f64(-0.6931471805598903);
   const svfloat64_t minus_step_low = svdup_f64(-5.497923018708371e-14);
-  const svfloat64_t exp_c11 = svdup_f64(2.5007783679019103e-08);
-  const svfloat64_t exp_c10 = svdup_f64(2.7630427471283026e-07);
-  const svfloat64_t exp_c9 = svdup_f64(2.755756091541284e-06);
-  const svfloat64_t exp_c8 = svdup_f64(2.4801492529067368e-05);
-  const svfloat64_t exp_c7 = svdup_f64(0.00019841269536643346);
-  const svfloat64_t exp_c6 = svdup_f64(0.001388888894427336);
-  const svfloat64_t exp_c5 = svdup_f64(0.008333333333479576);
-  const svfloat64_t exp_c4 = svdup_f64(0.04166666666652716);
-  const svfloat64_t exp_c3 = svdup_f64(0.16666666666666438);
-  const svfloat64_t exp_c2 = svdup_f64(0.5000000000000011);
+  const svfloat64_t exp_c12 = svdup_f64(2.4682185224203185e-09);
+  const svfloat64_t exp_c11 = svdup_f64(2.482225755734548e-08);
+  const svfloat64_t exp_c10 = svdup_f64(2.755252149322948e-07);
+  const svfloat64_t exp_c9 = svdup_f64(2.7558137495330075e-06);
+  const svfloat64_t exp_c8 = svdup_f64(2.4801578681724713e-05);
+  const svfloat64_t exp_c7 = svdup_f64(0.00019841268878477872);
+  const svfloat64_t exp_c6 = svdup_f64(0.0013888888905800713);
+  const svfloat64_t exp_c5 = svdup_f64(0.008333333333817835);
+  const svfloat64_t exp_c4 = svdup_f64(0.04166666666658552);
+  const svfloat64_t exp_c3 = svdup_f64(0.16666666666665753);
+  const svfloat64_t exp_c2 = svdup_f64(0.5000000000000009);
   const svfloat64_t one = svdup_f64(1.0);
-  const svfloat64_t largest_shifted = svdup_f64(6755399441057790.0);
   const svfloat64_t ln_smallest_normal = svdup_f64(-708.3964185322641);
   const svfloat64_t zero = svdup_f64(0.0);
 
@@ -45,19 +45,22 @@ void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const svfloat64_t x0 = svld1(svptrue_b64(), x + i);
     const svfloat64_t x1 = svld1(svptrue_b64(), x + i + lanes);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const svfloat64_t clamped0 = svmin_x(svptrue_b64(), x0, overflowing);
-    const svfloat64_t clamped1 = svmin_x(svptrue_b64(), x1, overflowing);
-    const svfloat64_t shifted0 = svmad_x(svptrue_b64(), clamped0, per_step, magic);
-    const svfloat64_t shifted1 = svmad_x(svptrue_b64(), clamped1, per_step, magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const svfloat64_t shifted0 =
+        svmin_x(svptrue_b64(), svmad_x(svptrue_b64(), x0, per_step, magic), highest_shifted);
+    const svfloat64_t shifted1 =
+        svmin_x(svptrue_b64(), svmad_x(svptrue_b64(), x1, per_step, magic), highest_shifted);
     const svfloat64_t n0 = svsub_x(svptrue_b64(), shifted0, magic);
     const svfloat64_t n1 = svsub_x(svptrue_b64(), shifted1, magic);
-    const svfloat64_t t_high0 = svmad_x(svptrue_b64(), n0, minus_step_high, clamped0);
-    const svfloat64_t t_high1 = svmad_x(svptrue_b64(), n1, minus_step_high, clamped1);
+    const svfloat64_t t_high0 = svmad_x(svptrue_b64(), n0, minus_step_high, x0);
+    const svfloat64_t t_high1 = svmad_x(svptrue_b64(), n1, minus_step_high, x1);
     const svfloat64_t t0 = svmad_x(svptrue_b64(), n0, minus_step_low, t_high0);
     const svfloat64_t t1 = svmad_x(svptrue_b64(), n1, minus_step_low, t_high1);
-    const svfloat64_t horner10_0 = svmad_x(svptrue_b64(), exp_c11, t0, exp_c10);
-    const svfloat64_t horner10_1 = svmad_x(svptrue_b64(), exp_c11, t1, exp_c10);
+    const svfloat64_t horner11_0 = svmad_x(svptrue_b64(), exp_c12, t0, exp_c11);
+    const svfloat64_t horner11_1 = svmad_x(svptrue_b64(), exp_c12, t1, exp_c11);
+    const svfloat64_t horner10_0 = svmad_x(svptrue_b64(), horner11_0, t0, exp_c10);
+    const svfloat64_t horner10_1 = svmad_x(svptrue_b64(), horner11_1, t1, exp_c10);
     const svfloat64_t horner9_0 = svmad_x(svptrue_b64(), horner10_0, t0, exp_c9);
     const svfloat64_t horner9_1 = svmad_x(svptrue_b64(), horner10_1, t1, exp_c9);
     const svfloat64_t horner8_0 = svmad_x(svptrue_b64(), horner9_0, t0, exp_c8);
@@ -78,15 +81,8 @@ void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
     const svfloat64_t horner1_1 = svmad_x(svptrue_b64(), horner2_1, t1, one);
     const svfloat64_t exp_t0 = svmad_x(svptrue_b64(), horner1_0, t0, one);
     const svfloat64_t exp_t1 = svmad_x(svptrue_b64(), horner1_1, t1, one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const svfloat64_t capped0 = svmin_x(svptrue_b64(), shifted0, largest_shifted);
-    const svfloat64_t capped1 = svmin_x(svptrue_b64(), shifted1, largest_shifted);
-    const svfloat64_t excess0 = svsub_x(svptrue_b64(), shifted0, capped0);
-    const svfloat64_t excess1 = svsub_x(svptrue_b64(), shifted1, capped1);
-    const svfloat64_t scaled0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(capped0));
-    const svfloat64_t scaled1 = svmul_x(svptrue_b64(), exp_t1, kiln_sve_f64_pow2(capped1));
-    const svfloat64_t unflushed0 = svmad_x(svptrue_b64(), scaled0, excess0, scaled0);
-    const svfloat64_t unflushed1 = svmad_x(svptrue_b64(), scaled1, excess1, scaled1);
+    const svfloat64_t unflushed0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(shifted0));
+    const svfloat64_t unflushed1 = svmul_x(svptrue_b64(), exp_t1, kiln_sve_f64_pow2(shifted1));
     const svfloat64_t y0 = svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero, unflushed0);
     const svfloat64_t y1 = svsel(svcmplt(svptrue_b64(), x1, ln_smallest_normal), zero, unflushed1);
     svst1(svptrue_b64(), y + i, y0);
@@ -95,12 +91,13 @@ void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t x0 = svld1(svwhilelt_b64_u64(0, count), x + i);
-    const svfloat64_t clamped0 = svmin_x(svptrue_b64(), x0, overflowing);
-    const svfloat64_t shifted0 = svmad_x(svptrue_b64(), clamped0, per_step, magic);
+    const svfloat64_t shifted0 =
+        svmin_x(svptrue_b64(), svmad_x(svptrue_b64(), x0, per_step, magic), highest_shifted);
     const svfloat64_t n0 = svsub_x(svptrue_b64(), shifted0, magic);
-    const svfloat64_t t_high0 = svmad_x(svptrue_b64(), n0, minus_step_high, clamped0);
+    const svfloat64_t t_high0 = svmad_x(svptrue_b64(), n0, minus_step_high, x0);
     const svfloat64_t t0 = svmad_x(svptrue_b64(), n0, minus_step_low, t_high0);
-    const svfloat64_t horner10_0 = svmad_x(svptrue_b64(), exp_c11, t0, exp_c10);
+    const svfloat64_t horner11_0 = svmad_x(svptrue_b64(), exp_c12, t0, exp_c11);
+    const svfloat64_t horner10_0 = svmad_x(svptrue_b64(), horner11_0, t0, exp_c10);
     const svfloat64_t horner9_0 = svmad_x(svptrue_b64(), horner10_0, t0, exp_c9);
     const svfloat64_t horner8_0 = svmad_x(svptrue_b64(), horner9_0, t0, exp_c8);
     const svfloat64_t horner7_0 = svmad_x(svptrue_b64(), horner8_0, t0, exp_c7);
@@ -111,10 +108,7 @@ void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, double* y) {
     const svfloat64_t horner2_0 = svmad_x(svptrue_b64(), horner3_0, t0, exp_c2);
     const svfloat64_t horner1_0 = svmad_x(svptrue_b64(), horner2_0, t0, one);
     const svfloat64_t exp_t0 = svmad_x(svptrue_b64(), horner1_0, t0, one);
-    const svfloat64_t capped0 = svmin_x(svptrue_b64(), shifted0, largest_shifted);
-    const svfloat64_t excess0 = svsub_x(svptrue_b64(), shifted0, capped0);
-    const svfloat64_t scaled0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(capped0));
-    const svfloat64_t unflushed0 = svmad_x(svptrue_b64(), scaled0, excess0, scaled0);
+    const svfloat64_t unflushed0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(shifted0));
     const svfloat64_t y0 = svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero, unflushed0);
     svst1(svwhilelt_b64_u64(0, count), y + i, y0);
   }

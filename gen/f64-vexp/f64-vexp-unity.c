@@ -10,7 +10,7 @@
 #include "f64-vexp-avx-x8.c"
 #include "f64-vexp-avx-x16.c"
 #include "f64-vexp-avx2-x8.c"
-#include "f64-vexp-avx2-x16.c"
+#include "f64-vexp-avx2-x20.c"
 #include "f64-vexp-avx512-x16.c"
 #include "f64-vexp-avx512-x32.c"
 #include "f64-vexp-aarch64-x8.c"

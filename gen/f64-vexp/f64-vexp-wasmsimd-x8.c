@@ -10,24 +10,24 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
-  const v128_t overflowing = wasm_f64x2_splat(709.955999688524);
+KILN_ALIGNED void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
   const v128_t per_step = wasm_f64x2_splat(1.4426950408889634);
   const v128_t magic = wasm_f64x2_splat(6755399441056767.0);
+  const v128_t highest_shifted = wasm_f64x2_splat(6755399441057790.0);
   const v128_t minus_step_high = wasm_f64x2_splat(-0.6931471805598903);
   const v128_t minus_step_low = wasm_f64x2_splat(-5.497923018708371e-14);
-  const v128_t exp_c11 = wasm_f64x2_splat(2.5007783679019103e-08);
-  const v128_t exp_c10 = wasm_f64x2_splat(2.7630427471283026e-07);
-  const v128_t exp_c9 = wasm_f64x2_splat(2.755756091541284e-06);
-  const v128_t exp_c8 = wasm_f64x2_splat(2.4801492529067368e-05);
-  const v128_t exp_c7 = wasm_f64x2_splat(0.00019841269536643346);
-  const v128_t exp_c6 = wasm_f64x2_splat(0.001388888894427336);
-  const v128_t exp_c5 = wasm_f64x2_splat(0.008333333333479576);
-  const v128_t exp_c4 = wasm_f64x2_splat(0.04166666666652716);
-  const v128_t exp_c3 = wasm_f64x2_splat(0.16666666666666438);
-  const v128_t exp_c2 = wasm_f64x2_splat(0.5000000000000011);
+  const v128_t exp_c12 = wasm_f64x2_splat(2.4682185224203185e-09);
+  const v128_t exp_c11 = wasm_f64x2_splat(2.482225755734548e-08);
+  const v128_t exp_c10 = wasm_f64x2_splat(2.755252149322948e-07);
+  const v128_t exp_c9 = wasm_f64x2_splat(2.7558137495330075e-06);
+  const v128_t exp_c8 = wasm_f64x2_splat(2.4801578681724713e-05);
+  const v128_t exp_c7 = wasm_f64x2_splat(0.00019841268878477872);
+  const v128_t exp_c6 = wasm_f64x2_splat(0.0013888888905800713);
+  const v128_t exp_c5 = wasm_f64x2_splat(0.008333333333817835);
+  const v128_t exp_c4 = wasm_f64x2_splat(0.04166666666658552);
+  const v128_t exp_c3 = wasm_f64x2_splat(0.16666666666665753);
+  const v128_t exp_c2 = wasm_f64x2_splat(0.5000000000000009);
   const v128_t one = wasm_f64x2_splat(1.0);
-  const v128_t largest_shifted = wasm_f64x2_splat(6755399441057790.0);
   const v128_t ln_smallest_normal = wasm_f64x2_splat(-708.3964185322641);
 
   size_t i = 0;
@@ -36,31 +36,36 @@ void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
     const v128_t x1 = wasm_v128_load(x + i + 2);
     const v128_t x2 = wasm_v128_load(x + i + 4);
     const v128_t x3 = wasm_v128_load(x + i + 6);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const v128_t clamped0 = wasm_f64x2_pmin(x0, overflowing);
-    const v128_t clamped1 = wasm_f64x2_pmin(x1, overflowing);
-    const v128_t clamped2 = wasm_f64x2_pmin(x2, overflowing);
-    const v128_t clamped3 = wasm_f64x2_pmin(x3, overflowing);
-    const v128_t shifted0 = wasm_f64x2_add(wasm_f64x2_mul(clamped0, per_step), magic);
-    const v128_t shifted1 = wasm_f64x2_add(wasm_f64x2_mul(clamped1, per_step), magic);
-    const v128_t shifted2 = wasm_f64x2_add(wasm_f64x2_mul(clamped2, per_step), magic);
-    const v128_t shifted3 = wasm_f64x2_add(wasm_f64x2_mul(clamped3, per_step), magic);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const v128_t shifted0 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x0, per_step), magic), highest_shifted);
+    const v128_t shifted1 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x1, per_step), magic), highest_shifted);
+    const v128_t shifted2 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x2, per_step), magic), highest_shifted);
+    const v128_t shifted3 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x3, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f64x2_sub(shifted0, magic);
     const v128_t n1 = wasm_f64x2_sub(shifted1, magic);
     const v128_t n2 = wasm_f64x2_sub(shifted2, magic);
     const v128_t n3 = wasm_f64x2_sub(shifted3, magic);
-    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), clamped0);
-    const v128_t t_high1 = wasm_f64x2_add(wasm_f64x2_mul(n1, minus_step_high), clamped1);
-    const v128_t t_high2 = wasm_f64x2_add(wasm_f64x2_mul(n2, minus_step_high), clamped2);
-    const v128_t t_high3 = wasm_f64x2_add(wasm_f64x2_mul(n3, minus_step_high), clamped3);
+    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), x0);
+    const v128_t t_high1 = wasm_f64x2_add(wasm_f64x2_mul(n1, minus_step_high), x1);
+    const v128_t t_high2 = wasm_f64x2_add(wasm_f64x2_mul(n2, minus_step_high), x2);
+    const v128_t t_high3 = wasm_f64x2_add(wasm_f64x2_mul(n3, minus_step_high), x3);
     const v128_t t0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_low), t_high0);
     const v128_t t1 = wasm_f64x2_add(wasm_f64x2_mul(n1, minus_step_low), t_high1);
     const v128_t t2 = wasm_f64x2_add(wasm_f64x2_mul(n2, minus_step_low), t_high2);
     const v128_t t3 = wasm_f64x2_add(wasm_f64x2_mul(n3, minus_step_low), t_high3);
-    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t0), exp_c10);
-    const v128_t horner10_1 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t1), exp_c10);
-    const v128_t horner10_2 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t2), exp_c10);
-    const v128_t horner10_3 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t3), exp_c10);
+    const v128_t horner11_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t0), exp_c11);
+    const v128_t horner11_1 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t1), exp_c11);
+    const v128_t horner11_2 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t2), exp_c11);
+    const v128_t horner11_3 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t3), exp_c11);
+    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(horner11_0, t0), exp_c10);
+    const v128_t horner10_1 = wasm_f64x2_add(wasm_f64x2_mul(horner11_1, t1), exp_c10);
+    const v128_t horner10_2 = wasm_f64x2_add(wasm_f64x2_mul(horner11_2, t2), exp_c10);
+    const v128_t horner10_3 = wasm_f64x2_add(wasm_f64x2_mul(horner11_3, t3), exp_c10);
     const v128_t horner9_0 = wasm_f64x2_add(wasm_f64x2_mul(horner10_0, t0), exp_c9);
     const v128_t horner9_1 = wasm_f64x2_add(wasm_f64x2_mul(horner10_1, t1), exp_c9);
     const v128_t horner9_2 = wasm_f64x2_add(wasm_f64x2_mul(horner10_2, t2), exp_c9);
@@ -101,23 +106,10 @@ void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
     const v128_t exp_t1 = wasm_f64x2_add(wasm_f64x2_mul(horner1_1, t1), one);
     const v128_t exp_t2 = wasm_f64x2_add(wasm_f64x2_mul(horner1_2, t2), one);
     const v128_t exp_t3 = wasm_f64x2_add(wasm_f64x2_mul(horner1_3, t3), one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const v128_t capped0 = wasm_f64x2_pmin(shifted0, largest_shifted);
-    const v128_t capped1 = wasm_f64x2_pmin(shifted1, largest_shifted);
-    const v128_t capped2 = wasm_f64x2_pmin(shifted2, largest_shifted);
-    const v128_t capped3 = wasm_f64x2_pmin(shifted3, largest_shifted);
-    const v128_t excess0 = wasm_f64x2_sub(shifted0, capped0);
-    const v128_t excess1 = wasm_f64x2_sub(shifted1, capped1);
-    const v128_t excess2 = wasm_f64x2_sub(shifted2, capped2);
-    const v128_t excess3 = wasm_f64x2_sub(shifted3, capped3);
-    const v128_t scaled0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(capped0, 52));
-    const v128_t scaled1 = wasm_f64x2_mul(exp_t1, wasm_i64x2_shl(capped1, 52));
-    const v128_t scaled2 = wasm_f64x2_mul(exp_t2, wasm_i64x2_shl(capped2, 52));
-    const v128_t scaled3 = wasm_f64x2_mul(exp_t3, wasm_i64x2_shl(capped3, 52));
-    const v128_t unflushed0 = wasm_f64x2_add(wasm_f64x2_mul(scaled0, excess0), scaled0);
-    const v128_t unflushed1 = wasm_f64x2_add(wasm_f64x2_mul(scaled1, excess1), scaled1);
-    const v128_t unflushed2 = wasm_f64x2_add(wasm_f64x2_mul(scaled2, excess2), scaled2);
-    const v128_t unflushed3 = wasm_f64x2_add(wasm_f64x2_mul(scaled3, excess3), scaled3);
+    const v128_t unflushed0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(shifted0, 52));
+    const v128_t unflushed1 = wasm_f64x2_mul(exp_t1, wasm_i64x2_shl(shifted1, 52));
+    const v128_t unflushed2 = wasm_f64x2_mul(exp_t2, wasm_i64x2_shl(shifted2, 52));
+    const v128_t unflushed3 = wasm_f64x2_mul(exp_t3, wasm_i64x2_shl(shifted3, 52));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
     const v128_t y1 = wasm_v128_andnot(unflushed1, wasm_f64x2_lt(x1, ln_smallest_normal));
     const v128_t y2 = wasm_v128_andnot(unflushed2, wasm_f64x2_lt(x2, ln_smallest_normal));
@@ -129,12 +121,13 @@ void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t clamped0 = wasm_f64x2_pmin(x0, overflowing);
-    const v128_t shifted0 = wasm_f64x2_add(wasm_f64x2_mul(clamped0, per_step), magic);
+    const v128_t shifted0 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x0, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f64x2_sub(shifted0, magic);
-    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), clamped0);
+    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), x0);
     const v128_t t0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_low), t_high0);
-    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t0), exp_c10);
+    const v128_t horner11_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t0), exp_c11);
+    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(horner11_0, t0), exp_c10);
     const v128_t horner9_0 = wasm_f64x2_add(wasm_f64x2_mul(horner10_0, t0), exp_c9);
     const v128_t horner8_0 = wasm_f64x2_add(wasm_f64x2_mul(horner9_0, t0), exp_c8);
     const v128_t horner7_0 = wasm_f64x2_add(wasm_f64x2_mul(horner8_0, t0), exp_c7);
@@ -145,21 +138,19 @@ void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
     const v128_t horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(horner3_0, t0), exp_c2);
     const v128_t horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f64x2_add(wasm_f64x2_mul(horner1_0, t0), one);
-    const v128_t capped0 = wasm_f64x2_pmin(shifted0, largest_shifted);
-    const v128_t excess0 = wasm_f64x2_sub(shifted0, capped0);
-    const v128_t scaled0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(capped0, 52));
-    const v128_t unflushed0 = wasm_f64x2_add(wasm_f64x2_mul(scaled0, excess0), scaled0);
+    const v128_t unflushed0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(shifted0, 52));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t clamped0 = wasm_f64x2_pmin(x0, overflowing);
-    const v128_t shifted0 = wasm_f64x2_add(wasm_f64x2_mul(clamped0, per_step), magic);
+    const v128_t shifted0 =
+        wasm_f64x2_pmin(wasm_f64x2_add(wasm_f64x2_mul(x0, per_step), magic), highest_shifted);
     const v128_t n0 = wasm_f64x2_sub(shifted0, magic);
-    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), clamped0);
+    const v128_t t_high0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_high), x0);
     const v128_t t0 = wasm_f64x2_add(wasm_f64x2_mul(n0, minus_step_low), t_high0);
-    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c11, t0), exp_c10);
+    const v128_t horner11_0 = wasm_f64x2_add(wasm_f64x2_mul(exp_c12, t0), exp_c11);
+    const v128_t horner10_0 = wasm_f64x2_add(wasm_f64x2_mul(horner11_0, t0), exp_c10);
     const v128_t horner9_0 = wasm_f64x2_add(wasm_f64x2_mul(horner10_0, t0), exp_c9);
     const v128_t horner8_0 = wasm_f64x2_add(wasm_f64x2_mul(horner9_0, t0), exp_c8);
     const v128_t horner7_0 = wasm_f64x2_add(wasm_f64x2_mul(horner8_0, t0), exp_c7);
@@ -170,10 +161,7 @@ void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
     const v128_t horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(horner3_0, t0), exp_c2);
     const v128_t horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f64x2_add(wasm_f64x2_mul(horner1_0, t0), one);
-    const v128_t capped0 = wasm_f64x2_pmin(shifted0, largest_shifted);
-    const v128_t excess0 = wasm_f64x2_sub(shifted0, capped0);
-    const v128_t scaled0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(capped0, 52));
-    const v128_t unflushed0 = wasm_f64x2_add(wasm_f64x2_mul(scaled0, excess0), scaled0);
+    const v128_t unflushed0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(shifted0, 52));
     const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
     wasm_v128_store64_lane(y + i, y0, 0);
   }

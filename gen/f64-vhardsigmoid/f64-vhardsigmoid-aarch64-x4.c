@@ -19,7 +19,8 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_rounded(float64x2_t x) {
 }
 #endif
 
-void kiln_f64_vhardsigmoid_ukernel__aarch64_x4(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x4(size_t n, const double* x,
+    double slope, double* y) {
   const float64x2_t slope_lanes = vdupq_n_f64(slope);
   const float64x2_t one_half = vdupq_n_f64(0.5);
   const float64x2_t zero = vdupq_n_f64(0.0);
@@ -38,14 +39,20 @@ void kiln_f64_vhardsigmoid_ukernel__aarch64_x4(size_t n, const double* x, double
     vst1q_f64(y + i, y0);
     vst1q_f64(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
     const float64x2_t line0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
+    const float64x2_t line1 =
+        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
     const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
+    const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t line0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);

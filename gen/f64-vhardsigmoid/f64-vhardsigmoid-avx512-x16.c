@@ -21,7 +21,8 @@ KILN_INLINE __m512d kiln_avx512_f64_rounded(__m512d x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const double* x,
+    double slope, double* y) {
   const __m512d slope_lanes = _mm512_set1_pd(slope);
   const __m512d one_half = _mm512_set1_pd(0.5);
   const __m512d zero = _mm512_set1_pd(0.0);
@@ -29,8 +30,26 @@ void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const double* x, double
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      const __m512d line0 =
+          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+      _mm512_storeu_pd(y + i, y0);
+    }
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+      const __m512d line0 =
+          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+      _mm512_storeu_pd(y + i + 8, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d x1 = _mm512_loadu_pd(x + i + 8);
+    const __m512d x1 = _mm512_loadu_pd(x + n - 8);
     const __m512d line0 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
     const __m512d line1 =
@@ -38,16 +57,8 @@ void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const double* x, double
     const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
     const __m512d y1 = _mm512_min_pd(one, _mm512_max_pd(zero, line1));
     _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d line0 =
-        _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-    const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-    _mm512_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_pd(y + n - 8, y1);
+  } else {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d line0 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);

@@ -25,7 +25,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_at_most(vfloat64m2_t x, vfloat64m2_t limit
 }
 #endif
 
-void kiln_f64_vhardsigmoid_ukernel__rvv_x2v(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__rvv_x2v(size_t n, const double* x, double slope,
+    double* y) {
   const vfloat64m2_t slope_lanes = __riscv_vfmv_v_f_f64m2(slope, SIZE_MAX);
   const vfloat64m2_t one_half = __riscv_vfmv_v_f_f64m2(0.5, SIZE_MAX);
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);

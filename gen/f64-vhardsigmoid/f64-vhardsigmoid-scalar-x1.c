@@ -30,7 +30,8 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 }
 #endif
 
-void kiln_f64_vhardsigmoid_ukernel__scalar_x1(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__scalar_x1(size_t n, const double* x, double slope,
+    double* y) {
   const double one_half = 0.5;
   const double zero = 0.0;
   const double one = 1.0;

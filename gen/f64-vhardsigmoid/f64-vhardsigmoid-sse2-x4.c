@@ -21,7 +21,8 @@ KILN_INLINE __m128d kiln_sse2_f64_rounded(__m128d x) {
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double* x, double slope,
+    double* y) {
   const __m128d slope_lanes = _mm_set1_pd(slope);
   const __m128d one_half = _mm_set1_pd(0.5);
   const __m128d zero = _mm_set1_pd(0.0);
@@ -29,22 +30,33 @@ void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double* x, double sl
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      const __m128d line0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+      const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
+      _mm_storeu_pd(y + i, y0);
+    }
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i + 2);
+      const __m128d line0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+      const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
+      _mm_storeu_pd(y + i + 2, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
-    const __m128d x1 = _mm_loadu_pd(x + i + 2);
+    const __m128d x1 = _mm_loadu_pd(x + n - 2);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
     const __m128d line1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x1, slope_lanes)), one_half);
     const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
     const __m128d y1 = _mm_min_pd(one, _mm_max_pd(zero, line1));
     _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const __m128d x0 = _mm_loadu_pd(x + i);
-    const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    _mm_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm_storeu_pd(y + n - 2, y1);
+  } else {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
     const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));

@@ -21,7 +21,8 @@ KILN_INLINE svfloat64_t kiln_sve_f64_rounded(svfloat64_t x) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f64_vhardsigmoid_ukernel__sve_x1v(size_t n, const double* x, double slope, double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sve_x1v(size_t n, const double* x, double slope,
+    double* y) {
   const svfloat64_t slope_lanes = svdup_f64(slope);
   const svfloat64_t one_half = svdup_f64(0.5);
   const svfloat64_t zero = svdup_f64(0.0);

@@ -11,8 +11,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4(size_t n, const double* x, double slope,
-    double* y) {
+KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4(size_t n, const double* x,
+    double slope, double* y) {
   const v128_t slope_lanes = wasm_f64x2_splat(slope);
   const v128_t one_half = wasm_f64x2_splat(0.5);
   const v128_t zero = wasm_f64x2_splat(0.0);
@@ -29,13 +29,18 @@ void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4(size_t n, const double* x, doubl
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 2);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
+    const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
     const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
+    const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + n - 2, y1);
+  } else {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
     const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);

@@ -10,7 +10,7 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_videntity_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -18,11 +18,14 @@ void kiln_f64_videntity_ukernel__aarch64_x4(size_t n, const double* x, double* y
     vst1q_f64(y + i, x0);
     vst1q_f64(y + i + 2, x1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
     vst1q_f64(y + i, x0);
-  }
-  if (i != n) {
+    vst1q_f64(y + n - 2, x1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     vst1q_lane_f64(y + i, x0, 0);
   }

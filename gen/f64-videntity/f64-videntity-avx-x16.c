@@ -34,23 +34,43 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_videntity_ukernel__avx_x16(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__avx_x16(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      _mm256_storeu_pd(y + i, x0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+      _mm256_storeu_pd(y + i + 4, x0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 8);
+      _mm256_storeu_pd(y + i + 8, x0);
+    }
+    {
+      const __m256d x0 = _mm256_loadu_pd(x + i + 12);
+      _mm256_storeu_pd(y + i + 12, x0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
-    const __m256d x2 = _mm256_loadu_pd(x + i + 8);
-    const __m256d x3 = _mm256_loadu_pd(x + i + 12);
+    const __m256d x2 = _mm256_loadu_pd(x + n - 8);
+    const __m256d x3 = _mm256_loadu_pd(x + n - 4);
     _mm256_storeu_pd(y + i, x0);
     _mm256_storeu_pd(y + i + 4, x1);
-    _mm256_storeu_pd(y + i + 8, x2);
-    _mm256_storeu_pd(y + i + 12, x3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm256_storeu_pd(y + n - 8, x2);
+    _mm256_storeu_pd(y + n - 4, x3);
+  } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
+    const __m256d x1 = _mm256_loadu_pd(x + n - 4);
     _mm256_storeu_pd(y + i, x0);
-  }
-  if (i != n) {
+    _mm256_storeu_pd(y + n - 4, x1);
+  } else {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     kiln_avx_f64_store_partial(y, i, n - i, x0);
   }

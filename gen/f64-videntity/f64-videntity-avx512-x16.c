@@ -11,19 +11,26 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f64_videntity_ukernel__avx512_x16(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
-    const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d x1 = _mm512_loadu_pd(x + i + 8);
-    _mm512_storeu_pd(y + i, x0);
-    _mm512_storeu_pd(y + i + 8, x1);
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, x0);
+    }
+    {
+      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, x0);
+    }
   }
-  for (; n - i >= 8; i += 8) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
+    const __m512d x1 = _mm512_loadu_pd(x + n - 8);
     _mm512_storeu_pd(y + i, x0);
-  }
-  if (i != n) {
+    _mm512_storeu_pd(y + n - 8, x1);
+  } else {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), x0);
   }

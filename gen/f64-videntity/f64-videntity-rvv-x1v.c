@@ -10,7 +10,7 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-void kiln_f64_videntity_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
   const size_t lanes = __riscv_vsetvlmax_e64m2();
   size_t i = 0;
   for (; i < n; i += lanes) {

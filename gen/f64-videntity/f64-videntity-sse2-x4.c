@@ -11,19 +11,26 @@
 #include <emmintrin.h>
 
 KILN_TARGET("sse2")
-void kiln_f64_videntity_ukernel__sse2_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__sse2_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const __m128d x0 = _mm_loadu_pd(x + i);
-    const __m128d x1 = _mm_loadu_pd(x + i + 2);
-    _mm_storeu_pd(y + i, x0);
-    _mm_storeu_pd(y + i + 2, x1);
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      _mm_storeu_pd(y + i, x0);
+    }
+    {
+      const __m128d x0 = _mm_loadu_pd(x + i + 2);
+      _mm_storeu_pd(y + i + 2, x0);
+    }
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
+    const __m128d x1 = _mm_loadu_pd(x + n - 2);
     _mm_storeu_pd(y + i, x0);
-  }
-  if (i != n) {
+    _mm_storeu_pd(y + n - 2, x1);
+  } else {
     const __m128d x0 = _mm_load_sd(x + i);
     _mm_store_sd(y + i, x0);
   }

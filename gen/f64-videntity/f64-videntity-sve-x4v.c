@@ -11,7 +11,7 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f64_videntity_ukernel__sve_x4v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__sve_x4v(size_t n, const double* x, double* y) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; n - i >= 4 * lanes; i += 4 * lanes) {

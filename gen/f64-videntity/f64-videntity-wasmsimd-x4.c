@@ -10,7 +10,7 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_videntity_ukernel__wasmsimd_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__wasmsimd_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -18,11 +18,14 @@ void kiln_f64_videntity_ukernel__wasmsimd_x4(size_t n, const double* x, double* 
     wasm_v128_store(y + i, x0);
     wasm_v128_store(y + i + 2, x1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 2);
     wasm_v128_store(y + i, x0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + n - 2, x1);
+  } else {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     wasm_v128_store64_lane(y + i, x0, 0);
   }

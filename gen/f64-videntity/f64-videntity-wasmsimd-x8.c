@@ -10,7 +10,7 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_videntity_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_videntity_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -22,11 +22,23 @@ void kiln_f64_videntity_ukernel__wasmsimd_x8(size_t n, const double* x, double* 
     wasm_v128_store(y + i + 4, x2);
     wasm_v128_store(y + i + 6, x3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + i + 2);
+    const v128_t x2 = wasm_v128_load(x + n - 4);
+    const v128_t x3 = wasm_v128_load(x + n - 2);
     wasm_v128_store(y + i, x0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + i + 2, x1);
+    wasm_v128_store(y + n - 4, x2);
+    wasm_v128_store(y + n - 2, x3);
+  } else if (n - i >= 2) {
+    const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 2);
+    wasm_v128_store(y + i, x0);
+    wasm_v128_store(y + n - 2, x1);
+  } else {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     wasm_v128_store64_lane(y + i, x0, 0);
   }

@@ -34,33 +34,64 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
+    {
+      const __m256d a0 = _mm256_loadu_pd(a + i);
+      const __m256d b0 = _mm256_loadu_pd(b + i);
+      const __m256d y0 = _mm256_mul_pd(a0, b0);
+      _mm256_storeu_pd(y + i, y0);
+    }
+    {
+      const __m256d a0 = _mm256_loadu_pd(a + i + 4);
+      const __m256d b0 = _mm256_loadu_pd(b + i + 4);
+      const __m256d y0 = _mm256_mul_pd(a0, b0);
+      _mm256_storeu_pd(y + i + 4, y0);
+    }
+    {
+      const __m256d a0 = _mm256_loadu_pd(a + i + 8);
+      const __m256d b0 = _mm256_loadu_pd(b + i + 8);
+      const __m256d y0 = _mm256_mul_pd(a0, b0);
+      _mm256_storeu_pd(y + i + 8, y0);
+    }
+    {
+      const __m256d a0 = _mm256_loadu_pd(a + i + 12);
+      const __m256d b0 = _mm256_loadu_pd(b + i + 12);
+      const __m256d y0 = _mm256_mul_pd(a0, b0);
+      _mm256_storeu_pd(y + i + 12, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 8) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
     const __m256d a1 = _mm256_loadu_pd(a + i + 4);
-    const __m256d a2 = _mm256_loadu_pd(a + i + 8);
-    const __m256d a3 = _mm256_loadu_pd(a + i + 12);
+    const __m256d a2 = _mm256_loadu_pd(a + n - 8);
+    const __m256d a3 = _mm256_loadu_pd(a + n - 4);
     const __m256d b0 = _mm256_loadu_pd(b + i);
     const __m256d b1 = _mm256_loadu_pd(b + i + 4);
-    const __m256d b2 = _mm256_loadu_pd(b + i + 8);
-    const __m256d b3 = _mm256_loadu_pd(b + i + 12);
+    const __m256d b2 = _mm256_loadu_pd(b + n - 8);
+    const __m256d b3 = _mm256_loadu_pd(b + n - 4);
     const __m256d y0 = _mm256_mul_pd(a0, b0);
     const __m256d y1 = _mm256_mul_pd(a1, b1);
     const __m256d y2 = _mm256_mul_pd(a2, b2);
     const __m256d y3 = _mm256_mul_pd(a3, b3);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
+    _mm256_storeu_pd(y + n - 8, y2);
+    _mm256_storeu_pd(y + n - 4, y3);
+  } else if (n - i >= 4) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
+    const __m256d a1 = _mm256_loadu_pd(a + n - 4);
     const __m256d b0 = _mm256_loadu_pd(b + i);
+    const __m256d b1 = _mm256_loadu_pd(b + n - 4);
     const __m256d y0 = _mm256_mul_pd(a0, b0);
+    const __m256d y1 = _mm256_mul_pd(a1, b1);
     _mm256_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm256_storeu_pd(y + n - 4, y1);
+  } else {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
     const __m256d y0 = _mm256_mul_pd(a0, b0);

@@ -11,33 +11,64 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f64_vmul_ukernel__avx512_x32(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vmul_ukernel__avx512_x32(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
+    {
+      const __m512d a0 = _mm512_loadu_pd(a + i);
+      const __m512d b0 = _mm512_loadu_pd(b + i);
+      const __m512d y0 = _mm512_mul_pd(a0, b0);
+      _mm512_storeu_pd(y + i, y0);
+    }
+    {
+      const __m512d a0 = _mm512_loadu_pd(a + i + 8);
+      const __m512d b0 = _mm512_loadu_pd(b + i + 8);
+      const __m512d y0 = _mm512_mul_pd(a0, b0);
+      _mm512_storeu_pd(y + i + 8, y0);
+    }
+    {
+      const __m512d a0 = _mm512_loadu_pd(a + i + 16);
+      const __m512d b0 = _mm512_loadu_pd(b + i + 16);
+      const __m512d y0 = _mm512_mul_pd(a0, b0);
+      _mm512_storeu_pd(y + i + 16, y0);
+    }
+    {
+      const __m512d a0 = _mm512_loadu_pd(a + i + 24);
+      const __m512d b0 = _mm512_loadu_pd(b + i + 24);
+      const __m512d y0 = _mm512_mul_pd(a0, b0);
+      _mm512_storeu_pd(y + i + 24, y0);
+    }
+  }
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 16) {
     const __m512d a0 = _mm512_loadu_pd(a + i);
     const __m512d a1 = _mm512_loadu_pd(a + i + 8);
-    const __m512d a2 = _mm512_loadu_pd(a + i + 16);
-    const __m512d a3 = _mm512_loadu_pd(a + i + 24);
+    const __m512d a2 = _mm512_loadu_pd(a + n - 16);
+    const __m512d a3 = _mm512_loadu_pd(a + n - 8);
     const __m512d b0 = _mm512_loadu_pd(b + i);
     const __m512d b1 = _mm512_loadu_pd(b + i + 8);
-    const __m512d b2 = _mm512_loadu_pd(b + i + 16);
-    const __m512d b3 = _mm512_loadu_pd(b + i + 24);
+    const __m512d b2 = _mm512_loadu_pd(b + n - 16);
+    const __m512d b3 = _mm512_loadu_pd(b + n - 8);
     const __m512d y0 = _mm512_mul_pd(a0, b0);
     const __m512d y1 = _mm512_mul_pd(a1, b1);
     const __m512d y2 = _mm512_mul_pd(a2, b2);
     const __m512d y3 = _mm512_mul_pd(a3, b3);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + i + 16, y2);
-    _mm512_storeu_pd(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
+    _mm512_storeu_pd(y + n - 16, y2);
+    _mm512_storeu_pd(y + n - 8, y3);
+  } else if (n - i >= 8) {
     const __m512d a0 = _mm512_loadu_pd(a + i);
+    const __m512d a1 = _mm512_loadu_pd(a + n - 8);
     const __m512d b0 = _mm512_loadu_pd(b + i);
+    const __m512d b1 = _mm512_loadu_pd(b + n - 8);
     const __m512d y0 = _mm512_mul_pd(a0, b0);
+    const __m512d y1 = _mm512_mul_pd(a1, b1);
     _mm512_storeu_pd(y + i, y0);
-  }
-  if (i != n) {
+    _mm512_storeu_pd(y + n - 8, y1);
+  } else {
     const __m512d a0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), a + i);
     const __m512d b0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), b + i);
     const __m512d y0 = _mm512_mul_pd(a0, b0);

@@ -7,7 +7,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f64_vmul_ukernel__scalar_x4(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vmul_ukernel__scalar_x4(size_t n, const double* a, const double* b,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const double a0 = a[i];

@@ -11,7 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_f64_vmul_ukernel__sve_x1v(size_t n, const double* a, const double* b, double* y) {
+KILN_ALIGNED void kiln_f64_vmul_ukernel__sve_x1v(size_t n, const double* a, const double* b,
+    double* y) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {

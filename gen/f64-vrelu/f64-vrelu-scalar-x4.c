@@ -14,7 +14,7 @@ KILN_INLINE double kiln_scalar_f64_relu(double x) {
 }
 #endif
 
-void kiln_f64_vrelu_ukernel__scalar_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vrelu_ukernel__scalar_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const double x0 = x[i];

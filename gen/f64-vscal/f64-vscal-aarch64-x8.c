@@ -10,7 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
-void kiln_f64_vscal_ukernel__aarch64_x8(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vscal_ukernel__aarch64_x8(size_t n, const double* x, double s,
+    double* y) {
   const float64x2_t s_lanes = vdupq_n_f64(s);
 
   size_t i = 0;
@@ -28,12 +29,29 @@ void kiln_f64_vscal_ukernel__aarch64_x8(size_t n, const double* x, double s, dou
     vst1q_f64(y + i + 4, y2);
     vst1q_f64(y + i + 6, y3);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + i + 2);
+    const float64x2_t x2 = vld1q_f64(x + n - 4);
+    const float64x2_t x3 = vld1q_f64(x + n - 2);
     const float64x2_t y0 = vmulq_f64(x0, s_lanes);
+    const float64x2_t y1 = vmulq_f64(x1, s_lanes);
+    const float64x2_t y2 = vmulq_f64(x2, s_lanes);
+    const float64x2_t y3 = vmulq_f64(x3, s_lanes);
     vst1q_f64(y + i, y0);
-  }
-  if (i != n) {
+    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + n - 4, y2);
+    vst1q_f64(y + n - 2, y3);
+  } else if (n - i >= 2) {
+    const float64x2_t x0 = vld1q_f64(x + i);
+    const float64x2_t x1 = vld1q_f64(x + n - 2);
+    const float64x2_t y0 = vmulq_f64(x0, s_lanes);
+    const float64x2_t y1 = vmulq_f64(x1, s_lanes);
+    vst1q_f64(y + i, y0);
+    vst1q_f64(y + n - 2, y1);
+  } else {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vmulq_f64(x0, s_lanes);
     vst1q_lane_f64(y + i, y0, 0);

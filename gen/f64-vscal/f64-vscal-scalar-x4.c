@@ -7,7 +7,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-void kiln_f64_vscal_ukernel__scalar_x4(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vscal_ukernel__scalar_x4(size_t n, const double* x, double s,
+    double* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
     const double x0 = x[i];

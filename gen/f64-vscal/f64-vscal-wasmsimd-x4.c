@@ -10,7 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x, double s, double* y) {
+KILN_ALIGNED void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x, double s,
+    double* y) {
   const v128_t s_lanes = wasm_f64x2_splat(s);
 
   size_t i = 0;
@@ -22,12 +23,16 @@ void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x, double s, do
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 2, y1);
   }
-  for (; n - i >= 2; i += 2) {
+  if (i == n) return;
+  // The rest from both ends, which may overlap each other.
+  if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
+    const v128_t x1 = wasm_v128_load(x + n - 2);
     const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
+    const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
     wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
+    wasm_v128_store(y + n - 2, y1);
+  } else {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
     wasm_v128_store64_lane(y + i, y0, 0);

@@ -25,7 +25,7 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {
 }
 #endif
 
-void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   const float64x2_t saturated_low = vdupq_n_f64(-1419.565425786768);
   const float64x2_t saturated_high = vdupq_n_f64(84.56395602831333);
   const float64x2_t per_step = vdupq_n_f64(-0.7213475204444817);

@@ -54,7 +54,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_vsigmoid_ukernel__avx_x16(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx_x16(size_t n, const double* x, double* y) {
   const __m256d saturated_low = _mm256_set1_pd(-1419.565425786768);
   const __m256d saturated_high = _mm256_set1_pd(84.56395602831333);
   const __m256d per_step = _mm256_set1_pd(-0.7213475204444817);

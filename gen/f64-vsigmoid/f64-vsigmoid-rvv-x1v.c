@@ -32,7 +32,7 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_pow2(vfloat64m2_t shifted) {
 }
 #endif
 
-void kiln_f64_vsigmoid_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
   const vfloat64m2_t saturated_low = __riscv_vfmv_v_f_f64m2(-1419.565425786768, SIZE_MAX);
   const vfloat64m2_t saturated_high = __riscv_vfmv_v_f_f64m2(84.56395602831333, SIZE_MAX);
   const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(-0.7213475204444817, SIZE_MAX);

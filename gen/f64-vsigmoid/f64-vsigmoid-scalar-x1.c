@@ -40,7 +40,7 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 }
 #endif
 
-void kiln_f64_vsigmoid_ukernel__scalar_x1(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x1(size_t n, const double* x, double* y) {
   const double saturated_low = -1419.565425786768;
   const double saturated_high = 84.56395602831333;
   const double per_step = -0.7213475204444817;

@@ -29,7 +29,7 @@ KILN_INLINE __m128d kiln_sse2_f64_pow2(__m128d shifted) {
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f64_vsigmoid_ukernel__sse2_x8(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x8(size_t n, const double* x, double* y) {
   const __m128d saturated_low = _mm_set1_pd(-1419.565425786768);
   const __m128d saturated_high = _mm_set1_pd(84.56395602831333);
   const __m128d per_step = _mm_set1_pd(-0.7213475204444817);

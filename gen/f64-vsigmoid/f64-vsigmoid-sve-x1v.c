@@ -19,7 +19,7 @@ KILN_INLINE svfloat64_t kiln_sve_f64_pow2(svfloat64_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f64_vsigmoid_ukernel__sve_x1v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x1v(size_t n, const double* x, double* y) {
   const svfloat64_t saturated_low = svdup_f64(-1419.565425786768);
   const svfloat64_t saturated_high = svdup_f64(84.56395602831333);
   const svfloat64_t per_step = svdup_f64(-0.7213475204444817);

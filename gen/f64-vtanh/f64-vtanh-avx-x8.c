@@ -70,7 +70,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx")
-void kiln_f64_vtanh_ukernel__avx_x8(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx_x8(size_t n, const double* x, double* y) {
   const __m256d saturated = _mm256_set1_pd(20.101268236238415);
   const __m256d per_step = _mm256_set1_pd(2.8853900817779268);
   const __m256d magic = _mm256_set1_pd(6755399441056766.0);

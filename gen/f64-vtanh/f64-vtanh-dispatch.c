@@ -75,10 +75,10 @@ static const kiln_kernel kiln_f64_vtanh_kernels[] = {
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f64_vtanh_ukernel__avx2_x16", "f64-vtanh", "f64", "avx2",
-     (kiln_function)kiln_f64_vtanh_ukernel__avx2_x16,
+    {"kiln_f64_vtanh_ukernel__avx2_x20", "f64-vtanh", "f64", "avx2",
+     (kiln_function)kiln_f64_vtanh_ukernel__avx2_x20,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
+     20, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f64_vtanh_ukernel__avx2_x8", "f64-vtanh", "f64", "avx2",
      (kiln_function)kiln_f64_vtanh_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,

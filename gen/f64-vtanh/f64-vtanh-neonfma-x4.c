@@ -24,7 +24,7 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_with_sign(float64x2_t magnitude, float6
 }
 #endif
 
-void kiln_f64_vtanh_ukernel__neonfma_x4(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__neonfma_x4(size_t n, const double* x, double* y) {
   const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
   const float64x2_t per_step = vdupq_n_f64(2.8853900817779268);
   const float64x2_t magic = vdupq_n_f64(6755399441056766.0);

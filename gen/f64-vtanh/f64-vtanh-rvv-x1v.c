@@ -25,7 +25,7 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_pow2(vfloat64m2_t shifted) {
 }
 #endif
 
-void kiln_f64_vtanh_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__rvv_x1v(size_t n, const double* x, double* y) {
   const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
   const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
   const vfloat64m2_t magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);

@@ -56,7 +56,7 @@ KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
 }
 #endif
 
-void kiln_f64_vtanh_ukernel__scalar_x1(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x1(size_t n, const double* x, double* y) {
   const double saturated = 20.101268236238415;
   const double per_step = 2.8853900817779268;
   const double magic = 6755399441056766.0;

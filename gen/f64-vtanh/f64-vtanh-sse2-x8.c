@@ -45,7 +45,7 @@ KILN_INLINE __m128d kiln_sse2_f64_with_sign(__m128d magnitude, __m128d x) {
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f64_vtanh_ukernel__sse2_x8(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__sse2_x8(size_t n, const double* x, double* y) {
   const __m128d saturated = _mm_set1_pd(20.101268236238415);
   const __m128d per_step = _mm_set1_pd(2.8853900817779268);
   const __m128d magic = _mm_set1_pd(6755399441056766.0);

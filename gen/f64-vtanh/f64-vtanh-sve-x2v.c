@@ -29,7 +29,7 @@ KILN_INLINE svfloat64_t kiln_sve_f64_with_sign(svfloat64_t magnitude, svfloat64_
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f64_vtanh_ukernel__sve_x2v(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__sve_x2v(size_t n, const double* x, double* y) {
   const svfloat64_t saturated = svdup_f64(20.101268236238415);
   const svfloat64_t per_step = svdup_f64(2.8853900817779268);
   const svfloat64_t magic = svdup_f64(6755399441056766.0);

@@ -10,7 +10,7 @@
 #include "f64-vtanh-avx-x8.c"
 #include "f64-vtanh-avx-x16.c"
 #include "f64-vtanh-avx2-x8.c"
-#include "f64-vtanh-avx2-x16.c"
+#include "f64-vtanh-avx2-x20.c"
 #include "f64-vtanh-avx512-x16.c"
 #include "f64-vtanh-avx512-x32.c"
 #include "f64-vtanh-aarch64-x8.c"

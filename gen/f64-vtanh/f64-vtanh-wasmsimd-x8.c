@@ -17,7 +17,7 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {
 }
 #endif
 
-void kiln_f64_vtanh_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
   const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
   const v128_t per_step = wasm_f64x2_splat(2.8853900817779268);
   const v128_t magic = wasm_f64x2_splat(6755399441056766.0);

@@ -36,7 +36,7 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* xz, const float* xr,
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* xz, const float* xr,
     const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
     float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-177.44568f);

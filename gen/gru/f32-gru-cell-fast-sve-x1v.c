@@ -19,9 +19,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_gru_cell_fast_ukernel__sve_x1v(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__sve_x1v(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);

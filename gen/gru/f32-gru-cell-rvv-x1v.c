@@ -32,7 +32,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-void kiln_f32_gru_cell_ukernel__rvv_x1v(size_t n, const float* xz, const float* xr,
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__rvv_x1v(size_t n, const float* xz, const float* xr,
     const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
     float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);

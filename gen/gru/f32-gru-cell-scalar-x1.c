@@ -63,7 +63,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
-void kiln_f32_gru_cell_ukernel__scalar_x1(size_t n, const float* xz, const float* xr,
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__scalar_x1(size_t n, const float* xz, const float* xr,
     const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
     float* h) {
   const float saturated_low = -177.44568f;

@@ -29,7 +29,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_gru_cell_ukernel__sve_x1v(size_t n, const float* xz, const float* xr,
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sve_x1v(size_t n, const float* xz, const float* xr,
     const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
     float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);

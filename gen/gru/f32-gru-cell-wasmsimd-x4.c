@@ -37,9 +37,9 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-void kiln_f32_gru_cell_ukernel__wasmsimd_x4(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__wasmsimd_x4(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
   const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
   const v128_t per_step = wasm_f32x4_splat(-0.7213475f);

@@ -63,8 +63,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);

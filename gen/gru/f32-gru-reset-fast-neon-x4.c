@@ -73,8 +73,8 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-void kiln_f32_gru_reset_fast_ukernel__neon_x4(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x4(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);

@@ -40,8 +40,8 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;

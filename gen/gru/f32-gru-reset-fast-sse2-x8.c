@@ -51,8 +51,8 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-void kiln_f32_gru_reset_fast_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__sse2_x8(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-88.72284f);
   const __m128 saturated_high = _mm_set1_ps(22.18071f);
   const __m128 per_step = _mm_set1_ps(-1.442695f);

@@ -62,8 +62,8 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-void kiln_f32_gru_reset_ukernel__neonfma_x4(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x4(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
   const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
   const float32x4_t per_step = vdupq_n_f32(-0.7213475f);

@@ -40,7 +40,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* xr, const float* hr,
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h) {
   const float saturated_low = -177.44568f;
   const float saturated_high = 44.36142f;

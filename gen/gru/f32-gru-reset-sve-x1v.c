@@ -19,7 +19,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_gru_reset_ukernel__sve_x1v(size_t n, const float* xr, const float* hr,
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sve_x1v(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);
   const svfloat32_t saturated_high = svdup_f32(44.36142f);

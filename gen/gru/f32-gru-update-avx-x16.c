@@ -79,7 +79,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-void kiln_f32_gru_update_ukernel__avx_x16(size_t n, const float* xz, const float* xn,
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx_x16(size_t n, const float* xz, const float* xn,
     const float* hz, const float* hn, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
   const __m256 saturated_high = _mm256_set1_ps(44.36142f);

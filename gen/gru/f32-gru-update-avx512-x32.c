@@ -36,8 +36,8 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
   const __m512 saturated_high = _mm512_set1_ps(44.36142f);
   const __m512 per_step = _mm512_set1_ps(-0.7213475f);

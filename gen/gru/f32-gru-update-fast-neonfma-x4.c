@@ -89,8 +89,8 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-void kiln_f32_gru_update_fast_ukernel__neonfma_x4(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__neonfma_x4(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);

@@ -32,8 +32,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-void kiln_f32_gru_update_fast_ukernel__rvv_x1v(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__rvv_x1v(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);

@@ -51,8 +51,8 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 }
 #endif
 
-void kiln_f32_gru_update_fast_ukernel__scalar_x1(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__scalar_x1(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;

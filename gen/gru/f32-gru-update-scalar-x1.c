@@ -63,8 +63,8 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
-void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float saturated_low = -177.44568f;
   const float saturated_high = 44.36142f;
   const float per_step = -0.7213475f;

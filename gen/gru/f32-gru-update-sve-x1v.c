@@ -29,7 +29,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-void kiln_f32_gru_update_ukernel__sve_x1v(size_t n, const float* xz, const float* xn,
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__sve_x1v(size_t n, const float* xz, const float* xn,
     const float* hz, const float* hn, const float* h_prev, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);
   const svfloat32_t saturated_high = svdup_f32(44.36142f);

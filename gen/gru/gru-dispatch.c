@@ -48,10 +48,10 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_ukernel__avx2_x16", "f32-gru-cell", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_ukernel__avx2_x16,
+    {"kiln_f32_gru_cell_ukernel__avx2_x8", "f32-gru-cell", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_cell_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_cell_ukernel__avx_x16", "f32-gru-cell", "f32", "avx",
@@ -120,10 +120,10 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_fast_ukernel__avx2_x16", "f32-gru-cell-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx2_x16,
+    {"kiln_f32_gru_cell_fast_ukernel__avx2_x8", "f32-gru-cell-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_cell_fast_ukernel__avx_x16", "f32-gru-cell-fast", "f32", "avx",
@@ -192,10 +192,10 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_ukernel__avx2_x16", "f32-gru-reset", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_ukernel__avx2_x16,
+    {"kiln_f32_gru_reset_ukernel__avx2_x8", "f32-gru-reset", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_reset_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_reset_ukernel__avx_x16", "f32-gru-reset", "f32", "avx",
@@ -264,10 +264,10 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_fast_ukernel__avx2_x16", "f32-gru-reset-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx2_x16,
+    {"kiln_f32_gru_reset_fast_ukernel__avx2_x8", "f32-gru-reset-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_reset_fast_ukernel__avx_x16", "f32-gru-reset-fast", "f32", "avx",
@@ -336,10 +336,10 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_ukernel__avx2_x16", "f32-gru-update", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_ukernel__avx2_x16,
+    {"kiln_f32_gru_update_ukernel__avx2_x8", "f32-gru-update", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_update_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_update_ukernel__avx_x16", "f32-gru-update", "f32", "avx",
@@ -409,10 +409,10 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_fast_ukernel__avx2_x16", "f32-gru-update-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx2_x16,
+    {"kiln_f32_gru_update_fast_ukernel__avx2_x8", "f32-gru-update-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_update_fast_ukernel__avx_x16", "f32-gru-update-fast", "f32", "avx",

@@ -79,8 +79,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
@@ -105,62 +105,68 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev_pi(size_t n,
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped1, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_n1 = _mm256_sub_ps(i_shifted1, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n1, minus_step)), i_clamped1);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_numerator1 = _mm256_add_ps(coth0, i_t1);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_difference1 = _mm256_sub_ps(coth0, i_t1);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 i_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted1),
-        i_difference1)), i_numerator1);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x1 = kiln_avx_f32_abs(zg1);
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_shifted1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped1, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_n1 = _mm256_sub_ps(i_gate_shifted1, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_t1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_gate_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x1, g_x1));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator_tail1 = _mm256_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_numerator1 =
-        _mm256_mul_ps(g_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail1,
-        g_x_squared1)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_x_squared1 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator_tail1 = _mm256_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_numerator1 =
+        _mm256_mul_ps(i_tanh_x1,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared1)),
+    const __m256 i_tanh_horner1_1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared1)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_x_squared1)),
+    const __m256 i_tanh_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_1, i_tanh_x_squared1)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 g_numerator_2_1 = _mm256_min_ps(g_denominator1, g_numerator1);
-    // One division serves both factors of i * g, and likewise of h.
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_numerator1 = _mm256_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    // One division serves both the sigmoid and the tanh.
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 i_quotient1 = _mm256_div_ps(i_numerator1, i_denominator1);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+    const __m256 ig1 = kiln_avx_f32_with_sign(i_quotient1, zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 magnitude1 = kiln_avx_f32_abs(ig1);
@@ -168,199 +174,97 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev_pi(size_t n,
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 c1 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), ig1);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo1));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped1, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_n1 = _mm256_sub_ps(o_shifted1, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n1, minus_step)), o_clamped1);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_numerator1 = _mm256_add_ps(coth0, o_t1);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_difference1 = _mm256_sub_ps(coth0, o_t1);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 o_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted1),
-        o_difference1)), o_numerator1);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x1 = kiln_avx_f32_abs(ig1);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x1, c_x1));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator_tail1 = _mm256_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_numerator1 =
-        _mm256_mul_ps(c_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail1,
-        c_x_squared1)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared1)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_x_squared1)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 c_numerator_2_1 = _mm256_min_ps(c_denominator1, c_numerator1);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_numerator1 = _mm256_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h_denominator1 = _mm256_mul_ps(o_denominator1, c_denominator1);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
-    const __m256 h1 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator1, h_denominator1), ig1);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(c + i + 8, c1);
-    _mm256_storeu_ps(h + i, h0);
-    _mm256_storeu_ps(h + i + 8, h1);
+    _mm256_storeu_ps(h + i, zo0);
+    _mm256_storeu_ps(h + i + 8, zo1);
   }
   for (; n - i >= 8; i += 8) {
     const __m256 zi0 = _mm256_loadu_ps(zi + i);
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
     _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, h0);
+    _mm256_storeu_ps(h + i, zo0);
   }
   if (i != n) {
     const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
     kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, h0);
+    kiln_avx_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* pi, const float* pf,
-    const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -388,122 +292,74 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev(size_t n, co
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
     const __m256 po0 = _mm256_loadu_ps(po + i);
     const __m256 po1 = _mm256_loadu_ps(po + i + 8);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped1, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_n1 = _mm256_sub_ps(i_shifted1, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n1, minus_step)), i_clamped1);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_numerator1 = _mm256_add_ps(coth0, i_t1);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_difference1 = _mm256_sub_ps(coth0, i_t1);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 i_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted1),
-        i_difference1)), i_numerator1);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x1 = kiln_avx_f32_abs(zg1);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x1, g_x1));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator_tail1 = _mm256_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_numerator1 =
-        _mm256_mul_ps(g_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail1,
-        g_x_squared1)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_shifted1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped1, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_n1 = _mm256_sub_ps(i_gate_shifted1, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_t1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_gate_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_x_squared1 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator_tail1 = _mm256_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_numerator1 =
+        _mm256_mul_ps(i_tanh_x1,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared1)),
+    const __m256 i_tanh_horner1_1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared1)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_x_squared1)),
+    const __m256 i_tanh_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_1, i_tanh_x_squared1)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 g_numerator_2_1 = _mm256_min_ps(g_denominator1, g_numerator1);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_numerator1 = _mm256_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 i_quotient1 = _mm256_div_ps(i_numerator1, i_denominator1);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+    const __m256 ig1 = kiln_avx_f32_with_sign(i_quotient1, zg1);
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 magnitude1 = kiln_avx_f32_abs(ig1);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
     const __m256 c1 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), ig1);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 zo_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, ig1)), zo1);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_1));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped1, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_n1 = _mm256_sub_ps(o_shifted1, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n1, minus_step)), o_clamped1);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_numerator1 = _mm256_add_ps(coth0, o_t1);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_difference1 = _mm256_sub_ps(coth0, o_t1);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 o_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted1),
-        o_difference1)), o_numerator1);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x1 = kiln_avx_f32_abs(ig1);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x1, c_x1));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator_tail1 = _mm256_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_numerator1 =
-        _mm256_mul_ps(c_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail1,
-        c_x_squared1)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared1)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_x_squared1)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 c_numerator_2_1 = _mm256_min_ps(c_denominator1, c_numerator1);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_numerator1 = _mm256_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h_denominator1 = _mm256_mul_ps(o_denominator1, c_denominator1);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
-    const __m256 h1 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator1, h_denominator1), ig1);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
+    const __m256 h1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, ig1)), zo1);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(c + i + 8, c1);
     _mm256_storeu_ps(h + i, h0);
@@ -514,64 +370,40 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev(size_t n, co
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 po0 = _mm256_loadu_ps(po + i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(h + i, h0);
   }
@@ -580,72 +412,49 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev(size_t n, co
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(ig0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), ig0);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
     kiln_avx_f32_store_partial(c, i, n - i, c0);
     kiln_avx_f32_store_partial(h, i, n - i, h0);
   }
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
@@ -672,60 +481,66 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
     const __m256 zo1 = _mm256_loadu_ps(zo + i + 8);
     const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
     const __m256 c_prev1 = _mm256_loadu_ps(c_prev + i + 8);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped1, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_n1 = _mm256_sub_ps(i_shifted1, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n1, minus_step)), i_clamped1);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_numerator1 = _mm256_add_ps(coth0, i_t1);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_difference1 = _mm256_sub_ps(coth0, i_t1);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 i_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted1),
-        i_difference1)), i_numerator1);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x1 = kiln_avx_f32_abs(zg1);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x1, g_x1));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator_tail1 = _mm256_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_numerator1 =
-        _mm256_mul_ps(g_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail1,
-        g_x_squared1)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi1));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_shifted1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped1, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_n1 = _mm256_sub_ps(i_gate_shifted1, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_t1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_gate_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_x_squared1 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator_tail1 = _mm256_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_numerator1 =
+        _mm256_mul_ps(i_tanh_x1,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared1)),
+    const __m256 i_tanh_horner1_1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared1)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_x_squared1)),
+    const __m256 i_tanh_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_1, i_tanh_x_squared1)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 g_numerator_2_1 = _mm256_min_ps(g_denominator1, g_numerator1);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_numerator1 = _mm256_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 i_quotient1 = _mm256_div_ps(i_numerator1, i_denominator1);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+    const __m256 ig1 = kiln_avx_f32_with_sign(i_quotient1, zg1);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf1));
     const __m256 f_shifted0 =
@@ -758,64 +573,10 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 c1 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), state1);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo1));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped1, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_n1 = _mm256_sub_ps(o_shifted1, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n1, minus_step)), o_clamped1);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_numerator1 = _mm256_add_ps(coth0, o_t1);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_difference1 = _mm256_sub_ps(coth0, o_t1);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 o_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted1),
-        o_difference1)), o_numerator1);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x1 = kiln_avx_f32_abs(state1);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x1, c_x1));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator_tail1 = _mm256_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_numerator1 =
-        _mm256_mul_ps(c_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail1,
-        c_x_squared1)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared1)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_x_squared1)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 c_numerator_2_1 = _mm256_min_ps(c_denominator1, c_numerator1);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_numerator1 = _mm256_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h_denominator1 = _mm256_mul_ps(o_denominator1, c_denominator1);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
-    const __m256 h1 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator1, h_denominator1), state1);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(c + i + 8, c1);
-    _mm256_storeu_ps(h + i, h0);
-    _mm256_storeu_ps(h + i + 8, h1);
+    _mm256_storeu_ps(h + i, zo0);
+    _mm256_storeu_ps(h + i + 8, zo1);
   }
   for (; n - i >= 8; i += 8) {
     const __m256 zi0 = _mm256_loadu_ps(zi + i);
@@ -823,33 +584,36 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
     const __m256 zg0 = _mm256_loadu_ps(zg + i);
     const __m256 zo0 = _mm256_loadu_ps(zo + i);
     const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
@@ -866,35 +630,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
     _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, h0);
+    _mm256_storeu_ps(h + i, zo0);
   }
   if (i != n) {
     const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
@@ -902,33 +639,36 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
     const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
     const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
     const __m256 c_prev0 = kiln_avx_f32_load_partial(c_prev, i, n - i);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
@@ -945,40 +685,13 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(size_t n, const 
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
     kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, h0);
+    kiln_avx_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float* zi,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
@@ -1017,60 +730,68 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
     const __m256 zi_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi1, c_prev1)), zi1);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
     const __m256 zf_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf1, c_prev1)), zf1);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
-    const __m256 i_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_1));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped1, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_n1 = _mm256_sub_ps(i_shifted1, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n1, minus_step)), i_clamped1);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_numerator1 = _mm256_add_ps(coth0, i_t1);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_difference1 = _mm256_sub_ps(coth0, i_t1);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 i_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted1),
-        i_difference1)), i_numerator1);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x1 = kiln_avx_f32_abs(zg1);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x1, g_x1));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator_tail1 = _mm256_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_numerator1 =
-        _mm256_mul_ps(g_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail1,
-        g_x_squared1)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
+    const __m256 i_gate_clamped1 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_1));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_shifted1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped1, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_n1 = _mm256_sub_ps(i_gate_shifted1, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_t1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_gate_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_x_squared1 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator_tail1 = _mm256_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_numerator1 =
+        _mm256_mul_ps(i_tanh_x1,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared1)),
+    const __m256 i_tanh_horner1_1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared1)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_1, g_x_squared1)),
+    const __m256 i_tanh_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_1, i_tanh_x_squared1)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 g_numerator_2_1 = _mm256_min_ps(g_denominator1, g_numerator1);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_numerator1 = _mm256_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig_denominator1 = _mm256_mul_ps(i_denominator1, g_denominator1);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m256 ig1 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 i_quotient1 = _mm256_div_ps(i_numerator1, i_denominator1);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+    const __m256 ig1 = kiln_avx_f32_with_sign(i_quotient1, zg1);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
     const __m256 f_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_1));
     const __m256 f_shifted0 =
@@ -1103,62 +824,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
     const __m256 c1 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), state1);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 zo_2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, state1)), zo1);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_1));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped1, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_n1 = _mm256_sub_ps(o_shifted1, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_t1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n1, minus_step)), o_clamped1);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_numerator1 = _mm256_add_ps(coth0, o_t1);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_difference1 = _mm256_sub_ps(coth0, o_t1);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 o_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted1),
-        o_difference1)), o_numerator1);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x1 = kiln_avx_f32_abs(state1);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x1, c_x1));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator_tail1 = _mm256_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_numerator1 =
-        _mm256_mul_ps(c_x1, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail1,
-        c_x_squared1)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_horner1_1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared1)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_1, c_x_squared1)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 c_numerator_2_1 = _mm256_min_ps(c_denominator1, c_numerator1);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_numerator1 = _mm256_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h_denominator1 = _mm256_mul_ps(o_denominator1, c_denominator1);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
-    const __m256 h1 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator1, h_denominator1), state1);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
+    const __m256 h1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po1, state1)), zo1);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(c + i + 8, c1);
     _mm256_storeu_ps(h + i, h0);
@@ -1175,33 +842,37 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
     const __m256 po0 = _mm256_loadu_ps(po + i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
@@ -1218,34 +889,7 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
     _mm256_storeu_ps(c + i, c0);
     _mm256_storeu_ps(h + i, h0);
   }
@@ -1260,33 +904,37 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
     const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
     const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
     const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-    const __m256 i_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
-    const __m256 i_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_clamped0, per_step)), magic);
-    const __m256 i_n0 = _mm256_sub_ps(i_shifted0, magic);
-    const __m256 i_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_n0, minus_step)), i_clamped0);
-    const __m256 i_numerator0 = _mm256_add_ps(coth0, i_t0);
-    const __m256 i_difference0 = _mm256_sub_ps(coth0, i_t0);
-    const __m256 i_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_shifted0),
-        i_difference0)), i_numerator0);
-    const __m256 g_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 g_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(g_x0, g_x0));
-    const __m256 g_numerator_tail0 = _mm256_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m256 g_numerator0 =
-        _mm256_mul_ps(g_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_numerator_tail0,
-        g_x_squared0)), tanh_numerator_c0));
-    const __m256 g_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, g_x_squared0)),
+    const __m256 i_gate_clamped0 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
+    const __m256 i_gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_clamped0, per_step)), magic);
+    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+    const __m256 i_gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+    const __m256 i_gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+    const __m256 i_tanh_x_squared0 =
+        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m256 i_tanh_numerator0 =
+        _mm256_mul_ps(i_tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const __m256 i_tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, i_tanh_x_squared0)),
         tanh_denominator_c1);
-    const __m256 g_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(g_horner1_0, g_x_squared0)),
+    const __m256 i_tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
-    const __m256 g_numerator_2_0 = _mm256_min_ps(g_denominator0, g_numerator0);
-    const __m256 ig_numerator0 = _mm256_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m256 ig_denominator0 = _mm256_mul_ps(i_denominator0, g_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(_mm256_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
     const __m256 f_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_clamped0, per_step)), magic);
@@ -1303,36 +951,162 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n, const float
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
         _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 zo_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
-    const __m256 o_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zo_2_0));
-    const __m256 o_shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_clamped0, per_step)), magic);
-    const __m256 o_n0 = _mm256_sub_ps(o_shifted0, magic);
-    const __m256 o_t0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(o_n0, minus_step)), o_clamped0);
-    const __m256 o_numerator0 = _mm256_add_ps(coth0, o_t0);
-    const __m256 o_difference0 = _mm256_sub_ps(coth0, o_t0);
-    const __m256 o_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(o_shifted0),
-        o_difference0)), o_numerator0);
-    const __m256 c_x0 = kiln_avx_f32_abs(state0);
-    const __m256 c_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(c_x0, c_x0));
-    const __m256 c_numerator_tail0 = _mm256_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m256 c_numerator0 =
-        _mm256_mul_ps(c_x0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_numerator_tail0,
-        c_x_squared0)), tanh_numerator_c0));
-    const __m256 c_horner1_0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, c_x_squared0)),
-        tanh_denominator_c1);
-    const __m256 c_denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(c_horner1_0, c_x_squared0)),
-        tanh_denominator_c0);
-    const __m256 c_numerator_2_0 = _mm256_min_ps(c_denominator0, c_numerator0);
-    const __m256 h_numerator0 = _mm256_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m256 h_denominator0 = _mm256_mul_ps(o_denominator0, c_denominator0);
-    const __m256 h0 = kiln_avx_f32_with_sign(_mm256_div_ps(h_numerator0, h_denominator0), state0);
+    const __m256 h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
     kiln_avx_f32_store_partial(c, i, n - i, c0);
     kiln_avx_f32_store_partial(h, i, n - i, h0);
+  }
+}
+
+KILN_TARGET("avx")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t n, float* c,
+    float* h) {
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
+  const __m256 magic = _mm256_set1_ps(12583039.0f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 coth0 = _mm256_set1_ps(2.0149903f);
+  const __m256 reach_squared = _mm256_set1_ps(25.0f);
+  const __m256 tanh_numerator_c1 = _mm256_set1_ps(155.31326f);
+  const __m256 tanh_numerator_c0 = _mm256_set1_ps(1526.5238f);
+  const __m256 tanh_denominator_c2 = _mm256_set1_ps(19.297935f);
+  const __m256 tanh_denominator_c1 = _mm256_set1_ps(663.408f);
+  const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
+
+  size_t i = 0;
+  for (; n - i >= 16; i += 16) {
+    const __m256 c0 = _mm256_loadu_ps(c + i);
+    const __m256 c1 = _mm256_loadu_ps(c + i + 8);
+    const __m256 h0 = _mm256_loadu_ps(h + i);
+    const __m256 h1 = _mm256_loadu_ps(h + i + 8);
+    const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
+    const __m256 gate_clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h1));
+    const __m256 gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_clamped0, per_step)), magic);
+    const __m256 gate_shifted1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_clamped1, per_step)), magic);
+    const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
+    const __m256 gate_n1 = _mm256_sub_ps(gate_shifted1, magic);
+    const __m256 gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
+    const __m256 gate_t1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n1, minus_step)), gate_clamped1);
+    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_numerator1 = _mm256_add_ps(coth0, gate_t1);
+    const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
+    const __m256 gate_difference1 = _mm256_sub_ps(coth0, gate_t1);
+    const __m256 gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
+        gate_difference0)), gate_numerator0);
+    const __m256 gate_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted1),
+        gate_difference1)), gate_numerator1);
+    const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
+    const __m256 tanh_x1 = kiln_avx_f32_abs(c1);
+    const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
+    const __m256 tanh_x_squared1 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x1, tanh_x1));
+    const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m256 tanh_numerator_tail1 = _mm256_add_ps(tanh_x_squared1, tanh_numerator_c1);
+    const __m256 tanh_numerator0 =
+        _mm256_mul_ps(tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_numerator_tail0, tanh_x_squared0)),
+        tanh_numerator_c0));
+    const __m256 tanh_numerator1 =
+        _mm256_mul_ps(tanh_x1,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_numerator_tail1, tanh_x_squared1)),
+        tanh_numerator_c0));
+    const __m256 tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, tanh_x_squared0)),
+        tanh_denominator_c1);
+    const __m256 tanh_horner1_1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, tanh_x_squared1)),
+        tanh_denominator_c1);
+    const __m256 tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_0, tanh_x_squared0)),
+        tanh_denominator_c0);
+    const __m256 tanh_denominator1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_1, tanh_x_squared1)),
+        tanh_denominator_c0);
+    const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m256 tanh_numerator_2_1 = _mm256_min_ps(tanh_denominator1, tanh_numerator1);
+    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 numerator1 = _mm256_mul_ps(gate_numerator1, tanh_numerator_2_1);
+    const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m256 denominator1 = _mm256_mul_ps(gate_denominator1, tanh_denominator1);
+    const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 quotient1 = _mm256_div_ps(numerator1, denominator1);
+    const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
+    const __m256 h_2_1 = kiln_avx_f32_with_sign(quotient1, c1);
+    _mm256_storeu_ps(h + i, h_2_0);
+    _mm256_storeu_ps(h + i + 8, h_2_1);
+  }
+  for (; n - i >= 8; i += 8) {
+    const __m256 c0 = _mm256_loadu_ps(c + i);
+    const __m256 h0 = _mm256_loadu_ps(h + i);
+    const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
+    const __m256 gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_clamped0, per_step)), magic);
+    const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
+    const __m256 gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
+    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
+    const __m256 gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
+        gate_difference0)), gate_numerator0);
+    const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
+    const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
+    const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m256 tanh_numerator0 =
+        _mm256_mul_ps(tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_numerator_tail0, tanh_x_squared0)),
+        tanh_numerator_c0));
+    const __m256 tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, tanh_x_squared0)),
+        tanh_denominator_c1);
+    const __m256 tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_0, tanh_x_squared0)),
+        tanh_denominator_c0);
+    const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
+    _mm256_storeu_ps(h + i, h_2_0);
+  }
+  if (i != n) {
+    const __m256 c0 = kiln_avx_f32_load_partial(c, i, n - i);
+    const __m256 h0 = kiln_avx_f32_load_partial(h, i, n - i);
+    const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
+    const __m256 gate_shifted0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_clamped0, per_step)), magic);
+    const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
+    const __m256 gate_t0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
+    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
+    const __m256 gate_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
+        gate_difference0)), gate_numerator0);
+    const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
+    const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
+    const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m256 tanh_numerator0 =
+        _mm256_mul_ps(tanh_x0,
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_numerator_tail0, tanh_x_squared0)),
+        tanh_numerator_c0));
+    const __m256 tanh_horner1_0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_denominator_c2, tanh_x_squared0)),
+        tanh_denominator_c1);
+    const __m256 tanh_denominator0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_0, tanh_x_squared0)),
+        tanh_denominator_c0);
+    const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
+    kiln_avx_f32_store_partial(h, i, n - i, h_2_0);
   }
 }
 
@@ -1348,6 +1122,7 @@ void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float* zi, const f
   } else {
     kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_AVX

@@ -36,7 +36,7 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
@@ -62,50 +62,58 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_n1 = _mm512_sub_ps(i_shifted1, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_t1 = _mm512_fmadd_ps(i_n1, minus_step, i_clamped1);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_numerator1 = _mm512_add_ps(coth0, i_t1);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_difference1 = _mm512_sub_ps(coth0, i_t1);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 i_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x1 = kiln_avx512_f32_abs(zg1);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_gate_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x1, g_x1));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator_tail1 = _mm512_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_numerator1 =
-        _mm512_mul_ps(g_x1, _mm512_fmadd_ps(g_numerator_tail1, g_x_squared1, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared1, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_denominator1 = _mm512_fmadd_ps(g_horner1_1, g_x_squared1, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 g_numerator_2_1 = _mm512_min_ps(g_denominator1, g_numerator1);
-    // One division serves both factors of i * g, and likewise of h.
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_numerator1 = _mm512_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig_denominator1 = _mm512_mul_ps(i_denominator1, g_denominator1);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 ig1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_x_squared1 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_numerator1 =
+        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_denominator1 =
+        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    // One division serves both the sigmoid and the tanh.
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
@@ -115,161 +123,89 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t
     const __m512 c1 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), ig1);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo1));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_n1 = _mm512_sub_ps(o_shifted1, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_t1 = _mm512_fmadd_ps(o_n1, minus_step, o_clamped1);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_numerator1 = _mm512_add_ps(coth0, o_t1);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_difference1 = _mm512_sub_ps(coth0, o_t1);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 o_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x1 = kiln_avx512_f32_abs(ig1);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x1, c_x1));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator_tail1 = _mm512_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_numerator1 =
-        _mm512_mul_ps(c_x1, _mm512_fmadd_ps(c_numerator_tail1, c_x_squared1, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared1, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_denominator1 = _mm512_fmadd_ps(c_horner1_1, c_x_squared1, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 c_numerator_2_1 = _mm512_min_ps(c_denominator1, c_numerator1);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_numerator1 = _mm512_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h_denominator1 = _mm512_mul_ps(o_denominator1, c_denominator1);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
-    const __m512 h1 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator1, h_denominator1), ig1);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
+    _mm512_storeu_ps(h + i, zo0);
+    _mm512_storeu_ps(h + i + 16, zo1);
   }
   for (; n - i >= 16; i += 16) {
     const __m512 zi0 = _mm512_loadu_ps(zi + i);
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
     _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
+    _mm512_storeu_ps(h + i, zo0);
   }
   if (i != n) {
     const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* pi, const float* pf,
-    const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -297,48 +233,56 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
     const __m512 po0 = _mm512_loadu_ps(po + i);
     const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_n1 = _mm512_sub_ps(i_shifted1, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_t1 = _mm512_fmadd_ps(i_n1, minus_step, i_clamped1);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_numerator1 = _mm512_add_ps(coth0, i_t1);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_difference1 = _mm512_sub_ps(coth0, i_t1);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 i_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x1, g_x1));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator_tail1 = _mm512_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_numerator1 =
-        _mm512_mul_ps(g_x1, _mm512_fmadd_ps(g_numerator_tail1, g_x_squared1, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared1, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_denominator1 = _mm512_fmadd_ps(g_horner1_1, g_x_squared1, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 g_numerator_2_1 = _mm512_min_ps(g_denominator1, g_numerator1);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_numerator1 = _mm512_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig_denominator1 = _mm512_mul_ps(i_denominator1, g_denominator1);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 ig1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_gate_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_x_squared1 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_numerator1 =
+        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_denominator1 =
+        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
     const __m512 c0 =
@@ -347,48 +291,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
     const __m512 c1 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), ig1);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 zo_2_1 = _mm512_fmadd_ps(po1, ig1, zo1);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_1));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_n1 = _mm512_sub_ps(o_shifted1, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_t1 = _mm512_fmadd_ps(o_n1, minus_step, o_clamped1);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_numerator1 = _mm512_add_ps(coth0, o_t1);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_difference1 = _mm512_sub_ps(coth0, o_t1);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 o_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x1 = kiln_avx512_f32_abs(ig1);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x1, c_x1));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator_tail1 = _mm512_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_numerator1 =
-        _mm512_mul_ps(c_x1, _mm512_fmadd_ps(c_numerator_tail1, c_x_squared1, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared1, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_denominator1 = _mm512_fmadd_ps(c_horner1_1, c_x_squared1, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 c_numerator_2_1 = _mm512_min_ps(c_denominator1, c_numerator1);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_numerator1 = _mm512_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h_denominator1 = _mm512_mul_ps(o_denominator1, c_denominator1);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
-    const __m512 h1 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator1, h_denominator1), ig1);
+    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
+    const __m512 h1 = _mm512_fmadd_ps(po1, ig1, zo1);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(c + i + 16, c1);
     _mm512_storeu_ps(h + i, h0);
@@ -399,52 +303,36 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
+    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(h + i, h0);
   }
@@ -453,60 +341,45 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), ig0);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 = kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), ig0);
+    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -533,48 +406,56 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
     const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
     const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_n1 = _mm512_sub_ps(i_shifted1, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_t1 = _mm512_fmadd_ps(i_n1, minus_step, i_clamped1);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_numerator1 = _mm512_add_ps(coth0, i_t1);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_difference1 = _mm512_sub_ps(coth0, i_t1);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 i_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x1, g_x1));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator_tail1 = _mm512_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_numerator1 =
-        _mm512_mul_ps(g_x1, _mm512_fmadd_ps(g_numerator_tail1, g_x_squared1, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared1, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_denominator1 = _mm512_fmadd_ps(g_horner1_1, g_x_squared1, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 g_numerator_2_1 = _mm512_min_ps(g_denominator1, g_numerator1);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_numerator1 = _mm512_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig_denominator1 = _mm512_mul_ps(i_denominator1, g_denominator1);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 ig1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_gate_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_x_squared1 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_numerator1 =
+        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_denominator1 =
+        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf1));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
@@ -603,52 +484,10 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 c1 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo1));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_n1 = _mm512_sub_ps(o_shifted1, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_t1 = _mm512_fmadd_ps(o_n1, minus_step, o_clamped1);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_numerator1 = _mm512_add_ps(coth0, o_t1);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_difference1 = _mm512_sub_ps(coth0, o_t1);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 o_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x1 = kiln_avx512_f32_abs(state1);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x1, c_x1));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator_tail1 = _mm512_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_numerator1 =
-        _mm512_mul_ps(c_x1, _mm512_fmadd_ps(c_numerator_tail1, c_x_squared1, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared1, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_denominator1 = _mm512_fmadd_ps(c_horner1_1, c_x_squared1, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 c_numerator_2_1 = _mm512_min_ps(c_denominator1, c_numerator1);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_numerator1 = _mm512_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h_denominator1 = _mm512_mul_ps(o_denominator1, c_denominator1);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
-    const __m512 h1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator1, h_denominator1), state1);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
+    _mm512_storeu_ps(h + i, zo0);
+    _mm512_storeu_ps(h + i + 16, zo1);
   }
   for (; n - i >= 16; i += 16) {
     const __m512 zi0 = _mm512_loadu_ps(zi + i);
@@ -656,27 +495,31 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 zg0 = _mm512_loadu_ps(zg + i);
     const __m512 zo0 = _mm512_loadu_ps(zo + i);
     const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -691,29 +534,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
     _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
+    _mm512_storeu_ps(h + i, zo0);
   }
   if (i != n) {
     const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
@@ -721,27 +543,31 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
     const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
     const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -756,36 +582,15 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n, con
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -822,48 +627,58 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 zi_2_1 = _mm512_fmadd_ps(pi1, c_prev1, zi1);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
     const __m512 zf_2_1 = _mm512_fmadd_ps(pf1, c_prev1, zf1);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_1));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_shifted1 = _mm512_fmadd_ps(i_clamped1, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_n1 = _mm512_sub_ps(i_shifted1, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_t1 = _mm512_fmadd_ps(i_n1, minus_step, i_clamped1);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_numerator1 = _mm512_add_ps(coth0, i_t1);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_difference1 = _mm512_sub_ps(coth0, i_t1);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 i_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted1), i_difference1, i_numerator1);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x1, g_x1));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator_tail1 = _mm512_add_ps(g_x_squared1, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_numerator1 =
-        _mm512_mul_ps(g_x1, _mm512_fmadd_ps(g_numerator_tail1, g_x_squared1, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared1, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_denominator1 = _mm512_fmadd_ps(g_horner1_1, g_x_squared1, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 g_numerator_2_1 = _mm512_min_ps(g_denominator1, g_numerator1);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_numerator1 = _mm512_mul_ps(i_numerator1, g_numerator_2_1);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig_denominator1 = _mm512_mul_ps(i_denominator1, g_denominator1);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
-    const __m512 ig1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator1, ig_denominator1), zg1);
+    const __m512 i_gate_clamped0 =
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
+    const __m512 i_gate_clamped1 =
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_1));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_gate_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
+        i_gate_numerator1);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_x_squared1 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_numerator1 =
+        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_denominator1 =
+        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
     const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_1));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
@@ -892,50 +707,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 c1 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
         _CMP_LT_OQ), state1);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 zo_2_1 = _mm512_fmadd_ps(po1, state1, zo1);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_1));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_shifted1 = _mm512_fmadd_ps(o_clamped1, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_n1 = _mm512_sub_ps(o_shifted1, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_t1 = _mm512_fmadd_ps(o_n1, minus_step, o_clamped1);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_numerator1 = _mm512_add_ps(coth0, o_t1);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_difference1 = _mm512_sub_ps(coth0, o_t1);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 o_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted1), o_difference1, o_numerator1);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x1 = kiln_avx512_f32_abs(state1);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x1, c_x1));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator_tail1 = _mm512_add_ps(c_x_squared1, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_numerator1 =
-        _mm512_mul_ps(c_x1, _mm512_fmadd_ps(c_numerator_tail1, c_x_squared1, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared1, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_denominator1 = _mm512_fmadd_ps(c_horner1_1, c_x_squared1, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 c_numerator_2_1 = _mm512_min_ps(c_denominator1, c_numerator1);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_numerator1 = _mm512_mul_ps(o_numerator1, c_numerator_2_1);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h_denominator1 = _mm512_mul_ps(o_denominator1, c_denominator1);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
-    const __m512 h1 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator1, h_denominator1), state1);
+    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
+    const __m512 h1 = _mm512_fmadd_ps(po1, state1, zo1);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(c + i + 16, c1);
     _mm512_storeu_ps(h + i, h0);
@@ -952,27 +725,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 po0 = _mm512_loadu_ps(po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 =
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -987,28 +765,7 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
+    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
     _mm512_storeu_ps(c + i, c0);
     _mm512_storeu_ps(h + i, h0);
   }
@@ -1023,27 +780,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
     const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
     const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_shifted0 = _mm512_fmadd_ps(i_clamped0, per_step, magic);
-    const __m512 i_n0 = _mm512_sub_ps(i_shifted0, magic);
-    const __m512 i_t0 = _mm512_fmadd_ps(i_n0, minus_step, i_clamped0);
-    const __m512 i_numerator0 = _mm512_add_ps(coth0, i_t0);
-    const __m512 i_difference0 = _mm512_sub_ps(coth0, i_t0);
-    const __m512 i_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const __m512 g_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 g_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(g_x0, g_x0));
-    const __m512 g_numerator_tail0 = _mm512_add_ps(g_x_squared0, tanh_numerator_c1);
-    const __m512 g_numerator0 =
-        _mm512_mul_ps(g_x0, _mm512_fmadd_ps(g_numerator_tail0, g_x_squared0, tanh_numerator_c0));
-    const __m512 g_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const __m512 g_denominator0 = _mm512_fmadd_ps(g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const __m512 g_numerator_2_0 = _mm512_min_ps(g_denominator0, g_numerator0);
-    const __m512 ig_numerator0 = _mm512_mul_ps(i_numerator0, g_numerator_2_0);
-    const __m512 ig_denominator0 = _mm512_mul_ps(i_denominator0, g_denominator0);
-    const __m512 ig0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(ig_numerator0, ig_denominator0), zg0);
+    const __m512 i_gate_clamped0 =
+        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
+    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+    const __m512 i_gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+    const __m512 i_tanh_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+    const __m512 i_tanh_numerator0 =
+        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 i_tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const __m512 i_tanh_denominator0 =
+        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
@@ -1058,30 +820,138 @@ static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n, const fl
     const __m512 c0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    const __m512 zo_2_0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 o_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zo_2_0));
-    const __m512 o_shifted0 = _mm512_fmadd_ps(o_clamped0, per_step, magic);
-    const __m512 o_n0 = _mm512_sub_ps(o_shifted0, magic);
-    const __m512 o_t0 = _mm512_fmadd_ps(o_n0, minus_step, o_clamped0);
-    const __m512 o_numerator0 = _mm512_add_ps(coth0, o_t0);
-    const __m512 o_difference0 = _mm512_sub_ps(coth0, o_t0);
-    const __m512 o_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const __m512 c_x0 = kiln_avx512_f32_abs(state0);
-    const __m512 c_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(c_x0, c_x0));
-    const __m512 c_numerator_tail0 = _mm512_add_ps(c_x_squared0, tanh_numerator_c1);
-    const __m512 c_numerator0 =
-        _mm512_mul_ps(c_x0, _mm512_fmadd_ps(c_numerator_tail0, c_x_squared0, tanh_numerator_c0));
-    const __m512 c_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const __m512 c_denominator0 = _mm512_fmadd_ps(c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const __m512 c_numerator_2_0 = _mm512_min_ps(c_denominator0, c_numerator0);
-    const __m512 h_numerator0 = _mm512_mul_ps(o_numerator0, c_numerator_2_0);
-    const __m512 h_denominator0 = _mm512_mul_ps(o_denominator0, c_denominator0);
-    const __m512 h0 =
-        kiln_avx512_f32_with_sign(_mm512_div_ps(h_numerator0, h_denominator0), state0);
+    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size_t n, float* c,
+    float* h) {
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+  const __m512 reach_squared = _mm512_set1_ps(25.0f);
+  const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
+  const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);
+  const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
+  const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
+  const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
+
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    const __m512 c0 = _mm512_loadu_ps(c + i);
+    const __m512 c1 = _mm512_loadu_ps(c + i + 16);
+    const __m512 h0 = _mm512_loadu_ps(h + i);
+    const __m512 h1 = _mm512_loadu_ps(h + i + 16);
+    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
+    const __m512 gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h1));
+    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+    const __m512 gate_shifted1 = _mm512_fmadd_ps(gate_clamped1, per_step, magic);
+    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+    const __m512 gate_n1 = _mm512_sub_ps(gate_shifted1, magic);
+    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+    const __m512 gate_t1 = _mm512_fmadd_ps(gate_n1, minus_step, gate_clamped1);
+    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_numerator1 = _mm512_add_ps(coth0, gate_t1);
+    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
+    const __m512 gate_difference1 = _mm512_sub_ps(coth0, gate_t1);
+    const __m512 gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512 gate_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
+    const __m512 tanh_x1 = kiln_avx512_f32_abs(c1);
+    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
+    const __m512 tanh_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x1, tanh_x1));
+    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m512 tanh_numerator_tail1 = _mm512_add_ps(tanh_x_squared1, tanh_numerator_c1);
+    const __m512 tanh_numerator0 =
+        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 tanh_numerator1 =
+        _mm512_mul_ps(tanh_x1, _mm512_fmadd_ps(tanh_numerator_tail1, tanh_x_squared1,
+        tanh_numerator_c0));
+    const __m512 tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+    const __m512 tanh_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared1, tanh_denominator_c1);
+    const __m512 tanh_denominator0 =
+        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+    const __m512 tanh_denominator1 =
+        _mm512_fmadd_ps(tanh_horner1_1, tanh_x_squared1, tanh_denominator_c0);
+    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m512 tanh_numerator_2_1 = _mm512_min_ps(tanh_denominator1, tanh_numerator1);
+    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m512 numerator1 = _mm512_mul_ps(gate_numerator1, tanh_numerator_2_1);
+    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m512 denominator1 = _mm512_mul_ps(gate_denominator1, tanh_denominator1);
+    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 quotient1 = _mm512_div_ps(numerator1, denominator1);
+    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
+    const __m512 h_2_1 = kiln_avx512_f32_with_sign(quotient1, c1);
+    _mm512_storeu_ps(h + i, h_2_0);
+    _mm512_storeu_ps(h + i + 16, h_2_1);
+  }
+  for (; n - i >= 16; i += 16) {
+    const __m512 c0 = _mm512_loadu_ps(c + i);
+    const __m512 h0 = _mm512_loadu_ps(h + i);
+    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
+    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
+    const __m512 gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
+    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
+    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m512 tanh_numerator0 =
+        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+    const __m512 tanh_denominator0 =
+        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
+    _mm512_storeu_ps(h + i, h_2_0);
+  }
+  if (i != n) {
+    const __m512 c0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c + i);
+    const __m512 h0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h + i);
+    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
+    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
+    const __m512 gate_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
+    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
+    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
+    const __m512 tanh_numerator0 =
+        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
+        tanh_numerator_c0));
+    const __m512 tanh_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+    const __m512 tanh_denominator0 =
+        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
+    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
+    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h_2_0);
   }
 }
 
@@ -1097,6 +967,7 @@ void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const float* zi, cons
   } else {
     kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_AVX512

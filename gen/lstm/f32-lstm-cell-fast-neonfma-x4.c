@@ -78,7 +78,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -101,112 +101,74 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev_pi(size_t
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    // One division serves both factors of i * g, and likewise of h.
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    // One division serves both the sigmoid and the tanh.
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const float32x4_t magnitude0 = vabsq_f32(ig0);
     const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(ig0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), ig0);
     vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i, zo0);
   }
   if (i != n) {
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t magnitude0 = vabsq_f32(ig0);
     const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(ig0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), ig0);
     kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
+    kiln_neon_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* pi, const float* pf,
-    const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -230,51 +192,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev(size_t n,
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t magnitude0 = vabsq_f32(ig0);
     const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo_2_0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(ig0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), ig0);
+    const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
     vst1q_f32(c + i, c0);
     vst1q_f32(h + i, h0);
   }
@@ -283,58 +226,40 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_c_prev(size_t n,
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t magnitude0 = vabsq_f32(ig0);
     const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo_2_0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(ig0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), ig0);
+    const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
     kiln_neon_f32_store_partial(c, i, n - i, c0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
@@ -356,27 +281,29 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n, con
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
     const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -390,29 +317,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n, con
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
         kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(state0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), state0);
     vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i, zo0);
   }
   if (i != n) {
     const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
@@ -420,27 +326,29 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n, con
     const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
     const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
     const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -454,35 +362,14 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_without_pi(size_t n, con
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
         kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(state0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), state0);
     kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
+    kiln_neon_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
@@ -509,27 +396,29 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n, const fl
     const float32x4_t po0 = vld1q_f32(po + i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -543,28 +432,7 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n, const fl
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
         kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo_2_0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(state0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), state0);
+    const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
     vst1q_f32(c + i, c0);
     vst1q_f32(h + i, h0);
   }
@@ -579,27 +447,29 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n, const fl
     const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
     const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
     const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
-    const float32x4_t i_shifted0 = vfmaq_f32(magic, i_clamped0, per_step);
-    const float32x4_t i_n0 = vsubq_f32(i_shifted0, magic);
-    const float32x4_t i_t0 = vfmaq_f32(i_clamped0, i_n0, minus_step);
-    const float32x4_t i_numerator0 = vaddq_f32(coth0, i_t0);
-    const float32x4_t i_difference0 = vsubq_f32(coth0, i_t0);
-    const float32x4_t i_denominator0 =
-        vfmaq_f32(i_numerator0, kiln_neon_f32_pow2(i_shifted0), i_difference0);
-    const float32x4_t g_x0 = vabsq_f32(zg0);
-    const float32x4_t g_x_squared0 = vminq_f32(vmulq_f32(g_x0, g_x0), reach_squared);
-    const float32x4_t g_numerator_tail0 = vaddq_f32(g_x_squared0, tanh_numerator_c1);
-    const float32x4_t g_numerator0 =
-        vmulq_f32(g_x0, vfmaq_f32(tanh_numerator_c0, g_numerator_tail0, g_x_squared0));
-    const float32x4_t g_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, g_x_squared0);
-    const float32x4_t g_denominator0 = vfmaq_f32(tanh_denominator_c0, g_horner1_0, g_x_squared0);
-    const float32x4_t g_numerator_2_0 = vminq_f32(g_numerator0, g_denominator0);
-    const float32x4_t ig_numerator0 = vmulq_f32(i_numerator0, g_numerator_2_0);
-    const float32x4_t ig_denominator0 = vmulq_f32(i_denominator0, g_denominator0);
-    const float32x4_t ig0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(ig_numerator0, ig_denominator0), zg0);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_denominator0 =
+        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
+        i_tanh_x_squared0));
+    const float32x4_t i_tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+    const float32x4_t i_tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
@@ -613,30 +483,81 @@ static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(size_t n, const fl
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
         kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t zo_2_0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t o_clamped0 = vminq_f32(vmaxq_f32(zo_2_0, saturated_low), saturated_high);
-    const float32x4_t o_shifted0 = vfmaq_f32(magic, o_clamped0, per_step);
-    const float32x4_t o_n0 = vsubq_f32(o_shifted0, magic);
-    const float32x4_t o_t0 = vfmaq_f32(o_clamped0, o_n0, minus_step);
-    const float32x4_t o_numerator0 = vaddq_f32(coth0, o_t0);
-    const float32x4_t o_difference0 = vsubq_f32(coth0, o_t0);
-    const float32x4_t o_denominator0 =
-        vfmaq_f32(o_numerator0, kiln_neon_f32_pow2(o_shifted0), o_difference0);
-    const float32x4_t c_x0 = vabsq_f32(state0);
-    const float32x4_t c_x_squared0 = vminq_f32(vmulq_f32(c_x0, c_x0), reach_squared);
-    const float32x4_t c_numerator_tail0 = vaddq_f32(c_x_squared0, tanh_numerator_c1);
-    const float32x4_t c_numerator0 =
-        vmulq_f32(c_x0, vfmaq_f32(tanh_numerator_c0, c_numerator_tail0, c_x_squared0));
-    const float32x4_t c_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, c_x_squared0);
-    const float32x4_t c_denominator0 = vfmaq_f32(tanh_denominator_c0, c_horner1_0, c_x_squared0);
-    const float32x4_t c_numerator_2_0 = vminq_f32(c_numerator0, c_denominator0);
-    const float32x4_t h_numerator0 = vmulq_f32(o_numerator0, c_numerator_2_0);
-    const float32x4_t h_denominator0 = vmulq_f32(o_denominator0, c_denominator0);
-    const float32x4_t h0 =
-        kiln_neon_f32_with_sign(kiln_neon_f32_fraction(h_numerator0, h_denominator0), state0);
+    const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
     kiln_neon_f32_store_partial(c, i, n - i, c0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_finish(size_t n, float* c,
+    float* h) {
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
+  const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0149903f);
+  const float32x4_t reach_squared = vdupq_n_f32(25.0f);
+  const float32x4_t tanh_numerator_c1 = vdupq_n_f32(155.31326f);
+  const float32x4_t tanh_numerator_c0 = vdupq_n_f32(1526.5238f);
+  const float32x4_t tanh_denominator_c2 = vdupq_n_f32(19.297935f);
+  const float32x4_t tanh_denominator_c1 = vdupq_n_f32(663.408f);
+  const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
+
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    const float32x4_t c0 = vld1q_f32(c + i);
+    const float32x4_t h0 = vld1q_f32(h + i);
+    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
+    const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
+    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+    const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
+    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
+    const float32x4_t gate_denominator0 =
+        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+    const float32x4_t tanh_x0 = vabsq_f32(c0);
+    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
+    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t tanh_numerator0 =
+        vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
+    const float32x4_t tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
+    const float32x4_t tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
+    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
+    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
+    vst1q_f32(h + i, h_2_0);
+  }
+  if (i != n) {
+    const float32x4_t c0 = kiln_neon_f32_load_partial(c, i, n - i);
+    const float32x4_t h0 = kiln_neon_f32_load_partial(h, i, n - i);
+    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
+    const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
+    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+    const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
+    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
+    const float32x4_t gate_denominator0 =
+        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+    const float32x4_t tanh_x0 = vabsq_f32(c0);
+    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
+    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t tanh_numerator0 =
+        vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
+    const float32x4_t tanh_horner1_0 =
+        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
+    const float32x4_t tanh_denominator0 =
+        vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
+    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
+    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
+    kiln_neon_f32_store_partial(h, i, n - i, h_2_0);
   }
 }
 
@@ -652,6 +573,7 @@ void kiln_f32_lstm_cell_fast_ukernel__neonfma_x4(size_t n, const float* zi, cons
   } else {
     kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f32_lstm_cell_fast_ukernel__neonfma_x4_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_NEONFMA

@@ -29,8 +29,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
@@ -55,70 +55,50 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi(size_t n,
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_clamped0 =
+    const svfloat32_t i_gate_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
-    const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
-    const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
-    const svfloat32_t i_numerator0 = svadd_x(svptrue_b32(), coth0, i_t0);
-    const svfloat32_t i_difference0 = svsub_x(svptrue_b32(), coth0, i_t0);
-    const svfloat32_t i_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat32_t g_x0 = svabs_x(svptrue_b32(), zg0);
+    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const svfloat32_t g_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), g_x0, g_x0), reach_squared);
-    const svfloat32_t g_numerator_tail0 = svadd_x(svptrue_b32(), g_x_squared0, tanh_numerator_c1);
-    const svfloat32_t g_numerator0 =
-        svmul_x(svptrue_b32(), g_x0, svmad_x(svptrue_b32(), g_numerator_tail0, g_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t g_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const svfloat32_t g_denominator0 =
-        svmad_x(svptrue_b32(), g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const svfloat32_t g_numerator_2_0 = svmin_x(svptrue_b32(), g_numerator0, g_denominator0);
-    // One division serves both factors of i * g, and likewise of h.
-    const svfloat32_t ig_numerator0 = svmul_x(svptrue_b32(), i_numerator0, g_numerator_2_0);
-    const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
-    const svfloat32_t ig0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
+    const svfloat32_t i_tanh_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+    const svfloat32_t i_tanh_numerator_tail0 =
+        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+    const svfloat32_t i_tanh_numerator0 =
+        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+        i_tanh_x_squared0, tanh_numerator_c0));
+    const svfloat32_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const svfloat32_t i_tanh_denominator0 =
+        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const svfloat32_t i_tanh_numerator_2_0 =
+        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+    // One division serves both the sigmoid and the tanh.
+    const svfloat32_t i_numerator0 =
+        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
+    const svfloat32_t i_denominator0 =
+        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
     const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
-    const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
-    const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
-    const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
-    const svfloat32_t o_numerator0 = svadd_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_difference0 = svsub_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat32_t c_x0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), c_x0, c_x0), reach_squared);
-    const svfloat32_t c_numerator_tail0 = svadd_x(svptrue_b32(), c_x_squared0, tanh_numerator_c1);
-    const svfloat32_t c_numerator0 =
-        svmul_x(svptrue_b32(), c_x0, svmad_x(svptrue_b32(), c_numerator_tail0, c_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t c_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const svfloat32_t c_denominator0 =
-        svmad_x(svptrue_b32(), c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const svfloat32_t c_numerator_2_0 = svmin_x(svptrue_b32(), c_numerator0, c_denominator0);
-    const svfloat32_t h_numerator0 = svmul_x(svptrue_b32(), o_numerator0, c_numerator_2_0);
-    const svfloat32_t h_denominator0 = svmul_x(svptrue_b32(), o_denominator0, c_denominator0);
-    const svfloat32_t h0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), h_numerator0, h_denominator0), ig0);
     svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* pi, const float* pf,
-    const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -145,67 +125,48 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev(size_t n, co
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t i_clamped0 =
+    const svfloat32_t i_gate_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
-    const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
-    const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
-    const svfloat32_t i_numerator0 = svadd_x(svptrue_b32(), coth0, i_t0);
-    const svfloat32_t i_difference0 = svsub_x(svptrue_b32(), coth0, i_t0);
+    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+    const svfloat32_t i_tanh_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+    const svfloat32_t i_tanh_numerator_tail0 =
+        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+    const svfloat32_t i_tanh_numerator0 =
+        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+        i_tanh_x_squared0, tanh_numerator_c0));
+    const svfloat32_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const svfloat32_t i_tanh_denominator0 =
+        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const svfloat32_t i_tanh_numerator_2_0 =
+        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+    const svfloat32_t i_numerator0 =
+        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat32_t g_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t g_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), g_x0, g_x0), reach_squared);
-    const svfloat32_t g_numerator_tail0 = svadd_x(svptrue_b32(), g_x_squared0, tanh_numerator_c1);
-    const svfloat32_t g_numerator0 =
-        svmul_x(svptrue_b32(), g_x0, svmad_x(svptrue_b32(), g_numerator_tail0, g_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t g_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const svfloat32_t g_denominator0 =
-        svmad_x(svptrue_b32(), g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const svfloat32_t g_numerator_2_0 = svmin_x(svptrue_b32(), g_numerator0, g_denominator0);
-    const svfloat32_t ig_numerator0 = svmul_x(svptrue_b32(), i_numerator0, g_numerator_2_0);
-    const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
-    const svfloat32_t ig0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
     const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo_2_0, saturated_low), saturated_high);
-    const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
-    const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
-    const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
-    const svfloat32_t o_numerator0 = svadd_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_difference0 = svsub_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat32_t c_x0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), c_x0, c_x0), reach_squared);
-    const svfloat32_t c_numerator_tail0 = svadd_x(svptrue_b32(), c_x_squared0, tanh_numerator_c1);
-    const svfloat32_t c_numerator0 =
-        svmul_x(svptrue_b32(), c_x0, svmad_x(svptrue_b32(), c_numerator_tail0, c_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t c_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const svfloat32_t c_denominator0 =
-        svmad_x(svptrue_b32(), c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const svfloat32_t c_numerator_2_0 = svmin_x(svptrue_b32(), c_numerator0, c_denominator0);
-    const svfloat32_t h_numerator0 = svmul_x(svptrue_b32(), o_numerator0, c_numerator_2_0);
-    const svfloat32_t h_denominator0 = svmul_x(svptrue_b32(), o_denominator0, c_denominator0);
-    const svfloat32_t h0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), h_numerator0, h_denominator0), ig0);
+    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
     svst1(svwhilelt_b32_u64(0, count), c + i, c0);
     svst1(svwhilelt_b32_u64(0, count), h + i, h0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -230,31 +191,36 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n, const 
     const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
     const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
     const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t i_clamped0 =
+    const svfloat32_t i_gate_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
-    const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
-    const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
-    const svfloat32_t i_numerator0 = svadd_x(svptrue_b32(), coth0, i_t0);
-    const svfloat32_t i_difference0 = svsub_x(svptrue_b32(), coth0, i_t0);
+    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+    const svfloat32_t i_tanh_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+    const svfloat32_t i_tanh_numerator_tail0 =
+        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+    const svfloat32_t i_tanh_numerator0 =
+        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+        i_tanh_x_squared0, tanh_numerator_c0));
+    const svfloat32_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const svfloat32_t i_tanh_denominator0 =
+        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const svfloat32_t i_tanh_numerator_2_0 =
+        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+    const svfloat32_t i_numerator0 =
+        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat32_t g_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t g_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), g_x0, g_x0), reach_squared);
-    const svfloat32_t g_numerator_tail0 = svadd_x(svptrue_b32(), g_x_squared0, tanh_numerator_c1);
-    const svfloat32_t g_numerator0 =
-        svmul_x(svptrue_b32(), g_x0, svmad_x(svptrue_b32(), g_numerator_tail0, g_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t g_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const svfloat32_t g_denominator0 =
-        svmad_x(svptrue_b32(), g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const svfloat32_t g_numerator_2_0 = svmin_x(svptrue_b32(), g_numerator0, g_denominator0);
-    const svfloat32_t ig_numerator0 = svmul_x(svptrue_b32(), i_numerator0, g_numerator_2_0);
-    const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
-    const svfloat32_t ig0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
     const svfloat32_t f_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
@@ -269,38 +235,13 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n, const 
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
         svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo0, saturated_low), saturated_high);
-    const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
-    const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
-    const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
-    const svfloat32_t o_numerator0 = svadd_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_difference0 = svsub_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat32_t c_x0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), c_x0, c_x0), reach_squared);
-    const svfloat32_t c_numerator_tail0 = svadd_x(svptrue_b32(), c_x_squared0, tanh_numerator_c1);
-    const svfloat32_t c_numerator0 =
-        svmul_x(svptrue_b32(), c_x0, svmad_x(svptrue_b32(), c_numerator_tail0, c_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t c_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const svfloat32_t c_denominator0 =
-        svmad_x(svptrue_b32(), c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const svfloat32_t c_numerator_2_0 = svmin_x(svptrue_b32(), c_numerator0, c_denominator0);
-    const svfloat32_t h_numerator0 = svmul_x(svptrue_b32(), o_numerator0, c_numerator_2_0);
-    const svfloat32_t h_denominator0 = svmul_x(svptrue_b32(), o_denominator0, c_denominator0);
-    const svfloat32_t h0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), h_numerator0, h_denominator0), state0);
     svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
   }
 }
 
 KILN_TARGET("+sve")
-static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float* zi,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
@@ -332,31 +273,36 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float
     const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
     const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
     const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t i_clamped0 =
+    const svfloat32_t i_gate_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi_2_0, saturated_low), saturated_high);
-    const svfloat32_t i_shifted0 = svmad_x(svptrue_b32(), i_clamped0, per_step, magic);
-    const svfloat32_t i_n0 = svsub_x(svptrue_b32(), i_shifted0, magic);
-    const svfloat32_t i_t0 = svmad_x(svptrue_b32(), i_n0, minus_step, i_clamped0);
-    const svfloat32_t i_numerator0 = svadd_x(svptrue_b32(), coth0, i_t0);
-    const svfloat32_t i_difference0 = svsub_x(svptrue_b32(), coth0, i_t0);
+    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        i_gate_numerator0);
+    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+    const svfloat32_t i_tanh_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+    const svfloat32_t i_tanh_numerator_tail0 =
+        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+    const svfloat32_t i_tanh_numerator0 =
+        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+        i_tanh_x_squared0, tanh_numerator_c0));
+    const svfloat32_t i_tanh_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+    const svfloat32_t i_tanh_denominator0 =
+        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+    const svfloat32_t i_tanh_numerator_2_0 =
+        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+    const svfloat32_t i_numerator0 =
+        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_shifted0), i_difference0, i_numerator0);
-    const svfloat32_t g_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t g_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), g_x0, g_x0), reach_squared);
-    const svfloat32_t g_numerator_tail0 = svadd_x(svptrue_b32(), g_x_squared0, tanh_numerator_c1);
-    const svfloat32_t g_numerator0 =
-        svmul_x(svptrue_b32(), g_x0, svmad_x(svptrue_b32(), g_numerator_tail0, g_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t g_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, g_x_squared0, tanh_denominator_c1);
-    const svfloat32_t g_denominator0 =
-        svmad_x(svptrue_b32(), g_horner1_0, g_x_squared0, tanh_denominator_c0);
-    const svfloat32_t g_numerator_2_0 = svmin_x(svptrue_b32(), g_numerator0, g_denominator0);
-    const svfloat32_t ig_numerator0 = svmul_x(svptrue_b32(), i_numerator0, g_numerator_2_0);
-    const svfloat32_t ig_denominator0 = svmul_x(svptrue_b32(), i_denominator0, g_denominator0);
-    const svfloat32_t ig0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), ig_numerator0, ig_denominator0), zg0);
+        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
     const svfloat32_t f_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf_2_0, saturated_low), saturated_high);
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
@@ -371,34 +317,62 @@ static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
         svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t zo_2_0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    const svfloat32_t o_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zo_2_0, saturated_low), saturated_high);
-    const svfloat32_t o_shifted0 = svmad_x(svptrue_b32(), o_clamped0, per_step, magic);
-    const svfloat32_t o_n0 = svsub_x(svptrue_b32(), o_shifted0, magic);
-    const svfloat32_t o_t0 = svmad_x(svptrue_b32(), o_n0, minus_step, o_clamped0);
-    const svfloat32_t o_numerator0 = svadd_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_difference0 = svsub_x(svptrue_b32(), coth0, o_t0);
-    const svfloat32_t o_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(o_shifted0), o_difference0, o_numerator0);
-    const svfloat32_t c_x0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), c_x0, c_x0), reach_squared);
-    const svfloat32_t c_numerator_tail0 = svadd_x(svptrue_b32(), c_x_squared0, tanh_numerator_c1);
-    const svfloat32_t c_numerator0 =
-        svmul_x(svptrue_b32(), c_x0, svmad_x(svptrue_b32(), c_numerator_tail0, c_x_squared0,
-        tanh_numerator_c0));
-    const svfloat32_t c_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, c_x_squared0, tanh_denominator_c1);
-    const svfloat32_t c_denominator0 =
-        svmad_x(svptrue_b32(), c_horner1_0, c_x_squared0, tanh_denominator_c0);
-    const svfloat32_t c_numerator_2_0 = svmin_x(svptrue_b32(), c_numerator0, c_denominator0);
-    const svfloat32_t h_numerator0 = svmul_x(svptrue_b32(), o_numerator0, c_numerator_2_0);
-    const svfloat32_t h_denominator0 = svmul_x(svptrue_b32(), o_denominator0, c_denominator0);
-    const svfloat32_t h0 =
-        kiln_sve_f32_with_sign(svdiv_x(svptrue_b32(), h_numerator0, h_denominator0), state0);
+    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
     svst1(svwhilelt_b32_u64(0, count), c + i, c0);
     svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+  }
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t n, float* c,
+    float* h) {
+  const svfloat32_t saturated_low = svdup_f32(-88.72284f);
+  const svfloat32_t saturated_high = svdup_f32(22.18071f);
+  const svfloat32_t per_step = svdup_f32(-1.442695f);
+  const svfloat32_t magic = svdup_f32(12583039.0f);
+  const svfloat32_t minus_step = svdup_f32(0.6931472f);
+  const svfloat32_t coth0 = svdup_f32(2.0149903f);
+  const svfloat32_t reach_squared = svdup_f32(25.0f);
+  const svfloat32_t tanh_numerator_c1 = svdup_f32(155.31326f);
+  const svfloat32_t tanh_numerator_c0 = svdup_f32(1526.5238f);
+  const svfloat32_t tanh_denominator_c2 = svdup_f32(19.297935f);
+  const svfloat32_t tanh_denominator_c1 = svdup_f32(663.408f);
+  const svfloat32_t tanh_denominator_c0 = svdup_f32(1526.8135f);
+
+  const size_t lanes = svcntw();
+  size_t i = 0;
+  for (; i < n; i += lanes) {
+    const size_t count = n - i < lanes ? n - i : lanes;
+    const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
+    const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
+    const svfloat32_t gate_clamped0 =
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
+    const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
+    const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
+    const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
+    const svfloat32_t gate_numerator0 = svadd_x(svptrue_b32(), coth0, gate_t0);
+    const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), coth0, gate_t0);
+    const svfloat32_t gate_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+    const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), c0);
+    const svfloat32_t tanh_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), tanh_x0, tanh_x0), reach_squared);
+    const svfloat32_t tanh_numerator_tail0 =
+        svadd_x(svptrue_b32(), tanh_x_squared0, tanh_numerator_c1);
+    const svfloat32_t tanh_numerator0 =
+        svmul_x(svptrue_b32(), tanh_x0, svmad_x(svptrue_b32(), tanh_numerator_tail0,
+        tanh_x_squared0, tanh_numerator_c0));
+    const svfloat32_t tanh_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+    const svfloat32_t tanh_denominator0 =
+        svmad_x(svptrue_b32(), tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+    const svfloat32_t tanh_numerator_2_0 =
+        svmin_x(svptrue_b32(), tanh_numerator0, tanh_denominator0);
+    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_numerator0, tanh_numerator_2_0);
+    const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
+    const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
+    const svfloat32_t h_2_0 = kiln_sve_f32_with_sign(quotient0, c0);
+    svst1(svwhilelt_b32_u64(0, count), h + i, h_2_0);
   }
 }
 
@@ -414,6 +388,7 @@ void kiln_f32_lstm_cell_fast_ukernel__sve_x1v(size_t n, const float* zi, const f
   } else {
     kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_SVE

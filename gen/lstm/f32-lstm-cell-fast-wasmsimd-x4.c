@@ -37,7 +37,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
@@ -60,120 +60,80 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev_pi(size_
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    // One division serves both factors of i * g, and likewise of h.
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    // One division serves both the sigmoid and the tanh.
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const v128_t magnitude0 = wasm_f32x4_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(ig0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), ig0);
     wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i, zo0);
   }
   if (i != n) {
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t magnitude0 = wasm_f32x4_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(ig0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), ig0);
     kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* pi, const float* pf,
-    const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -197,56 +157,35 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(size_t n
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t magnitude0 = wasm_f32x4_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zo_2_0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(ig0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), ig0);
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
     wasm_v128_store(c + i, c0);
     wasm_v128_store(h + i, h0);
   }
@@ -255,63 +194,43 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(size_t n
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t magnitude0 = wasm_f32x4_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zo_2_0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(ig0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), ig0);
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
     kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
     kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -333,29 +252,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n, co
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
     const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -368,31 +290,8 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n, co
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(state0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), state0);
     wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i, zo0);
   }
   if (i != n) {
     const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
@@ -400,29 +299,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n, co
     const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
     const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
     const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
@@ -435,37 +337,14 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n, co
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t o_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zo0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(state0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), state0);
     kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
   }
 }
 
-static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -492,30 +371,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n, const f
     const v128_t po0 = wasm_v128_load(po + i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_clamped0 =
+    const v128_t i_gate_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t f_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
@@ -529,31 +410,7 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n, const f
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zo_2_0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(state0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), state0);
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
     wasm_v128_store(c + i, c0);
     wasm_v128_store(h + i, h0);
   }
@@ -568,30 +425,32 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n, const f
     const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
     const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
     const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_clamped0 =
+    const v128_t i_gate_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
-    const v128_t i_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_clamped0, per_step), magic);
-    const v128_t i_n0 = wasm_f32x4_sub(i_shifted0, magic);
-    const v128_t i_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_n0, minus_step), i_clamped0);
-    const v128_t i_numerator0 = wasm_f32x4_add(coth0, i_t0);
-    const v128_t i_difference0 = wasm_f32x4_sub(coth0, i_t0);
-    const v128_t i_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_shifted0, 23), i_difference0), i_numerator0);
-    const v128_t g_x0 = wasm_f32x4_abs(zg0);
-    const v128_t g_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(g_x0, g_x0), reach_squared);
-    const v128_t g_numerator_tail0 = wasm_f32x4_add(g_x_squared0, tanh_numerator_c1);
-    const v128_t g_numerator0 =
-        wasm_f32x4_mul(g_x0, wasm_f32x4_add(wasm_f32x4_mul(g_numerator_tail0, g_x_squared0),
-        tanh_numerator_c0));
-    const v128_t g_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, g_x_squared0), tanh_denominator_c1);
-    const v128_t g_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(g_horner1_0, g_x_squared0), tanh_denominator_c0);
-    const v128_t g_numerator_2_0 = wasm_f32x4_pmin(g_numerator0, g_denominator0);
-    const v128_t ig_numerator0 = wasm_f32x4_mul(i_numerator0, g_numerator_2_0);
-    const v128_t ig_denominator0 = wasm_f32x4_mul(i_denominator0, g_denominator0);
-    const v128_t ig0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(ig_numerator0, ig_denominator0), zg0);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_numerator0);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
     const v128_t f_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
@@ -605,33 +464,87 @@ static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n, const f
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t zo_2_0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t o_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zo_2_0, saturated_low), saturated_high);
-    const v128_t o_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(o_clamped0, per_step), magic);
-    const v128_t o_n0 = wasm_f32x4_sub(o_shifted0, magic);
-    const v128_t o_t0 = wasm_f32x4_add(wasm_f32x4_mul(o_n0, minus_step), o_clamped0);
-    const v128_t o_numerator0 = wasm_f32x4_add(coth0, o_t0);
-    const v128_t o_difference0 = wasm_f32x4_sub(coth0, o_t0);
-    const v128_t o_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(o_shifted0, 23), o_difference0), o_numerator0);
-    const v128_t c_x0 = wasm_f32x4_abs(state0);
-    const v128_t c_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(c_x0, c_x0), reach_squared);
-    const v128_t c_numerator_tail0 = wasm_f32x4_add(c_x_squared0, tanh_numerator_c1);
-    const v128_t c_numerator0 =
-        wasm_f32x4_mul(c_x0, wasm_f32x4_add(wasm_f32x4_mul(c_numerator_tail0, c_x_squared0),
-        tanh_numerator_c0));
-    const v128_t c_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, c_x_squared0), tanh_denominator_c1);
-    const v128_t c_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(c_horner1_0, c_x_squared0), tanh_denominator_c0);
-    const v128_t c_numerator_2_0 = wasm_f32x4_pmin(c_numerator0, c_denominator0);
-    const v128_t h_numerator0 = wasm_f32x4_mul(o_numerator0, c_numerator_2_0);
-    const v128_t h_denominator0 = wasm_f32x4_mul(o_denominator0, c_denominator0);
-    const v128_t h0 =
-        kiln_wasmsimd_f32_with_sign(wasm_f32x4_div(h_numerator0, h_denominator0), state0);
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
     kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
     kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(size_t n, float* c,
+    float* h) {
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
+  const v128_t reach_squared = wasm_f32x4_splat(25.0f);
+  const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
+  const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);
+  const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
+  const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
+  const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
+
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    const v128_t c0 = wasm_v128_load(c + i);
+    const v128_t h0 = wasm_v128_load(h + i);
+    const v128_t gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
+    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
+    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
+    const v128_t gate_numerator0 = wasm_f32x4_add(coth0, gate_t0);
+    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
+    const v128_t gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
+        gate_numerator0);
+    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
+    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
+    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
+    const v128_t tanh_numerator0 =
+        wasm_f32x4_mul(tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(tanh_numerator_tail0,
+        tanh_x_squared0), tanh_numerator_c0));
+    const v128_t tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, tanh_x_squared0), tanh_denominator_c1);
+    const v128_t tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_0, tanh_x_squared0), tanh_denominator_c0);
+    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator_2_0);
+    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
+    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
+    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
+    wasm_v128_store(h + i, h_2_0);
+  }
+  if (i != n) {
+    const v128_t c0 = kiln_wasmsimd_f32_load_partial(c, i, n - i);
+    const v128_t h0 = kiln_wasmsimd_f32_load_partial(h, i, n - i);
+    const v128_t gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
+    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
+    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
+    const v128_t gate_numerator0 = wasm_f32x4_add(coth0, gate_t0);
+    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
+    const v128_t gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
+        gate_numerator0);
+    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
+    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
+    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
+    const v128_t tanh_numerator0 =
+        wasm_f32x4_mul(tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(tanh_numerator_tail0,
+        tanh_x_squared0), tanh_numerator_c0));
+    const v128_t tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, tanh_x_squared0), tanh_denominator_c1);
+    const v128_t tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_0, tanh_x_squared0), tanh_denominator_c0);
+    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator_2_0);
+    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
+    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
+    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
+    kiln_wasmsimd_f32_store_partial(h, i, n - i, h_2_0);
   }
 }
 
@@ -648,6 +561,7 @@ void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4(size_t n, const float* zi, con
   } else {
     kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
+  kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -73,14 +73,14 @@ static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_lstm_cell_ukernel__avx2_x16", "f32-lstm-cell", "f32", "avx2",
-     (kiln_function)kiln_f32_lstm_cell_ukernel__avx2_x16,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
     {"kiln_f32_lstm_cell_ukernel__avx2_x8", "f32-lstm-cell", "f32", "avx2",
      (kiln_function)kiln_f32_lstm_cell_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
      8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__avx2_x16", "f32-lstm-cell", "f32", "avx2",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__avx2_x16,
+     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_lstm_cell_ukernel__avx_x16", "f32-lstm-cell", "f32", "avx",
@@ -165,10 +165,10 @@ static const kiln_kernel kiln_f32_lstm_cell_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_lstm_cell_fast_ukernel__avx2_x16", "f32-lstm-cell-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__avx2_x16,
+    {"kiln_f32_lstm_cell_fast_ukernel__avx2_x8", "f32-lstm-cell-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__avx2_x8,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_lstm_cell_fast_ukernel__avx_x16", "f32-lstm-cell-fast", "f32", "avx",

@@ -50,8 +50,8 @@ KILN_INLINE void kiln_avx2_qu8_store_partial(uint8_t* to, size_t at, size_t coun
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_qu8_vmul_fp32_ukernel__avx2_mul16_ld256_x64(size_t n, const uint8_t* a, const uint8_t* b,
-    uint8_t* y, const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__avx2_mul16_ld256_x64(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const __m256i a_zero_point = _mm256_set1_epi16(params->private_a_zero_point);
   const __m256i b_zero_point = _mm256_set1_epi16(params->private_b_zero_point);

@@ -40,8 +40,8 @@ KILN_INLINE void kiln_neon_qu8_ld128_store_partial(uint8_t* to, size_t at, size_
 #endif
 
 KILN_TARGET_NEON
-void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const uint8_t* a, const uint8_t* b,
-    uint8_t* y, const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const uint8x8_t a_zero_point = vdup_n_u8(params->private_a_zero_point);
   const uint8x8_t b_zero_point = vdup_n_u8(params->private_b_zero_point);

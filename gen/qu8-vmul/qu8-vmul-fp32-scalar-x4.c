@@ -39,8 +39,8 @@ KILN_INLINE int32_t kiln_scalar_qu8_narrow_clamped(int32_t x, int32_t low, int32
 }
 #endif
 
-void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t* a, const uint8_t* b,
-    uint8_t* y, const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const int32_t a_zero_point = params->private_a_zero_point;
   const int32_t b_zero_point = params->private_b_zero_point;

@@ -40,8 +40,8 @@ KILN_INLINE void kiln_sse2_qu8_store_partial(uint8_t* to, size_t at, size_t coun
 #endif
 
 KILN_TARGET("sse2")
-void kiln_qu8_vmul_fp32_ukernel__sse2_mul16_ld128_x16(size_t n, const uint8_t* a, const uint8_t* b,
-    uint8_t* y, const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse2_mul16_ld128_x16(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const __m128i a_zero_point = _mm_set1_epi16(params->private_a_zero_point);
   const __m128i b_zero_point = _mm_set1_epi16(params->private_b_zero_point);

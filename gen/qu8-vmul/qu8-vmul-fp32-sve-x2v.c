@@ -11,8 +11,8 @@
 #include <arm_sve.h>
 
 KILN_TARGET("+sve")
-void kiln_qu8_vmul_fp32_ukernel__sve_x2v(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
-    const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sve_x2v(size_t n, const uint8_t* a, const uint8_t* b,
+    uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const svint16_t a_zero_point = svdup_s16(params->private_a_zero_point);
   const svint16_t b_zero_point = svdup_s16(params->private_b_zero_point);

@@ -11,7 +11,7 @@
 #include <immintrin.h>
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-void kiln_qu8_vmul_rndnu_ukernel__avx512_mul16_ld512_x64(size_t n, const uint8_t* a,
+KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__avx512_mul16_ld512_x64(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const __m512i a_zero_point = _mm512_set1_epi16(params->private_a_zero_point);

@@ -22,8 +22,8 @@ KILN_INLINE int32x4_t kiln_neon_qu8_fixed_point_mul(int32x4_t p, int32_t multipl
 #endif
 
 KILN_TARGET_NEON
-void kiln_qu8_vmul_rndnu_ukernel__neon_ld64_x8(size_t n, const uint8_t* a, const uint8_t* b,
-    uint8_t* y, const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__neon_ld64_x8(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const uint8x8_t a_zero_point = vdup_n_u8(params->private_a_zero_point);
   const uint8x8_t b_zero_point = vdup_n_u8(params->private_b_zero_point);

@@ -28,8 +28,8 @@ KILN_INLINE vuint8mf2_t kiln_rvv_qu8_narrow_clamped(vint16m1_t x, vuint8mf2_t lo
 }
 #endif
 
-void kiln_qu8_vmul_rndnu_ukernel__rvv_x2v(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
-    const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__rvv_x2v(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const vuint8mf2_t a_zero_point = __riscv_vmv_v_x_u8mf2(params->private_a_zero_point, SIZE_MAX);
   const vuint8mf2_t b_zero_point = __riscv_vmv_v_x_u8mf2(params->private_b_zero_point, SIZE_MAX);

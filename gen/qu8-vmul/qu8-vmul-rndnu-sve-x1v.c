@@ -20,8 +20,8 @@ KILN_INLINE svint32_t kiln_sve_qu8_fixed_point_mul(svint32_t p, int32_t multipli
 #endif
 
 KILN_TARGET("+sve")
-void kiln_qu8_vmul_rndnu_ukernel__sve_x1v(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
-    const kiln_qu8_vmul_params* params) {
+KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__sve_x1v(size_t n, const uint8_t* a,
+    const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const svint16_t a_zero_point = svdup_s16(params->private_a_zero_point);
   const svint16_t b_zero_point = svdup_s16(params->private_b_zero_point);

@@ -19,7 +19,7 @@ KILN_INLINE v128_t kiln_wasmsimd_qu8_mul32_ld64_narrow_clamped(v128_t x, v128_t 
 }
 #endif
 
-void kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16(size_t n, const uint8_t* a,
+KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;
   const v128_t a_zero_point = wasm_i16x8_splat(params->private_a_zero_point);

@@ -26,6 +26,7 @@ class Emitter:
     def __init__(self, library: Library, dialect: Dialect) -> None:
         self.dialect = dialect
         self.used: dict[str, Primitive] = {}
+        self.spoken: list[str] = []  # Every word, in order, whether primitive or formula.
         self.body = FunctionBody([])
         self.words = {name: partial(self.call, name) for name in library.words}
         self._library = library
@@ -62,13 +63,15 @@ class Emitter:
 
     def run(self, formula: Formula, arguments: dict[str, object]) -> dict[str, Any]:
         constants = self._library.constants[self.dialect.element.real]
+        fuses = self.dialect.primitive(self._library.words["muladd"]) is not None
         tools = {"let": self._let_in_formula, "note": self._note, "scalar": self.scalar}
-        return formula.run(self.words | tools | {"k": constants} | arguments)
+        return formula.run(self.words | tools | {"k": constants, "fuses": fuses} | arguments)
 
     def call(self, name: str, /, *arguments: object, **options: object) -> object:
         word = self._library.words[name]
         if len(arguments) != len(word.parameters):
             raise FormulaError(f"{name} takes ({', '.join(word.parameters)})")
+        self.spoken.append(name)
         primitive = self.dialect.primitive(word)
         if primitive is None:
             return self._expand(word, arguments, options)

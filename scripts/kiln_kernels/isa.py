@@ -10,7 +10,7 @@ from .tables import Table
 from .tiles import Tile, read_tiles
 
 _SETTINGS = frozenset(
-    "extends rank gate attribute features headers approx reencodes scalable tiles".split()
+    "extends rank gate attribute features headers approx reencodes one_at_a_time scalable tiles".split()
 )
 
 
@@ -27,6 +27,7 @@ class Isa:
     approx_when: str  # A C condition under which its float kernels are of class approx.
     approx_slack: int  # What their error bounds are then multiplied by.
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
+    one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
     scalable: bool
     tiles: dict[str, tuple[Tile, ...]]  # By cost.
     tables: dict[str, dict[str, Any]]  # Words, names and kinds, with the inherited ones.
@@ -66,6 +67,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         approx_when=approx.get("when", str, ""),
         approx_slack=approx.get("slack", int, 1),
         reencodes=own.array("reencodes", str),
+        one_at_a_time=settings.array("one_at_a_time", str),
         scalable=settings.get("scalable", bool, False),
         tiles=(parent.tiles if parent else {}) | {c: read_tiles(tiles, c) for c in tiles.values},
         tables=_merged(parent.tables if parent else {}, tables),

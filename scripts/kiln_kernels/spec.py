@@ -13,7 +13,7 @@ from .library import Library
 from .matrix_spec import MATRIX_KEYS, MatrixFamily, read_matrix_families
 from .tables import Table, read_text
 from .tiles import Tile, read_tiles
-from .trials import Trials, read_trials
+from .trials import Sweep, Trials, read_sweep, read_trials
 
 SPEC_VERSION = 1
 MAX_OPERANDS = 12
@@ -21,12 +21,12 @@ _OP_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _OP_KEYS = frozenset({"version", "extends", "needs", "drivers", "kernels"})
 _FAMILY_KEYS = frozenset(
     """summary type inputs optional scalars outputs params rounding direct formula formula_file
-    options cost tiles default_tiles_only error test""".split()
+    options stages cost tiles default_tiles_only error test sweep""".split()
 )
 # An op without a shape is elementwise. A driver is C alone, on top of other ops' kernels.
 _KEYS_BY_SHAPE = {"matrix": MATRIX_KEYS, "driver": frozenset({"version", "shape", "needs"})}
 # Names that the loop templates and the formula language use themselves.
-_RESERVED = frozenset("n i k count lanes params rounding let note scalar kernel".split())
+_RESERVED = frozenset("n i k count lanes params rounding let note scalar kernel stage fuses".split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +46,14 @@ class Family:
     direct: bool  # Whether the generator writes the dispatched function.
     formula: Formula
     options: dict[str, object]  # Constants for the formula.
+    stages: int  # Later stages run the formula again, on the outputs of the one before.
     cost: str
     tiles: dict[str, tuple[Tile, ...]]  # By ISA, where the vocabulary's do not suit.
     default_tiles_only: bool
     error_bound: float
     error_unit: str
     trials: Trials
+    sweep: Sweep
 
     public = True  # Its variants are declared in kiln.h.
 
@@ -151,7 +153,8 @@ def load_op(library: Library, path: Path) -> Op:
         if not _OP_NAME.fullmatch(base) or not (home / "spec.toml").exists():
             raise spec.error("extends", f"no op is called '{base}'")
         inherited = _read_spec(home / "spec.toml").values
-        spec = Table(path, {k: v for k, v in inherited.items() if k != "kernels"} | spec.values)
+        shared = {key: value for key, value in inherited.items() if key not in ("kernels", "sweep")}
+        spec = Table(path, shared | spec.values)
     if not (path.parent / "reference.c").exists():
         raise KilnError(f"{path}: the op needs a reference.c beside its spec")
 
@@ -196,6 +199,8 @@ def _read_family(library: Library, spec: Table, name: str, home: Path) -> Family
     ):
         raise spec.error("optional", "expected at most two arrays of input names")
 
+    if (stages := spec.get("stages", int, 1)) not in (1, 2):
+        raise spec.error("stages", "expected 1 or 2")
     error = spec.table("error")
     error.allow_only({"bound", "unit"})
     if not 0 <= error.get("bound", float) < math.inf:
@@ -217,11 +222,13 @@ def _read_family(library: Library, spec: Table, name: str, home: Path) -> Family
         direct=spec.get("direct", bool, True),
         formula=_read_formula(spec, home),
         options=spec.table("options").values,
+        stages=stages,
         cost=cost,
         tiles=_read_own_tiles(library, spec.table("tiles")),
         default_tiles_only=spec.get("default_tiles_only", bool, False),
         error_bound=error.get("bound", float),
         error_unit=error.choice("unit", ("ulp", "absolute"), "ulp"),
+        sweep=read_sweep(spec.table("sweep")),
         trials=read_trials(spec.table("test"), operands),
     )
 

@@ -1,4 +1,4 @@
-"""The `[test]` table of a spec: what the harness checks beyond the reference."""
+"""The `[test]` and `[sweep]` tables of a spec: what the harness checks beyond the reference."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,23 @@ class Example:
     arguments: tuple[float, ...]  # The inputs, then the scalars.
     results: tuple[float, ...]
     within: float  # Zero asks for the very bits.
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The `[sweep]` table, which scripts/sweep.py writes."""
+
+    maths: str  # The fingerprint of the formula that was swept.
+    worst: dict[str, tuple[float, float]]  # By class: the error, and the input that gives it.
+
+
+def read_sweep(table: Table) -> Sweep:
+    table.allow_only({"maths", "plain", "fma"})
+    classes = {name: table.table(name) for name in table.values if name != "maths"}
+    return Sweep(
+        table.get("maths", str, ""),
+        {name: (row.get("error", float), row.get("at", float)) for name, row in classes.items()},
+    )
 
 
 @dataclass(frozen=True)

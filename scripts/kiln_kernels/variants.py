@@ -80,13 +80,11 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
     family, isa = variant.family, variant.isa
     code = Emitter(library, variant.dialect)
 
-    def evaluate(inputs: dict[str, object]) -> dict[str, object]:
-        absent = dict.fromkeys(family.inputs)
-        results = code.run(
-            family.formula, family.options | absent | inputs | _scalars(code, family)
-        )
+    def evaluate(inputs: dict[str, object], stage: int) -> dict[str, object]:
+        given = dict.fromkeys(family.inputs) | inputs | _scalars(code, family)
+        results = code.run(family.formula, family.options | given | {"stage": stage})
         for output in family.outputs:
-            if output not in results:
+            if output not in results and stage == 1:
                 raise KilnError(f"{family.formula.origin}: the output '{output}' is never set")
         return results
 
@@ -103,7 +101,7 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
         raise KilnError(f"{family.formula.origin}: {error}") from None
     if family.cost not in isa.reencodes and all(p.owner is not isa for p in code.used.values()):
         return None
-    kernel = Kernel(family, isa, variant.tile, "", "muladd" in code.used)
+    kernel = Kernel(family, isa, variant.tile, "", not code.used.keys().isdisjoint({"muladd", "mulsub"}))
     source = library.render(
         "templates/loops/kernel.c.j2", kernel=kernel, helpers=code.helpers, functions=functions
     )

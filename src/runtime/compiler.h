@@ -98,6 +98,14 @@
 #define KILN_TARGET_I8MM KILN_TARGET("+i8mm")
 #endif
 
+// Where a loop falls within a cache line changes its speed, by up to half on x86. This makes that
+// the same in every program that links the kernel.
+#if (KILN_GCC || KILN_CLANG) && KILN_ARCH_X86
+#define KILN_ALIGNED __attribute__((aligned(64)))
+#else
+#define KILN_ALIGNED
+#endif
+
 // Hides a product from the optimizer, which would otherwise fuse it with the next add and change
 // the result's bits. Pragmas do not stop that in every compiler.
 #if !(KILN_GCC || KILN_CLANG) || defined(__wasm__) || defined(__SOFTFP__)

@@ -16,68 +16,62 @@ bool FlushesSubnormals([[maybe_unused]] const kiln_kernel& kernel) {
 #endif
 }
 
+Expected::Expected(Type type, long double truth, const double* arguments, size_t count)
+    : nearest(RoundTo(type, truth)),
+      smallest_normal(type == Type::kF32 ? FLT_MIN : DBL_MIN),
+      has_subnormal_argument(std::any_of(arguments, arguments + count, [&](double value) {
+        return value != 0 && std::abs(value) < smallest_normal;
+      })) {
+  if (type == Type::kU8 || !std::isfinite(nearest)) return;
+  // Just below a power of two, the ULP is still the smaller one.
+  const double toward_zero =
+      std::abs(nearest) > std::abs(truth) ? std::nextafter(nearest, 0.0) : nearest;
+  const int exponent = std::ilogb(std::max(std::abs(toward_zero), smallest_normal));
+  ulp = std::ldexp(1.0, exponent + 1 - (type == Type::kF32 ? FLT_MANT_DIG : DBL_MANT_DIG));
+  residue = static_cast<double>((truth - nearest) / ulp);
+}
+
+double Expected::ErrorOf(double actual, const kiln_kernel& kernel, bool flushed) const {
+  if (flushed && has_subnormal_argument) return 0;
+  if (!std::isfinite(nearest) || !std::isfinite(actual)) {
+    return Identical(actual, nearest) ? 0 : INFINITY;
+  }
+  if (kernel.error_unit == KILN_UNIT_ABSOLUTE) return std::abs(actual - nearest - residue * ulp);
+  const bool exact = kernel.error_bound <= 0.5;
+  const bool tiny =
+      std::abs(nearest) < smallest_normal || (flushed && std::abs(nearest) == smallest_normal);
+  if (tiny && (flushed || !exact)) return std::abs(actual - nearest) <= smallest_normal ? 0 : INFINITY;
+  if (exact && !Identical(actual, nearest)) return INFINITY;
+  return std::abs((actual - nearest) / ulp - residue);
+}
+
 Oracle::Oracle(std::vector<Batch> batches)
-    : batches_(std::move(batches)),
-      type_(TypeOf(*batches_[0].spec)),
-      smallest_normal_(type_ == Type::kF32 ? FLT_MIN : DBL_MIN) {
-  const int fraction_bits = (type_ == Type::kF32 ? FLT_MANT_DIG : DBL_MANT_DIG) - 1;
+    : batches_(std::move(batches)), type_(TypeOf(*batches_[0].spec)) {
   for (const Batch& batch : batches_) {
     std::vector<Expected>& expected = expected_.emplace_back();
     expected.reserve(batch.size * batch.spec->outputs);
     for (size_t index = 0; index < batch.size; index++) {
       const std::vector<double> arguments = batch.ArgumentsAt(index);
-      const bool subnormal = std::any_of(arguments.begin(), arguments.end(), [&](double value) {
-        return value != 0 && std::abs(value) < smallest_normal_;
-      });
       long double results[KILN_SPEC_MAX_OPERANDS];
       batch.spec->expect(arguments.data(), results);
       for (size_t output = 0; output < batch.spec->outputs; output++) {
-        const long double truth = results[output];
-        const double nearest = RoundTo(type_, truth);
-        double ulp = 1;
-        double residue = 0;
-        if (type_ != Type::kU8 && std::isfinite(nearest)) {
-          // Just below a power of two, the ULP is still the smaller one.
-          const double toward_zero =
-              std::abs(nearest) > std::abs(truth) ? std::nextafter(nearest, 0.0) : nearest;
-          const int exponent = std::ilogb(std::max(std::abs(toward_zero), smallest_normal_));
-          ulp = std::ldexp(1.0, exponent - fraction_bits);
-          residue = static_cast<double>((truth - nearest) / ulp);
-        }
-        expected.push_back({nearest, residue, ulp, subnormal});
+        expected.emplace_back(type_, results[output], arguments.data(), arguments.size());
       }
     }
   }
 }
 
-double Oracle::Error(const kiln_kernel& kernel, double actual, const Expected& expected,
-                     bool flushed) const {
-  const kiln_spec& spec = *batches_[0].spec;
-  if (actual < spec.lowest_result || actual > spec.highest_result) return INFINITY;
-  if (flushed && expected.has_subnormal_argument) return 0;
-  const bool in_ulp = kernel.error_unit == KILN_UNIT_ULP;
-  const bool exact = in_ulp && kernel.error_bound <= 0.5;
-  if (!std::isfinite(expected.nearest) || !std::isfinite(actual)) {
-    return Identical(actual, expected.nearest) ? 0 : INFINITY;
-  }
-  const double ulps = std::abs((actual - expected.nearest) / expected.ulp - expected.residue);
-  if (!in_ulp) return std::abs(actual - expected.nearest - expected.residue * expected.ulp);
-  const bool tiny = std::abs(expected.nearest) < smallest_normal_ ||
-                    (flushed && std::abs(expected.nearest) == smallest_normal_);
-  if (tiny && (flushed || !exact)) {
-    return std::abs(actual - expected.nearest) <= smallest_normal_ ? 0 : INFINITY;
-  }
-  return exact && !Identical(actual, expected.nearest) ? INFINITY : ulps;
-}
-
 WorstCase Oracle::Judge(const kiln_kernel& kernel, size_t index, const std::vector<Column>& outputs,
                         bool flushed) const {
+  const kiln_spec& spec = *batches_[index].spec;
   WorstCase worst;
   const Expected* expected = expected_[index].data();
   for (size_t element = 0; element < batches_[index].size; element++) {
     for (const Column& output : outputs) {
       const double actual = output.Get(element);
-      const double error = Error(kernel, actual, *expected, flushed);
+      const double error = actual < spec.lowest_result || actual > spec.highest_result
+                               ? INFINITY
+                               : expected->ErrorOf(actual, kernel, flushed);
       if (error > worst.error) {
         char result[96];
         std::snprintf(result, sizeof(result), " gives %.17g for %.17g", actual, expected->nearest);

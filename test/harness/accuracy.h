@@ -9,8 +9,21 @@
 
 namespace kiln {
 
-// The error is in the kernel's own unit. It is infinite for a result that breaks a rule: a lost
-// NaN, an overflow, a value out of range, or other bits where the op is exact.
+// A true value, as seen from an element type.
+struct Expected {
+  Expected(Type type, long double truth, const double* arguments, size_t count);
+
+  // In the kernel's own unit. It is infinite for a result that breaks a rule: a lost NaN, an
+  // overflow, or other bits where the op is exact. If `flushed`, subnormal arguments are excused.
+  double ErrorOf(double actual, const kiln_kernel& kernel, bool flushed) const;
+
+  double nearest;
+  double residue = 0;  // The true value less `nearest`, in ULP.
+  double ulp = 1;
+  double smallest_normal;
+  bool has_subnormal_argument;
+};
+
 struct WorstCase {
   double error = 0;
   std::string where;
@@ -23,25 +36,14 @@ class Oracle {
 
   const std::vector<Batch>& batches() const { return batches_; }
 
-  // `outputs` are those of batch `index`. If `flushed`, subnormal operands are excused.
+  // `outputs` are those of batch `index`. A result outside the op's range is infinitely wrong.
   WorstCase Judge(const kiln_kernel& kernel, size_t index, const std::vector<Column>& outputs,
                   bool flushed) const;
   WorstCase Measure(const kiln_kernel& kernel) const;
 
  private:
-  struct Expected {
-    double nearest;  // The true value, rounded to the op's type.
-    double residue;  // The true value less `nearest`, in ULP.
-    double ulp;
-    bool has_subnormal_argument;
-  };
-
-  double Error(const kiln_kernel& kernel, double actual, const Expected& expected,
-               bool flushed) const;
-
   std::vector<Batch> batches_;
   Type type_;
-  double smallest_normal_;
   std::vector<std::vector<Expected>> expected_;  // By batch, then by element and output.
 };
 

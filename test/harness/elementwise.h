@@ -15,6 +15,13 @@ struct Subject {
 
 inline void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.kernel->name; }
 
+// Where long double is just double, an f64 reference has an error of its own.
+inline double ReferenceError(const kiln_spec& spec, const kiln_kernel& kernel) {
+  const bool weak = spec.element_size == sizeof(long double) &&
+                    kernel.error_unit == KILN_UNIT_ULP && kernel.error_bound > 0.5;
+  return weak ? 2 : 0;
+}
+
 class Elementwise : public testing::TestWithParam<Subject> {
  protected:
   static const kiln_spec& spec() { return *GetParam().spec; }

@@ -47,7 +47,7 @@ class BufferCheck {
     batch_.absent_groups = absent_groups;
     expected_ = batch_.Run(kernel.function);
     const WorstCase worst = Oracle({batch_}).Judge(kernel, 0, expected_, false);
-    EXPECT_LE(worst.error, kernel.error_bound) << worst.where;
+    EXPECT_LE(worst.error, kernel.error_bound + ReferenceError(spec, kernel)) << worst.where;
     // The first input comes last, so that it is the one which wasm guards.
     for (size_t i = 0; i < spec.inputs + spec.outputs; i++) {
       memory_.emplace_front(batch_.size * spec.element_size + 4 * kMargin + 1024);

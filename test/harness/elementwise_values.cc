@@ -41,10 +41,7 @@ OutputHash HashOf(const kiln_spec& spec, kiln_function function) {
 
 TEST_P(Elementwise, StaysWithinItsBound) {
   const WorstCase worst = OracleFor(spec()).Measure(kernel());
-  // Where long double is just double, the reference has an error of its own.
-  const bool weak_reference = TypeOf(spec()) == Type::kF64 && sizeof(long double) == 8 &&
-                              kernel().error_unit == KILN_UNIT_ULP && kernel().error_bound > 0.5;
-  EXPECT_LE(worst.error, kernel().error_bound + (weak_reference ? 2 : 0)) << worst.where;
+  EXPECT_LE(worst.error, kernel().error_bound + ReferenceError(spec(), kernel())) << worst.where;
 }
 
 TEST_P(Elementwise, KeepsItsBoundAndTheModeUnderFlushToZero) {
@@ -95,6 +92,19 @@ TEST_P(Elementwise, GivesTheSpecsExamplesInEveryLane) {
   }
 }
 
+TEST_P(Elementwise, RepeatsTheSweepsWorstErrors) {
+  for (size_t number = 0; number < spec().worst_count; number++) {
+    const kiln_spec_worst& recorded = spec().worst[number];
+    Batch batch(spec(), 1);
+    batch.inputs[0].Set(0, recorded.at);
+    const WorstCase worst = Oracle({batch}).Measure(kernel());
+    EXPECT_LE(worst.error, kernel().error_bound + ReferenceError(spec(), kernel())) << worst.where;
+    if (recorded.arithmetic == kernel().arithmetic) {
+      EXPECT_NEAR(worst.error, recorded.error, 0.01 * recorded.error + ReferenceError(spec(), kernel()));
+    }
+  }
+}
+
 TEST_P(Elementwise, IsOddIfTheSpecSaysSo) {
   if (spec().odd == 0) return;
   const Batch& batch = OracleFor(spec()).batches()[0];
@@ -113,7 +123,7 @@ TEST(DirectCall, RunsTheRegistrysBestKernel) {
     const Oracle oracle({TypicalBatch(**spec, 1001)});
     const Batch& batch = oracle.batches()[0];
     const std::vector<Column> outputs = batch.Run(best->function);
-    EXPECT_LE(oracle.Judge(*best, 0, outputs, false).error, best->error_bound) << best->name;
+    EXPECT_LE(oracle.Judge(*best, 0, outputs, false).error, best->error_bound + ReferenceError(**spec, *best)) << best->name;
     if ((*spec)->direct == nullptr) continue;
     const Column direct = batch.Run((*spec)->direct)[0];
     for (size_t i = 0; i < batch.size; i++) ASSERT_EQ(direct.Get(i), outputs[0].Get(i));

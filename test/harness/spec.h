@@ -35,6 +35,12 @@ typedef struct kiln_spec_example {
   double within;  // Zero asks for the very bits.
 } kiln_spec_example;
 
+// The worst input that a sweep found for one class.
+typedef struct kiln_spec_worst {
+  kiln_class arithmetic;
+  double at, error;
+} kiln_spec_worst;
+
 // An elementwise op. Its arguments are the inputs, then the scalars.
 typedef struct kiln_spec {
   const char* op;
@@ -45,6 +51,8 @@ typedef struct kiln_spec {
   int odd;
   const kiln_spec_example* examples;
   size_t example_count;
+  const kiln_spec_worst* worst;
+  size_t worst_count;
   kiln_function direct;  // The dispatched function, if it has the kernels' signature.
   void (*prepare)(const double* scalars, kiln_spec_extra* extra);
   void (*run)(kiln_function kernel, kiln_spec_call call, size_t repeats);

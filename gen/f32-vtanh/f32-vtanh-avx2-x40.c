@@ -68,7 +68,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx2_x40(size_t n, const float* x, float* y) {
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 per_step = _mm256_set1_ps(2.88539f);
   const __m256 magic = _mm256_set1_ps(12583038.0f);
@@ -79,69 +79,84 @@ void kiln_f32_vtanh_ukernel__avx2_x32(size_t n, const float* x, float* y) {
   const __m256 one = _mm256_set1_ps(1.0f);
 
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
+  for (; n - i >= 40; i += 40) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+    const __m256 x4 = _mm256_loadu_ps(x + i + 32);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256 clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(x0));
     const __m256 clamped1 = _mm256_min_ps(saturated, kiln_avx_f32_abs(x1));
     const __m256 clamped2 = _mm256_min_ps(saturated, kiln_avx_f32_abs(x2));
     const __m256 clamped3 = _mm256_min_ps(saturated, kiln_avx_f32_abs(x3));
+    const __m256 clamped4 = _mm256_min_ps(saturated, kiln_avx_f32_abs(x4));
     const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
     const __m256 shifted1 = _mm256_fmadd_ps(clamped1, per_step, magic);
     const __m256 shifted2 = _mm256_fmadd_ps(clamped2, per_step, magic);
     const __m256 shifted3 = _mm256_fmadd_ps(clamped3, per_step, magic);
+    const __m256 shifted4 = _mm256_fmadd_ps(clamped4, per_step, magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 n1 = _mm256_sub_ps(shifted1, magic);
     const __m256 n2 = _mm256_sub_ps(shifted2, magic);
     const __m256 n3 = _mm256_sub_ps(shifted3, magic);
+    const __m256 n4 = _mm256_sub_ps(shifted4, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
     const __m256 t1 = _mm256_fmadd_ps(n1, minus_step, clamped1);
     const __m256 t2 = _mm256_fmadd_ps(n2, minus_step, clamped2);
     const __m256 t3 = _mm256_fmadd_ps(n3, minus_step, clamped3);
+    const __m256 t4 = _mm256_fmadd_ps(n4, minus_step, clamped4);
     const __m256 growth0 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted0), one_half);
     const __m256 growth1 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted1), one_half);
     const __m256 growth2 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted2), one_half);
     const __m256 growth3 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted3), one_half);
+    const __m256 growth4 = _mm256_sub_ps(kiln_avx2_f32_pow2(shifted4), one_half);
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 t_squared1 = _mm256_mul_ps(t1, t1);
     const __m256 t_squared2 = _mm256_mul_ps(t2, t2);
     const __m256 t_squared3 = _mm256_mul_ps(t3, t3);
+    const __m256 t_squared4 = _mm256_mul_ps(t4, t4);
     const __m256 horner1_0 = _mm256_fmadd_ps(coth4, t_squared0, coth2);
     const __m256 horner1_1 = _mm256_fmadd_ps(coth4, t_squared1, coth2);
     const __m256 horner1_2 = _mm256_fmadd_ps(coth4, t_squared2, coth2);
     const __m256 horner1_3 = _mm256_fmadd_ps(coth4, t_squared3, coth2);
+    const __m256 horner1_4 = _mm256_fmadd_ps(coth4, t_squared4, coth2);
     const __m256 a0 = _mm256_fmadd_ps(horner1_0, t_squared0, one);
     const __m256 a1 = _mm256_fmadd_ps(horner1_1, t_squared1, one);
     const __m256 a2 = _mm256_fmadd_ps(horner1_2, t_squared2, one);
     const __m256 a3 = _mm256_fmadd_ps(horner1_3, t_squared3, one);
+    const __m256 a4 = _mm256_fmadd_ps(horner1_4, t_squared4, one);
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 sum1 = _mm256_add_ps(a1, t1);
     const __m256 sum2 = _mm256_add_ps(a2, t2);
     const __m256 sum3 = _mm256_add_ps(a3, t3);
+    const __m256 sum4 = _mm256_add_ps(a4, t4);
     const __m256 numerator0 = _mm256_fmadd_ps(growth0, sum0, t0);
     const __m256 numerator1 = _mm256_fmadd_ps(growth1, sum1, t1);
     const __m256 numerator2 = _mm256_fmadd_ps(growth2, sum2, t2);
     const __m256 numerator3 = _mm256_fmadd_ps(growth3, sum3, t3);
+    const __m256 numerator4 = _mm256_fmadd_ps(growth4, sum4, t4);
     const __m256 denominator0 = _mm256_fmadd_ps(growth0, sum0, a0);
     const __m256 denominator1 = _mm256_fmadd_ps(growth1, sum1, a1);
     const __m256 denominator2 = _mm256_fmadd_ps(growth2, sum2, a2);
     const __m256 denominator3 = _mm256_fmadd_ps(growth3, sum3, a3);
+    const __m256 denominator4 = _mm256_fmadd_ps(growth4, sum4, a4);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 magnitude1 = _mm256_div_ps(numerator1, denominator1);
     const __m256 magnitude2 = _mm256_div_ps(numerator2, denominator2);
     const __m256 magnitude3 = _mm256_div_ps(numerator3, denominator3);
+    const __m256 magnitude4 = _mm256_div_ps(numerator4, denominator4);
     const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
     const __m256 y1 = kiln_avx_f32_with_sign(magnitude1, x1);
     const __m256 y2 = kiln_avx_f32_with_sign(magnitude2, x2);
     const __m256 y3 = kiln_avx_f32_with_sign(magnitude3, x3);
+    const __m256 y4 = kiln_avx_f32_with_sign(magnitude4, x4);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
     _mm256_storeu_ps(y + i + 16, y2);
     _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i + 32, y4);
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);

@@ -52,89 +52,84 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f32_vexp_ukernel__avx2_x32(size_t n, const float* x, float* y) {
-  const __m256 overflowing = _mm256_set1_ps(88.896126f);
+KILN_ALIGNED void kiln_f32_vexp_ukernel__avx2_x40(size_t n, const float* x, float* y) {
   const __m256 per_step = _mm256_set1_ps(1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
+  const __m256 highest_shifted = _mm256_set1_ps(12583166.0f);
   const __m256 minus_step_high = _mm256_set1_ps(-0.69314575f);
   const __m256 minus_step_low = _mm256_set1_ps(-1.4286068e-06f);
-  const __m256 exp_c6 = _mm256_set1_ps(0.0013821034f);
-  const __m256 exp_c5 = _mm256_set1_ps(0.008368671f);
-  const __m256 exp_c4 = _mm256_set1_ps(0.041668262f);
-  const __m256 exp_c3 = _mm256_set1_ps(0.16666521f);
-  const __m256 exp_c2 = _mm256_set1_ps(0.49999994f);
+  const __m256 exp_c6 = _mm256_set1_ps(0.0016304139f);
+  const __m256 exp_c5 = _mm256_set1_ps(0.008321073f);
+  const __m256 exp_c4 = _mm256_set1_ps(0.0416203f);
+  const __m256 exp_c3 = _mm256_set1_ps(0.16667081f);
+  const __m256 exp_c2 = _mm256_set1_ps(0.5000023f);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 largest_shifted = _mm256_set1_ps(12583166.0f);
   const __m256 ln_smallest_normal = _mm256_set1_ps(-87.33654f);
 
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
+  for (; n - i >= 40; i += 40) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    // x = n ln2 + t, so e^x = 2^n e^t.
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
-    const __m256 clamped1 = _mm256_min_ps(overflowing, x1);
-    const __m256 clamped2 = _mm256_min_ps(overflowing, x2);
-    const __m256 clamped3 = _mm256_min_ps(overflowing, x3);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
-    const __m256 shifted1 = _mm256_fmadd_ps(clamped1, per_step, magic);
-    const __m256 shifted2 = _mm256_fmadd_ps(clamped2, per_step, magic);
-    const __m256 shifted3 = _mm256_fmadd_ps(clamped3, per_step, magic);
+    const __m256 x4 = _mm256_loadu_ps(x + i + 32);
+    // x = n ln2 + t, so e^x = 2^n e^t. Where 2^n would overflow, n stops and t grows instead: the
+    // polynomial is fitted up to ln2, and past that the product is infinite anyway.
+    const __m256 shifted0 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x0, per_step, magic));
+    const __m256 shifted1 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x1, per_step, magic));
+    const __m256 shifted2 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x2, per_step, magic));
+    const __m256 shifted3 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x3, per_step, magic));
+    const __m256 shifted4 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x4, per_step, magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 n1 = _mm256_sub_ps(shifted1, magic);
     const __m256 n2 = _mm256_sub_ps(shifted2, magic);
     const __m256 n3 = _mm256_sub_ps(shifted3, magic);
-    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, clamped0);
-    const __m256 t_high1 = _mm256_fmadd_ps(n1, minus_step_high, clamped1);
-    const __m256 t_high2 = _mm256_fmadd_ps(n2, minus_step_high, clamped2);
-    const __m256 t_high3 = _mm256_fmadd_ps(n3, minus_step_high, clamped3);
+    const __m256 n4 = _mm256_sub_ps(shifted4, magic);
+    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, x0);
+    const __m256 t_high1 = _mm256_fmadd_ps(n1, minus_step_high, x1);
+    const __m256 t_high2 = _mm256_fmadd_ps(n2, minus_step_high, x2);
+    const __m256 t_high3 = _mm256_fmadd_ps(n3, minus_step_high, x3);
+    const __m256 t_high4 = _mm256_fmadd_ps(n4, minus_step_high, x4);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step_low, t_high0);
     const __m256 t1 = _mm256_fmadd_ps(n1, minus_step_low, t_high1);
     const __m256 t2 = _mm256_fmadd_ps(n2, minus_step_low, t_high2);
     const __m256 t3 = _mm256_fmadd_ps(n3, minus_step_low, t_high3);
+    const __m256 t4 = _mm256_fmadd_ps(n4, minus_step_low, t_high4);
     const __m256 horner5_0 = _mm256_fmadd_ps(exp_c6, t0, exp_c5);
     const __m256 horner5_1 = _mm256_fmadd_ps(exp_c6, t1, exp_c5);
     const __m256 horner5_2 = _mm256_fmadd_ps(exp_c6, t2, exp_c5);
     const __m256 horner5_3 = _mm256_fmadd_ps(exp_c6, t3, exp_c5);
+    const __m256 horner5_4 = _mm256_fmadd_ps(exp_c6, t4, exp_c5);
     const __m256 horner4_0 = _mm256_fmadd_ps(horner5_0, t0, exp_c4);
     const __m256 horner4_1 = _mm256_fmadd_ps(horner5_1, t1, exp_c4);
     const __m256 horner4_2 = _mm256_fmadd_ps(horner5_2, t2, exp_c4);
     const __m256 horner4_3 = _mm256_fmadd_ps(horner5_3, t3, exp_c4);
+    const __m256 horner4_4 = _mm256_fmadd_ps(horner5_4, t4, exp_c4);
     const __m256 horner3_0 = _mm256_fmadd_ps(horner4_0, t0, exp_c3);
     const __m256 horner3_1 = _mm256_fmadd_ps(horner4_1, t1, exp_c3);
     const __m256 horner3_2 = _mm256_fmadd_ps(horner4_2, t2, exp_c3);
     const __m256 horner3_3 = _mm256_fmadd_ps(horner4_3, t3, exp_c3);
+    const __m256 horner3_4 = _mm256_fmadd_ps(horner4_4, t4, exp_c3);
     const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, exp_c2);
     const __m256 horner2_1 = _mm256_fmadd_ps(horner3_1, t1, exp_c2);
     const __m256 horner2_2 = _mm256_fmadd_ps(horner3_2, t2, exp_c2);
     const __m256 horner2_3 = _mm256_fmadd_ps(horner3_3, t3, exp_c2);
+    const __m256 horner2_4 = _mm256_fmadd_ps(horner3_4, t4, exp_c2);
     const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, one);
     const __m256 horner1_1 = _mm256_fmadd_ps(horner2_1, t1, one);
     const __m256 horner1_2 = _mm256_fmadd_ps(horner2_2, t2, one);
     const __m256 horner1_3 = _mm256_fmadd_ps(horner2_3, t3, one);
+    const __m256 horner1_4 = _mm256_fmadd_ps(horner2_4, t4, one);
     const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, one);
     const __m256 exp_t1 = _mm256_fmadd_ps(horner1_1, t1, one);
     const __m256 exp_t2 = _mm256_fmadd_ps(horner1_2, t2, one);
     const __m256 exp_t3 = _mm256_fmadd_ps(horner1_3, t3, one);
-    // The largest finite results need a power of two that is not finite itself: double them last.
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 capped1 = _mm256_min_ps(largest_shifted, shifted1);
-    const __m256 capped2 = _mm256_min_ps(largest_shifted, shifted2);
-    const __m256 capped3 = _mm256_min_ps(largest_shifted, shifted3);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 excess1 = _mm256_sub_ps(shifted1, capped1);
-    const __m256 excess2 = _mm256_sub_ps(shifted2, capped2);
-    const __m256 excess3 = _mm256_sub_ps(shifted3, capped3);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(capped0));
-    const __m256 scaled1 = _mm256_mul_ps(exp_t1, kiln_avx2_f32_pow2(capped1));
-    const __m256 scaled2 = _mm256_mul_ps(exp_t2, kiln_avx2_f32_pow2(capped2));
-    const __m256 scaled3 = _mm256_mul_ps(exp_t3, kiln_avx2_f32_pow2(capped3));
-    const __m256 unflushed0 = _mm256_fmadd_ps(scaled0, excess0, scaled0);
-    const __m256 unflushed1 = _mm256_fmadd_ps(scaled1, excess1, scaled1);
-    const __m256 unflushed2 = _mm256_fmadd_ps(scaled2, excess2, scaled2);
-    const __m256 unflushed3 = _mm256_fmadd_ps(scaled3, excess3, scaled3);
+    const __m256 exp_t4 = _mm256_fmadd_ps(horner1_4, t4, one);
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0));
+    const __m256 unflushed1 = _mm256_mul_ps(exp_t1, kiln_avx2_f32_pow2(shifted1));
+    const __m256 unflushed2 = _mm256_mul_ps(exp_t2, kiln_avx2_f32_pow2(shifted2));
+    const __m256 unflushed3 = _mm256_mul_ps(exp_t3, kiln_avx2_f32_pow2(shifted3));
+    const __m256 unflushed4 = _mm256_mul_ps(exp_t4, kiln_avx2_f32_pow2(shifted4));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     const __m256 y1 =
@@ -143,17 +138,19 @@ void kiln_f32_vexp_ukernel__avx2_x32(size_t n, const float* x, float* y) {
         _mm256_andnot_ps(_mm256_cmp_ps(x2, ln_smallest_normal, _CMP_LT_OQ), unflushed2);
     const __m256 y3 =
         _mm256_andnot_ps(_mm256_cmp_ps(x3, ln_smallest_normal, _CMP_LT_OQ), unflushed3);
+    const __m256 y4 =
+        _mm256_andnot_ps(_mm256_cmp_ps(x4, ln_smallest_normal, _CMP_LT_OQ), unflushed4);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
     _mm256_storeu_ps(y + i + 16, y2);
     _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i + 32, y4);
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
+    const __m256 shifted0 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x0, per_step, magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, clamped0);
+    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, x0);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step_low, t_high0);
     const __m256 horner5_0 = _mm256_fmadd_ps(exp_c6, t0, exp_c5);
     const __m256 horner4_0 = _mm256_fmadd_ps(horner5_0, t0, exp_c4);
@@ -161,20 +158,16 @@ void kiln_f32_vexp_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, exp_c2);
     const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, one);
     const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, one);
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(capped0));
-    const __m256 unflushed0 = _mm256_fmadd_ps(scaled0, excess0, scaled0);
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 clamped0 = _mm256_min_ps(overflowing, x0);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
+    const __m256 shifted0 = _mm256_min_ps(highest_shifted, _mm256_fmadd_ps(x0, per_step, magic));
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, clamped0);
+    const __m256 t_high0 = _mm256_fmadd_ps(n0, minus_step_high, x0);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step_low, t_high0);
     const __m256 horner5_0 = _mm256_fmadd_ps(exp_c6, t0, exp_c5);
     const __m256 horner4_0 = _mm256_fmadd_ps(horner5_0, t0, exp_c4);
@@ -182,10 +175,7 @@ void kiln_f32_vexp_ukernel__avx2_x32(size_t n, const float* x, float* y) {
     const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, exp_c2);
     const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, one);
     const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, one);
-    const __m256 capped0 = _mm256_min_ps(largest_shifted, shifted0);
-    const __m256 excess0 = _mm256_sub_ps(shifted0, capped0);
-    const __m256 scaled0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(capped0));
-    const __m256 unflushed0 = _mm256_fmadd_ps(scaled0, excess0, scaled0);
+    const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0));
     const __m256 y0 =
         _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);

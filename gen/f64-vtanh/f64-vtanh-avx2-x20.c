@@ -59,7 +59,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("avx2,fma")
-void kiln_f64_vtanh_ukernel__avx2_x16(size_t n, const double* x, double* y) {
+KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x20(size_t n, const double* x, double* y) {
   const __m256d saturated = _mm256_set1_pd(20.101268236238415);
   const __m256d per_step = _mm256_set1_pd(2.8853900817779268);
   const __m256d magic = _mm256_set1_pd(6755399441056766.0);
@@ -75,61 +75,74 @@ void kiln_f64_vtanh_ukernel__avx2_x16(size_t n, const double* x, double* y) {
   const __m256d one = _mm256_set1_pd(1.0);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
+  for (; n - i >= 20; i += 20) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
     const __m256d x2 = _mm256_loadu_pd(x + i + 8);
     const __m256d x3 = _mm256_loadu_pd(x + i + 12);
+    const __m256d x4 = _mm256_loadu_pd(x + i + 16);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256d clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(x0));
     const __m256d clamped1 = _mm256_min_pd(saturated, kiln_avx_f64_abs(x1));
     const __m256d clamped2 = _mm256_min_pd(saturated, kiln_avx_f64_abs(x2));
     const __m256d clamped3 = _mm256_min_pd(saturated, kiln_avx_f64_abs(x3));
+    const __m256d clamped4 = _mm256_min_pd(saturated, kiln_avx_f64_abs(x4));
     const __m256d shifted0 = _mm256_fmadd_pd(clamped0, per_step, magic);
     const __m256d shifted1 = _mm256_fmadd_pd(clamped1, per_step, magic);
     const __m256d shifted2 = _mm256_fmadd_pd(clamped2, per_step, magic);
     const __m256d shifted3 = _mm256_fmadd_pd(clamped3, per_step, magic);
+    const __m256d shifted4 = _mm256_fmadd_pd(clamped4, per_step, magic);
     const __m256d n0 = _mm256_sub_pd(shifted0, magic);
     const __m256d n1 = _mm256_sub_pd(shifted1, magic);
     const __m256d n2 = _mm256_sub_pd(shifted2, magic);
     const __m256d n3 = _mm256_sub_pd(shifted3, magic);
+    const __m256d n4 = _mm256_sub_pd(shifted4, magic);
     const __m256d t_high0 = _mm256_fmadd_pd(n0, minus_step_high, clamped0);
     const __m256d t_high1 = _mm256_fmadd_pd(n1, minus_step_high, clamped1);
     const __m256d t_high2 = _mm256_fmadd_pd(n2, minus_step_high, clamped2);
     const __m256d t_high3 = _mm256_fmadd_pd(n3, minus_step_high, clamped3);
+    const __m256d t_high4 = _mm256_fmadd_pd(n4, minus_step_high, clamped4);
     const __m256d t0 = _mm256_fmadd_pd(n0, minus_step_low, t_high0);
     const __m256d t1 = _mm256_fmadd_pd(n1, minus_step_low, t_high1);
     const __m256d t2 = _mm256_fmadd_pd(n2, minus_step_low, t_high2);
     const __m256d t3 = _mm256_fmadd_pd(n3, minus_step_low, t_high3);
+    const __m256d t4 = _mm256_fmadd_pd(n4, minus_step_low, t_high4);
     const __m256d growth0 = _mm256_sub_pd(kiln_avx2_f64_pow2(shifted0), one_half);
     const __m256d growth1 = _mm256_sub_pd(kiln_avx2_f64_pow2(shifted1), one_half);
     const __m256d growth2 = _mm256_sub_pd(kiln_avx2_f64_pow2(shifted2), one_half);
     const __m256d growth3 = _mm256_sub_pd(kiln_avx2_f64_pow2(shifted3), one_half);
+    const __m256d growth4 = _mm256_sub_pd(kiln_avx2_f64_pow2(shifted4), one_half);
     const __m256d t_squared0 = _mm256_mul_pd(t0, t0);
     const __m256d t_squared1 = _mm256_mul_pd(t1, t1);
     const __m256d t_squared2 = _mm256_mul_pd(t2, t2);
     const __m256d t_squared3 = _mm256_mul_pd(t3, t3);
+    const __m256d t_squared4 = _mm256_mul_pd(t4, t4);
     const __m256d horner4_0 = _mm256_fmadd_pd(coth10, t_squared0, coth8);
     const __m256d horner4_1 = _mm256_fmadd_pd(coth10, t_squared1, coth8);
     const __m256d horner4_2 = _mm256_fmadd_pd(coth10, t_squared2, coth8);
     const __m256d horner4_3 = _mm256_fmadd_pd(coth10, t_squared3, coth8);
+    const __m256d horner4_4 = _mm256_fmadd_pd(coth10, t_squared4, coth8);
     const __m256d horner3_0 = _mm256_fmadd_pd(horner4_0, t_squared0, coth6);
     const __m256d horner3_1 = _mm256_fmadd_pd(horner4_1, t_squared1, coth6);
     const __m256d horner3_2 = _mm256_fmadd_pd(horner4_2, t_squared2, coth6);
     const __m256d horner3_3 = _mm256_fmadd_pd(horner4_3, t_squared3, coth6);
+    const __m256d horner3_4 = _mm256_fmadd_pd(horner4_4, t_squared4, coth6);
     const __m256d horner2_0 = _mm256_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m256d horner2_1 = _mm256_fmadd_pd(horner3_1, t_squared1, coth4);
     const __m256d horner2_2 = _mm256_fmadd_pd(horner3_2, t_squared2, coth4);
     const __m256d horner2_3 = _mm256_fmadd_pd(horner3_3, t_squared3, coth4);
+    const __m256d horner2_4 = _mm256_fmadd_pd(horner3_4, t_squared4, coth4);
     const __m256d horner1_0 = _mm256_fmadd_pd(horner2_0, t_squared0, coth2);
     const __m256d horner1_1 = _mm256_fmadd_pd(horner2_1, t_squared1, coth2);
     const __m256d horner1_2 = _mm256_fmadd_pd(horner2_2, t_squared2, coth2);
     const __m256d horner1_3 = _mm256_fmadd_pd(horner2_3, t_squared3, coth2);
+    const __m256d horner1_4 = _mm256_fmadd_pd(horner2_4, t_squared4, coth2);
     const __m256d a_less_one0 = _mm256_fmadd_pd(horner1_0, t_squared0, zero);
     const __m256d a_less_one1 = _mm256_fmadd_pd(horner1_1, t_squared1, zero);
     const __m256d a_less_one2 = _mm256_fmadd_pd(horner1_2, t_squared2, zero);
     const __m256d a_less_one3 = _mm256_fmadd_pd(horner1_3, t_squared3, zero);
+    const __m256d a_less_one4 = _mm256_fmadd_pd(horner1_4, t_squared4, zero);
     const __m256d numerator0 =
         _mm256_add_pd(growth0, _mm256_fmadd_pd(growth0, _mm256_add_pd(a_less_one0, t0), t0));
     const __m256d numerator1 =
@@ -138,6 +151,8 @@ void kiln_f64_vtanh_ukernel__avx2_x16(size_t n, const double* x, double* y) {
         _mm256_add_pd(growth2, _mm256_fmadd_pd(growth2, _mm256_add_pd(a_less_one2, t2), t2));
     const __m256d numerator3 =
         _mm256_add_pd(growth3, _mm256_fmadd_pd(growth3, _mm256_add_pd(a_less_one3, t3), t3));
+    const __m256d numerator4 =
+        _mm256_add_pd(growth4, _mm256_fmadd_pd(growth4, _mm256_add_pd(a_less_one4, t4), t4));
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d denominator1 =
@@ -146,18 +161,23 @@ void kiln_f64_vtanh_ukernel__avx2_x16(size_t n, const double* x, double* y) {
         _mm256_add_pd(_mm256_add_pd(numerator2, _mm256_sub_pd(a_less_one2, t2)), one);
     const __m256d denominator3 =
         _mm256_add_pd(_mm256_add_pd(numerator3, _mm256_sub_pd(a_less_one3, t3)), one);
+    const __m256d denominator4 =
+        _mm256_add_pd(_mm256_add_pd(numerator4, _mm256_sub_pd(a_less_one4, t4)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
     const __m256d magnitude1 = _mm256_div_pd(numerator1, denominator1);
     const __m256d magnitude2 = _mm256_div_pd(numerator2, denominator2);
     const __m256d magnitude3 = _mm256_div_pd(numerator3, denominator3);
+    const __m256d magnitude4 = _mm256_div_pd(numerator4, denominator4);
     const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
     const __m256d y1 = kiln_avx_f64_with_sign(magnitude1, x1);
     const __m256d y2 = kiln_avx_f64_with_sign(magnitude2, x2);
     const __m256d y3 = kiln_avx_f64_with_sign(magnitude3, x3);
+    const __m256d y4 = kiln_avx_f64_with_sign(magnitude4, x4);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + i + 4, y1);
     _mm256_storeu_pd(y + i + 8, y2);
     _mm256_storeu_pd(y + i + 12, y3);
+    _mm256_storeu_pd(y + i + 16, y4);
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);

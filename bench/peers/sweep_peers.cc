@@ -1,0 +1,31 @@
+#include "bench/peers/native.h"
+#include "bench/peers/xnn.h"
+#include "test/sweep/inputs.h"
+#include "test/sweep/subjects.h"
+
+namespace kiln::sweep {
+namespace {
+
+template <typename T>
+std::vector<Subject> Libraries(void (*libmvec)(size_t, const T*, T*),
+                               void (*sleef)(size_t, const T*, T*), const void* x, void* y) {
+  const auto call = [=](auto function) {
+    return [=] { function(kBlock, static_cast<const T*>(x), static_cast<T*>(y)); };
+  };
+  return {{"libmvec", call(libmvec)}, {"SLEEF", call(sleef)}};
+}
+
+}  // namespace
+
+// Only XNNPACK has a sigmoid, and Debian's has neither exp nor tanh.
+std::vector<Subject> PeersOf(std::string_view op, const void* x, void* y) {
+  if (op == "f32-vexp") return Libraries(libmvec_exp_f32, sleef_exp_f32, x, y);
+  if (op == "f64-vexp") return Libraries(libmvec_exp_f64, sleef_exp_f64, x, y);
+  if (op == "f32-vtanh") return Libraries(libmvec_tanh_f32, sleef_tanh_f32, x, y);
+  if (op == "f64-vtanh") return Libraries(libmvec_tanh_f64, sleef_tanh_f64, x, y);
+  if (op != "f32-vsigmoid") return {};
+  return {
+      {"XNNPACK", bench::XnnSigmoid(kBlock, static_cast<const float*>(x), static_cast<float*>(y))}};
+}
+
+}  // namespace kiln::sweep

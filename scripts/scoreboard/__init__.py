@@ -1,0 +1,1 @@
+"""Races Kiln against its peers, and writes the performance page."""
