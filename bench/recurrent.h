@@ -23,12 +23,13 @@ inline void TimeLayer(benchmark::State& state, bool is_lstm) {
   std::vector<float> y(x.size());
   while (state.KeepRunning()) {
     const kiln_status status =
-        steps == 1
-            ? layer.Step(packed.data(), batch, x.data(), h.data(), c.data(), nullptr)
-            : layer.Run(packed.data(), steps, batch, x.data(), h.data(), c.data(), y.data(), nullptr);
+        steps == 1 ? layer.Step(packed.data(), batch, x.data(), h.data(), c.data(), nullptr)
+                   : layer.Run(packed.data(), steps, batch, x.data(), h.data(), c.data(), y.data(),
+                               nullptr);
     if (status != KILN_OK) state.SkipWithError(kiln_status_string(status));
   }
-  state.counters["steps"] = {static_cast<double>(steps), benchmark::Counter::kIsIterationInvariantRate};
+  state.counters["steps"] = {static_cast<double>(steps),
+                             benchmark::Counter::kIsIterationInvariantRate};
   ReportCpuFrequency(state);
 }
 

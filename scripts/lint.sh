@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
-require_packages generate test lint
+require_packages generate test lint examples peers
 require_buildifier
 require_python_tools
 
@@ -39,8 +39,9 @@ tidy() {
 }
 # The example needs a copy to include, and the standalone headers are only used from templates.
 scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored >/dev/null
-tidy '*.c' -std=gnu11 -isystem build/vendored
+tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem build/vendored
 tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 # The path-sensitive analyzer would spend minutes inside googletest.
-checks=-clang-analyzer-* tidy '*.cc' -std=c++17
+checks=-clang-analyzer-* tidy '*.cc' -std=c++17 \
+  -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

@@ -18,7 +18,7 @@ FAMILIES = ("f32-vmul", "f32-vsigmoid", "f32-lstm-cell", "qu8-vmul-fp32")
 ITERATIONS = 100
 # By triple: each CPU model, with the ISAs to model on it.
 ARM = ("neon", "neonv8", "neonfma")
-TARGETS = {
+TARGETS: dict[str, dict[str, tuple[str, ...]]] = {
     "aarch64-linux-gnu": {
         "cortex-a55": ARM,
         "neoverse-n1": ARM,

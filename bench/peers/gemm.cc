@@ -1,7 +1,7 @@
 // Races Kiln's matrix products against OpenBLAS and oneDNN, and against themselves on more threads
 // and at a larger size.
 //
-//   gemm [--seconds=S] [f32] [i8] [row] [threads] [large] [M,N,K]...
+//   gemm [f32] [i8] [row] [threads] [large] [M,N,K]...
 //
 // With no section named, all run. M,N,K races that shape in both types.
 #include <cblas.h>
@@ -14,7 +14,7 @@
 #include <tuple>
 #include <vector>
 
-#include "bench/peers/race.h"
+#include "bench/peers/score.h"
 #include "include/kiln_pthreadpool.h"
 #include "test/harness/random.h"
 
@@ -23,14 +23,6 @@ extern "C" void omp_set_num_threads(int count);
 
 namespace kiln::bench {
 namespace {
-
-RaceLength length;
-
-void Require(kiln_status status) {
-  if (status == KILN_OK) return;
-  std::fprintf(stderr, "Kiln failed: %s\n", kiln_status_string(status));
-  std::exit(1);
-}
 
 // Dense operands in both types, with the same integer values, and a way to run each library.
 class Product {
@@ -101,13 +93,15 @@ class Product {
          }}};
     if (m > 1) return peers;
     // Weights can be stored either way round, so sgemv gets both.
+    transposed_.resize(b_.size());
+    for (size_t i = 0; i < b_.size(); i++) transposed_[i % n_ * k_ + i / n_] = b_[i];
     peers.push_back({"sgemv [k,n]", [this, n = n, k = k] {
                        cblas_sgemv(CblasRowMajor, CblasTrans, k, n, 1, b_.data(), n, a_.data(), 1,
                                    0, c_.data(), 1);
                      }});
     peers.push_back({"sgemv [n,k]", [this, n = n, k = k] {
-                       cblas_sgemv(CblasRowMajor, CblasNoTrans, n, k, 1, b_.data(), k, a_.data(), 1,
-                                   0, c_.data(), 1);
+                       cblas_sgemv(CblasRowMajor, CblasNoTrans, n, k, 1, transposed_.data(), k,
+                                   a_.data(), 1, 0, c_.data(), 1);
                      }});
     return peers;
   }
@@ -121,14 +115,23 @@ class Product {
             }};
   }
 
-  // The share of an 8-bit contender's outputs that differ from OpenBLAS's in f32, which are exact
-  // while the sums stay below 2^24.
-  double WrongShare(const Contender& s8) {
-    F32Peers()[0].run();
-    s8.run();
-    size_t wrong = 0;
-    for (size_t i = 0; i < c_.size(); i++) wrong += static_cast<float>(c32_[i]) != c_[i];
-    return static_cast<double>(wrong) / static_cast<double>(c_.size());
+  // Checks a contender at some outputs. The operands are small integers, so sums are exact in f32
+  // too. It runs the contender itself, since which of the two outputs it fills is not known.
+  Entrant Checked(const Contender& contender) {
+    return {contender, [this, run = contender.run] {
+              std::fill(c_.begin(), c_.end(), NAN);
+              std::fill(c32_.begin(), c32_.end(), INT32_MIN);
+              run();
+              Random random(3);
+              for (int sample = 0; sample < 200; sample++) {
+                const size_t at = random.Below(m_ * n_);
+                int32_t sum = 0;
+                for (size_t i = 0; i < k_; i++)
+                  sum += a8_[at / n_ * k_ + i] * b8_[i * n_ + at % n_];
+                if (c32_[at] != sum && c_[at] != static_cast<float>(sum)) return false;
+              }
+              return true;
+            }};
   }
 
  private:
@@ -137,35 +140,33 @@ class Product {
   size_t m_, n_, k_;
   std::vector<int8_t> a8_, b8_;
   std::vector<int32_t> c32_;
-  std::vector<float> a_, b_, c_;
+  std::vector<float> a_, b_, c_, transposed_;
 };
 
-// Prints each contender's rate, and the speed of `ours` over that of the fastest rival.
-void Report(const Product& product, const Contender& ours, std::vector<Contender> rivals) {
-  rivals.insert(rivals.begin(), ours);
-  const std::vector<double> seconds = Race(rivals, length);
-  const double fastest_rival = *std::min_element(seconds.begin() + 1, seconds.end());
-  std::printf("%-15s %5.2fx ", product.Label().c_str(), fastest_rival / seconds[0]);
-  for (size_t i = 0; i < rivals.size(); i++) {
-    std::printf(" %s %.1f;", rivals[i].name.c_str(), product.Operations() / seconds[i] * 1e-9);
-  }
-  std::printf("\n");
+void Report(Product& product, const std::string& what, double target, const Contender& ours,
+            const std::vector<Contender>& rivals) {
+  std::vector<Entrant> entrants = {product.Checked(ours)};
+  for (const Contender& rival : rivals) entrants.push_back(product.Checked(rival));
+  const bool against_peers = rivals[0].name.find("Kiln") == std::string::npos;
+  const bool has_limit = against_peers && what.find("f32") == 0;
+  Score({against_peers ? "Matrix products" : "Matrix products against Kiln's own",
+         product.Label() + ", " + what, target, 1, has_limit ? product.Operations() : 0},
+        entrants, {3 * DefaultLength().seconds});
 }
 
-void RaceF32(Product product) { Report(product, product.F32(), product.F32Peers()); }
-
-void RaceS8(Product product) {
-  Report(product, product.S8(), {product.S8Peer()});
-  std::printf("%-23s wrong outputs: Kiln %.1f%%, oneDNN %.1f%%\n", "",
-              100 * product.WrongShare(product.S8()), 100 * product.WrongShare(product.S8Peer()));
+void RaceF32(Product product, double target = 1) {
+  Report(product, "f32", target, product.F32(), product.F32Peers());
 }
+
+void RaceS8(Product product) { Report(product, "s8", 1, product.S8(), {product.S8Peer()}); }
 
 void RaceRow() {
   Product product(1, 2048, 512);
-  Report(product, product.PackedF32(), product.F32Peers());
-  Report(product, product.F32(), product.F32Peers());
-  Report(product, product.PackedS8(), {product.PackedF32()});
-  Report(product, product.S8(), {product.F32()});
+  const std::vector<Contender> peers = product.F32Peers();
+  Report(product, "f32 packed", 1, product.PackedF32(), peers);
+  Report(product, "f32", 0, product.F32(), peers);
+  Report(product, "s8 packed", 1.5, product.PackedS8(), {product.PackedF32()});
+  Report(product, "s8", 1.5, product.S8(), {product.F32()});
 }
 
 void RaceThreads() {
@@ -175,8 +176,8 @@ void RaceThreads() {
   kiln_i8_gemm_options i8 = {};
   f32.parallel = i8.parallel = &parallel;
   Product product(1024, 1024, 1024);
-  Report(product, {"f32, 2 threads", product.F32(&f32).run}, {product.F32()});
-  Report(product, {"s8, 2 threads", product.S8(&i8).run}, {product.S8()});
+  Report(product, "f32 on two threads", 1.8, product.F32(&f32), {product.F32()});
+  Report(product, "s8 on two threads", 1.8, product.S8(&i8), {product.S8()});
   pthreadpool_destroy(pool);
 }
 
@@ -185,25 +186,22 @@ void RaceThreads() {
 void RaceLarge() {
   Product large(4096, 4096, 4096);
   Product small(1024, 1024, 1024);
-  const auto repeated = [](const Contender& once) {
-    return Contender{"64 of 1024^3", [once] {
-                       for (int i = 0; i < 64; i++) once.run();
-                     }};
+  const auto race = [&](const std::string& type, const Contender& ours, const Contender& once) {
+    const Contender repeated = {"Kiln, 64 of 1024^3", [once] {
+                                  for (int i = 0; i < 64; i++) once.run();
+                                }};
+    Score({"Matrix products against Kiln's own", large.Label() + ", " + type, 0.9},
+          {large.Checked(ours), {repeated}}, {0, 3});
   };
-  Report(large, large.F32(), {repeated(small.F32())});
-  Report(large, large.S8(), {repeated(small.S8())});
-  size_t f32_bytes = 0;
-  size_t i8_bytes = 0;
-  Require(kiln_f32_gemm_workspace_size(4096, 4096, 4096, nullptr, &f32_bytes));
-  Require(kiln_i8_gemm_workspace_size(4096, 4096, 4096, nullptr, &i8_bytes));
-  std::printf("%-23s workspace: f32 %zu bytes, s8 %zu bytes\n", "", f32_bytes, i8_bytes);
+  race("f32", large.F32(), small.F32());
+  race("s8", large.S8(), small.S8());
 }
 
 // False if the argument means nothing.
 bool Run(const std::string& argument) {
   size_t m = 0, n = 0, k = 0;
   if (argument == "f32") {
-    for (const size_t size : {16, 64, 256, 1024}) RaceF32({size, size, size});
+    for (const size_t size : {16, 64, 256, 1024}) RaceF32({size, size, size}, size == 16 ? 2 : 1);
   } else if (argument == "i8") {
     for (const size_t size : {256, 1024}) RaceS8({size, size, size});
   } else if (argument == "row") {
@@ -225,24 +223,16 @@ bool Run(const std::string& argument) {
 }  // namespace kiln::bench
 
 int main(int argc, char** argv) {
-  std::vector<std::string> sections;
-  for (int i = 1; i < argc; i++) {
-    if (std::sscanf(argv[i], "--seconds=%lf", &kiln::bench::length.seconds) != 1)
-      sections.emplace_back(argv[i]);
-  }
+  std::vector<std::string> sections(argv + 1, argv + argc);
   if (sections.empty()) sections = {"f32", "i8", "row", "threads", "large"};
 
   openblas_set_num_threads(1);
   omp_set_num_threads(1);
   dnnl_set_max_cpu_isa(dnnl_cpu_isa_avx512_core_vnni);  // Kiln has no AMX kernels.
-  std::printf("%s and %s; OpenBLAS's %s kernels.\n",
-              kiln_kernel_best("f32-gemm", kiln_cpu_detect(), 0)->name,
-              kiln_kernel_best("i8-gemm", kiln_cpu_detect(), 0)->name, openblas_get_corename());
-  std::printf("M x N x K, speed over the fastest rival, then billions of operations a second.\n");
+  std::fprintf(stderr, "OpenBLAS uses its %s kernels.\n", openblas_get_corename());
   for (const std::string& section : sections) {
     if (!kiln::bench::Run(section)) {
-      std::fprintf(stderr,
-                   "Unknown argument %s. Use --seconds=S, f32, i8, row, threads, large or M,N,K.\n",
+      std::fprintf(stderr, "Unknown argument %s. Use f32, i8, row, threads, large or M,N,K.\n",
                    section.c_str());
       return 2;
     }

@@ -33,7 +33,8 @@ class OnnxModel {
     size_t count = 1;
     for (const int64_t size : shape) count *= size;
     const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
-    const Ort::Value value = Ort::Value::CreateTensor(memory, data, count, shape.data(), shape.size());
+    const Ort::Value value =
+        Ort::Value::CreateTensor(memory, data, count, shape.data(), shape.size());
     is_input ? binding_.BindInput(name, value) : binding_.BindOutput(name, value);
   }
 
@@ -88,8 +89,9 @@ class Contest {
         return right;
       };
     }
-    const std::string name = std::string(is_lstm_ ? "LSTM" : "GRU") + ", H=" + std::to_string(hidden_) +
-                             ", batch " + std::to_string(batch_) + ", T=" + std::to_string(steps_);
+    const std::string name = std::string(is_lstm_ ? "LSTM" : "GRU") +
+                             ", H=" + std::to_string(hidden_) + ", batch " +
+                             std::to_string(batch_) + ", T=" + std::to_string(steps_);
     const auto flops = static_cast<double>(4 * gates_ * hidden_ * hidden_ * batch_ * steps_);
     Score({"Recurrent layers", name, target, 1, flops}, entrants);
   }
@@ -106,8 +108,9 @@ class Contest {
     Require(is_lstm_ ? kiln_f32_lstm_layer_size(hidden_, hidden_, &lstm, &size)
                      : kiln_f32_gru_layer_size(hidden_, hidden_, &gru, &size));
     packed_.resize(size);
-    Require(is_lstm_ ? kiln_f32_lstm_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &lstm)
-                     : kiln_f32_gru_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &gru));
+    Require(is_lstm_
+                ? kiln_f32_lstm_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &lstm)
+                : kiln_f32_gru_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &gru));
     return {"Kiln", [this] {
               end_ = start_;
               const void* layer = packed_.data();
@@ -118,8 +121,10 @@ class Contest {
                 Require(is_lstm_ ? kiln_f32_lstm_layer_step(layer, batch_, x, h, c, nullptr)
                                  : kiln_f32_gru_layer_step(layer, batch_, x, h, nullptr));
               } else {
-                Require(is_lstm_ ? kiln_f32_lstm_layer_run(layer, steps_, batch_, x, h, c, y_.data(), nullptr)
-                                 : kiln_f32_gru_layer_run(layer, steps_, batch_, x, h, y_.data(), nullptr));
+                Require(is_lstm_ ? kiln_f32_lstm_layer_run(layer, steps_, batch_, x, h, c,
+                                                           y_.data(), nullptr)
+                                 : kiln_f32_gru_layer_run(layer, steps_, batch_, x, h, y_.data(),
+                                                          nullptr));
               }
             }};
   }
@@ -216,7 +221,8 @@ class Contest {
 
 // The two files hold different weights of the same shapes, so the outputs cannot be compared.
 void RaceDetector(const std::string& models) {
-  vad_detector* detector = vad_create_from_safetensors((models + "/silero_vad_16k.safetensors").c_str());
+  vad_detector* detector =
+      vad_create_from_safetensors((models + "/silero_vad_16k.safetensors").c_str());
   Require(detector != nullptr, "loading the detector");
   Floats samples = Random(3).Vector<float>(64 + VAD_FRAME, -0.5, 0.5);
   Floats state(size_t{4} * 128);

@@ -4,9 +4,9 @@
 #include <sleef.h>
 #include <string.h>
 
-#define PLAIN_LOOP(name, second, expression)                    \
+#define PLAIN_LOOP(name, second, expression)                      \
   void plain_##name(size_t n, const float* a, second, float* y) { \
-    for (size_t i = 0; i < n; i++) y[i] = expression;           \
+    for (size_t i = 0; i < n; i++) y[i] = expression;             \
   }
 PLAIN_LOOP(vmul, const float* b, a[i] * b[i])
 PLAIN_LOOP(vadd, const float* b, a[i] + b[i])
@@ -42,14 +42,14 @@ doubles mvec_exp_doubles(doubles x) __asm__(MVEC_F64(exp));
 doubles mvec_tanh_doubles(doubles x) __asm__(MVEC_F64(tanh));
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define VECTOR_LOOP(name, element, vector, expression)               \
-  void name(size_t n, const element* from, element* to) {            \
+#define VECTOR_LOOP(name, element, vector, expression)                 \
+  void name(size_t n, const element* from, element* to) {              \
     for (size_t i = 0; i < n; i += sizeof(vector) / sizeof(element)) { \
-      vector x;                                                      \
-      memcpy(&x, from + i, sizeof(x));                               \
-      x = expression;                                                \
-      memcpy(to + i, &x, sizeof(x));                                 \
-    }                                                                \
+      vector x;                                                        \
+      memcpy(&x, from + i, sizeof(x));                                 \
+      x = expression;                                                  \
+      memcpy(to + i, &x, sizeof(x));                                   \
+    }                                                                  \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #define LIBRARY(name, type, element, vector, exp, tanh)                  \
@@ -68,7 +68,8 @@ double peak_multiply_adds(void) {
   __asm__ volatile("" : "+v"(factor));
   for (int round = 0; round < ROUNDS; round++) {
 #pragma GCC unroll 12
-    for (int i = 0; i < SUMS; i++) __asm__ volatile("vfmadd231ps %1, %1, %0" : "+v"(sums[i]) : "v"(factor));
+    for (int i = 0; i < SUMS; i++)
+      __asm__ volatile("vfmadd231ps %1, %1, %0" : "+v"(sums[i]) : "v"(factor));
   }
   return 2.0 * SUMS * ROUNDS * sizeof(floats) / sizeof(float);
 }

@@ -18,7 +18,7 @@ void plain_vrelu(size_t n, const float* x, float* y);
 
 // glibc's and SLEEF's widest vector functions, over a multiple of 16 elements. Sigmoid is
 // 1 / (1 + exp(-x)). SLEEF's tanh is its 3.5-ULP one; its exp comes only at 1 ULP.
-#define KILN_DECLARE_PEER(name)                         \
+#define KILN_DECLARE_PEER(name)                        \
   void name##_f32(size_t n, const float* x, float* y); \
   void name##_f64(size_t n, const double* x, double* y);
 KILN_DECLARE_PEER(libmvec_exp)

@@ -41,7 +41,8 @@ std::function<bool()> Near(size_t n, T* y, double tolerance, Expected expected) 
     bool right = true;
     for (size_t i = 0; i < n; i++) {
       const double wanted = static_cast<T>(expected(i));
-      right &= y[i] == wanted || std::abs(y[i] - wanted) <= tolerance * std::max(1.0, std::abs(wanted));
+      right &=
+          y[i] == wanted || std::abs(y[i] - wanted) <= tolerance * std::max(1.0, std::abs(wanted));
       y[i] = 77;
     }
     return right;
@@ -141,8 +142,12 @@ void RaceQuantized() {
     return std::clamp(std::nearbyint(product * kScale) + 125, 1.0f, 254.0f);
   });
   const auto xnnpack = XnnOperator(
-      [](auto* op) { return xnn_create_multiply_nd_qu8(120, kScale, 130, 1, 125, 1, 1, 254, 0, op); },
-      [&](auto op) { return xnn_setup_multiply_nd_qu8(op, 1, &kUsual, 1, &kUsual, a, b, y, nullptr); });
+      [](auto* op) {
+        return xnn_create_multiply_nd_qu8(120, kScale, 130, 1, 125, 1, 1, 254, 0, op);
+      },
+      [&](auto op) {
+        return xnn_setup_multiply_nd_qu8(op, 1, &kUsual, 1, &kUsual, a, b, y, nullptr);
+      });
   Score({"Quantized", "qu8 vmul", 1.2, 1, 0, 3 * kUsual},
         {{{"Kiln", [&] { kiln_qu8_vmul(kUsual, a, b, y, &params); }}, is_right},
          {{"XNNPACK", xnnpack}, is_right}});
@@ -182,12 +187,24 @@ void RaceArithmeticAt(size_t n) {
       [&](auto* op) { return xnn_create_clamp_nc_f32(n, n + 1, n + 1, 0, INFINITY, 0, op); },
       [&](auto op) { return xnn_setup_clamp_nc_f32(op, 1, a, y, nullptr); });
 
-  race("vmul", 3, [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, plain_vmul, multiply(n), a, b);
-  race("vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd, add(-INFINITY, n), a, b);
-  race("vaddrelu", 3, [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu, plain_vaddrelu, add(0, n), a, b);
-  race("vscal", 2, [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, plain_vscal, multiply(1), a, s);
-  race("vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias, add(-INFINITY, 1), a, s);
-  race("vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu, relu, a);
+  race(
+      "vmul", 3, [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, plain_vmul, multiply(n), a,
+      b);
+  race(
+      "vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd,
+      add(-INFINITY, n), a, b);
+  race(
+      "vaddrelu", 3, [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu,
+      plain_vaddrelu, add(0, n), a, b);
+  race(
+      "vscal", 2, [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, plain_vscal, multiply(1), a,
+      s);
+  race(
+      "vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias,
+      add(-INFINITY, 1), a, s);
+  race(
+      "vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu, relu,
+      a);
 }
 
 void RaceArithmetic() {
@@ -199,7 +216,8 @@ void MeasureLimits() {
   for (const size_t kib : {16, 256, 8192, 262144}) {
     const size_t n = kib * 1024 / 2 / sizeof(float);
     const Buffer<float> y(n, 0), x(n, 1);
-    Score({"Limits", "copy within " + std::to_string(kib) + " KiB", 0, 8, 0, 1024.0 * static_cast<double>(kib)},
+    Score({"Limits", "copy within " + std::to_string(kib) + " KiB", 0, 8, 0,
+           1024.0 * static_cast<double>(kib)},
           {{{"copy", Repeated(8, [&] { stream_copy(n, x, y); })}}});
   }
 }

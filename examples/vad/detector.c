@@ -95,14 +95,16 @@ static void* load_lstm(vad_read_tensor read, void* source) {
   }
   void* layer = NULL;
   if (tensors[3] != NULL) {
-    const kiln_f32_rnn_weights weights = {
-        .input = tensors[0], .recurrent = tensors[1], .bias = tensors[2], .recurrent_bias = tensors[3]};
+    const kiln_f32_rnn_weights weights = {.input = tensors[0],
+                                          .recurrent = tensors[1],
+                                          .bias = tensors[2],
+                                          .recurrent_bias = tensors[3]};
     size_t size = 0;
     kiln_f32_lstm_layer_size(HIDDEN, HIDDEN, NULL, &size);
     layer = malloc(size);
-    layer = checked(layer, layer == NULL
-                               ? KILN_ERROR_OUT_OF_MEMORY
-                               : kiln_f32_lstm_layer_pack(HIDDEN, HIDDEN, &weights, layer, size, NULL));
+    layer = checked(layer, layer == NULL ? KILN_ERROR_OUT_OF_MEMORY
+                                         : kiln_f32_lstm_layer_pack(HIDDEN, HIDDEN, &weights, layer,
+                                                                    size, NULL));
   }
   for (int i = 0; i < 4; i++) free(tensors[i]);
   return layer;

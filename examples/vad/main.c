@@ -78,7 +78,8 @@ static int detect(vad_detector* detector, const char* path, detection* found) {
     found->probabilities[found->frames++] = vad_process(detector, samples);
     found->samples += count;
   }
-  if (fault == NULL && info.seekable && found->samples < info.frames) fault = "the file is truncated";
+  if (fault == NULL && info.seekable && found->samples < info.frames)
+    fault = "the file is truncated";
   if (fault != NULL) fprintf(stderr, "vad: %s: %s\n", path, fault);
   sf_close(audio);
   return fault == NULL;

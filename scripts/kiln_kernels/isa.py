@@ -10,7 +10,8 @@ from .tables import Table
 from .tiles import Tile, read_tiles
 
 _SETTINGS = frozenset(
-    "extends rank gate attribute features headers approx reencodes one_at_a_time scalable tiles".split()
+    """extends rank gate attribute features headers approx reencodes one_at_a_time scalable
+    tiles""".split()
 )
 
 

@@ -26,7 +26,9 @@ _FAMILY_KEYS = frozenset(
 # An op without a shape is elementwise. A driver is C alone, on top of other ops' kernels.
 _KEYS_BY_SHAPE = {"matrix": MATRIX_KEYS, "driver": frozenset({"version", "shape", "needs"})}
 # Names that the loop templates and the formula language use themselves.
-_RESERVED = frozenset("n i k count lanes params rounding let note scalar kernel stage fuses".split())
+_RESERVED = frozenset(
+    "n i k count lanes params rounding let note scalar kernel stage fuses".split()
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,9 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
         raise KilnError(f"{family.formula.origin}: {error}") from None
     if family.cost not in isa.reencodes and all(p.owner is not isa for p in code.used.values()):
         return None
-    kernel = Kernel(family, isa, variant.tile, "", not code.used.keys().isdisjoint({"muladd", "mulsub"}))
+    kernel = Kernel(
+        family, isa, variant.tile, "", not code.used.keys().isdisjoint({"muladd", "mulsub"})
+    )
     source = library.render(
         "templates/loops/kernel.c.j2", kernel=kernel, helpers=code.helpers, functions=functions
     )

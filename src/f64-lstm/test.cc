@@ -25,8 +25,9 @@ TEST(F64LstmCell, FusedAndComposedPathsKeepTheBound) {
     options.cell_clip = clip;
     std::vector<double> c(d);
     std::vector<double> h(d);
-    ASSERT_EQ(kiln_f64_lstm_cell(d, z.data(), c_prev.data(), p.data(), c.data(), h.data(), &options),
-              KILN_OK);
+    ASSERT_EQ(
+        kiln_f64_lstm_cell(d, z.data(), c_prev.data(), p.data(), c.data(), h.data(), &options),
+        KILN_OK);
     for (size_t j = 0; j < d; j++) {
       const long double previous = c_prev[j];
       const long double state =

@@ -42,7 +42,8 @@ kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
   KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &header));
   const kiln_rnn_layout layout = options != NULL ? options->layout : KILN_LAYOUT_PYTORCH;
   const int resets_after = header.recurrent_blocks == 3;
-  const int double_bias = layout == KILN_LAYOUT_ONNX || (layout == KILN_LAYOUT_KERAS && resets_after);
+  const int double_bias =
+      layout == KILN_LAYOUT_ONNX || (layout == KILN_LAYOUT_KERAS && resets_after);
   return kiln_rnn_pack(&header, layout, double_bias, weights, layer, layer_size);
 }
 

@@ -57,8 +57,8 @@ kiln_status kiln_rnn_size(const kiln_rnn_layer* header, size_t* size) {
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t floats = kiln_rnn_parts_of(header).size;
   if (floats > KILN_GEMM_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = sizeof(*header) + KILN_GEMM_ALIGNMENT +
-          kiln_rnn_directions(header) * floats * sizeof(float);
+  *size =
+      sizeof(*header) + KILN_GEMM_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
   return KILN_OK;
 }
 

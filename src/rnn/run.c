@@ -91,8 +91,8 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
     return KILN_ERROR_NULL_POINTER;
   }
   if (call->h == call->c || call->h == call->y) return KILN_ERROR_INVALID_ARGUMENT;
-  const size_t widest = layer->input_size > layer->hidden_size ? layer->input_size
-                                                               : layer->hidden_size;
+  const size_t widest =
+      layer->input_size > layer->hidden_size ? layer->input_size : layer->hidden_size;
   const size_t rows = kiln_gemm_saturating_product(call->steps, job->lanes);
   if (kiln_gemm_saturating_product(rows, widest) > KILN_GEMM_MAX_BYTES / sizeof(float)) {
     return KILN_ERROR_SIZE_OVERFLOW;

@@ -152,10 +152,11 @@ TEST(RecurrentLayers, OneStepAtATimeGivesTheSameBits) {
       const size_t t = layer.direction == KILN_RNN_REVERSE ? stepped.steps - 1 - done : done;
       // Each sequence alone, too: the batch must not matter either.
       for (size_t row = 0; row < stepped.batch; row += seed % 3 == 0 ? 1 : stepped.batch) {
-        ASSERT_EQ(layer.Step(packed.data(), seed % 3 == 0 ? 1 : stepped.batch,
-                             stepped.x.data() + (t * stepped.batch + row) * layer.inputs,
-                             &stepped.h[row * layer.hidden], &stepped.c[row * layer.hidden], nullptr),
-                  KILN_OK);
+        ASSERT_EQ(
+            layer.Step(packed.data(), seed % 3 == 0 ? 1 : stepped.batch,
+                       stepped.x.data() + (t * stepped.batch + row) * layer.inputs,
+                       &stepped.h[row * layer.hidden], &stepped.c[row * layer.hidden], nullptr),
+            KILN_OK);
       }
       std::copy(stepped.h.begin(), stepped.h.end(), &stepped.y[t * stepped.h.size()]);
     }

@@ -83,8 +83,8 @@ static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t
   kiln_rnn_step step;
   step.layer = layer;
   step.parts = &job->parts;
-  step.weights =
-      (const float*)call->layer + layer->weights_offset / sizeof(float) + direction * job->parts.size;
+  step.weights = (const float*)call->layer + layer->weights_offset / sizeof(float) +
+                 direction * job->parts.size;
   step.rows = rows;
   step.lengths = job->options->lengths != NULL ? job->options->lengths + row : NULL;
   step.scratch = memory;

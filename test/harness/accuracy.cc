@@ -40,7 +40,8 @@ double Expected::ErrorOf(double actual, const kiln_kernel& kernel, bool flushed)
   const bool exact = kernel.error_bound <= 0.5;
   const bool tiny =
       std::abs(nearest) < smallest_normal || (flushed && std::abs(nearest) == smallest_normal);
-  if (tiny && (flushed || !exact)) return std::abs(actual - nearest) <= smallest_normal ? 0 : INFINITY;
+  if (tiny && (flushed || !exact))
+    return std::abs(actual - nearest) <= smallest_normal ? 0 : INFINITY;
   if (exact && !Identical(actual, nearest)) return INFINITY;
   return std::abs((actual - nearest) / ulp - residue);
 }

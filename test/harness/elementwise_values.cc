@@ -100,7 +100,8 @@ TEST_P(Elementwise, RepeatsTheSweepsWorstErrors) {
     const WorstCase worst = Oracle({batch}).Measure(kernel());
     EXPECT_LE(worst.error, kernel().error_bound + ReferenceError(spec(), kernel())) << worst.where;
     if (recorded.arithmetic == kernel().arithmetic) {
-      EXPECT_NEAR(worst.error, recorded.error, 0.01 * recorded.error + ReferenceError(spec(), kernel()));
+      EXPECT_NEAR(worst.error, recorded.error,
+                  0.01 * recorded.error + ReferenceError(spec(), kernel()));
     }
   }
 }
@@ -123,7 +124,9 @@ TEST(DirectCall, RunsTheRegistrysBestKernel) {
     const Oracle oracle({TypicalBatch(**spec, 1001)});
     const Batch& batch = oracle.batches()[0];
     const std::vector<Column> outputs = batch.Run(best->function);
-    EXPECT_LE(oracle.Judge(*best, 0, outputs, false).error, best->error_bound + ReferenceError(**spec, *best)) << best->name;
+    EXPECT_LE(oracle.Judge(*best, 0, outputs, false).error,
+              best->error_bound + ReferenceError(**spec, *best))
+        << best->name;
     if ((*spec)->direct == nullptr) continue;
     const Column direct = batch.Run((*spec)->direct)[0];
     for (size_t i = 0; i < batch.size; i++) ASSERT_EQ(direct.Get(i), outputs[0].Get(i));

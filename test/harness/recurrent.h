@@ -107,11 +107,17 @@ struct RecurrentLayer {
       return kiln_f32_lstm_layer_pack(inputs, hidden, weights, layer, *size, &options);
     }
     const kiln_gru_form form = resets_before ? KILN_GRU_RESET_BEFORE : KILN_GRU_RESET_AFTER;
-    const kiln_gru_layer_options options = {
-        layout,
-        direction,
-        {0, form, cell.gate, cell.candidate, cell.flags, cell.gate_clip, cell.hard_sigmoid_slope, {}},
-        {}};
+    const kiln_gru_layer_options options = {layout,
+                                            direction,
+                                            {0,
+                                             form,
+                                             cell.gate,
+                                             cell.candidate,
+                                             cell.flags,
+                                             cell.gate_clip,
+                                             cell.hard_sigmoid_slope,
+                                             {}},
+                                            {}};
     if (layer == nullptr) return kiln_f32_gru_layer_size(inputs, hidden, &options, size);
     return kiln_f32_gru_layer_pack(inputs, hidden, weights, layer, *size, &options);
   }
@@ -174,7 +180,9 @@ struct RecurrentLayer {
     }
   }
 
-  static double Clip(double x, double limit) { return limit > 0 ? std::clamp(x, -limit, limit) : x; }
+  static double Clip(double x, double limit) {
+    return limit > 0 ? std::clamp(x, -limit, limit) : x;
+  }
 
   double Activate(kiln_activation chosen, kiln_activation usual, double x) const {
     switch (chosen == KILN_ACT_DEFAULT ? usual : chosen) {

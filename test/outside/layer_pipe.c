@@ -43,13 +43,12 @@ static float *x, *h, *c, *y;
 static void* layer;
 
 static void run_lstm(void) {
-  const kiln_lstm_layer_options options = {
-      r->layout, r->direction,
-      .cell = {.gate = r->gate,
-               .candidate = r->candidate,
-               .cell = r->cell,
-               .gate_clip = r->gate_clip,
-               .hard_sigmoid_slope = r->slope}};
+  const kiln_lstm_layer_options options = {r->layout, r->direction,
+                                           .cell = {.gate = r->gate,
+                                                    .candidate = r->candidate,
+                                                    .cell = r->cell,
+                                                    .gate_clip = r->gate_clip,
+                                                    .hard_sigmoid_slope = r->slope}};
   size_t size = 0;
   require(kiln_f32_lstm_layer_size(r->inputs, r->hidden, &options, &size));
   layer = allocate(size);
@@ -58,13 +57,12 @@ static void run_lstm(void) {
 }
 
 static void run_gru(void) {
-  const kiln_gru_layer_options options = {
-      r->layout, r->direction,
-      .cell = {.form = r->form,
-               .gate = r->gate,
-               .candidate = r->candidate,
-               .gate_clip = r->gate_clip,
-               .hard_sigmoid_slope = r->slope}};
+  const kiln_gru_layer_options options = {r->layout, r->direction,
+                                          .cell = {.form = r->form,
+                                                   .gate = r->gate,
+                                                   .candidate = r->candidate,
+                                                   .gate_clip = r->gate_clip,
+                                                   .hard_sigmoid_slope = r->slope}};
   size_t size = 0;
   require(kiln_f32_gru_layer_size(r->inputs, r->hidden, &options, &size));
   layer = allocate(size);

@@ -11,6 +11,7 @@ import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 
+ROOT = Path(__file__).resolve().parents[2]
 ONNX_CASES = Path("/usr/share/libonnx-testdata/data/node")
 PYTORCH, ONNX = 0, 2
 BATCH_FIRST, DIRECTION_MAJOR = 0x100, 0x200
@@ -157,3 +158,17 @@ def test_agrees_with_onnxruntime(run_layer, seed):
     expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds)
     for actual, wanted in zip(run_node(run_layer, node, feeds).values(), expected, strict=True):
         np.testing.assert_allclose(actual, wanted.ravel(), 1e-5, 1e-5, err_msg=str(node))
+
+
+def test_the_pytorch_guide_runs_as_printed(run_layer, tmp_path):
+    guide = (ROOT / "docs/pytorch.md").read_text()
+    (tmp_path / "main.c").write_text(guide.split("```c\n")[1].split("```")[0])
+    random = np.random.default_rng(0)
+    weights = [random.uniform(-1, 1, size).astype("f") for size in [(64, 4), (64, 16), 64, 64]]
+    (tmp_path / "lstm.f32").write_bytes(b"".join(array.tobytes() for array in weights))
+    x = random.uniform(-1, 1, (5, 1, 4)).astype("f")
+    for command in ([ROOT / "scripts/kiln", "vendor", "lstm-layer"], ["cc", "main.c", "kiln.c"]):
+        subprocess.run(command, cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "a.out"], input=x.tobytes(), cwd=tmp_path)
+    expected = run_layer("LSTM", PYTORCH, x, [[*weights, None]])[0]
+    np.testing.assert_allclose(np.array(printed.split(), float), expected, atol=1e-6)

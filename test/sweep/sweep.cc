@@ -97,11 +97,13 @@ class Worker {
       const double actual = y_[i];
       const double truth = rounded_[i];
       found.out_of_range += actual < spec_.lowest_result || actual > spec_.highest_result;
-      // Most f32 results are plainly no record: correctly rounded, or better than their bin's worst.
+      // Most f32 results are plainly no record: correctly rounded, or better than their bin's
+      // worst.
       double& bin = found.bins[BinOf(static_cast<float>(x_[i]))];
       const double least_unit = in_ulp ? std::abs(truth) * 0x1p-24 : 1;
-      if (sizeof(T) == 4 && (actual == static_cast<T>(truth) || (std::isnan(actual) && std::isnan(truth)) ||
-                             (std::abs(actual - truth) < bin * least_unit && std::abs(truth) < 1e38))) {
+      if (sizeof(T) == 4 &&
+          (actual == static_cast<T>(truth) || (std::isnan(actual) && std::isnan(truth)) ||
+           (std::abs(actual - truth) < bin * least_unit && std::abs(truth) < 1e38))) {
         continue;
       }
       const double input = x_[i];
@@ -140,8 +142,8 @@ bool Report(const kiln_spec& spec, uint64_t inputs, const Findings& found) {
               found.error, found.at, found.out_of_range, found.wrong_specials);
   for (size_t bin = 0; bin < kBins; bin++) std::printf("%s%.3g", bin ? ", " : "", found.bins[bin]);
   std::printf("]}\n");
-  return found.is_peer ||
-         (found.error <= found.kernel->error_bound && found.out_of_range + found.wrong_specials == 0);
+  return found.is_peer || (found.error <= found.kernel->error_bound &&
+                           found.out_of_range + found.wrong_specials == 0);
 }
 
 template <typename T>
