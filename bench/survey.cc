@@ -52,7 +52,7 @@ bool Survey(const kiln_spec& spec, bool all_variants) {
 
 int main(int argc, char** argv) {
   bool all_variants = false;
-  std::string_view filter;
+  std::string filter;
   for (const std::string_view argument : std::vector<std::string_view>(argv + 1, argv + argc)) {
     if (argument == "--all") {
       all_variants = true;
@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
   }
   if (specs.empty()) {
     std::fprintf(stderr, "No op matches '%s'. Usage: survey [--all] [PART_OF_NAME]\n",
-                 filter.data());
+                 filter.c_str());
     return 2;
   }
   std::printf("%-18s %-26s %9s %7s %-4s %11s %9s\n", "op", "kernel", "error", "bound", "",

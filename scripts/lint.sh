@@ -42,6 +42,6 @@ scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored
 tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem build/vendored
 tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 # The path-sensitive analyzer would spend minutes inside googletest.
-checks=-clang-analyzer-* tidy '*.cc' -std=c++17 \
+checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

@@ -170,6 +170,7 @@ TEST(CpuRiscv, NeedsEachBit) {
 TEST(CpuDetect, RacingCallsAgree) {
   std::vector<kiln_cpu_features> results(8);
   std::vector<std::thread> threads;
+  threads.reserve(8);
   for (kiln_cpu_features& result : results) {
     threads.emplace_back([&result] { result = kiln_cpu_detect(); });
   }

@@ -50,7 +50,7 @@ std::function<bool()> Near(size_t n, T* y, double tolerance, Expected expected) 
 }
 
 template <typename Function>
-std::function<void()> Repeated(size_t repeats, Function function) {
+std::function<void()> Repeated(size_t repeats, const Function& function) {
   return [=] {
     for (size_t i = 0; i < repeats; i++) function();
   };

@@ -18,10 +18,14 @@ static int replay(size_t units, FILE* gates_file, FILE* expected_file) {
   for (;; steps++) {
     const size_t gate_bytes = fread(gates, 1, 4 * units * sizeof(float), gates_file);
     const size_t h_bytes = fread(expected, 1, units * sizeof(float), expected_file);
+    if (ferror(gates_file) || ferror(expected_file)) {
+      perror("replay");
+      return 2;
+    }
     if (gate_bytes == 0 && h_bytes == 0 && steps > 0) break;
-    if (gate_bytes != 4 * h_bytes || h_bytes != units * sizeof(float)) {
+    if (feof(gates_file) || feof(expected_file)) {
       fprintf(stderr, "replay: the %s file ends inside or before step %zu\n",
-              h_bytes == units * sizeof(float) ? "gates" : "expected", steps + 1);
+              feof(gates_file) ? "gates" : "expected", steps + 1);
       return 2;
     }
     const kiln_status status =

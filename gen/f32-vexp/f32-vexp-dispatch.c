@@ -45,25 +45,25 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_vexp_ukernel__neonfma_x8", "f32-vexp", "f32", "neonfma",
-     (kiln_function)kiln_f32_vexp_ukernel__neonfma_x8,
-     KILN_CPU_NEON | KILN_CPU_NEONV8,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
     {"kiln_f32_vexp_ukernel__neonfma_x16", "f32-vexp", "f32", "neonfma",
      (kiln_function)kiln_f32_vexp_ukernel__neonfma_x16,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__neonfma_x8", "f32-vexp", "f32", "neonfma",
+     (kiln_function)kiln_f32_vexp_ukernel__neonfma_x8,
+     KILN_CPU_NEON | KILN_CPU_NEONV8,
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_vexp_ukernel__neon_x8", "f32-vexp", "f32", "neon",
-     (kiln_function)kiln_f32_vexp_ukernel__neon_x8,
-     KILN_CPU_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 4.0 : 2.0, NULL},
     {"kiln_f32_vexp_ukernel__neon_x16", "f32-vexp", "f32", "neon",
      (kiln_function)kiln_f32_vexp_ukernel__neon_x16,
      KILN_CPU_NEON,
      16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
+         KILN_ARCH_ARM32 ? 4.0 : 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__neon_x8", "f32-vexp", "f32", "neon",
+     (kiln_function)kiln_f32_vexp_ukernel__neon_x8,
+     KILN_CPU_NEON,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
          KILN_ARCH_ARM32 ? 4.0 : 2.0, NULL},
 #endif
 #if KILN_HAVE_AVX512

@@ -29,16 +29,16 @@ static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f64_lstm_cell_ukernel__neonfma_x2", "f64-lstm-cell", "f64", "neonfma",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__neonfma_x2,
+    {"kiln_f64_lstm_cell_ukernel__neonfma_x4", "f64-lstm-cell", "f64", "neonfma",
+     (kiln_function)kiln_f64_lstm_cell_ukernel__neonfma_x4,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     2, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_f64_lstm_cell_ukernel__aarch64_x2", "f64-lstm-cell", "f64", "aarch64",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__aarch64_x2,
+    {"kiln_f64_lstm_cell_ukernel__aarch64_x4", "f64-lstm-cell", "f64", "aarch64",
+     (kiln_function)kiln_f64_lstm_cell_ukernel__aarch64_x4,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     2, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX512
     {"kiln_f64_lstm_cell_ukernel__avx512_x16", "f64-lstm-cell", "f64", "avx512",

@@ -45,24 +45,24 @@ static const kiln_kernel kiln_f64_vsigmoid_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f64_vsigmoid_ukernel__neonfma_x4", "f64-vsigmoid", "f64", "neonfma",
-     (kiln_function)kiln_f64_vsigmoid_ukernel__neonfma_x4,
-     KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f64_vsigmoid_ukernel__neonfma_x8", "f64-vsigmoid", "f64", "neonfma",
      (kiln_function)kiln_f64_vsigmoid_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
      8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
+    {"kiln_f64_vsigmoid_ukernel__neonfma_x4", "f64-vsigmoid", "f64", "neonfma",
+     (kiln_function)kiln_f64_vsigmoid_ukernel__neonfma_x4,
+     KILN_CPU_NEON | KILN_CPU_NEONV8,
+     4, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_f64_vsigmoid_ukernel__aarch64_x4", "f64-vsigmoid", "f64", "aarch64",
-     (kiln_function)kiln_f64_vsigmoid_ukernel__aarch64_x4,
-     KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f64_vsigmoid_ukernel__aarch64_x8", "f64-vsigmoid", "f64", "aarch64",
      (kiln_function)kiln_f64_vsigmoid_ukernel__aarch64_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
+    {"kiln_f64_vsigmoid_ukernel__aarch64_x4", "f64-vsigmoid", "f64", "aarch64",
+     (kiln_function)kiln_f64_vsigmoid_ukernel__aarch64_x4,
+     KILN_CPU_NEON | KILN_CPU_NEONV8,
+     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
     {"kiln_f64_vsigmoid_ukernel__avx512_x32", "f64-vsigmoid", "f64", "avx512",

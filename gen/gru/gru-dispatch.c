@@ -29,16 +29,16 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_cell_ukernel__neonfma_x4", "f32-gru-cell", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_cell_ukernel__neonfma_x4,
+    {"kiln_f32_gru_cell_ukernel__neonfma_x8", "f32-gru-cell", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_cell_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_cell_ukernel__neon_x4", "f32-gru-cell", "f32", "neon",
-     (kiln_function)kiln_f32_gru_cell_ukernel__neon_x4,
+    {"kiln_f32_gru_cell_ukernel__neon_x8", "f32-gru-cell", "f32", "neon",
+     (kiln_function)kiln_f32_gru_cell_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -101,16 +101,16 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_cell_fast_ukernel__neonfma_x4", "f32-gru-cell-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neonfma_x4,
+    {"kiln_f32_gru_cell_fast_ukernel__neonfma_x8", "f32-gru-cell-fast", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_cell_fast_ukernel__neon_x4", "f32-gru-cell-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neon_x4,
+    {"kiln_f32_gru_cell_fast_ukernel__neon_x8", "f32-gru-cell-fast", "f32", "neon",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -173,16 +173,16 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_reset_ukernel__neonfma_x4", "f32-gru-reset", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_reset_ukernel__neonfma_x4,
+    {"kiln_f32_gru_reset_ukernel__neonfma_x8", "f32-gru-reset", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_reset_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_reset_ukernel__neon_x4", "f32-gru-reset", "f32", "neon",
-     (kiln_function)kiln_f32_gru_reset_ukernel__neon_x4,
+    {"kiln_f32_gru_reset_ukernel__neon_x8", "f32-gru-reset", "f32", "neon",
+     (kiln_function)kiln_f32_gru_reset_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -245,16 +245,16 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_reset_fast_ukernel__neonfma_x4", "f32-gru-reset-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neonfma_x4,
+    {"kiln_f32_gru_reset_fast_ukernel__neonfma_x8", "f32-gru-reset-fast", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_reset_fast_ukernel__neon_x4", "f32-gru-reset-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neon_x4,
+    {"kiln_f32_gru_reset_fast_ukernel__neon_x8", "f32-gru-reset-fast", "f32", "neon",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -317,16 +317,16 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_update_ukernel__neonfma_x4", "f32-gru-update", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_update_ukernel__neonfma_x4,
+    {"kiln_f32_gru_update_ukernel__neonfma_x8", "f32-gru-update", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_update_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_update_ukernel__neon_x4", "f32-gru-update", "f32", "neon",
-     (kiln_function)kiln_f32_gru_update_ukernel__neon_x4,
+    {"kiln_f32_gru_update_ukernel__neon_x8", "f32-gru-update", "f32", "neon",
+     (kiln_function)kiln_f32_gru_update_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -390,16 +390,16 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_update_fast_ukernel__neonfma_x4", "f32-gru-update-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__neonfma_x4,
+    {"kiln_f32_gru_update_fast_ukernel__neonfma_x8", "f32-gru-update-fast", "f32", "neonfma",
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_update_fast_ukernel__neon_x4", "f32-gru-update-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__neon_x4,
+    {"kiln_f32_gru_update_fast_ukernel__neon_x8", "f32-gru-update-fast", "f32", "neon",
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512

@@ -41,25 +41,25 @@ static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
      2, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_lstm_cell_ukernel__neonfma_x4", "f32-lstm-cell", "f32", "neonfma",
-     (kiln_function)kiln_f32_lstm_cell_ukernel__neonfma_x4,
-     KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
     {"kiln_f32_lstm_cell_ukernel__neonfma_x8", "f32-lstm-cell", "f32", "neonfma",
      (kiln_function)kiln_f32_lstm_cell_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
      8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__neonfma_x4", "f32-lstm-cell", "f32", "neonfma",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__neonfma_x4,
+     KILN_CPU_NEON | KILN_CPU_NEONV8,
+     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_lstm_cell_ukernel__neon_x4", "f32-lstm-cell", "f32", "neon",
-     (kiln_function)kiln_f32_lstm_cell_ukernel__neon_x4,
-     KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
     {"kiln_f32_lstm_cell_ukernel__neon_x8", "f32-lstm-cell", "f32", "neon",
      (kiln_function)kiln_f32_lstm_cell_ukernel__neon_x8,
      KILN_CPU_NEON,
      8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__neon_x4", "f32-lstm-cell", "f32", "neon",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__neon_x4,
+     KILN_CPU_NEON,
+     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
@@ -146,16 +146,16 @@ static const kiln_kernel kiln_f32_lstm_cell_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_lstm_cell_fast_ukernel__neonfma_x4", "f32-lstm-cell-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__neonfma_x4,
+    {"kiln_f32_lstm_cell_fast_ukernel__neonfma_x8", "f32-lstm-cell-fast", "f32", "neonfma",
+     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__neonfma_x8,
      KILN_CPU_NEON | KILN_CPU_NEONV8,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_lstm_cell_fast_ukernel__neon_x4", "f32-lstm-cell-fast", "f32", "neon",
-     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__neon_x4,
+    {"kiln_f32_lstm_cell_fast_ukernel__neon_x8", "f32-lstm-cell-fast", "f32", "neon",
+     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__neon_x8,
      KILN_CPU_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
+     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
          KILN_ARCH_ARM32 ? 0.004 : 0.002, NULL},
 #endif
 #if KILN_HAVE_AVX512

@@ -96,6 +96,7 @@ static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t
     if (step.lengths[r] > longest) longest = step.lengths[r];
   }
   const int backward = direction == 1 || layer->direction == KILN_RNN_REVERSE;
+  // NOLINTNEXTLINE(clang-analyzer-core.*): there is at least one row, and one hidden unit.
   const size_t ahead = longest <= 1 ? 1 : (job->task_floats - scratch_floats) / step_floats;
   for (size_t done = 0; done < longest; done += ahead) {
     const size_t steps = kiln_gemm_min(ahead, longest - done);

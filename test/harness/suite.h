@@ -14,7 +14,7 @@ enum class Effort : uint8_t { kQuick, kNormal, kFull };
 Effort TestEffort();
 
 template <typename T>
-T ByEffort(T quick, T normal, T full) {
+T ByEffort(const T& quick, const T& normal, const T& full) {
   if (TestEffort() == Effort::kQuick) return quick;
   return TestEffort() == Effort::kNormal ? normal : full;
 }

@@ -11,7 +11,7 @@ typedef struct request {
 } request;
 
 static void* allocate(size_t bytes) {
-  void* memory = calloc(bytes + 1, 1);
+  void* memory = bytes < (1 << 30) ? calloc(bytes + 1, 1) : NULL;
   if (memory == NULL) abort();
   return memory;
 }

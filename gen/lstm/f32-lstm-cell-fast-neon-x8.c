@@ -89,7 +89,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -107,11 +107,86 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t zi0 = vld1q_f32(zi + i);
+    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
+    const float32x4_t zg0 = vld1q_f32(zg + i);
+    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
+    const float32x4_t zo0 = vld1q_f32(zo + i);
+    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped0, per_step)), magic);
+    const float32x4_t i_gate_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped1, per_step)), magic);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
+    const float32x4_t i_gate_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
+    const float32x4_t i_gate_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const float32x4_t i_gate_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const float32x4_t i_tanh_numerator1 =
+        vmulq_f32(i_tanh_x1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const float32x4_t i_tanh_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared0)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared1)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_1, i_tanh_x_squared1)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
+    // One division serves both the sigmoid and the tanh.
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
+    vst1q_f32(c + i, c0);
+    vst1q_f32(c + i + 4, c1);
+    vst1q_f32(h + i, zo0);
+    vst1q_f32(h + i + 4, zo1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
     const float32x4_t zo0 = vld1q_f32(zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
     const float32x4_t i_gate_shifted0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped0, per_step)), magic);
@@ -124,7 +199,6 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
         i_gate_difference0)), i_gate_numerator0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
     const float32x4_t i_tanh_numerator0 =
@@ -137,12 +211,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    // One division serves both the sigmoid and the tanh.
     const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const float32x4_t magnitude0 = vabsq_f32(ig0);
     const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
     vst1q_f32(c + i, c0);
@@ -188,7 +260,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
 }
 
 KILN_TARGET_NEON
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -209,6 +281,82 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t zi0 = vld1q_f32(zi + i);
+    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
+    const float32x4_t zg0 = vld1q_f32(zg + i);
+    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
+    const float32x4_t zo0 = vld1q_f32(zo + i);
+    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
+    const float32x4_t po0 = vld1q_f32(po + i);
+    const float32x4_t po1 = vld1q_f32(po + i + 4);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped0, per_step)), magic);
+    const float32x4_t i_gate_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped1, per_step)), magic);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
+    const float32x4_t i_gate_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
+    const float32x4_t i_gate_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const float32x4_t i_gate_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const float32x4_t i_tanh_numerator1 =
+        vmulq_f32(i_tanh_x1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const float32x4_t i_tanh_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared0)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared1)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_1, i_tanh_x_squared1)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
+    const float32x4_t magnitude0 = vabsq_f32(ig0);
+    const float32x4_t magnitude1 = vabsq_f32(ig1);
+    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
+    const float32x4_t h0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
+    const float32x4_t h1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po1, ig1)), zo1);
+    vst1q_f32(c + i, c0);
+    vst1q_f32(c + i + 4, c1);
+    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zg0 = vld1q_f32(zg + i);
@@ -290,7 +438,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev
 }
 
 KILN_TARGET_NEON
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -308,6 +456,110 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_pi(siz
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t zi0 = vld1q_f32(zi + i);
+    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
+    const float32x4_t zf0 = vld1q_f32(zf + i);
+    const float32x4_t zf1 = vld1q_f32(zf + i + 4);
+    const float32x4_t zg0 = vld1q_f32(zg + i);
+    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
+    const float32x4_t zo0 = vld1q_f32(zo + i);
+    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
+    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
+    const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped0, per_step)), magic);
+    const float32x4_t i_gate_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped1, per_step)), magic);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
+    const float32x4_t i_gate_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
+    const float32x4_t i_gate_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const float32x4_t i_gate_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const float32x4_t i_tanh_numerator1 =
+        vmulq_f32(i_tanh_x1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const float32x4_t i_tanh_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared0)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared1)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_1, i_tanh_x_squared1)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf1, saturated_low), saturated_high);
+    const float32x4_t f_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
+    const float32x4_t f_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped1, per_step)), magic);
+    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
+    const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
+    const float32x4_t f_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
+    const float32x4_t f_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n1, minus_step)), f_clamped1);
+    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
+    const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
+    const float32x4_t f_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
+        f_numerator0);
+    const float32x4_t f_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted1), f_difference1)),
+        f_numerator1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+    const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
+    const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
+    const float32x4_t c0 =
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t c1 =
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+    vst1q_f32(c + i, c0);
+    vst1q_f32(c + i + 4, c1);
+    vst1q_f32(h + i, zo0);
+    vst1q_f32(h + i + 4, zo1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zf0 = vld1q_f32(zf + i);
@@ -417,7 +669,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_pi(siz
 }
 
 KILN_TARGET_NEON
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_whole(size_t n, const float* zi,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -435,6 +687,122 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_whole(size_t n
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t zi0 = vld1q_f32(zi + i);
+    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
+    const float32x4_t zf0 = vld1q_f32(zf + i);
+    const float32x4_t zf1 = vld1q_f32(zf + i + 4);
+    const float32x4_t zg0 = vld1q_f32(zg + i);
+    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
+    const float32x4_t zo0 = vld1q_f32(zo + i);
+    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
+    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
+    const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
+    const float32x4_t pi0 = vld1q_f32(pi + i);
+    const float32x4_t pi1 = vld1q_f32(pi + i + 4);
+    const float32x4_t pf0 = vld1q_f32(pf + i);
+    const float32x4_t pf1 = vld1q_f32(pf + i + 4);
+    const float32x4_t po0 = vld1q_f32(po + i);
+    const float32x4_t po1 = vld1q_f32(po + i + 4);
+    const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
+    const float32x4_t zi_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi1, c_prev1)), zi1);
+    const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
+    const float32x4_t zf_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf1, c_prev1)), zf1);
+    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
+    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi_2_1, saturated_low), saturated_high);
+    const float32x4_t i_gate_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped0, per_step)), magic);
+    const float32x4_t i_gate_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_clamped1, per_step)), magic);
+    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
+    const float32x4_t i_gate_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
+    const float32x4_t i_gate_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
+    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
+        i_gate_difference0)), i_gate_numerator0);
+    const float32x4_t i_gate_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
+        i_gate_difference1)), i_gate_numerator1);
+    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
+    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
+    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
+    const float32x4_t i_tanh_numerator0 =
+        vmulq_f32(i_tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail0,
+        i_tanh_x_squared0)), tanh_numerator_c0));
+    const float32x4_t i_tanh_numerator1 =
+        vmulq_f32(i_tanh_x1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_numerator_tail1,
+        i_tanh_x_squared1)), tanh_numerator_c0));
+    const float32x4_t i_tanh_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared0)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, i_tanh_x_squared1)),
+        tanh_denominator_c1);
+    const float32x4_t i_tanh_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_1, i_tanh_x_squared1)),
+        tanh_denominator_c0);
+    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
+    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
+    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
+    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
+    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf_2_1, saturated_low), saturated_high);
+    const float32x4_t f_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped0, per_step)), magic);
+    const float32x4_t f_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_clamped1, per_step)), magic);
+    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
+    const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
+    const float32x4_t f_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
+    const float32x4_t f_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n1, minus_step)), f_clamped1);
+    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
+    const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
+    const float32x4_t f_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
+        f_numerator0);
+    const float32x4_t f_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted1), f_difference1)),
+        f_numerator1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+    const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
+    const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
+    const float32x4_t magnitude0 = vabsq_f32(state0);
+    const float32x4_t magnitude1 = vabsq_f32(state1);
+    const float32x4_t c0 =
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+    const float32x4_t c1 =
+        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+    const float32x4_t h0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
+    const float32x4_t h1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po1, state1)), zo1);
+    vst1q_f32(c + i, c0);
+    vst1q_f32(c + i + 4, c1);
+    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t zi0 = vld1q_f32(zi + i);
     const float32x4_t zf0 = vld1q_f32(zf + i);
@@ -556,7 +924,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_whole(size_t n
 }
 
 KILN_TARGET_NEON
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_finish(size_t n, float* c,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t n, float* c,
     float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
@@ -572,6 +940,70 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_finish(size_t 
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t c0 = vld1q_f32(c + i);
+    const float32x4_t c1 = vld1q_f32(c + i + 4);
+    const float32x4_t h0 = vld1q_f32(h + i);
+    const float32x4_t h1 = vld1q_f32(h + i + 4);
+    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
+    const float32x4_t gate_clamped1 = vminq_f32(vmaxq_f32(h1, saturated_low), saturated_high);
+    const float32x4_t gate_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped0, per_step)), magic);
+    const float32x4_t gate_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped1, per_step)), magic);
+    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+    const float32x4_t gate_n1 = vsubq_f32(gate_shifted1, magic);
+    const float32x4_t gate_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
+    const float32x4_t gate_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n1, minus_step)), gate_clamped1);
+    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_numerator1 = vaddq_f32(coth0, gate_t1);
+    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
+    const float32x4_t gate_difference1 = vsubq_f32(coth0, gate_t1);
+    const float32x4_t gate_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
+        gate_difference0)), gate_numerator0);
+    const float32x4_t gate_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted1),
+        gate_difference1)), gate_numerator1);
+    const float32x4_t tanh_x0 = vabsq_f32(c0);
+    const float32x4_t tanh_x1 = vabsq_f32(c1);
+    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
+    const float32x4_t tanh_x_squared1 = vminq_f32(vmulq_f32(tanh_x1, tanh_x1), reach_squared);
+    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
+    const float32x4_t tanh_numerator_tail1 = vaddq_f32(tanh_x_squared1, tanh_numerator_c1);
+    const float32x4_t tanh_numerator0 =
+        vmulq_f32(tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_numerator_tail0,
+        tanh_x_squared0)), tanh_numerator_c0));
+    const float32x4_t tanh_numerator1 =
+        vmulq_f32(tanh_x1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_numerator_tail1,
+        tanh_x_squared1)), tanh_numerator_c0));
+    const float32x4_t tanh_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, tanh_x_squared0)),
+        tanh_denominator_c1);
+    const float32x4_t tanh_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, tanh_x_squared1)),
+        tanh_denominator_c1);
+    const float32x4_t tanh_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_x_squared0)),
+        tanh_denominator_c0);
+    const float32x4_t tanh_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_1, tanh_x_squared1)),
+        tanh_denominator_c0);
+    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
+    const float32x4_t tanh_numerator_2_1 = vminq_f32(tanh_numerator1, tanh_denominator1);
+    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t numerator1 = vmulq_f32(gate_numerator1, tanh_numerator_2_1);
+    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
+    const float32x4_t denominator1 = vmulq_f32(gate_denominator1, tanh_denominator1);
+    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t quotient1 = kiln_neon_f32_fraction(numerator1, denominator1);
+    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
+    const float32x4_t h_2_1 = kiln_neon_f32_with_sign(quotient1, c1);
+    vst1q_f32(h + i, h_2_0);
+    vst1q_f32(h + i + 4, h_2_1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t c0 = vld1q_f32(c + i);
     const float32x4_t h0 = vld1q_f32(h + i);
@@ -640,19 +1072,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x4_finish(size_t 
   }
 }
 
-void kiln_f32_lstm_cell_fast_ukernel__neon_x4(size_t n, const float* zi, const float* zf,
+void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
   if (c_prev == NULL && pi == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev_pi(n, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev_pi(n, zi, zf, zg, zo, c, h);
   } else if (c_prev == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_c_prev(n, zi, zf, zg, zo, pi, pf, po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev(n, zi, zf, zg, zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__neon_x4_without_pi(n, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(n, zi, zf, zg, zo, c_prev, c, h);
   } else {
-    kiln_f32_lstm_cell_fast_ukernel__neon_x4_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
-  kiln_f32_lstm_cell_fast_ukernel__neon_x4_finish(n, c, h);
+  kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_NEON

@@ -3,22 +3,12 @@
 //
 // The same with the fast activations.
 //
-// Absolute error at most 0.001. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times the
-// error.
+// Absolute error at most 0.001. Class fma.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
-#if KILN_HAVE_NEON
+#if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
-
-#ifndef KILN_NEON_F32_ROUNDED_DEFINED
-#define KILN_NEON_F32_ROUNDED_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
-  KILN_KEEP_ROUNDED(x);
-  return x;
-}
-#endif
 
 #ifndef KILN_NEON_F32_POW2_DEFINED
 #define KILN_NEON_F32_POW2_DEFINED
@@ -72,8 +62,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-KILN_TARGET_NEON
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x4(size_t n, const float* xr,
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neonfma_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
@@ -83,23 +72,52 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x4(size_t n, const float
   const float32x4_t coth0 = vdupq_n_f32(2.0149903f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t xr0 = vld1q_f32(xr + i);
+    const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+    const float32x4_t hr0 = vld1q_f32(hr + i);
+    const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
+    const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+    const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
+    const float32x4_t r_clamped1 = vminq_f32(vmaxq_f32(r_x1, saturated_low), saturated_high);
+    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
+    const float32x4_t r_shifted1 = vfmaq_f32(magic, r_clamped1, per_step);
+    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+    const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
+    const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
+    const float32x4_t r_t1 = vfmaq_f32(r_clamped1, r_n1, minus_step);
+    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_numerator1 = vaddq_f32(coth0, r_t1);
+    const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
+    const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
+    const float32x4_t r_denominator0 =
+        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+    const float32x4_t r_denominator1 =
+        vfmaq_f32(r_numerator1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
+    const float32x4_t h1 = vmulq_f32(r1, h_prev1);
+    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t xr0 = vld1q_f32(xr + i);
     const float32x4_t hr0 = vld1q_f32(hr + i);
     const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
     const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
+    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
+    const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
     const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
+        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
     const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     vst1q_f32(h + i, h0);
@@ -110,20 +128,17 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x4(size_t n, const float
     const float32x4_t h_prev0 = kiln_neon_f32_load_partial(h_prev, i, n - i);
     const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
     const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
+    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
+    const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
     const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
+        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
     const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
   }
 }
 
-#endif  // KILN_HAVE_NEON
+#endif  // KILN_HAVE_NEONFMA

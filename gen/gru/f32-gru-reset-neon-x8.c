@@ -73,7 +73,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neon_x4(size_t n, const float* xr, const float* hr,
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neon_x8(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
   const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
@@ -86,12 +86,68 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neon_x4(size_t n, const float* xr,
   const float32x4_t coth0 = vdupq_n_f32(4.0f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const float32x4_t xr0 = vld1q_f32(xr + i);
+    const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+    const float32x4_t hr0 = vld1q_f32(hr + i);
+    const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
+    const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+    const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
+    const float32x4_t r_stretched1 = vaddq_f32(r_x1, r_x1);
+    const float32x4_t r_clamped0 =
+        vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
+    const float32x4_t r_clamped1 =
+        vminq_f32(vmaxq_f32(r_stretched1, saturated_low), saturated_high);
+    const float32x4_t r_shifted0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
+    const float32x4_t r_shifted1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped1, per_step)), magic);
+    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+    const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
+    const float32x4_t r_t_high0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step_high)), r_clamped0);
+    const float32x4_t r_t_high1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step_high)), r_clamped1);
+    const float32x4_t r_t0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step_low)), r_t_high0);
+    const float32x4_t r_t1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step_low)), r_t_high1);
+    const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
+    const float32x4_t r_t_squared1 = vmulq_f32(r_t1, r_t1);
+    const float32x4_t r_horner1_0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, r_t_squared0)), coth2);
+    const float32x4_t r_horner1_1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, r_t_squared1)), coth2);
+    const float32x4_t r_a0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_horner1_0, r_t_squared0)), coth0);
+    const float32x4_t r_a1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_horner1_1, r_t_squared1)), coth0);
+    const float32x4_t r_numerator0 = vaddq_f32(r_a0, r_t0);
+    const float32x4_t r_numerator1 = vaddq_f32(r_a1, r_t1);
+    const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
+    const float32x4_t r_difference1 = vsubq_f32(r_a1, r_t1);
+    const float32x4_t r_denominator0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
+        r_numerator0);
+    const float32x4_t r_denominator1 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted1), r_difference1)),
+        r_numerator1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
+    const float32x4_t h1 = vmulq_f32(r1, h_prev1);
+    vst1q_f32(h + i, h0);
+    vst1q_f32(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const float32x4_t xr0 = vld1q_f32(xr + i);
     const float32x4_t hr0 = vld1q_f32(hr + i);
     const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
     const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
     const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
     const float32x4_t r_clamped0 =
         vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
