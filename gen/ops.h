@@ -794,7 +794,8 @@ KILN_API kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_ukernel__rvv_x2v;
 
 // ---- f64-lstm
 
-// kiln_f32_lstm_cell in double precision: within 2e-15 for 1e-6. KILN_FAST changes nothing.
+// kiln_f32_lstm_cell in double precision: with 2e-15 for 1e-6 and 2^-108 for 2^-50.
+// KILN_FAST changes nothing.
 KILN_API kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_prev,
                                         const double* peephole, double* c, double* h,
                                         const kiln_lstm_options* options);
@@ -1108,7 +1109,7 @@ typedef struct kiln_f32_rnn_weights {
 #define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
 
 typedef struct kiln_rnn_run_options {
-  uint32_t flags;
+  uint32_t flags;  // Also KILN_REPRODUCIBLE, which insists on a layer that was packed with it.
   // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
   // A reverse run starts at the sequence's own last step.
   const size_t* lengths;
@@ -1153,7 +1154,7 @@ KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, siz
                                             const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 576 it needs no workspace, and takes 16 KB of stack. A bidirectional layer
+// system. With H up to 576 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
 // cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);
@@ -1272,7 +1273,7 @@ KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, si
                                              const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 1024 it needs no workspace, and takes 16 KB of stack. A bidirectional layer
+// system. With H up to 1024 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
 // cannot be stepped.
 KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
                                               float* h, float* c,

@@ -12,6 +12,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   PACKAGE=COMMAND  the same, unless COMMAND is there, wherever it came from
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
+#   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
   case $1 in
     generate) echo python3=python3 python3-jinja2 ;;
@@ -22,16 +23,16 @@ _kiln_group() {
     cross) echo googletest source:benchmark qemu-user=qemu-aarch64 \
       g++-{aarch64-linux-gnu,arm-linux-gnueabihf,riscv64-linux-gnu,i686-linux-gnu} \
       clang-19=clang-19 lld-19=ld.lld-19 llvm-19=llvm-ar-19 libclang-rt-19-dev \
-      {libclang-rt,libc++,libc++abi}-19-dev-wasm32 wasi-libc nodejs=node \
+      {libclang-rt,libc++,libc++abi}-19-dev-wasm32 wasi-libc node:20 \
       bochs=bochs bochs-term bochsbios vgabios ;;
     packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} \
       clang-14=clang-14 g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ ;;
     examples) echo libsndfile1-dev libcjson-dev ;;
-    onnx) echo libonnx-testdata python3-venv ;;
-    peers) echo libxnnpack-dev libopenblas-dev libdnnl-dev libsleef-dev libcjson-dev python3-venv \
+    onnx) echo libonnx-testdata ;;
+    venv) echo python3-venv ;;
+    peers) echo libxnnpack-dev libopenblas-dev libdnnl-dev libsleef-dev libcjson-dev \
       conda:onnxruntime-cpp ;;
-    lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
-      python3-venv ;;
+    lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck ;;
     *)
       echo "Unknown package group: $1" >&2
       return 2
@@ -63,6 +64,7 @@ _kiln_is_met() {
   case $1 in
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
     conda:*) [[ -f $KILN_CACHE/conda/${1#conda:}/complete ]] ;;
+    node:*) node -e "process.exit(parseInt(process.versions.node) < ${1#node:} ? 1 : 0)" 2>/dev/null ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
     *)
       if _kiln_has_apt; then
@@ -137,6 +139,10 @@ require_packages() {
       _kiln_is_met "$need" && continue
       case $need in
         source:*) sources+=("${need#source:}") ;;
+        node:*)
+          _kiln_is_met "conda:nodejs=${need#node:}" || _kiln_install_conda "nodejs=${need#node:}" || return
+          PATH=$KILN_CACHE/conda/nodejs=${need#node:}/bin:$PATH
+          ;;
         conda:*) _kiln_install_conda "${need#conda:}" || return ;;
         *) packages+=("${need%%=*}") ;;
       esac
@@ -169,6 +175,7 @@ require_python_tools() {
   requirements=$(dirname "${BASH_SOURCE[0]}")/requirements.txt
   venv=$KILN_CACHE/python-$(cksum <"$requirements" | cut -d ' ' -f 1)
   if [[ ! -f $venv/complete ]]; then
+    require_packages venv || return
     echo "Installing $requirements into $venv" >&2
     python3 -m venv --clear "$venv" && "$venv/bin/pip" install -q -r "$requirements" >&2 || return
     touch "$venv/complete"

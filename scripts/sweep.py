@@ -39,6 +39,17 @@ def sweep(target: str, family: Family, config: str = "") -> tuple[bool, list[Res
     return run.returncode == 0, results
 
 
+def bin_starts(result: Result) -> Any:
+    return (np.arange(len(result["bins"]), dtype=np.uint32) << 21).view(np.float32)
+
+
+def worst_text(result: Result) -> str:
+    """One bad corner should not hide how good the rest is."""
+    usual = np.max(np.array(result["bins"])[np.abs(bin_starts(result)) < 64])
+    aside = f" ({usual:.3g} between -64 and 64)" if result["error"] > 10 * usual else ""
+    return f"{result['error']:.3g}{aside}"
+
+
 def table(family: Family, results: list[Result]) -> str:
     unit = "ULP" if family.error_unit == "ulp" else "absolute"
     header = ["Kernel", "Inputs", f"Worst error ({unit})", "At", "Out of range", "Wrong specials"]
@@ -46,7 +57,7 @@ def table(family: Family, results: list[Result]) -> str:
         (
             f"Kiln, {r['subject']}" if r["kernel"] else r["subject"],
             "all 2^32" if r["inputs"] == 2**32 else f"{r['inputs']:,}",
-            f"{r['error']:.3g}",
+            worst_text(r),
             ctext.literal(r["at"], family.element.name).removesuffix("f"),
             f"{r['out_of_range']:,}",
             f"{r['wrong_specials']:,}",
@@ -68,13 +79,14 @@ def record_in_spec(library: Library, family: Family, results: list[Result]) -> N
 
 
 def plot(family: Family, results: list[Result]) -> None:
-    starts = (np.arange(len(results[0]["bins"]), dtype=np.uint32) << 21).view(np.float32)
+    starts = bin_starts(results[0])
     order = [int(i) for i in np.argsort(starts) if abs(starts[i]) < 128]
     figure, axes = plt.subplots(figsize=(8, 2.4), layout="constrained")
     for result in (result for result in results if "sampled" not in result["subject"]):
         label = f"Kiln, {result['subject']}" if result["kernel"] else result["subject"]
         axes.plot(starts[order], np.take(result["bins"], order), label=label, linewidth=1)
     axes.axhline(family.error_bound, color="gray", linestyle=":", label="Kiln's bound")
+    axes.set_ylim(0, min(axes.get_ylim()[1], 2 * family.error_bound))
     axes.set_xscale("symlog", linthresh=0.01)
     axes.set(xlabel="x", ylabel="worst ULP" if family.error_unit == "ulp" else "worst error")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -98,7 +110,8 @@ def main() -> int:
     failed = []
     for family in (known[name] for name in arguments.ops or known):
         runs = [sweep("//bench/peers:sweep" if arguments.record else "//test/sweep", family)]
-        if arguments.record:
+        # Those targets have no libm wider than double, to judge f64 by.
+        if arguments.record and family.element.name == "f32":
             runs += [sweep("//test/sweep", family, config) for config in APPROX_CONFIGS]
         results = [result for _, found in runs for result in found]
         print(f"\n{family.name}\n{table(family, results)}\n", flush=True)

@@ -18,14 +18,15 @@ static const float START_ABOVE = 0.5f;
 static const float END_BELOW = 0.35f;
 enum { PAUSE_FRAMES = 4 };
 
-// libsndfile reads a short WAV file as far as it goes, and mentions the loss only in its log.
-static int is_truncated(SNDFILE* audio) {
+// libsndfile reads a short WAV or AIFF file as far as it goes, and mentions the loss only in its
+// log.
+static int is_short(SNDFILE* audio, const char* chunk) {
   char log[4096] = "";
   sf_command(audio, SFC_GET_LOG_INFO, log, sizeof(log));
-  const char* line = strstr(log, "\ndata : ");
+  const char* line = strstr(log, chunk);
   if (line == NULL) return 0;
   char* rest = NULL;
-  const long long declared = strtoll(line + strlen("\ndata : "), &rest, 10);
+  const long long declared = strtoll(line + strlen(chunk), &rest, 10);
   // Programs that write to a pipe declare a huge length, since they cannot know the true one.
   return declared < 0x7FFF0000 && strncmp(rest, " (should be", strlen(" (should be")) == 0;
 }
@@ -41,7 +42,7 @@ static SNDFILE* open_audio(const char* path, SF_INFO* info) {
             info->samplerate, VAD_SAMPLE_RATE);
   } else if (info->channels != 1) {
     fprintf(stderr, "vad: %s: it has %d channels, but the model needs one\n", path, info->channels);
-  } else if (is_truncated(audio)) {
+  } else if (is_short(audio, "\ndata : ") || is_short(audio, " SSND : ")) {
     fprintf(stderr, "vad: %s: the file is truncated\n", path);
   } else {
     return audio;

@@ -3,7 +3,8 @@
 //
 // y = e^x. Finite wherever the true result is. A subnormal result is 0.
 //
-// Error at most 2 ULP. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times the error.
+// Error at most 2 ULP. Class plain. Worst found: 1.69, at 88.66881f. If KILN_ARCH_ARM32: class
+// approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

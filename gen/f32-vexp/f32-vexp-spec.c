@@ -38,6 +38,11 @@ static const kiln_spec_example f32_vexp_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vexp_worst[] = {
+    {KILN_CLASS_PLAIN, 88.66881f, 1.689},
+    {KILN_CLASS_FMA, 88.72128f, 1.394},
+};
+
 const kiln_spec kiln_f32_vexp_spec = {
     .op = "f32-vexp",
     .type = "f32",
@@ -52,6 +57,8 @@ const kiln_spec kiln_f32_vexp_spec = {
     .odd = 0,
     .examples = f32_vexp_examples,
     .example_count = 10,
+    .worst = f32_vexp_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vexp,
     .prepare = f32_vexp_prepare,
     .run = f32_vexp_run,

@@ -3,7 +3,7 @@
 //
 // Sigmoid for those who trade digits for time. Still in [0, 1], reaching both ends.
 //
-// Absolute error at most 0.00025. Class plain.
+// Absolute error at most 0.00025. Class plain. Worst found: 0.000214, at 0.17291558f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -32,6 +32,11 @@ static const kiln_spec_example f32_vsigmoid_fast_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vsigmoid_fast_worst[] = {
+    {KILN_CLASS_PLAIN, 0.17291558f, 0.0002143},
+    {KILN_CLASS_FMA, 0.17291558f, 0.0002143},
+};
+
 const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .op = "f32-vsigmoid-fast",
     .type = "f32",
@@ -46,6 +51,8 @@ const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .odd = 0,
     .examples = f32_vsigmoid_fast_examples,
     .example_count = 4,
+    .worst = f32_vsigmoid_fast_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vsigmoid_fast,
     .prepare = f32_vsigmoid_fast_prepare,
     .run = f32_vsigmoid_fast_run,

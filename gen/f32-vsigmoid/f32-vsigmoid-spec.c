@@ -37,6 +37,11 @@ static const kiln_spec_example f32_vsigmoid_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vsigmoid_worst[] = {
+    {KILN_CLASS_PLAIN, -1.950915f, 2.438},
+    {KILN_CLASS_FMA, -1.950915f, 2.438},
+};
+
 const kiln_spec kiln_f32_vsigmoid_spec = {
     .op = "f32-vsigmoid",
     .type = "f32",
@@ -51,6 +56,8 @@ const kiln_spec kiln_f32_vsigmoid_spec = {
     .odd = 0,
     .examples = f32_vsigmoid_examples,
     .example_count = 9,
+    .worst = f32_vsigmoid_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vsigmoid,
     .prepare = f32_vsigmoid_prepare,
     .run = f32_vsigmoid_run,

@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.44, at -1.950915f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,8 +3,8 @@
 //
 // tanh for those who trade digits for time. Still odd and in [-1, 1], reaching both ends.
 //
-// Absolute error at most 0.00025. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times the
-// error.
+// Absolute error at most 0.00025. Class plain. Worst found: 9.07e-05, at -5.0002394f. If
+// KILN_ARCH_ARM32: class approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,7 +3,7 @@
 //
 // tanh for those who trade digits for time. Still odd and in [-1, 1], reaching both ends.
 //
-// Absolute error at most 0.00025. Class plain.
+// Absolute error at most 0.00025. Class plain. Worst found: 9.07e-05, at -5.0002394f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -32,6 +32,11 @@ static const kiln_spec_example f32_vtanh_fast_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vtanh_fast_worst[] = {
+    {KILN_CLASS_PLAIN, -5.0002394f, 9.075e-05},
+    {KILN_CLASS_FMA, -5.00024f, 9.075e-05},
+};
+
 const kiln_spec kiln_f32_vtanh_fast_spec = {
     .op = "f32-vtanh-fast",
     .type = "f32",
@@ -46,6 +51,8 @@ const kiln_spec kiln_f32_vtanh_fast_spec = {
     .odd = 1,
     .examples = f32_vtanh_fast_examples,
     .example_count = 4,
+    .worst = f32_vtanh_fast_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vtanh_fast,
     .prepare = f32_vtanh_fast_prepare,
     .run = f32_vtanh_fast_run,

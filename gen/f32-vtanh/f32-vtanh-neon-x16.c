@@ -3,7 +3,8 @@
 //
 // y = tanh(x), in [-1, 1]. Exactly odd.
 //
-// Error at most 3 ULP. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times the error.
+// Error at most 3 ULP. Class plain. Worst found: 2.77, at -0.5207184f. If KILN_ARCH_ARM32: class
+// approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -35,6 +35,11 @@ static const kiln_spec_example f32_vtanh_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vtanh_worst[] = {
+    {KILN_CLASS_PLAIN, -0.5207184f, 2.771},
+    {KILN_CLASS_FMA, -0.17809929f, 2.679},
+};
+
 const kiln_spec kiln_f32_vtanh_spec = {
     .op = "f32-vtanh",
     .type = "f32",
@@ -49,6 +54,8 @@ const kiln_spec kiln_f32_vtanh_spec = {
     .odd = 1,
     .examples = f32_vtanh_examples,
     .example_count = 7,
+    .worst = f32_vtanh_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vtanh,
     .prepare = f32_vtanh_prepare,
     .run = f32_vtanh_run,

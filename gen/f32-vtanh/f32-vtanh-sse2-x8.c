@@ -3,7 +3,7 @@
 //
 // y = tanh(x), in [-1, 1]. Exactly odd.
 //
-// Error at most 3 ULP. Class plain.
+// Error at most 3 ULP. Class plain. Worst found: 2.77, at -0.5207184f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,7 +3,7 @@
 //
 // y = tanh(x), in [-1, 1]. Exactly odd.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.68, at -0.17809929f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

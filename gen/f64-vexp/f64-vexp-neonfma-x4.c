@@ -3,7 +3,7 @@
 //
 // y = e^x. Finite wherever the true result is. A subnormal result is 0.
 //
-// Error at most 2 ULP. Class fma.
+// Error at most 2 ULP. Class fma. Worst found: 1.11, at 709.7827128932678.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

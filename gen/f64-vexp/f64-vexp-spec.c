@@ -35,6 +35,11 @@ static const kiln_spec_example f64_vexp_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f64_vexp_worst[] = {
+    {KILN_CLASS_PLAIN, 709.7372770464644, 1.479},
+    {KILN_CLASS_FMA, 709.7827128932678, 1.106},
+};
+
 const kiln_spec kiln_f64_vexp_spec = {
     .op = "f64-vexp",
     .type = "f64",
@@ -49,6 +54,8 @@ const kiln_spec kiln_f64_vexp_spec = {
     .odd = 0,
     .examples = f64_vexp_examples,
     .example_count = 7,
+    .worst = f64_vexp_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f64_vexp,
     .prepare = f64_vexp_prepare,
     .run = f64_vexp_run,

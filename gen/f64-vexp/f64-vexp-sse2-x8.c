@@ -3,7 +3,7 @@
 //
 // y = e^x. Finite wherever the true result is. A subnormal result is 0.
 //
-// Error at most 2 ULP. Class plain.
+// Error at most 2 ULP. Class plain. Worst found: 1.48, at 709.7372770464644.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -32,6 +32,11 @@ static const kiln_spec_example f64_vtanh_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f64_vtanh_worst[] = {
+    {KILN_CLASS_PLAIN, 0.22061213492445408, 2.423},
+    {KILN_CLASS_FMA, 0.22061213492445408, 2.423},
+};
+
 const kiln_spec kiln_f64_vtanh_spec = {
     .op = "f64-vtanh",
     .type = "f64",
@@ -46,6 +51,8 @@ const kiln_spec kiln_f64_vtanh_spec = {
     .odd = 1,
     .examples = f64_vtanh_examples,
     .example_count = 4,
+    .worst = f64_vtanh_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f64_vtanh,
     .prepare = f64_vtanh_prepare,
     .run = f64_vtanh_run,

@@ -25,7 +25,7 @@ KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, siz
                                             const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 576 it needs no workspace, and takes 16 KB of stack. A bidirectional layer
+// system. With H up to 576 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
 // cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);

@@ -28,7 +28,7 @@ typedef struct kiln_f32_rnn_weights {
 #define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
 
 typedef struct kiln_rnn_run_options {
-  uint32_t flags;
+  uint32_t flags;  // Also KILN_REPRODUCIBLE, which insists on a layer that was packed with it.
   // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
   // A reverse run starts at the sequence's own last step.
   const size_t* lengths;

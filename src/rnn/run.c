@@ -16,14 +16,18 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
                                       const kiln_rnn_run_options* options, kiln_rnn_job* job) {
   static const kiln_rnn_run_options defaults = {0, NULL, NULL, NULL, 0, {0, 0, 0, 0}};
   if (options == NULL) options = &defaults;
-  const uint32_t known = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
+  const uint32_t arrangements = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
+  const uint32_t known = arrangements | KILN_REPRODUCIBLE;
   KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, known, options->reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
-  if (options->flags == known) return KILN_ERROR_INVALID_ARGUMENT;
+  if ((options->flags & arrangements) == arrangements) return KILN_ERROR_INVALID_ARGUMENT;
   if (packed == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)packed % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
   const kiln_rnn_layer* layer = (const kiln_rnn_layer*)packed;
   if (layer->tag != KILN_RNN_LSTM_TAG && layer->tag != KILN_RNN_GRU_TAG) {
+    return KILN_ERROR_WRONG_PACKING;
+  }
+  if ((options->flags & KILN_REPRODUCIBLE & ~(layer->flags | KILN_BUILD_FLAGS)) != 0) {
     return KILN_ERROR_WRONG_PACKING;
   }
   job->options = options;

@@ -260,6 +260,10 @@ TEST(RecurrentLayers, ABadRunGetsAStatusAndWritesNothing) {
   EXPECT_EQ(run(packed.data(), {}, SIZE_MAX), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run(packed.data(), {1U << 31, nullptr, nullptr, nullptr, 0, {}}),
             KILN_ERROR_UNKNOWN_FLAG);
+  const kiln_rnn_run_options reproducible = {KILN_REPRODUCIBLE, nullptr, nullptr, nullptr, 0, {}};
+  EXPECT_EQ(run(packed.data(), reproducible), KILN_ERROR_WRONG_PACKING);
+  layer.cell.flags = KILN_REPRODUCIBLE;
+  EXPECT_EQ(run(layer.Packed().data(), reproducible, 0), KILN_OK);
   EXPECT_EQ(run(packed.data(), {0, &too_long, nullptr, nullptr, 0, {}}), KILN_ERROR_SHAPE_MISMATCH);
   EXPECT_EQ(run(packed.data(), {0, nullptr, nullptr, workspace, sizeof(workspace), {}}),
             KILN_ERROR_BUFFER_TOO_SMALL);

@@ -15,9 +15,16 @@ struct Subject {
 
 inline void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.kernel->name; }
 
-// Where long double is just double, an f64 reference has an error of its own.
+// Where libm's long double functions are just the double ones, an f64 reference has an error of its
+// own. Hashes still tie those targets to the others.
+#ifdef __wasm__
+constexpr bool kHasWideLibm = false;
+#else
+constexpr bool kHasWideLibm = sizeof(long double) > sizeof(double);
+#endif
+
 inline double ReferenceError(const kiln_spec& spec, const kiln_kernel& kernel) {
-  const bool weak = spec.element_size == sizeof(long double) &&
+  const bool weak = !kHasWideLibm && spec.element_size == sizeof(double) &&
                     kernel.error_unit == KILN_UNIT_ULP && kernel.error_bound > 0.5;
   return weak ? 2 : 0;
 }

@@ -12,10 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session")
 def data():
-    folder = Path(os.environ.get("KILN_TEST_DATA", ROOT.parent / "shared/data"))
-    if not folder.is_dir():
-        pytest.skip("KILN_TEST_DATA names no folder: see docs/testing.md")
-    return folder.resolve()
+    if "KILN_TEST_DATA" not in os.environ:
+        pytest.skip("KILN_TEST_DATA is not set: see docs/testing.md")
+    return Path(os.environ["KILN_TEST_DATA"]).resolve()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The examples, on the trained silero-vad model."""
 
+import struct
 import subprocess
 import wave
 from pathlib import Path
@@ -99,6 +100,18 @@ def test_bad_audio_is_named(vad, model, speech, tmp_path):
     assert_refused(run(vad, model, write_silence(path, rate=44100)), path, "44100", "16000")
     assert_refused(run(vad, model, write_silence(path, channels=2)), path, "2 channels")
     path.write_bytes(speech.read_bytes()[:100_000])
+    assert_refused(run(vad, model, path), path, "truncated")
+
+
+def test_a_truncated_aiff_is_named(vad, model, tmp_path):
+    rate = bytes.fromhex("400cfa00000000000000")  # 16000 as an 80-bit float.
+    chunks = b"AIFFCOMM" + struct.pack(">IHIH", 18, 1, 1024, 16) + rate
+    chunks += b"SSND" + struct.pack(">I", 8 + 2048) + bytes(8 + 2048)
+    whole = b"FORM" + struct.pack(">I", len(chunks)) + chunks
+    path = tmp_path / "a.aiff"
+    path.write_bytes(whole)
+    assert len(run(vad, model, path).stdout.splitlines()) == 2
+    path.write_bytes(whole[:-500])
     assert_refused(run(vad, model, path), path, "truncated")
 
 

@@ -89,3 +89,26 @@ def test_an_old_compiler_leaves_out_what_it_lacks(tmp_path):
     run("riscv64-linux-gnu-gcc", "-march=rv64gcv", *STRICT, "-c", unity("f32-vexp"), cwd=tmp_path)
     symbols = run("llvm-nm-19", "-j", tmp_path / "f32-vexp-unity.o").stdout
     assert set(re.findall(r"_ukernel__(\w+)_x", symbols)) == {"scalar"}
+
+
+NO_MALLOC = """
+#include <kiln.h>
+enum { N = 200, H = 40 };
+static float a[N * N], c[N * N], layer[N * N], h[H], state[H];
+int main(void) {
+  const kiln_f32_rnn_weights weights = {.input = a, .recurrent = a};
+  for (int i = 0; i < N * N; i++) a[i] = 1;
+  if (kiln_f32_gemm(N, N, N, a, N, a, N, c, N, 0) != KILN_ERROR_BUFFER_TOO_SMALL || c[0]) return 1;
+  if (kiln_f32_lstm_layer_pack(H, H, &weights, layer, sizeof(layer), 0) != KILN_OK) return 2;
+  if (kiln_f32_lstm_layer_run(layer, N, 1, a, h, state, c, 0) != KILN_OK) return 3;
+  return state[0] == N && c[N * H - 1] == 1 ? 0 : 4;  // Every gate is wide open.
+}
+"""
+
+
+def test_without_malloc_products_ask_for_memory_and_layers_use_the_stack(tmp_path, kiln):
+    assert kiln("vendor", "lstm-layer", "--isa", "scalar", "-o", tmp_path)[0] == 0
+    (tmp_path / "main.c").write_text(NO_MALLOC)
+    run("cc", "-DKILN_NO_MALLOC", "-I.", "main.c", "kiln.c", cwd=tmp_path)
+    assert "malloc" not in run("nm", "-u", tmp_path / "a.out").stdout
+    run(tmp_path / "a.out")
