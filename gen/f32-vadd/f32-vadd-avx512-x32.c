@@ -14,21 +14,24 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x32(size_t n, const float* a, const float* b,
     float* y) {
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    {
-      const __m512 a0 = _mm512_loadu_ps(a + i);
-      const __m512 b0 = _mm512_loadu_ps(b + i);
-      const __m512 y0 = _mm512_add_ps(a0, b0);
-      _mm512_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 32)) {
+    for (; n - i >= 32; i += 32) {
+      {
+        const __m512 a0 = _mm512_loadu_ps(a + i);
+        const __m512 b0 = _mm512_loadu_ps(b + i);
+        const __m512 y0 = _mm512_add_ps(a0, b0);
+        _mm512_storeu_ps(y + i, y0);
+      }
+      {
+        const __m512 a0 = _mm512_loadu_ps(a + i + 16);
+        const __m512 b0 = _mm512_loadu_ps(b + i + 16);
+        const __m512 y0 = _mm512_add_ps(a0, b0);
+        _mm512_storeu_ps(y + i + 16, y0);
+      }
     }
-    {
-      const __m512 a0 = _mm512_loadu_ps(a + i + 16);
-      const __m512 b0 = _mm512_loadu_ps(b + i + 16);
-      const __m512 y0 = _mm512_add_ps(a0, b0);
-      _mm512_storeu_ps(y + i + 16, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 16) {
     const __m512 a0 = _mm512_loadu_ps(a + i);
@@ -39,7 +42,7 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x32(size_t n, const float* a, co
     const __m512 y1 = _mm512_add_ps(a1, b1);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + n - 16, y1);
-  } else {
+  } else if (i != n) {
     const __m512 a0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), a + i);
     const __m512 b0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), b + i);
     const __m512 y0 = _mm512_add_ps(a0, b0);

@@ -36,25 +36,28 @@ KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_vadd_ukernel__neon_x16(size_t n, const float* a, const float* b,
     float* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t a0 = vld1q_f32(a + i);
-    const float32x4_t a1 = vld1q_f32(a + i + 4);
-    const float32x4_t a2 = vld1q_f32(a + i + 8);
-    const float32x4_t a3 = vld1q_f32(a + i + 12);
-    const float32x4_t b0 = vld1q_f32(b + i);
-    const float32x4_t b1 = vld1q_f32(b + i + 4);
-    const float32x4_t b2 = vld1q_f32(b + i + 8);
-    const float32x4_t b3 = vld1q_f32(b + i + 12);
-    const float32x4_t y0 = vaddq_f32(a0, b0);
-    const float32x4_t y1 = vaddq_f32(a1, b1);
-    const float32x4_t y2 = vaddq_f32(a2, b2);
-    const float32x4_t y3 = vaddq_f32(a3, b3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      const float32x4_t a0 = vld1q_f32(a + i);
+      const float32x4_t a1 = vld1q_f32(a + i + 4);
+      const float32x4_t a2 = vld1q_f32(a + i + 8);
+      const float32x4_t a3 = vld1q_f32(a + i + 12);
+      const float32x4_t b0 = vld1q_f32(b + i);
+      const float32x4_t b1 = vld1q_f32(b + i + 4);
+      const float32x4_t b2 = vld1q_f32(b + i + 8);
+      const float32x4_t b3 = vld1q_f32(b + i + 12);
+      const float32x4_t y0 = vaddq_f32(a0, b0);
+      const float32x4_t y1 = vaddq_f32(a1, b1);
+      const float32x4_t y2 = vaddq_f32(a2, b2);
+      const float32x4_t y3 = vaddq_f32(a3, b3);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const float32x4_t a0 = vld1q_f32(a + i);
@@ -82,7 +85,7 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__neon_x16(size_t n, const float* a, cons
     const float32x4_t y1 = vaddq_f32(a1, b1);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const float32x4_t a0 = kiln_neon_f32_load_partial(a, i, n - i);
     const float32x4_t b0 = kiln_neon_f32_load_partial(b, i, n - i);
     const float32x4_t y0 = vaddq_f32(a0, b0);

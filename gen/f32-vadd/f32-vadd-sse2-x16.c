@@ -36,33 +36,36 @@ KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_vadd_ukernel__sse2_x16(size_t n, const float* a, const float* b,
     float* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m128 a0 = _mm_loadu_ps(a + i);
-      const __m128 b0 = _mm_loadu_ps(b + i);
-      const __m128 y0 = _mm_add_ps(a0, b0);
-      _mm_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m128 a0 = _mm_loadu_ps(a + i);
+        const __m128 b0 = _mm_loadu_ps(b + i);
+        const __m128 y0 = _mm_add_ps(a0, b0);
+        _mm_storeu_ps(y + i, y0);
+      }
+      {
+        const __m128 a0 = _mm_loadu_ps(a + i + 4);
+        const __m128 b0 = _mm_loadu_ps(b + i + 4);
+        const __m128 y0 = _mm_add_ps(a0, b0);
+        _mm_storeu_ps(y + i + 4, y0);
+      }
+      {
+        const __m128 a0 = _mm_loadu_ps(a + i + 8);
+        const __m128 b0 = _mm_loadu_ps(b + i + 8);
+        const __m128 y0 = _mm_add_ps(a0, b0);
+        _mm_storeu_ps(y + i + 8, y0);
+      }
+      {
+        const __m128 a0 = _mm_loadu_ps(a + i + 12);
+        const __m128 b0 = _mm_loadu_ps(b + i + 12);
+        const __m128 y0 = _mm_add_ps(a0, b0);
+        _mm_storeu_ps(y + i + 12, y0);
+      }
     }
-    {
-      const __m128 a0 = _mm_loadu_ps(a + i + 4);
-      const __m128 b0 = _mm_loadu_ps(b + i + 4);
-      const __m128 y0 = _mm_add_ps(a0, b0);
-      _mm_storeu_ps(y + i + 4, y0);
-    }
-    {
-      const __m128 a0 = _mm_loadu_ps(a + i + 8);
-      const __m128 b0 = _mm_loadu_ps(b + i + 8);
-      const __m128 y0 = _mm_add_ps(a0, b0);
-      _mm_storeu_ps(y + i + 8, y0);
-    }
-    {
-      const __m128 a0 = _mm_loadu_ps(a + i + 12);
-      const __m128 b0 = _mm_loadu_ps(b + i + 12);
-      const __m128 y0 = _mm_add_ps(a0, b0);
-      _mm_storeu_ps(y + i + 12, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m128 a0 = _mm_loadu_ps(a + i);
@@ -90,7 +93,7 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__sse2_x16(size_t n, const float* a, cons
     const __m128 y1 = _mm_add_ps(a1, b1);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m128 a0 = kiln_sse2_f32_load_partial(a, i, n - i);
     const __m128 b0 = kiln_sse2_f32_load_partial(b, i, n - i);
     const __m128 y0 = _mm_add_ps(a0, b0);

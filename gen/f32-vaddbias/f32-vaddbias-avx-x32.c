@@ -47,29 +47,32 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__avx_x32(size_t n, const float* x, f
   const __m256 s_lanes = _mm256_set1_ps(s);
 
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 y0 = _mm256_add_ps(x0, s_lanes);
-      _mm256_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 32)) {
+    for (; n - i >= 32; i += 32) {
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 y0 = _mm256_add_ps(x0, s_lanes);
+        _mm256_storeu_ps(y + i, y0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+        const __m256 y0 = _mm256_add_ps(x0, s_lanes);
+        _mm256_storeu_ps(y + i + 8, y0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 16);
+        const __m256 y0 = _mm256_add_ps(x0, s_lanes);
+        _mm256_storeu_ps(y + i + 16, y0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 24);
+        const __m256 y0 = _mm256_add_ps(x0, s_lanes);
+        _mm256_storeu_ps(y + i + 24, y0);
+      }
     }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-      const __m256 y0 = _mm256_add_ps(x0, s_lanes);
-      _mm256_storeu_ps(y + i + 8, y0);
-    }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-      const __m256 y0 = _mm256_add_ps(x0, s_lanes);
-      _mm256_storeu_ps(y + i + 16, y0);
-    }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-      const __m256 y0 = _mm256_add_ps(x0, s_lanes);
-      _mm256_storeu_ps(y + i + 24, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 16) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -91,7 +94,7 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__avx_x32(size_t n, const float* x, f
     const __m256 y1 = _mm256_add_ps(x1, s_lanes);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 y0 = _mm256_add_ps(x0, s_lanes);
     kiln_avx_f32_store_partial(y, i, n - i, y0);

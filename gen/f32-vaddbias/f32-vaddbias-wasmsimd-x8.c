@@ -35,15 +35,18 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__wasmsimd_x8(size_t n, const float* 
   const v128_t s_lanes = wasm_f32x4_splat(s);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
-    const v128_t y1 = wasm_f32x4_add(x1, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
+      const v128_t y1 = wasm_f32x4_add(x1, s_lanes);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -52,7 +55,7 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__wasmsimd_x8(size_t n, const float* 
     const v128_t y1 = wasm_f32x4_add(x1, s_lanes);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t y0 = wasm_f32x4_add(x0, s_lanes);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);

@@ -48,23 +48,26 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx_x16(size_t n, const float* a, c
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m256 a0 = _mm256_loadu_ps(a + i);
-      const __m256 b0 = _mm256_loadu_ps(b + i);
-      const __m256 x0 = _mm256_add_ps(a0, b0);
-      const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-      _mm256_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m256 a0 = _mm256_loadu_ps(a + i);
+        const __m256 b0 = _mm256_loadu_ps(b + i);
+        const __m256 x0 = _mm256_add_ps(a0, b0);
+        const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
+        _mm256_storeu_ps(y + i, y0);
+      }
+      {
+        const __m256 a0 = _mm256_loadu_ps(a + i + 8);
+        const __m256 b0 = _mm256_loadu_ps(b + i + 8);
+        const __m256 x0 = _mm256_add_ps(a0, b0);
+        const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
+        _mm256_storeu_ps(y + i + 8, y0);
+      }
     }
-    {
-      const __m256 a0 = _mm256_loadu_ps(a + i + 8);
-      const __m256 b0 = _mm256_loadu_ps(b + i + 8);
-      const __m256 x0 = _mm256_add_ps(a0, b0);
-      const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-      _mm256_storeu_ps(y + i + 8, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m256 a0 = _mm256_loadu_ps(a + i);
@@ -77,7 +80,7 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx_x16(size_t n, const float* a, c
     const __m256 y1 = _mm256_andnot_ps(_mm256_cmp_ps(x1, zero, _CMP_LE_OQ), x1);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m256 a0 = kiln_avx_f32_load_partial(a, i, n - i);
     const __m256 b0 = kiln_avx_f32_load_partial(b, i, n - i);
     const __m256 x0 = _mm256_add_ps(a0, b0);

@@ -35,19 +35,22 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__wasmsimd_x8(size_t n, const float* 
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t a0 = wasm_v128_load(a + i);
-    const v128_t a1 = wasm_v128_load(a + i + 4);
-    const v128_t b0 = wasm_v128_load(b + i);
-    const v128_t b1 = wasm_v128_load(b + i + 4);
-    const v128_t x0 = wasm_f32x4_add(a0, b0);
-    const v128_t x1 = wasm_f32x4_add(a1, b1);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t a0 = wasm_v128_load(a + i);
+      const v128_t a1 = wasm_v128_load(a + i + 4);
+      const v128_t b0 = wasm_v128_load(b + i);
+      const v128_t b1 = wasm_v128_load(b + i + 4);
+      const v128_t x0 = wasm_f32x4_add(a0, b0);
+      const v128_t x1 = wasm_f32x4_add(a1, b1);
+      const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
+      const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t a0 = wasm_v128_load(a + i);
@@ -60,7 +63,7 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__wasmsimd_x8(size_t n, const float* 
     const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const v128_t a0 = kiln_wasmsimd_f32_load_partial(a, i, n - i);
     const v128_t b0 = kiln_wasmsimd_f32_load_partial(b, i, n - i);
     const v128_t x0 = wasm_f32x4_add(a0, b0);

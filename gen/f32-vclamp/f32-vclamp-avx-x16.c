@@ -62,22 +62,25 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, flo
       low_lanes);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-      const __m256 y0 =
-          _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
-      _mm256_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+        const __m256 y0 =
+            _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
+        _mm256_storeu_ps(y + i, y0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+        const __m256 y0 =
+            _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
+        _mm256_storeu_ps(y + i + 8, y0);
+      }
     }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-      const __m256 y0 =
-          _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);
-      _mm256_storeu_ps(y + i + 8, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -88,7 +91,7 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, flo
         _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x1)), zero_or_nan);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 y0 =
         _mm256_add_ps(_mm256_min_ps(high_lanes, _mm256_max_ps(low_lanes, x0)), zero_or_nan);

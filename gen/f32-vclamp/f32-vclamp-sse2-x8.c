@@ -51,20 +51,25 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__sse2_x8(size_t n, const float* x, flo
       kiln_sse2_f32_select(_mm_cmple_ps(high_lanes, high_lanes), zero, high_lanes), low_lanes);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-      const __m128 y0 = _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x0)), zero_or_nan);
-      _mm_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+        const __m128 y0 =
+            _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x0)), zero_or_nan);
+        _mm_storeu_ps(y + i, y0);
+      }
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i + 4);
+        const __m128 y0 =
+            _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x0)), zero_or_nan);
+        _mm_storeu_ps(y + i + 4, y0);
+      }
     }
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i + 4);
-      const __m128 y0 = _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x0)), zero_or_nan);
-      _mm_storeu_ps(y + i + 4, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -73,7 +78,7 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__sse2_x8(size_t n, const float* x, flo
     const __m128 y1 = _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x1)), zero_or_nan);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 y0 = _mm_add_ps(_mm_min_ps(high_lanes, _mm_max_ps(low_lanes, x0)), zero_or_nan);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);

@@ -40,26 +40,29 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__wasmsimd_x16(size_t n, const float* x
       wasm_f32x4_le(high_lanes, high_lanes)), low_lanes, wasm_f32x4_le(low_lanes, low_lanes));
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t x2 = wasm_v128_load(x + i + 8);
-    const v128_t x3 = wasm_v128_load(x + i + 12);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-    const v128_t y0 =
-        wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), high_lanes), zero_or_nan);
-    const v128_t y1 =
-        wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes), high_lanes), zero_or_nan);
-    const v128_t y2 =
-        wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x2, low_lanes), high_lanes), zero_or_nan);
-    const v128_t y3 =
-        wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x3, low_lanes), high_lanes), zero_or_nan);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const v128_t y0 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), high_lanes), zero_or_nan);
+      const v128_t y1 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes), high_lanes), zero_or_nan);
+      const v128_t y2 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x2, low_lanes), high_lanes), zero_or_nan);
+      const v128_t y3 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x3, low_lanes), high_lanes), zero_or_nan);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -87,7 +90,7 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__wasmsimd_x16(size_t n, const float* x
         wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes), high_lanes), zero_or_nan);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t y0 =
         wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), high_lanes), zero_or_nan);

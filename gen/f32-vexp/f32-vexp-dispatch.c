@@ -15,24 +15,24 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
      2, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_vexp_ukernel__wasmrelaxed_x8", "f32-vexp", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_vexp_ukernel__wasmrelaxed_x8,
-     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 2.0 : 2.0, NULL},
     {"kiln_f32_vexp_ukernel__wasmrelaxed_x16", "f32-vexp", "f32", "wasmrelaxed",
      (kiln_function)kiln_f32_vexp_ukernel__wasmrelaxed_x16,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
      16, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 2.0 : 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__wasmrelaxed_x8", "f32-vexp", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_vexp_ukernel__wasmrelaxed_x8,
+     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 2.0 : 2.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_vexp_ukernel__wasmsimd_x8", "f32-vexp", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_vexp_ukernel__wasmsimd_x8,
-     KILN_CPU_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 2.0, NULL},
     {"kiln_f32_vexp_ukernel__wasmsimd_x16", "f32-vexp", "f32", "wasmsimd",
      (kiln_function)kiln_f32_vexp_ukernel__wasmsimd_x16,
      KILN_CPU_WASMSIMD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 2.0, NULL},
+    {"kiln_f32_vexp_ukernel__wasmsimd_x8", "f32-vexp", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_vexp_ukernel__wasmsimd_x8,
+     KILN_CPU_WASMSIMD,
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 2.0, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_vexp_ukernel__sve_x2v", "f32-vexp", "f32", "sve",

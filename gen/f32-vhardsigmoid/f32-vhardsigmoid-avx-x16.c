@@ -61,23 +61,26 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* 
   const __m256 one = _mm256_set1_ps(1.0f);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 line0 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-      _mm256_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 line0 =
+            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+        _mm256_storeu_ps(y + i, y0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+        const __m256 line0 =
+            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
+        _mm256_storeu_ps(y + i + 8, y0);
+      }
     }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-      const __m256 line0 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-      const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-      _mm256_storeu_ps(y + i + 8, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -90,7 +93,7 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* 
     const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);

@@ -39,17 +39,20 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const flo
   const v128_t one = wasm_f32x4_splat(1.0f);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
-    const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
+      const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
+      const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
+      const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -60,7 +63,7 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const flo
     const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
     const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);

@@ -45,25 +45,28 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__avx_x32(size_t n, const float* x, float* y) {
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      _mm256_storeu_ps(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 32)) {
+    for (; n - i >= 32; i += 32) {
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        _mm256_storeu_ps(y + i, x0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
+        _mm256_storeu_ps(y + i + 8, x0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 16);
+        _mm256_storeu_ps(y + i + 16, x0);
+      }
+      {
+        const __m256 x0 = _mm256_loadu_ps(x + i + 24);
+        _mm256_storeu_ps(y + i + 24, x0);
+      }
     }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-      _mm256_storeu_ps(y + i + 8, x0);
-    }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-      _mm256_storeu_ps(y + i + 16, x0);
-    }
-    {
-      const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-      _mm256_storeu_ps(y + i + 24, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 16) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -79,7 +82,7 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx_x32(size_t n, const float* x, 
     const __m256 x1 = _mm256_loadu_ps(x + n - 8);
     _mm256_storeu_ps(y + i, x0);
     _mm256_storeu_ps(y + n - 8, x1);
-  } else {
+  } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     kiln_avx_f32_store_partial(y, i, n - i, x0);
   }

@@ -13,25 +13,28 @@
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   size_t i = 0;
-  for (; n - i >= 64; i += 64) {
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i);
-      _mm512_storeu_ps(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 64)) {
+    for (; n - i >= 64; i += 64) {
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i);
+        _mm512_storeu_ps(y + i, x0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
+        _mm512_storeu_ps(y + i + 16, x0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 32);
+        _mm512_storeu_ps(y + i + 32, x0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 48);
+        _mm512_storeu_ps(y + i + 48, x0);
+      }
     }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-      _mm512_storeu_ps(y + i + 16, x0);
-    }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-      _mm512_storeu_ps(y + i + 32, x0);
-    }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-      _mm512_storeu_ps(y + i + 48, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 32) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -47,7 +50,7 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x64(size_t n, const float* 
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
     _mm512_storeu_ps(y + i, x0);
     _mm512_storeu_ps(y + n - 16, x1);
-  } else {
+  } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), x0);
   }

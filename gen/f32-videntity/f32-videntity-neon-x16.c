@@ -35,17 +35,20 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_videntity_ukernel__neon_x16(size_t n, const float* x, float* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t x1 = vld1q_f32(x + i + 4);
-    const float32x4_t x2 = vld1q_f32(x + i + 8);
-    const float32x4_t x3 = vld1q_f32(x + i + 12);
-    vst1q_f32(y + i, x0);
-    vst1q_f32(y + i + 4, x1);
-    vst1q_f32(y + i + 8, x2);
-    vst1q_f32(y + i + 12, x3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t x1 = vld1q_f32(x + i + 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
+      vst1q_f32(y + i, x0);
+      vst1q_f32(y + i + 4, x1);
+      vst1q_f32(y + i + 8, x2);
+      vst1q_f32(y + i + 12, x3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -61,7 +64,7 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__neon_x16(size_t n, const float* x,
     const float32x4_t x1 = vld1q_f32(x + n - 4);
     vst1q_f32(y + i, x0);
     vst1q_f32(y + n - 4, x1);
-  } else {
+  } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     kiln_neon_f32_store_partial(y, i, n - i, x0);
   }

@@ -35,24 +35,27 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__sse2_x8(size_t n, const float* x, float* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      _mm_storeu_ps(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        _mm_storeu_ps(y + i, x0);
+      }
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i + 4);
+        _mm_storeu_ps(y + i + 4, x0);
+      }
     }
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i + 4);
-      _mm_storeu_ps(y + i + 4, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + n - 4);
     _mm_storeu_ps(y + i, x0);
     _mm_storeu_ps(y + n - 4, x1);
-  } else {
+  } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     kiln_sse2_f32_store_partial(y, i, n - i, x0);
   }

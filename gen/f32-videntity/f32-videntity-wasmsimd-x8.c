@@ -32,20 +32,23 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 
 KILN_ALIGNED void kiln_f32_videntity_ukernel__wasmsimd_x8(size_t n, const float* x, float* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    wasm_v128_store(y + i, x0);
-    wasm_v128_store(y + i + 4, x1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      wasm_v128_store(y + i, x0);
+      wasm_v128_store(y + i + 4, x1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 4);
     wasm_v128_store(y + i, x0);
     wasm_v128_store(y + n - 4, x1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, x0);
   }

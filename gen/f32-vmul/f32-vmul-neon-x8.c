@@ -36,17 +36,20 @@ KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_vmul_ukernel__neon_x8(size_t n, const float* a, const float* b,
     float* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t a0 = vld1q_f32(a + i);
-    const float32x4_t a1 = vld1q_f32(a + i + 4);
-    const float32x4_t b0 = vld1q_f32(b + i);
-    const float32x4_t b1 = vld1q_f32(b + i + 4);
-    const float32x4_t y0 = vmulq_f32(a0, b0);
-    const float32x4_t y1 = vmulq_f32(a1, b1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const float32x4_t a0 = vld1q_f32(a + i);
+      const float32x4_t a1 = vld1q_f32(a + i + 4);
+      const float32x4_t b0 = vld1q_f32(b + i);
+      const float32x4_t b1 = vld1q_f32(b + i + 4);
+      const float32x4_t y0 = vmulq_f32(a0, b0);
+      const float32x4_t y1 = vmulq_f32(a1, b1);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i + 4, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const float32x4_t a0 = vld1q_f32(a + i);
@@ -57,7 +60,7 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__neon_x8(size_t n, const float* a, const
     const float32x4_t y1 = vmulq_f32(a1, b1);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const float32x4_t a0 = kiln_neon_f32_load_partial(a, i, n - i);
     const float32x4_t b0 = kiln_neon_f32_load_partial(b, i, n - i);
     const float32x4_t y0 = vmulq_f32(a0, b0);

@@ -15,33 +15,36 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x64(size_t n, const float* x, f
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   size_t i = 0;
-  for (; n - i >= 64; i += 64) {
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 y0 =
-          _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-      _mm512_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 64)) {
+    for (; n - i >= 64; i += 64) {
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i);
+        const __m512 y0 =
+            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
+        _mm512_storeu_ps(y + i, y0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
+        const __m512 y0 =
+            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
+        _mm512_storeu_ps(y + i + 16, y0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 32);
+        const __m512 y0 =
+            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
+        _mm512_storeu_ps(y + i + 32, y0);
+      }
+      {
+        const __m512 x0 = _mm512_loadu_ps(x + i + 48);
+        const __m512 y0 =
+            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
+        _mm512_storeu_ps(y + i + 48, y0);
+      }
     }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-      const __m512 y0 =
-          _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-      _mm512_storeu_ps(y + i + 16, y0);
-    }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-      const __m512 y0 =
-          _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-      _mm512_storeu_ps(y + i + 32, y0);
-    }
-    {
-      const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-      const __m512 y0 =
-          _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-      _mm512_storeu_ps(y + i + 48, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 32) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -63,7 +66,7 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + n - 16, y1);
-  } else {
+  } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);

@@ -34,21 +34,24 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__wasmsimd_x16(size_t n, const float* x,
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t x2 = wasm_v128_load(x + i + 8);
-    const v128_t x3 = wasm_v128_load(x + i + 12);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
-    const v128_t y2 = wasm_v128_andnot(x2, wasm_f32x4_le(x2, zero));
-    const v128_t y3 = wasm_v128_andnot(x3, wasm_f32x4_le(x3, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
+      const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
+      const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
+      const v128_t y2 = wasm_v128_andnot(x2, wasm_f32x4_le(x2, zero));
+      const v128_t y3 = wasm_v128_andnot(x3, wasm_f32x4_le(x3, zero));
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -70,7 +73,7 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__wasmsimd_x16(size_t n, const float* x,
     const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);

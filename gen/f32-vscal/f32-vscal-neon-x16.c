@@ -37,21 +37,24 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x16(size_t n, const float* x, flo
   const float32x4_t s_lanes = vdupq_n_f32(s);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t x1 = vld1q_f32(x + i + 4);
-    const float32x4_t x2 = vld1q_f32(x + i + 8);
-    const float32x4_t x3 = vld1q_f32(x + i + 12);
-    const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-    const float32x4_t y1 = vmulq_f32(x1, s_lanes);
-    const float32x4_t y2 = vmulq_f32(x2, s_lanes);
-    const float32x4_t y3 = vmulq_f32(x3, s_lanes);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t x1 = vld1q_f32(x + i + 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
+      const float32x4_t y0 = vmulq_f32(x0, s_lanes);
+      const float32x4_t y1 = vmulq_f32(x1, s_lanes);
+      const float32x4_t y2 = vmulq_f32(x2, s_lanes);
+      const float32x4_t y3 = vmulq_f32(x3, s_lanes);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -73,7 +76,7 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t y1 = vmulq_f32(x1, s_lanes);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t y0 = vmulq_f32(x0, s_lanes);
     kiln_neon_f32_store_partial(y, i, n - i, y0);

@@ -37,15 +37,18 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x8(size_t n, const float* x, floa
   const float32x4_t s_lanes = vdupq_n_f32(s);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t x1 = vld1q_f32(x + i + 4);
-    const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-    const float32x4_t y1 = vmulq_f32(x1, s_lanes);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t x1 = vld1q_f32(x + i + 4);
+      const float32x4_t y0 = vmulq_f32(x0, s_lanes);
+      const float32x4_t y1 = vmulq_f32(x1, s_lanes);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i + 4, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -54,7 +57,7 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x8(size_t n, const float* x, floa
     const float32x4_t y1 = vmulq_f32(x1, s_lanes);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t y0 = vmulq_f32(x0, s_lanes);
     kiln_neon_f32_store_partial(y, i, n - i, y0);

@@ -37,29 +37,32 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__sse2_x16(size_t n, const float* x, flo
   const __m128 s_lanes = _mm_set1_ps(s);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-      _mm_storeu_ps(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
+        _mm_storeu_ps(y + i, y0);
+      }
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i + 4);
+        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
+        _mm_storeu_ps(y + i + 4, y0);
+      }
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i + 8);
+        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
+        _mm_storeu_ps(y + i + 8, y0);
+      }
+      {
+        const __m128 x0 = _mm_loadu_ps(x + i + 12);
+        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
+        _mm_storeu_ps(y + i + 12, y0);
+      }
     }
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i + 4);
-      const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-      _mm_storeu_ps(y + i + 4, y0);
-    }
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i + 8);
-      const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-      _mm_storeu_ps(y + i + 8, y0);
-    }
-    {
-      const __m128 x0 = _mm_loadu_ps(x + i + 12);
-      const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-      _mm_storeu_ps(y + i + 12, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -81,7 +84,7 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__sse2_x16(size_t n, const float* x, flo
     const __m128 y1 = _mm_mul_ps(x1, s_lanes);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 y0 = _mm_mul_ps(x0, s_lanes);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);

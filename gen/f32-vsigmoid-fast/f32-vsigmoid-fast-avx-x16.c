@@ -86,18 +86,18 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx_x16(size_t n, const float*
     const __m256 n1 = _mm256_sub_ps(shifted1, magic);
     const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
     const __m256 t1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n1, minus_step)), clamped1);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
-    const __m256 numerator1 = _mm256_add_ps(coth0, t1);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum1 = _mm256_add_ps(coth0, t1);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
     const __m256 difference1 = _mm256_sub_ps(coth0, t1);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
+        difference0)), sum0);
     const __m256 denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted1),
-        difference1)), numerator1);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y1 = _mm256_div_ps(numerator1, denominator1);
+        difference1)), sum1);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
+    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
   }
@@ -108,12 +108,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx_x16(size_t n, const float*
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+        difference0)), sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -123,12 +123,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx_x16(size_t n, const float*
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+        difference0)), sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }

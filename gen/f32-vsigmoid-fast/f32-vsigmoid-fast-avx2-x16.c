@@ -73,16 +73,14 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx2_x16(size_t n, const float
     const __m256 n1 = _mm256_sub_ps(shifted1, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
     const __m256 t1 = _mm256_fmadd_ps(n1, minus_step, clamped1);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
-    const __m256 numerator1 = _mm256_add_ps(coth0, t1);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum1 = _mm256_add_ps(coth0, t1);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
     const __m256 difference1 = _mm256_sub_ps(coth0, t1);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 denominator1 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted1), difference1, numerator1);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y1 = _mm256_div_ps(numerator1, denominator1);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 denominator1 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted1), difference1, sum1);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
+    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
   }
@@ -92,11 +90,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx2_x16(size_t n, const float
     const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -105,11 +102,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx2_x16(size_t n, const float
     const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
     const __m256 n0 = _mm256_sub_ps(shifted0, magic);
     const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
-    const __m256 numerator0 = _mm256_add_ps(coth0, t0);
+    const __m256 sum0 = _mm256_add_ps(coth0, t0);
     const __m256 difference0 = _mm256_sub_ps(coth0, t0);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }

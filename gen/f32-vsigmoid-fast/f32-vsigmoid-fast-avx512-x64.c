@@ -51,26 +51,22 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx512_x64(size_t n, const flo
     const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
     const __m512 t2 = _mm512_fmadd_ps(n2, minus_step, clamped2);
     const __m512 t3 = _mm512_fmadd_ps(n3, minus_step, clamped3);
-    const __m512 numerator0 = _mm512_add_ps(coth0, t0);
-    const __m512 numerator1 = _mm512_add_ps(coth0, t1);
-    const __m512 numerator2 = _mm512_add_ps(coth0, t2);
-    const __m512 numerator3 = _mm512_add_ps(coth0, t3);
+    const __m512 sum0 = _mm512_add_ps(coth0, t0);
+    const __m512 sum1 = _mm512_add_ps(coth0, t1);
+    const __m512 sum2 = _mm512_add_ps(coth0, t2);
+    const __m512 sum3 = _mm512_add_ps(coth0, t3);
     const __m512 difference0 = _mm512_sub_ps(coth0, t0);
     const __m512 difference1 = _mm512_sub_ps(coth0, t1);
     const __m512 difference2 = _mm512_sub_ps(coth0, t2);
     const __m512 difference3 = _mm512_sub_ps(coth0, t3);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, numerator1);
-    const __m512 denominator2 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, numerator2);
-    const __m512 denominator3 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, numerator3);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y1 = _mm512_div_ps(numerator1, denominator1);
-    const __m512 y2 = _mm512_div_ps(numerator2, denominator2);
-    const __m512 y3 = _mm512_div_ps(numerator3, denominator3);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
+    const __m512 denominator2 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, sum2);
+    const __m512 denominator3 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, sum3);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 y1 = _mm512_div_ps(sum1, denominator1);
+    const __m512 y2 = _mm512_div_ps(sum2, denominator2);
+    const __m512 y3 = _mm512_div_ps(sum3, denominator3);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + i + 16, y1);
     _mm512_storeu_ps(y + i + 32, y2);
@@ -82,11 +78,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx512_x64(size_t n, const flo
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 numerator0 = _mm512_add_ps(coth0, t0);
+    const __m512 sum0 = _mm512_add_ps(coth0, t0);
     const __m512 difference0 = _mm512_sub_ps(coth0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -95,11 +90,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx512_x64(size_t n, const flo
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 numerator0 = _mm512_add_ps(coth0, t0);
+    const __m512 sum0 = _mm512_add_ps(coth0, t0);
     const __m512 difference0 = _mm512_sub_ps(coth0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
   }
 }

@@ -108,30 +108,30 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neon_x16(size_t n, const float
     const float32x4_t t1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n1, minus_step)), clamped1);
     const float32x4_t t2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n2, minus_step)), clamped2);
     const float32x4_t t3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n3, minus_step)), clamped3);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
-    const float32x4_t numerator1 = vaddq_f32(coth0, t1);
-    const float32x4_t numerator2 = vaddq_f32(coth0, t2);
-    const float32x4_t numerator3 = vaddq_f32(coth0, t3);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum1 = vaddq_f32(coth0, t1);
+    const float32x4_t sum2 = vaddq_f32(coth0, t2);
+    const float32x4_t sum3 = vaddq_f32(coth0, t3);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
     const float32x4_t difference1 = vsubq_f32(coth0, t1);
     const float32x4_t difference2 = vsubq_f32(coth0, t2);
     const float32x4_t difference3 = vsubq_f32(coth0, t3);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
+        sum0);
     const float32x4_t denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted1), difference1)),
-        numerator1);
+        sum1);
     const float32x4_t denominator2 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted2), difference2)),
-        numerator2);
+        sum2);
     const float32x4_t denominator3 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted3), difference3)),
-        numerator3);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(numerator1, denominator1);
-    const float32x4_t y2 = kiln_neon_f32_fraction(numerator2, denominator2);
-    const float32x4_t y3 = kiln_neon_f32_fraction(numerator3, denominator3);
+        sum3);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
+    const float32x4_t y2 = kiln_neon_f32_fraction(sum2, denominator2);
+    const float32x4_t y3 = kiln_neon_f32_fraction(sum3, denominator3);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
     vst1q_f32(y + i + 8, y2);
@@ -144,12 +144,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neon_x16(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step)), clamped0);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+        sum0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
@@ -159,12 +159,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neon_x16(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(clamped0, per_step)), magic);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n0, minus_step)), clamped0);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+        sum0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -83,16 +83,14 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t n1 = vsubq_f32(shifted1, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
     const float32x4_t t1 = vfmaq_f32(clamped1, n1, minus_step);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
-    const float32x4_t numerator1 = vaddq_f32(coth0, t1);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum1 = vaddq_f32(coth0, t1);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
     const float32x4_t difference1 = vsubq_f32(coth0, t1);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t denominator1 =
-        vfmaq_f32(numerator1, kiln_neon_f32_pow2(shifted1), difference1);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(numerator1, denominator1);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
   }
@@ -102,11 +100,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
@@ -115,11 +112,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
     const float32x4_t n0 = vsubq_f32(shifted0, magic);
     const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
-    const float32x4_t numerator0 = vaddq_f32(coth0, t0);
+    const float32x4_t sum0 = vaddq_f32(coth0, t0);
     const float32x4_t difference0 = vsubq_f32(coth0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -56,16 +56,16 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__rvv_x2v(size_t n, const float*
     const vfloat32m2_t n1 = __riscv_vfsub(shifted1, magic, SIZE_MAX);
     const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
     const vfloat32m2_t t1 = __riscv_vfmacc(clamped1, n1, minus_step, SIZE_MAX);
-    const vfloat32m2_t numerator0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
-    const vfloat32m2_t numerator1 = __riscv_vfadd(coth0, t1, SIZE_MAX);
+    const vfloat32m2_t sum0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
+    const vfloat32m2_t sum1 = __riscv_vfadd(coth0, t1, SIZE_MAX);
     const vfloat32m2_t difference0 = __riscv_vfsub(coth0, t0, SIZE_MAX);
     const vfloat32m2_t difference1 = __riscv_vfsub(coth0, t1, SIZE_MAX);
     const vfloat32m2_t denominator0 =
-        __riscv_vfmacc(numerator0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
+        __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
     const vfloat32m2_t denominator1 =
-        __riscv_vfmacc(numerator1, kiln_rvv_f32_pow2(shifted1), difference1, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat32m2_t y1 = __riscv_vfdiv(numerator1, denominator1, SIZE_MAX);
+        __riscv_vfmacc(sum1, kiln_rvv_f32_pow2(shifted1), difference1, SIZE_MAX);
+    const vfloat32m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
+    const vfloat32m2_t y1 = __riscv_vfdiv(sum1, denominator1, SIZE_MAX);
     __riscv_vse32(y + i, y0, SIZE_MAX);
     __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
   }
@@ -77,11 +77,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__rvv_x2v(size_t n, const float*
     const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
     const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t numerator0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
+    const vfloat32m2_t sum0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
     const vfloat32m2_t difference0 = __riscv_vfsub(coth0, t0, SIZE_MAX);
     const vfloat32m2_t denominator0 =
-        __riscv_vfmacc(numerator0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
+        __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
+    const vfloat32m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
     __riscv_vse32(y + i, y0, count);
   }
 }

@@ -57,11 +57,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x1(size_t n, const floa
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float numerator0 = coth0 + t0;
+    const float sum0 = coth0 + t0;
     const float difference0 = coth0 - t0;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
-    const float y0 = numerator0 / denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

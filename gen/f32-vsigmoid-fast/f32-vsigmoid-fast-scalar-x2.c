@@ -63,16 +63,16 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x2(size_t n, const floa
     const float n1 = shifted1 - magic;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
     const float t1 = kiln_scalar_f32_rounded(n1 * minus_step) + clamped1;
-    const float numerator0 = coth0 + t0;
-    const float numerator1 = coth0 + t1;
+    const float sum0 = coth0 + t0;
+    const float sum1 = coth0 + t1;
     const float difference0 = coth0 - t0;
     const float difference1 = coth0 - t1;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
     const float denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + numerator1;
-    const float y0 = numerator0 / denominator0;
-    const float y1 = numerator1 / denominator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + sum1;
+    const float y0 = sum0 / denominator0;
+    const float y1 = sum1 / denominator1;
     y[i] = y0;
     y[i + 1] = y1;
   }
@@ -83,11 +83,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x2(size_t n, const floa
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float numerator0 = coth0 + t0;
+    const float sum0 = coth0 + t0;
     const float difference0 = coth0 - t0;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
-    const float y0 = numerator0 / denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

@@ -75,26 +75,26 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const floa
     const float t1 = kiln_scalar_f32_rounded(n1 * minus_step) + clamped1;
     const float t2 = kiln_scalar_f32_rounded(n2 * minus_step) + clamped2;
     const float t3 = kiln_scalar_f32_rounded(n3 * minus_step) + clamped3;
-    const float numerator0 = coth0 + t0;
-    const float numerator1 = coth0 + t1;
-    const float numerator2 = coth0 + t2;
-    const float numerator3 = coth0 + t3;
+    const float sum0 = coth0 + t0;
+    const float sum1 = coth0 + t1;
+    const float sum2 = coth0 + t2;
+    const float sum3 = coth0 + t3;
     const float difference0 = coth0 - t0;
     const float difference1 = coth0 - t1;
     const float difference2 = coth0 - t2;
     const float difference3 = coth0 - t3;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
     const float denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + sum1;
     const float denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted2) * difference2) + numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted2) * difference2) + sum2;
     const float denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted3) * difference3) + numerator3;
-    const float y0 = numerator0 / denominator0;
-    const float y1 = numerator1 / denominator1;
-    const float y2 = numerator2 / denominator2;
-    const float y3 = numerator3 / denominator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted3) * difference3) + sum3;
+    const float y0 = sum0 / denominator0;
+    const float y1 = sum1 / denominator1;
+    const float y2 = sum2 / denominator2;
+    const float y3 = sum3 / denominator3;
     y[i] = y0;
     y[i + 1] = y1;
     y[i + 2] = y2;
@@ -107,11 +107,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const floa
     const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
     const float n0 = shifted0 - magic;
     const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float numerator0 = coth0 + t0;
+    const float sum0 = coth0 + t0;
     const float difference0 = coth0 - t0;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
-    const float y0 = numerator0 / denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

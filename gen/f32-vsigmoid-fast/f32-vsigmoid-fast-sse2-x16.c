@@ -86,30 +86,30 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x16(size_t n, const float
     const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
     const __m128 t2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n2, minus_step)), clamped2);
     const __m128 t3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n3, minus_step)), clamped3);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
-    const __m128 numerator1 = _mm_add_ps(coth0, t1);
-    const __m128 numerator2 = _mm_add_ps(coth0, t2);
-    const __m128 numerator3 = _mm_add_ps(coth0, t3);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
+    const __m128 sum1 = _mm_add_ps(coth0, t1);
+    const __m128 sum2 = _mm_add_ps(coth0, t2);
+    const __m128 sum3 = _mm_add_ps(coth0, t3);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 difference1 = _mm_sub_ps(coth0, t1);
     const __m128 difference2 = _mm_sub_ps(coth0, t2);
     const __m128 difference3 = _mm_sub_ps(coth0, t3);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
+        sum0);
     const __m128 denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
-        numerator1);
+        sum1);
     const __m128 denominator2 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted2), difference2)),
-        numerator2);
+        sum2);
     const __m128 denominator3 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted3), difference3)),
-        numerator3);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y1 = _mm_div_ps(numerator1, denominator1);
-    const __m128 y2 = _mm_div_ps(numerator2, denominator2);
-    const __m128 y3 = _mm_div_ps(numerator3, denominator3);
+        sum3);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
+    const __m128 y1 = _mm_div_ps(sum1, denominator1);
+    const __m128 y2 = _mm_div_ps(sum2, denominator2);
+    const __m128 y3 = _mm_div_ps(sum3, denominator3);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
     _mm_storeu_ps(y + i + 8, y2);
@@ -122,12 +122,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x16(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -137,12 +137,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x16(size_t n, const float
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }
 }

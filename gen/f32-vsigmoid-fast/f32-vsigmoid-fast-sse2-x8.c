@@ -74,18 +74,18 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x8(size_t n, const float*
     const __m128 n1 = _mm_sub_ps(shifted1, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
     const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
-    const __m128 numerator1 = _mm_add_ps(coth0, t1);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
+    const __m128 sum1 = _mm_add_ps(coth0, t1);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 difference1 = _mm_sub_ps(coth0, t1);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
+        sum0);
     const __m128 denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
-        numerator1);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y1 = _mm_div_ps(numerator1, denominator1);
+        sum1);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
+    const __m128 y1 = _mm_div_ps(sum1, denominator1);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
   }
@@ -96,12 +96,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x8(size_t n, const float*
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -111,12 +111,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sse2_x8(size_t n, const float*
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
     const __m128 n0 = _mm_sub_ps(shifted0, magic);
     const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 numerator0 = _mm_add_ps(coth0, t0);
+    const __m128 sum0 = _mm_add_ps(coth0, t0);
     const __m128 difference0 = _mm_sub_ps(coth0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }
 }

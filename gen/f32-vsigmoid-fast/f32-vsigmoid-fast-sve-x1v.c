@@ -38,11 +38,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sve_x1v(size_t n, const float*
     const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
     const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
     const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step, clamped0);
-    const svfloat32_t numerator0 = svadd_x(svptrue_b32(), coth0, t0);
+    const svfloat32_t sum0 = svadd_x(svptrue_b32(), coth0, t0);
     const svfloat32_t difference0 = svsub_x(svptrue_b32(), coth0, t0);
     const svfloat32_t denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, numerator0);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
+    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
     svst1(svwhilelt_b32_u64(0, count), y + i, y0);
   }
 }

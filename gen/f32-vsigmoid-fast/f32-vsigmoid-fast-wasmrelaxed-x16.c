@@ -62,26 +62,26 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x16(size_t n, cons
     const v128_t t1 = wasm_f32x4_relaxed_madd(n1, minus_step, clamped1);
     const v128_t t2 = wasm_f32x4_relaxed_madd(n2, minus_step, clamped2);
     const v128_t t3 = wasm_f32x4_relaxed_madd(n3, minus_step, clamped3);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
-    const v128_t numerator1 = wasm_f32x4_add(coth0, t1);
-    const v128_t numerator2 = wasm_f32x4_add(coth0, t2);
-    const v128_t numerator3 = wasm_f32x4_add(coth0, t3);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum1 = wasm_f32x4_add(coth0, t1);
+    const v128_t sum2 = wasm_f32x4_add(coth0, t2);
+    const v128_t sum3 = wasm_f32x4_add(coth0, t3);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t difference1 = wasm_f32x4_sub(coth0, t1);
     const v128_t difference2 = wasm_f32x4_sub(coth0, t2);
     const v128_t difference3 = wasm_f32x4_sub(coth0, t3);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
     const v128_t denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, numerator1);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, sum1);
     const v128_t denominator2 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted2, 23), difference2, numerator2);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted2, 23), difference2, sum2);
     const v128_t denominator3 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted3, 23), difference3, numerator3);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(numerator1, denominator1);
-    const v128_t y2 = wasm_f32x4_div(numerator2, denominator2);
-    const v128_t y3 = wasm_f32x4_div(numerator3, denominator3);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted3, 23), difference3, sum3);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
+    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
+    const v128_t y2 = wasm_f32x4_div(sum2, denominator2);
+    const v128_t y3 = wasm_f32x4_div(sum3, denominator3);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
     wasm_v128_store(y + i + 8, y2);
@@ -93,11 +93,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x16(size_t n, cons
     const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -106,11 +106,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x16(size_t n, cons
     const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }

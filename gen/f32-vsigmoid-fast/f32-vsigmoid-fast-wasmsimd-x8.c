@@ -51,16 +51,16 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8(size_t n, const fl
     const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step), clamped0);
     const v128_t t1 = wasm_f32x4_add(wasm_f32x4_mul(n1, minus_step), clamped1);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
-    const v128_t numerator1 = wasm_f32x4_add(coth0, t1);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum1 = wasm_f32x4_add(coth0, t1);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t difference1 = wasm_f32x4_sub(coth0, t1);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
     const v128_t denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted1, 23), difference1), numerator1);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(numerator1, denominator1);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted1, 23), difference1), sum1);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
+    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
   }
@@ -70,11 +70,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8(size_t n, const fl
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step), clamped0);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -83,11 +83,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x8(size_t n, const fl
     const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(clamped0, per_step), magic);
     const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
     const v128_t t0 = wasm_f32x4_add(wasm_f32x4_mul(n0, minus_step), clamped0);
-    const v128_t numerator0 = wasm_f32x4_add(coth0, t0);
+    const v128_t sum0 = wasm_f32x4_add(coth0, t0);
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -107,18 +107,18 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x16(size_t n, const float* x, f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t_squared0)), coth0);
     const __m256 a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_1, t_squared1)), coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
-    const __m256 numerator1 = _mm256_add_ps(a1, t1);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
+    const __m256 sum1 = _mm256_add_ps(a1, t1);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 difference1 = _mm256_sub_ps(a1, t1);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
+        difference0)), sum0);
     const __m256 denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted1),
-        difference1)), numerator1);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y1 = _mm256_div_ps(numerator1, denominator1);
+        difference1)), sum1);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
+    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
   }
@@ -138,12 +138,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x16(size_t n, const float* x, f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, t_squared0)), coth2);
     const __m256 a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+        difference0)), sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -162,12 +162,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x16(size_t n, const float* x, f
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, t_squared0)), coth2);
     const __m256 a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+        difference0)), sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -106,26 +106,22 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x32(size_t n, const float* x, 
     const __m256 a1 = _mm256_fmadd_ps(horner1_1, t_squared1, coth0);
     const __m256 a2 = _mm256_fmadd_ps(horner1_2, t_squared2, coth0);
     const __m256 a3 = _mm256_fmadd_ps(horner1_3, t_squared3, coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
-    const __m256 numerator1 = _mm256_add_ps(a1, t1);
-    const __m256 numerator2 = _mm256_add_ps(a2, t2);
-    const __m256 numerator3 = _mm256_add_ps(a3, t3);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
+    const __m256 sum1 = _mm256_add_ps(a1, t1);
+    const __m256 sum2 = _mm256_add_ps(a2, t2);
+    const __m256 sum3 = _mm256_add_ps(a3, t3);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 difference1 = _mm256_sub_ps(a1, t1);
     const __m256 difference2 = _mm256_sub_ps(a2, t2);
     const __m256 difference3 = _mm256_sub_ps(a3, t3);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 denominator1 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted1), difference1, numerator1);
-    const __m256 denominator2 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted2), difference2, numerator2);
-    const __m256 denominator3 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted3), difference3, numerator3);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y1 = _mm256_div_ps(numerator1, denominator1);
-    const __m256 y2 = _mm256_div_ps(numerator2, denominator2);
-    const __m256 y3 = _mm256_div_ps(numerator3, denominator3);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 denominator1 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted1), difference1, sum1);
+    const __m256 denominator2 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted2), difference2, sum2);
+    const __m256 denominator3 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted3), difference3, sum3);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
+    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
+    const __m256 y2 = _mm256_div_ps(sum2, denominator2);
+    const __m256 y3 = _mm256_div_ps(sum3, denominator3);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
     _mm256_storeu_ps(y + i + 16, y2);
@@ -142,11 +138,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x32(size_t n, const float* x, 
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 horner1_0 = _mm256_fmadd_ps(coth4, t_squared0, coth2);
     const __m256 a0 = _mm256_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -160,11 +155,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x32(size_t n, const float* x, 
     const __m256 t_squared0 = _mm256_mul_ps(t0, t0);
     const __m256 horner1_0 = _mm256_fmadd_ps(coth4, t_squared0, coth2);
     const __m256 a0 = _mm256_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m256 numerator0 = _mm256_add_ps(a0, t0);
+    const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
-    const __m256 denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, numerator0);
-    const __m256 y0 = _mm256_div_ps(numerator0, denominator0);
+    const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
+    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
     kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -54,16 +54,14 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 horner1_1 = _mm512_fmadd_ps(coth4, t_squared1, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
     const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
-    const __m512 numerator1 = _mm512_add_ps(a1, t1);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
+    const __m512 sum1 = _mm512_add_ps(a1, t1);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 difference1 = _mm512_sub_ps(a1, t1);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, numerator1);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y1 = _mm512_div_ps(numerator1, denominator1);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 y1 = _mm512_div_ps(sum1, denominator1);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + i + 16, y1);
   }
@@ -78,11 +76,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -96,11 +93,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
   }
 }

@@ -74,26 +74,22 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, coth0);
     const __m512 a2 = _mm512_fmadd_ps(horner1_2, t_squared2, coth0);
     const __m512 a3 = _mm512_fmadd_ps(horner1_3, t_squared3, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
-    const __m512 numerator1 = _mm512_add_ps(a1, t1);
-    const __m512 numerator2 = _mm512_add_ps(a2, t2);
-    const __m512 numerator3 = _mm512_add_ps(a3, t3);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
+    const __m512 sum1 = _mm512_add_ps(a1, t1);
+    const __m512 sum2 = _mm512_add_ps(a2, t2);
+    const __m512 sum3 = _mm512_add_ps(a3, t3);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 difference1 = _mm512_sub_ps(a1, t1);
     const __m512 difference2 = _mm512_sub_ps(a2, t2);
     const __m512 difference3 = _mm512_sub_ps(a3, t3);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, numerator1);
-    const __m512 denominator2 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, numerator2);
-    const __m512 denominator3 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, numerator3);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y1 = _mm512_div_ps(numerator1, denominator1);
-    const __m512 y2 = _mm512_div_ps(numerator2, denominator2);
-    const __m512 y3 = _mm512_div_ps(numerator3, denominator3);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
+    const __m512 denominator2 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, sum2);
+    const __m512 denominator3 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, sum3);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 y1 = _mm512_div_ps(sum1, denominator1);
+    const __m512 y2 = _mm512_div_ps(sum2, denominator2);
+    const __m512 y3 = _mm512_div_ps(sum3, denominator3);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + i + 16, y1);
     _mm512_storeu_ps(y + i + 32, y2);
@@ -110,11 +106,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -128,11 +123,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m512 numerator0 = _mm512_add_ps(a0, t0);
+    const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
-    const __m512 denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, numerator0);
-    const __m512 y0 = _mm512_div_ps(numerator0, denominator0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
   }
 }

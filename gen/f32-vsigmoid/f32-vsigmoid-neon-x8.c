@@ -115,18 +115,18 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t_squared0)), coth0);
     const float32x4_t a1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_1, t_squared1)), coth0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
-    const float32x4_t numerator1 = vaddq_f32(a1, t1);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
+    const float32x4_t sum1 = vaddq_f32(a1, t1);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t difference1 = vsubq_f32(a1, t1);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
+        sum0);
     const float32x4_t denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted1), difference1)),
-        numerator1);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(numerator1, denominator1);
+        sum1);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
   }
@@ -145,12 +145,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, t_squared0)), coth2);
     const float32x4_t a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t_squared0)), coth0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+        sum0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
@@ -168,12 +168,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, t_squared0)), coth2);
     const float32x4_t a0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t_squared0)), coth0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+        sum0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

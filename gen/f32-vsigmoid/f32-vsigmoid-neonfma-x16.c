@@ -116,26 +116,22 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x16(size_t n, const float* 
     const float32x4_t a1 = vfmaq_f32(coth0, horner1_1, t_squared1);
     const float32x4_t a2 = vfmaq_f32(coth0, horner1_2, t_squared2);
     const float32x4_t a3 = vfmaq_f32(coth0, horner1_3, t_squared3);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
-    const float32x4_t numerator1 = vaddq_f32(a1, t1);
-    const float32x4_t numerator2 = vaddq_f32(a2, t2);
-    const float32x4_t numerator3 = vaddq_f32(a3, t3);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
+    const float32x4_t sum1 = vaddq_f32(a1, t1);
+    const float32x4_t sum2 = vaddq_f32(a2, t2);
+    const float32x4_t sum3 = vaddq_f32(a3, t3);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t difference1 = vsubq_f32(a1, t1);
     const float32x4_t difference2 = vsubq_f32(a2, t2);
     const float32x4_t difference3 = vsubq_f32(a3, t3);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t denominator1 =
-        vfmaq_f32(numerator1, kiln_neon_f32_pow2(shifted1), difference1);
-    const float32x4_t denominator2 =
-        vfmaq_f32(numerator2, kiln_neon_f32_pow2(shifted2), difference2);
-    const float32x4_t denominator3 =
-        vfmaq_f32(numerator3, kiln_neon_f32_pow2(shifted3), difference3);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(numerator1, denominator1);
-    const float32x4_t y2 = kiln_neon_f32_fraction(numerator2, denominator2);
-    const float32x4_t y3 = kiln_neon_f32_fraction(numerator3, denominator3);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
+    const float32x4_t denominator2 = vfmaq_f32(sum2, kiln_neon_f32_pow2(shifted2), difference2);
+    const float32x4_t denominator3 = vfmaq_f32(sum3, kiln_neon_f32_pow2(shifted3), difference3);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
+    const float32x4_t y2 = kiln_neon_f32_fraction(sum2, denominator2);
+    const float32x4_t y3 = kiln_neon_f32_fraction(sum3, denominator3);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
     vst1q_f32(y + i + 8, y2);
@@ -152,11 +148,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x16(size_t n, const float* 
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
@@ -170,11 +165,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x16(size_t n, const float* 
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

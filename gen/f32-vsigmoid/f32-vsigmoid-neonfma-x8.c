@@ -96,16 +96,14 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t horner1_1 = vfmaq_f32(coth2, coth4, t_squared1);
     const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
     const float32x4_t a1 = vfmaq_f32(coth0, horner1_1, t_squared1);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
-    const float32x4_t numerator1 = vaddq_f32(a1, t1);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
+    const float32x4_t sum1 = vaddq_f32(a1, t1);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t difference1 = vsubq_f32(a1, t1);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t denominator1 =
-        vfmaq_f32(numerator1, kiln_neon_f32_pow2(shifted1), difference1);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(numerator1, denominator1);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
   }
@@ -120,11 +118,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
@@ -138,11 +135,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t t_squared0 = vmulq_f32(t0, t0);
     const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
     const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t numerator0 = vaddq_f32(a0, t0);
+    const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
-    const float32x4_t denominator0 =
-        vfmaq_f32(numerator0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(numerator0, denominator0);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -59,11 +59,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__rvv_x1v(size_t n, const float* x, f
     const vfloat32m2_t t_squared0 = __riscv_vfmul(t0, t0, SIZE_MAX);
     const vfloat32m2_t horner1_0 = __riscv_vfmacc(coth2, coth4, t_squared0, SIZE_MAX);
     const vfloat32m2_t a0 = __riscv_vfmacc(coth0, horner1_0, t_squared0, SIZE_MAX);
-    const vfloat32m2_t numerator0 = __riscv_vfadd(a0, t0, SIZE_MAX);
+    const vfloat32m2_t sum0 = __riscv_vfadd(a0, t0, SIZE_MAX);
     const vfloat32m2_t difference0 = __riscv_vfsub(a0, t0, SIZE_MAX);
     const vfloat32m2_t denominator0 =
-        __riscv_vfmacc(numerator0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
+        __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
+    const vfloat32m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
     __riscv_vse32(y + i, y0, count);
   }
 }

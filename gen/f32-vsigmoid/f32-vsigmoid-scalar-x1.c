@@ -66,11 +66,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x1(size_t n, const float* x,
     const float t_squared0 = t0 * t0;
     const float horner1_0 = kiln_scalar_f32_rounded(coth4 * t_squared0) + coth2;
     const float a0 = kiln_scalar_f32_rounded(horner1_0 * t_squared0) + coth0;
-    const float numerator0 = a0 + t0;
+    const float sum0 = a0 + t0;
     const float difference0 = a0 - t0;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
-    const float y0 = numerator0 / denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

@@ -102,26 +102,26 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x4(size_t n, const float* x,
     const float a1 = kiln_scalar_f32_rounded(horner1_1 * t_squared1) + coth0;
     const float a2 = kiln_scalar_f32_rounded(horner1_2 * t_squared2) + coth0;
     const float a3 = kiln_scalar_f32_rounded(horner1_3 * t_squared3) + coth0;
-    const float numerator0 = a0 + t0;
-    const float numerator1 = a1 + t1;
-    const float numerator2 = a2 + t2;
-    const float numerator3 = a3 + t3;
+    const float sum0 = a0 + t0;
+    const float sum1 = a1 + t1;
+    const float sum2 = a2 + t2;
+    const float sum3 = a3 + t3;
     const float difference0 = a0 - t0;
     const float difference1 = a1 - t1;
     const float difference2 = a2 - t2;
     const float difference3 = a3 - t3;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
     const float denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + sum1;
     const float denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted2) * difference2) + numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted2) * difference2) + sum2;
     const float denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted3) * difference3) + numerator3;
-    const float y0 = numerator0 / denominator0;
-    const float y1 = numerator1 / denominator1;
-    const float y2 = numerator2 / denominator2;
-    const float y3 = numerator3 / denominator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted3) * difference3) + sum3;
+    const float y0 = sum0 / denominator0;
+    const float y1 = sum1 / denominator1;
+    const float y2 = sum2 / denominator2;
+    const float y3 = sum3 / denominator3;
     y[i] = y0;
     y[i + 1] = y1;
     y[i + 2] = y2;
@@ -140,11 +140,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x4(size_t n, const float* x,
     const float t_squared0 = t0 * t0;
     const float horner1_0 = kiln_scalar_f32_rounded(coth4 * t_squared0) + coth2;
     const float a0 = kiln_scalar_f32_rounded(horner1_0 * t_squared0) + coth0;
-    const float numerator0 = a0 + t0;
+    const float sum0 = a0 + t0;
     const float difference0 = a0 - t0;
     const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + numerator0;
-    const float y0 = numerator0 / denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

@@ -91,18 +91,18 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared1)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
     const __m128 a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t_squared1)), coth0);
-    const __m128 numerator0 = _mm_add_ps(a0, t0);
-    const __m128 numerator1 = _mm_add_ps(a1, t1);
+    const __m128 sum0 = _mm_add_ps(a0, t0);
+    const __m128 sum1 = _mm_add_ps(a1, t1);
     const __m128 difference0 = _mm_sub_ps(a0, t0);
     const __m128 difference1 = _mm_sub_ps(a1, t1);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
+        sum0);
     const __m128 denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
-        numerator1);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y1 = _mm_div_ps(numerator1, denominator1);
+        sum1);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
+    const __m128 y1 = _mm_div_ps(sum1, denominator1);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
   }
@@ -120,12 +120,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m128 numerator0 = _mm_add_ps(a0, t0);
+    const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 difference0 = _mm_sub_ps(a0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
@@ -142,12 +142,12 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
     const __m128 horner1_0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
     const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m128 numerator0 = _mm_add_ps(a0, t0);
+    const __m128 sum0 = _mm_add_ps(a0, t0);
     const __m128 difference0 = _mm_sub_ps(a0, t0);
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        numerator0);
-    const __m128 y0 = _mm_div_ps(numerator0, denominator0);
+        sum0);
+    const __m128 y0 = _mm_div_ps(sum0, denominator0);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -56,16 +56,16 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sve_x2v(size_t n, const float* x, f
     const svfloat32_t horner1_1 = svmad_x(svptrue_b32(), coth4, t_squared1, coth2);
     const svfloat32_t a0 = svmad_x(svptrue_b32(), horner1_0, t_squared0, coth0);
     const svfloat32_t a1 = svmad_x(svptrue_b32(), horner1_1, t_squared1, coth0);
-    const svfloat32_t numerator0 = svadd_x(svptrue_b32(), a0, t0);
-    const svfloat32_t numerator1 = svadd_x(svptrue_b32(), a1, t1);
+    const svfloat32_t sum0 = svadd_x(svptrue_b32(), a0, t0);
+    const svfloat32_t sum1 = svadd_x(svptrue_b32(), a1, t1);
     const svfloat32_t difference0 = svsub_x(svptrue_b32(), a0, t0);
     const svfloat32_t difference1 = svsub_x(svptrue_b32(), a1, t1);
     const svfloat32_t denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
     const svfloat32_t denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted1), difference1, numerator1);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t y1 = svdiv_x(svptrue_b32(), numerator1, denominator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted1), difference1, sum1);
+    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
+    const svfloat32_t y1 = svdiv_x(svptrue_b32(), sum1, denominator1);
     svst1(svptrue_b32(), y + i, y0);
     svst1(svptrue_b32(), y + i + lanes, y1);
   }
@@ -82,11 +82,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sve_x2v(size_t n, const float* x, f
     const svfloat32_t t_squared0 = svmul_x(svptrue_b32(), t0, t0);
     const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), coth4, t_squared0, coth2);
     const svfloat32_t a0 = svmad_x(svptrue_b32(), horner1_0, t_squared0, coth0);
-    const svfloat32_t numerator0 = svadd_x(svptrue_b32(), a0, t0);
+    const svfloat32_t sum0 = svadd_x(svptrue_b32(), a0, t0);
     const svfloat32_t difference0 = svsub_x(svptrue_b32(), a0, t0);
     const svfloat32_t denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, numerator0);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
+    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
     svst1(svwhilelt_b32_u64(0, count), y + i, y0);
   }
 }

@@ -66,16 +66,16 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const floa
     const v128_t horner1_1 = wasm_f32x4_relaxed_madd(coth4, t_squared1, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, coth0);
     const v128_t a1 = wasm_f32x4_relaxed_madd(horner1_1, t_squared1, coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
-    const v128_t numerator1 = wasm_f32x4_add(a1, t1);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum1 = wasm_f32x4_add(a1, t1);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t difference1 = wasm_f32x4_sub(a1, t1);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
     const v128_t denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, numerator1);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(numerator1, denominator1);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, sum1);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
+    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
   }
@@ -91,11 +91,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const floa
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(coth4, t_squared0, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -110,11 +110,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const floa
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(coth4, t_squared0, coth2);
     const v128_t a0 = wasm_f32x4_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -88,26 +88,26 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float*
     const v128_t a1 = wasm_f32x4_add(wasm_f32x4_mul(horner1_1, t_squared1), coth0);
     const v128_t a2 = wasm_f32x4_add(wasm_f32x4_mul(horner1_2, t_squared2), coth0);
     const v128_t a3 = wasm_f32x4_add(wasm_f32x4_mul(horner1_3, t_squared3), coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
-    const v128_t numerator1 = wasm_f32x4_add(a1, t1);
-    const v128_t numerator2 = wasm_f32x4_add(a2, t2);
-    const v128_t numerator3 = wasm_f32x4_add(a3, t3);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum1 = wasm_f32x4_add(a1, t1);
+    const v128_t sum2 = wasm_f32x4_add(a2, t2);
+    const v128_t sum3 = wasm_f32x4_add(a3, t3);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t difference1 = wasm_f32x4_sub(a1, t1);
     const v128_t difference2 = wasm_f32x4_sub(a2, t2);
     const v128_t difference3 = wasm_f32x4_sub(a3, t3);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
     const v128_t denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted1, 23), difference1), numerator1);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted1, 23), difference1), sum1);
     const v128_t denominator2 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted2, 23), difference2), numerator2);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted2, 23), difference2), sum2);
     const v128_t denominator3 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted3, 23), difference3), numerator3);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(numerator1, denominator1);
-    const v128_t y2 = wasm_f32x4_div(numerator2, denominator2);
-    const v128_t y3 = wasm_f32x4_div(numerator3, denominator3);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted3, 23), difference3), sum3);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
+    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
+    const v128_t y2 = wasm_f32x4_div(sum2, denominator2);
+    const v128_t y3 = wasm_f32x4_div(sum3, denominator3);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
     wasm_v128_store(y + i + 8, y2);
@@ -125,11 +125,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float*
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, t_squared0), coth2);
     const v128_t a0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t_squared0), coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -144,11 +144,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x16(size_t n, const float*
     const v128_t t_squared0 = wasm_f32x4_mul(t0, t0);
     const v128_t horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, t_squared0), coth2);
     const v128_t a0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t_squared0), coth0);
-    const v128_t numerator0 = wasm_f32x4_add(a0, t0);
+    const v128_t sum0 = wasm_f32x4_add(a0, t0);
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), numerator0);
-    const v128_t y0 = wasm_f32x4_div(numerator0, denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
+    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -102,16 +102,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const float64x2_t i_gate_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_gate_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
@@ -155,12 +155,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
     const float64x2_t i_tanh_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -174,8 +174,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -211,11 +211,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 =
@@ -237,16 +237,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
     const float64x2_t i_tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
@@ -274,11 +274,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 =
@@ -300,16 +300,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev_p
     const float64x2_t i_tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
@@ -406,16 +406,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const float64x2_t i_gate_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_gate_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
@@ -482,8 +482,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
     const float64x2_t i_tanh_denominator1 =
         vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -529,11 +529,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_clamped0, gated_tanh_per_step)),
@@ -566,7 +566,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -603,11 +603,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_clamped0, gated_tanh_per_step)),
@@ -640,7 +640,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_c_prev(s
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -719,16 +719,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const float64x2_t i_gate_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_gate_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_clamped1 =
@@ -771,12 +771,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
     const float64x2_t i_tanh_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -789,8 +789,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
     const float64x2_t i_tanh_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -825,18 +825,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
     const float64x2_t f_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_1, f_t_squared1)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_numerator1 = vaddq_f64(f_a1, f_t1);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const float64x2_t f_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
     const float64x2_t state0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), i_quotient0);
     const float64x2_t state1 =
@@ -873,11 +873,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 =
@@ -899,16 +899,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
     const float64x2_t i_tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
@@ -926,12 +926,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner2_0, f_t_squared0)), coth2);
     const float64x2_t f_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), i_quotient0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
@@ -961,11 +961,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 =
@@ -987,16 +987,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
     const float64x2_t i_tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
@@ -1014,12 +1014,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_without_pi(size_
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner2_0, f_t_squared0)), coth2);
     const float64x2_t f_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), i_quotient0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
@@ -1124,16 +1124,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const float64x2_t i_gate_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_gate_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_clamped1 = vminq_f64(vabsq_f64(zg1), saturated);
     const float64x2_t i_tanh_shifted0 =
@@ -1198,8 +1198,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
     const float64x2_t i_tanh_denominator1 =
         vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -1248,18 +1248,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
     const float64x2_t f_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_1, f_t_squared1)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_numerator1 = vaddq_f64(f_a1, f_t1);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const float64x2_t f_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
     const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
     const float64x2_t state1 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f1, c_prev1)), ig1);
     const float64x2_t magnitude0 = vabsq_f64(state0);
@@ -1307,11 +1307,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1344,7 +1344,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -1369,12 +1369,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner2_0, f_t_squared0)), coth2);
     const float64x2_t f_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -1415,11 +1415,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const float64x2_t i_gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1452,7 +1452,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -1477,12 +1477,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_whole(size_t n, 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner2_0, f_t_squared0)), coth2);
     const float64x2_t f_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f_horner1_0, f_t_squared0)), coth0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -1551,16 +1551,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
     const float64x2_t gate_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_1, gate_t_squared1)), coth0);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_numerator1 = vaddq_f64(gate_a1, gate_t1);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum1 = vaddq_f64(gate_a1, gate_t1);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference1 = vsubq_f64(gate_a1, gate_t1);
     const float64x2_t gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float64x2_t gate_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_clamped1 =
@@ -1603,12 +1603,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
     const float64x2_t tanh_a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner1_1, tanh_t_squared1)),
         gated_tanh_coth0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
-    const float64x2_t tanh_power1 = kiln_aarch64_f64_pow2(tanh_shifted1);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_sum1 = vaddq_f64(tanh_a1, tanh_t1);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference1 = vsubq_f64(tanh_a1, tanh_t1);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+    const float64x2_t tanh_power1 = kiln_aarch64_f64_pow2(tanh_shifted1);
     const float64x2_t tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
     const float64x2_t tanh_numerator1 =
@@ -1617,8 +1617,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
     const float64x2_t tanh_denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power1, tanh_sum1)), tanh_difference1);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
-    const float64x2_t numerator1 = vmulq_f64(gate_numerator1, tanh_numerator1);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
+    const float64x2_t numerator1 = vmulq_f64(gate_sum1, tanh_numerator1);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t denominator1 = vmulq_f64(gate_denominator1, tanh_denominator1);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
@@ -1644,11 +1644,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
     const float64x2_t gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_shifted0 =
@@ -1670,14 +1670,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
     const float64x2_t tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
     const float64x2_t tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
     vst1q_f64(h + i, quotient0);
@@ -1700,11 +1700,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
     const float64x2_t gate_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_shifted0 =
@@ -1726,14 +1726,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__aarch64_x4_finish(size_t n,
     const float64x2_t tanh_a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_numerator0 =
         vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
     const float64x2_t tanh_denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
     vst1q_lane_f64(h + i, quotient0, 0);

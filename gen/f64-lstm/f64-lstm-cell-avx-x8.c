@@ -141,16 +141,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_gate_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_numerator1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_gate_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
@@ -196,12 +196,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_tanh_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_sum1 = _mm256_add_pd(i_tanh_a1, i_tanh_t1);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference1 = _mm256_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
+    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -215,8 +215,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
@@ -256,11 +256,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 =
@@ -283,16 +283,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
@@ -324,11 +324,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 =
@@ -351,16 +351,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
     const __m256d i_tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
@@ -470,16 +470,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_gate_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_numerator1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_gate_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
@@ -552,8 +552,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_tanh_denominator1 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator1,
         _mm256_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
@@ -605,11 +605,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -645,7 +645,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -688,11 +688,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -728,7 +728,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -816,16 +816,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_gate_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_numerator1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_gate_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_clamped1 =
@@ -870,12 +870,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_tanh_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_sum1 = _mm256_add_pd(i_tanh_a1, i_tanh_t1);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference1 = _mm256_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
+    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -888,8 +888,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_tanh_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
@@ -924,18 +924,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
     const __m256d f_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_numerator1 = _mm256_add_pd(f_a1, f_t1);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum1 = _mm256_add_pd(f_a1, f_t1);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_difference1 = _mm256_sub_pd(f_a1, f_t1);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256d f_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
-    const __m256d f1 = _mm256_div_pd(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
+    const __m256d f1 = _mm256_div_pd(f_sum1, f_denominator1);
     const __m256d state0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
     const __m256d state1 =
@@ -976,11 +976,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 =
@@ -1003,16 +1003,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
@@ -1030,12 +1030,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m256d f_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
@@ -1069,11 +1069,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 =
@@ -1096,16 +1096,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
     const __m256d i_tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
@@ -1123,12 +1123,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m256d f_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
@@ -1246,16 +1246,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_gate_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_numerator1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_gate_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_clamped1 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg1));
     const __m256d i_tanh_shifted0 =
@@ -1326,8 +1326,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_tanh_denominator1 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator1,
         _mm256_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
@@ -1376,18 +1376,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
     const __m256d f_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_numerator1 = _mm256_add_pd(f_a1, f_t1);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum1 = _mm256_add_pd(f_a1, f_t1);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_difference1 = _mm256_sub_pd(f_a1, f_t1);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256d f_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
-    const __m256d f1 = _mm256_div_pd(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
+    const __m256d f1 = _mm256_div_pd(f_sum1, f_denominator1);
     const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
     const __m256d state1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f1, c_prev1)), ig1);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
@@ -1441,11 +1441,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1481,7 +1481,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -1506,12 +1506,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m256d f_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -1558,11 +1558,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1598,7 +1598,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -1623,12 +1623,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m256d f_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -1697,16 +1697,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
     const __m256d gate_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_1, gate_t_squared1)), coth0);
-    const __m256d gate_numerator0 = _mm256_add_pd(gate_a0, gate_t0);
-    const __m256d gate_numerator1 = _mm256_add_pd(gate_a1, gate_t1);
+    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
+    const __m256d gate_sum1 = _mm256_add_pd(gate_a1, gate_t1);
     const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
     const __m256d gate_difference1 = _mm256_sub_pd(gate_a1, gate_t1);
     const __m256d gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256d gate_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m256d tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
     const __m256d tanh_clamped1 =
@@ -1751,12 +1751,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
     const __m256d tanh_a1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_1, tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
-    const __m256d tanh_power1 = kiln_avx_f64_pow2(tanh_shifted1);
     const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
     const __m256d tanh_sum1 = _mm256_add_pd(tanh_a1, tanh_t1);
     const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
     const __m256d tanh_difference1 = _mm256_sub_pd(tanh_a1, tanh_t1);
+    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
+    const __m256d tanh_power1 = kiln_avx_f64_pow2(tanh_shifted1);
     const __m256d tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
         tanh_difference0);
@@ -1769,8 +1769,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
     const __m256d tanh_denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power1, tanh_sum1)),
         tanh_difference1);
-    const __m256d numerator0 = _mm256_mul_pd(gate_numerator0, tanh_numerator0);
-    const __m256d numerator1 = _mm256_mul_pd(gate_numerator1, tanh_numerator1);
+    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
+    const __m256d numerator1 = _mm256_mul_pd(gate_sum1, tanh_numerator1);
     const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
     const __m256d denominator1 = _mm256_mul_pd(gate_denominator1, tanh_denominator1);
     const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
@@ -1796,11 +1796,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
     const __m256d gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m256d gate_numerator0 = _mm256_add_pd(gate_a0, gate_t0);
+    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
     const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
     const __m256d gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256d tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
     const __m256d tanh_shifted0 =
@@ -1823,16 +1823,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
     const __m256d tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
     const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
     const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
+    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
     const __m256d tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
         tanh_difference0);
     const __m256d tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
         tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
     const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
     const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
     _mm256_storeu_pd(h + i, quotient0);
@@ -1855,11 +1855,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
     const __m256d gate_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m256d gate_numerator0 = _mm256_add_pd(gate_a0, gate_t0);
+    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
     const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
     const __m256d gate_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256d tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
     const __m256d tanh_shifted0 =
@@ -1882,16 +1882,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
     const __m256d tanh_a0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
     const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
     const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
+    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
     const __m256d tanh_numerator0 =
         _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
         tanh_difference0);
     const __m256d tanh_denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
         tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
     const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
     const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
     kiln_avx_f64_store_partial(h, i, n - i, quotient0);

@@ -99,10 +99,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev_pi(s
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
@@ -118,15 +118,15 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev_pi(s
         _mm256_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m256d i_tanh_a0 =
         _mm256_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     // One division serves both the sigmoid and the tanh.
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -150,10 +150,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev_pi(s
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 = _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -168,14 +168,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev_pi(s
         _mm256_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m256d i_tanh_a0 =
         _mm256_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
@@ -240,10 +240,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev(size
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
@@ -270,7 +270,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev(size
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -299,10 +299,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev(size
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -327,7 +327,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_c_prev(size
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -382,10 +382,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 = _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -400,14 +400,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
         _mm256_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m256d i_tanh_a0 =
         _mm256_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
@@ -419,11 +419,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
     const __m256d f_horner2_0 = _mm256_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m256d f_horner1_0 = _mm256_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m256d f_a0 = _mm256_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -447,10 +447,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
     const __m256d i_tanh_shifted0 = _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -465,14 +465,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
         _mm256_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m256d i_tanh_a0 =
         _mm256_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
     const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m256d i_tanh_power0 = kiln_avx2_f64_pow2(i_tanh_shifted0);
     const __m256d i_tanh_numerator0 =
         _mm256_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256d i_tanh_denominator0 =
         _mm256_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
@@ -484,11 +484,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_without_pi(size_t n
     const __m256d f_horner2_0 = _mm256_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m256d f_horner1_0 = _mm256_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m256d f_a0 = _mm256_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -554,10 +554,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -582,7 +582,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -599,11 +599,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d f_horner2_0 = _mm256_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m256d f_horner1_0 = _mm256_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m256d f_a0 = _mm256_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -636,10 +636,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d i_gate_horner2_0 = _mm256_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m256d i_gate_horner1_0 = _mm256_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m256d i_gate_a0 = _mm256_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256d i_gate_numerator0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
     const __m256d i_gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
     const __m256d i_tanh_shifted0 =
         _mm256_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -664,7 +664,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d i_tanh_denominator0 =
         _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
         _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
     const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
@@ -681,11 +681,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_whole(size_t n, con
     const __m256d f_horner2_0 = _mm256_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m256d f_horner1_0 = _mm256_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m256d f_a0 = _mm256_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m256d f_numerator0 = _mm256_add_pd(f_a0, f_t0);
+    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
     const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
     const __m256d f_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256d f0 = _mm256_div_pd(f_numerator0, f_denominator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
     const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
     const __m256d magnitude0 = kiln_avx_f64_abs(state0);
     const __m256d c0 =
@@ -732,10 +732,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_finish(size_t n, do
     const __m256d gate_horner2_0 = _mm256_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
     const __m256d gate_horner1_0 = _mm256_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
     const __m256d gate_a0 = _mm256_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-    const __m256d gate_numerator0 = _mm256_add_pd(gate_a0, gate_t0);
+    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
     const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
     const __m256d gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256d tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
     const __m256d tanh_shifted0 = _mm256_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
@@ -749,12 +749,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_finish(size_t n, do
     const __m256d tanh_horner1_0 =
         _mm256_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
     const __m256d tanh_a0 = _mm256_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const __m256d tanh_power0 = kiln_avx2_f64_pow2(tanh_shifted0);
     const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
     const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
+    const __m256d tanh_power0 = kiln_avx2_f64_pow2(tanh_shifted0);
     const __m256d tanh_numerator0 = _mm256_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m256d tanh_denominator0 = _mm256_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
     const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
     const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
     _mm256_storeu_pd(h + i, quotient0);
@@ -771,10 +771,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_finish(size_t n, do
     const __m256d gate_horner2_0 = _mm256_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
     const __m256d gate_horner1_0 = _mm256_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
     const __m256d gate_a0 = _mm256_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-    const __m256d gate_numerator0 = _mm256_add_pd(gate_a0, gate_t0);
+    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
     const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
     const __m256d gate_denominator0 =
-        _mm256_fmadd_pd(kiln_avx2_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_pd(kiln_avx2_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256d tanh_clamped0 =
         _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
     const __m256d tanh_shifted0 = _mm256_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
@@ -788,12 +788,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx2_x4_finish(size_t n, do
     const __m256d tanh_horner1_0 =
         _mm256_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
     const __m256d tanh_a0 = _mm256_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const __m256d tanh_power0 = kiln_avx2_f64_pow2(tanh_shifted0);
     const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
     const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
+    const __m256d tanh_power0 = kiln_avx2_f64_pow2(tanh_shifted0);
     const __m256d tanh_numerator0 = _mm256_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m256d tanh_denominator0 = _mm256_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
     const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
     const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
     kiln_avx_f64_store_partial(h, i, n - i, quotient0);

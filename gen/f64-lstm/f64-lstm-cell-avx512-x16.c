@@ -89,16 +89,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
     const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
-    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_gate_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
@@ -128,12 +126,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
     const __m512d i_tanh_a1 =
         _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
-    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_sum1 = _mm512_add_pd(i_tanh_a1, i_tanh_t1);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference1 = _mm512_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_numerator1 =
@@ -143,8 +141,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
     const __m512d i_tanh_denominator1 =
         _mm512_fmadd_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
@@ -177,11 +175,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
     const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -196,14 +193,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
         _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m512d i_tanh_a0 =
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_denominator0 =
         _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(i_quotient0);
@@ -227,11 +224,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
     const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -246,14 +242,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev_p
         _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m512d i_tanh_a0 =
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_denominator0 =
         _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(i_quotient0);
@@ -336,16 +332,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
-    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_gate_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
@@ -396,8 +390,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_tanh_denominator1 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator1,
         _mm512_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
@@ -437,11 +431,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
     const __m512d i_tanh_shifted0 =
         _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -466,7 +459,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_tanh_denominator0 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
         _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
@@ -496,11 +489,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
     const __m512d i_tanh_shifted0 =
         _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -525,7 +517,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_c_prev(s
     const __m512d i_tanh_denominator0 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
         _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
@@ -596,16 +588,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
-    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_gate_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
     const __m512d i_tanh_clamped1 =
@@ -634,12 +624,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
     const __m512d i_tanh_a1 =
         _mm512_fmadd_pd(i_tanh_horner1_1, i_tanh_t_squared1, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
-    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_sum1 = _mm512_add_pd(i_tanh_a1, i_tanh_t1);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference1 = _mm512_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
+    const __m512d i_tanh_power1 = kiln_avx512_f64_pow2(i_tanh_shifted1);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_numerator1 =
@@ -648,8 +638,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
         _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_denominator1 =
         _mm512_fmadd_pd(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
@@ -672,16 +662,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d f_horner1_1 = _mm512_fmadd_pd(f_horner2_1, f_t_squared1, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
     const __m512d f_a1 = _mm512_fmadd_pd(f_horner1_1, f_t_squared1, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
-    const __m512d f_numerator1 = _mm512_add_pd(f_a1, f_t1);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum1 = _mm512_add_pd(f_a1, f_t1);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_difference1 = _mm512_sub_pd(f_a1, f_t1);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512d f_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
-    const __m512d f1 = _mm512_div_pd(f_numerator1, f_denominator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
+    const __m512d f1 = _mm512_div_pd(f_sum1, f_denominator1);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m512d state1 = _mm512_fmadd_pd(f1, c_prev1, i_quotient1);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
@@ -713,11 +703,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
     const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -732,14 +721,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
         _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m512d i_tanh_a0 =
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_denominator0 =
         _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d f_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf0));
@@ -751,11 +740,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d f_horner2_0 = _mm512_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m512d f_horner1_0 = _mm512_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
@@ -780,11 +769,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, zg0));
     const __m512d i_tanh_shifted0 = _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, magic);
@@ -799,14 +787,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
         _mm512_fmadd_pd(i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const __m512d i_tanh_a0 =
         _mm512_fmadd_pd(i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_sum0 = _mm512_add_pd(i_tanh_a0, i_tanh_t0);
     const __m512d i_tanh_difference0 = _mm512_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m512d i_tanh_power0 = kiln_avx512_f64_pow2(i_tanh_shifted0);
     const __m512d i_tanh_numerator0 =
         _mm512_fmsub_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512d i_tanh_denominator0 =
         _mm512_fmadd_pd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d f_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, zf0));
@@ -818,11 +806,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_without_pi(size_
     const __m512d f_horner2_0 = _mm512_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m512d f_horner1_0 = _mm512_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, i_quotient0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
@@ -912,16 +900,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_gate_horner1_1 = _mm512_fmadd_pd(i_gate_horner2_1, i_gate_t_squared1, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512d i_gate_a1 = _mm512_fmadd_pd(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
-    const __m512d i_gate_numerator1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum1 = _mm512_add_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference1 = _mm512_sub_pd(i_gate_a1, i_gate_t1);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_gate_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
     const __m512d i_tanh_clamped1 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg1));
     const __m512d i_tanh_shifted0 =
@@ -970,8 +956,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_tanh_denominator1 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator1,
         _mm512_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m512d i_numerator1 = _mm512_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_denominator1 = _mm512_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
@@ -1004,16 +990,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d f_horner1_1 = _mm512_fmadd_pd(f_horner2_1, f_t_squared1, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
     const __m512d f_a1 = _mm512_fmadd_pd(f_horner1_1, f_t_squared1, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
-    const __m512d f_numerator1 = _mm512_add_pd(f_a1, f_t1);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum1 = _mm512_add_pd(f_a1, f_t1);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_difference1 = _mm512_sub_pd(f_a1, f_t1);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512d f_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
-    const __m512d f1 = _mm512_div_pd(f_numerator1, f_denominator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
+    const __m512d f1 = _mm512_div_pd(f_sum1, f_denominator1);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
     const __m512d state1 = _mm512_fmadd_pd(f1, c_prev1, ig1);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
@@ -1055,11 +1041,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
     const __m512d i_tanh_shifted0 =
         _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -1084,7 +1069,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_tanh_denominator0 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
         _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
@@ -1101,11 +1086,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d f_horner2_0 = _mm512_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m512d f_horner1_0 = _mm512_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
@@ -1139,11 +1124,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_gate_horner2_0 = _mm512_fmadd_pd(i_gate_horner3_0, i_gate_t_squared0, coth4);
     const __m512d i_gate_horner1_0 = _mm512_fmadd_pd(i_gate_horner2_0, i_gate_t_squared0, coth2);
     const __m512d i_gate_a0 = _mm512_fmadd_pd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512d i_gate_numerator0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
+    const __m512d i_gate_sum0 = _mm512_add_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_difference0 = _mm512_sub_pd(i_gate_a0, i_gate_t0);
     const __m512d i_gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512d i_tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(zg0));
     const __m512d i_tanh_shifted0 =
         _mm512_fmadd_pd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -1168,7 +1152,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d i_tanh_denominator0 =
         _mm512_add_pd(_mm512_add_pd(i_tanh_numerator0,
         _mm512_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m512d i_numerator0 = _mm512_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m512d i_denominator0 = _mm512_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m512d i_quotient0 = _mm512_div_pd(i_numerator0, i_denominator0);
     const __m512d ig0 = kiln_avx512_f64_with_sign(i_quotient0, zg0);
@@ -1185,11 +1169,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_whole(size_t n, 
     const __m512d f_horner2_0 = _mm512_fmadd_pd(f_horner3_0, f_t_squared0, coth4);
     const __m512d f_horner1_0 = _mm512_fmadd_pd(f_horner2_0, f_t_squared0, coth2);
     const __m512d f_a0 = _mm512_fmadd_pd(f_horner1_0, f_t_squared0, coth0);
-    const __m512d f_numerator0 = _mm512_add_pd(f_a0, f_t0);
+    const __m512d f_sum0 = _mm512_add_pd(f_a0, f_t0);
     const __m512d f_difference0 = _mm512_sub_pd(f_a0, f_t0);
     const __m512d f_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512d f0 = _mm512_div_pd(f_numerator0, f_denominator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512d f0 = _mm512_div_pd(f_sum0, f_denominator0);
     const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
     const __m512d magnitude0 = kiln_avx512_f64_abs(state0);
     const __m512d c0 =
@@ -1248,14 +1232,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
     const __m512d gate_horner1_1 = _mm512_fmadd_pd(gate_horner2_1, gate_t_squared1, coth2);
     const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
     const __m512d gate_a1 = _mm512_fmadd_pd(gate_horner1_1, gate_t_squared1, coth0);
-    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
-    const __m512d gate_numerator1 = _mm512_add_pd(gate_a1, gate_t1);
+    const __m512d gate_sum0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_sum1 = _mm512_add_pd(gate_a1, gate_t1);
     const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
     const __m512d gate_difference1 = _mm512_sub_pd(gate_a1, gate_t1);
     const __m512d gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512d gate_denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted1), gate_difference1, gate_sum1);
     const __m512d tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
     const __m512d tanh_clamped1 =
@@ -1282,18 +1266,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
         _mm512_fmadd_pd(tanh_horner2_1, tanh_t_squared1, gated_tanh_coth2);
     const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
     const __m512d tanh_a1 = _mm512_fmadd_pd(tanh_horner1_1, tanh_t_squared1, gated_tanh_coth0);
-    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
-    const __m512d tanh_power1 = kiln_avx512_f64_pow2(tanh_shifted1);
     const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
     const __m512d tanh_sum1 = _mm512_add_pd(tanh_a1, tanh_t1);
     const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
     const __m512d tanh_difference1 = _mm512_sub_pd(tanh_a1, tanh_t1);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+    const __m512d tanh_power1 = kiln_avx512_f64_pow2(tanh_shifted1);
     const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512d tanh_numerator1 = _mm512_fmsub_pd(tanh_power1, tanh_sum1, tanh_difference1);
     const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512d tanh_denominator1 = _mm512_fmadd_pd(tanh_power1, tanh_sum1, tanh_difference1);
-    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
-    const __m512d numerator1 = _mm512_mul_pd(gate_numerator1, tanh_numerator1);
+    const __m512d numerator0 = _mm512_mul_pd(gate_sum0, tanh_numerator0);
+    const __m512d numerator1 = _mm512_mul_pd(gate_sum1, tanh_numerator1);
     const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
     const __m512d denominator1 = _mm512_mul_pd(gate_denominator1, tanh_denominator1);
     const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
@@ -1313,10 +1297,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
     const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
     const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
     const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_sum0 = _mm512_add_pd(gate_a0, gate_t0);
     const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
     const __m512d gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512d tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
     const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
@@ -1330,12 +1314,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
     const __m512d tanh_horner1_0 =
         _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
     const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
     const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
     const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
     const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m512d numerator0 = _mm512_mul_pd(gate_sum0, tanh_numerator0);
     const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
     const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
     _mm512_storeu_pd(h + i, quotient0);
@@ -1352,10 +1336,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
     const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
     const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
     const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-    const __m512d gate_numerator0 = _mm512_add_pd(gate_a0, gate_t0);
+    const __m512d gate_sum0 = _mm512_add_pd(gate_a0, gate_t0);
     const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
     const __m512d gate_denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512d tanh_clamped0 =
         _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, c0));
     const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
@@ -1369,12 +1353,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx512_x16_finish(size_t n,
     const __m512d tanh_horner1_0 =
         _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
     const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
     const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
     const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
+    const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
     const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512d numerator0 = _mm512_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m512d numerator0 = _mm512_mul_pd(gate_sum0, tanh_numerator0);
     const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
     const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);
     _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << (n - i)) - 1), quotient0);

@@ -82,14 +82,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_numerator1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
@@ -117,12 +117,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a1 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_numerator1 =
@@ -132,8 +132,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_tanh_denominator1 =
         vfmaq_f64(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
     // One division serves both the sigmoid and the tanh.
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -163,10 +163,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -180,14 +180,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_tanh_horner1_0 =
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_denominator0 =
         vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
@@ -209,10 +209,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -226,14 +226,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float64x2_t i_tanh_horner1_0 =
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_denominator0 =
         vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
@@ -314,14 +314,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_numerator1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
@@ -370,8 +370,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
     const float64x2_t i_tanh_denominator1 =
         vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -409,10 +409,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -436,7 +436,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -465,10 +465,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -492,7 +492,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -559,14 +559,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_numerator1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_clamped1 =
@@ -593,12 +593,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a1 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_numerator1 =
@@ -607,8 +607,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
         vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_denominator1 =
         vfmaq_f64(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -631,16 +631,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t f_horner1_1 = vfmaq_f64(coth2, f_horner2_1, f_t_squared1);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
     const float64x2_t f_a1 = vfmaq_f64(coth0, f_horner1_1, f_t_squared1);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_numerator1 = vaddq_f64(f_a1, f_t1);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
     const float64x2_t f_denominator1 =
-        vfmaq_f64(f_numerator1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_numerator1, f_denominator1);
+        vfmaq_f64(f_sum1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
     const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
     const float64x2_t state1 = vfmaq_f64(i_quotient1, f1, c_prev1);
     const float64x2_t magnitude0 = vabsq_f64(state0);
@@ -669,10 +669,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -686,14 +686,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t i_tanh_horner1_0 =
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_denominator0 =
         vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
@@ -705,11 +705,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
     const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -732,10 +732,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 =
         vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -749,14 +749,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t i_tanh_horner1_0 =
         vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
     const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
     const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
     const float64x2_t i_tanh_numerator0 =
         vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float64x2_t i_tanh_denominator0 =
         vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
@@ -768,11 +768,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
     const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -860,14 +860,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_numerator1 = vaddq_f64(i_gate_a1, i_gate_t1);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_numerator1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_clamped1 = vminq_f64(vabsq_f64(zg1), saturated);
     const float64x2_t i_tanh_shifted0 =
@@ -914,8 +914,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
     const float64x2_t i_tanh_denominator1 =
         vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_numerator1, i_tanh_numerator1);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
@@ -948,16 +948,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t f_horner1_1 = vfmaq_f64(coth2, f_horner2_1, f_t_squared1);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
     const float64x2_t f_a1 = vfmaq_f64(coth0, f_horner1_1, f_t_squared1);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_numerator1 = vaddq_f64(f_a1, f_t1);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
     const float64x2_t f_denominator1 =
-        vfmaq_f64(f_numerator1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_numerator1, f_denominator1);
+        vfmaq_f64(f_sum1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
     const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
     const float64x2_t state1 = vfmaq_f64(ig1, f1, c_prev1);
     const float64x2_t magnitude0 = vabsq_f64(state0);
@@ -997,10 +997,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -1024,7 +1024,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -1041,11 +1041,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
     const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -1078,10 +1078,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
     const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
     const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_numerator0 = vaddq_f64(i_gate_a0, i_gate_t0);
+    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
     const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_numerator0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
     const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
     const float64x2_t i_tanh_shifted0 =
         vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -1105,7 +1105,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
         vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
     const float64x2_t i_tanh_denominator0 =
         vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_numerator0, i_tanh_numerator0);
+    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
     const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
     const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
     const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
@@ -1122,11 +1122,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
     const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
     const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_numerator0 = vaddq_f64(f_a0, f_t0);
+    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
     const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
     const float64x2_t f_denominator0 =
-        vfmaq_f64(f_numerator0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_numerator0, f_denominator0);
+        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
     const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
     const float64x2_t magnitude0 = vabsq_f64(state0);
     const float64x2_t c0 =
@@ -1183,14 +1183,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t gate_horner1_1 = vfmaq_f64(coth2, gate_horner2_1, gate_t_squared1);
     const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
     const float64x2_t gate_a1 = vfmaq_f64(coth0, gate_horner1_1, gate_t_squared1);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_numerator1 = vaddq_f64(gate_a1, gate_t1);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum1 = vaddq_f64(gate_a1, gate_t1);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference1 = vsubq_f64(gate_a1, gate_t1);
     const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_numerator0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
     const float64x2_t gate_denominator1 =
-        vfmaq_f64(gate_numerator1, kiln_aarch64_f64_pow2(gate_shifted1), gate_difference1);
+        vfmaq_f64(gate_sum1, kiln_aarch64_f64_pow2(gate_shifted1), gate_difference1);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_clamped1 =
@@ -1213,20 +1213,20 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t tanh_horner1_1 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_1, tanh_t_squared1);
     const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
     const float64x2_t tanh_a1 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_1, tanh_t_squared1);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
-    const float64x2_t tanh_power1 = kiln_aarch64_f64_pow2(tanh_shifted1);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_sum1 = vaddq_f64(tanh_a1, tanh_t1);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference1 = vsubq_f64(tanh_a1, tanh_t1);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+    const float64x2_t tanh_power1 = kiln_aarch64_f64_pow2(tanh_shifted1);
     const float64x2_t tanh_numerator0 =
         vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
     const float64x2_t tanh_numerator1 =
         vfmaq_f64(vnegq_f64(tanh_difference1), tanh_power1, tanh_sum1);
     const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
     const float64x2_t tanh_denominator1 = vfmaq_f64(tanh_difference1, tanh_power1, tanh_sum1);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
-    const float64x2_t numerator1 = vmulq_f64(gate_numerator1, tanh_numerator1);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
+    const float64x2_t numerator1 = vmulq_f64(gate_sum1, tanh_numerator1);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t denominator1 = vmulq_f64(gate_denominator1, tanh_denominator1);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
@@ -1246,10 +1246,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
     const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
     const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_numerator0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
@@ -1261,13 +1261,13 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
     const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
     const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_numerator0 =
         vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
     const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
     vst1q_f64(h + i, quotient0);
@@ -1284,10 +1284,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
     const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
     const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-    const float64x2_t gate_numerator0 = vaddq_f64(gate_a0, gate_t0);
+    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
     const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
     const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_numerator0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
     const float64x2_t tanh_clamped0 =
         vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
@@ -1299,13 +1299,13 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
     const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
     const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
     const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
     const float64x2_t tanh_numerator0 =
         vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
     const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
-    const float64x2_t numerator0 = vmulq_f64(gate_numerator0, tanh_numerator0);
+    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
     const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
     const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
     vst1q_lane_f64(h + i, quotient0, 0);

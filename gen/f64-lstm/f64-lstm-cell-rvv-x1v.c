@@ -80,10 +80,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
         __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const vfloat64m2_t i_tanh_clamped0 =
@@ -103,16 +103,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
         __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_tanh_a0 =
         __riscv_vfmacc(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
     const vfloat64m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
     const vfloat64m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
     const vfloat64m2_t i_tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
         SIZE_MAX);
     const vfloat64m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
     // One division serves both the sigmoid and the tanh.
-    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -191,10 +191,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size
         __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
@@ -226,7 +226,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_c_prev(size
     const vfloat64m2_t i_tanh_denominator0 =
         __riscv_vfadd(__riscv_vfadd(i_tanh_numerator0,
         __riscv_vfsub(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -289,10 +289,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
         __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat64m2_t i_tanh_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(zg0, gated_tanh_saturated_low),
@@ -311,15 +311,15 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
         __riscv_vfmacc(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_tanh_a0 =
         __riscv_vfmacc(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
     const vfloat64m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
     const vfloat64m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+    const vfloat64m2_t i_tanh_power0 = kiln_rvv_f64_pow2(i_tanh_shifted0);
     const vfloat64m2_t i_tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
         SIZE_MAX);
     const vfloat64m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -333,11 +333,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
     const vfloat64m2_t f_horner2_0 = __riscv_vfmacc(coth4, f_horner3_0, f_t_squared0, SIZE_MAX);
     const vfloat64m2_t f_horner1_0 = __riscv_vfmacc(coth2, f_horner2_0, f_t_squared0, SIZE_MAX);
     const vfloat64m2_t f_a0 = __riscv_vfmacc(coth0, f_horner1_0, f_t_squared0, SIZE_MAX);
-    const vfloat64m2_t f_numerator0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
+    const vfloat64m2_t f_sum0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
     const vfloat64m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
     const vfloat64m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f64_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat64m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f64_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat64m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat64m2_t state0 = __riscv_vfmacc(i_quotient0, f0, c_prev0, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat64m2_t c0 =
@@ -415,10 +415,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
         __riscv_vfmacc(coth2, i_gate_horner2_0, i_gate_t_squared0, SIZE_MAX);
     const vfloat64m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat64m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat64m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat64m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f64_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat64m2_t i_tanh_clamped0 =
         kiln_rvv_f64_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
@@ -448,7 +448,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
     const vfloat64m2_t i_tanh_denominator0 =
         __riscv_vfadd(__riscv_vfadd(i_tanh_numerator0,
         __riscv_vfsub(i_tanh_a_less_one0, i_tanh_t0, SIZE_MAX), SIZE_MAX), one, SIZE_MAX);
-    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat64m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -466,11 +466,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
     const vfloat64m2_t f_horner2_0 = __riscv_vfmacc(coth4, f_horner3_0, f_t_squared0, SIZE_MAX);
     const vfloat64m2_t f_horner1_0 = __riscv_vfmacc(coth2, f_horner2_0, f_t_squared0, SIZE_MAX);
     const vfloat64m2_t f_a0 = __riscv_vfmacc(coth0, f_horner1_0, f_t_squared0, SIZE_MAX);
-    const vfloat64m2_t f_numerator0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
+    const vfloat64m2_t f_sum0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
     const vfloat64m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
     const vfloat64m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f64_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat64m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f64_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat64m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat64m2_t c0 =
@@ -524,11 +524,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_finish(size_t n, do
     const vfloat64m2_t gate_horner1_0 =
         __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
     const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-    const vfloat64m2_t gate_numerator0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
+    const vfloat64m2_t gate_sum0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
     const vfloat64m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
     const vfloat64m2_t gate_denominator0 =
-        __riscv_vfmacc(gate_numerator0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0,
-        SIZE_MAX);
+        __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
     const vfloat64m2_t tanh_clamped0 =
         kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -546,14 +545,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__rvv_x1v_finish(size_t n, do
         __riscv_vfmacc(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0, SIZE_MAX);
     const vfloat64m2_t tanh_a0 =
         __riscv_vfmacc(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
-    const vfloat64m2_t tanh_power0 = kiln_rvv_f64_pow2(tanh_shifted0);
     const vfloat64m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
     const vfloat64m2_t tanh_difference0 = __riscv_vfsub(tanh_a0, tanh_t0, SIZE_MAX);
+    const vfloat64m2_t tanh_power0 = kiln_rvv_f64_pow2(tanh_shifted0);
     const vfloat64m2_t tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
     const vfloat64m2_t tanh_denominator0 =
         __riscv_vfmacc(tanh_difference0, tanh_power0, tanh_sum0, SIZE_MAX);
-    const vfloat64m2_t numerator0 = __riscv_vfmul(gate_numerator0, tanh_numerator0, SIZE_MAX);
+    const vfloat64m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
     const vfloat64m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
     const vfloat64m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
     __riscv_vse64(h + i, quotient0, count);

@@ -106,10 +106,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
     const double i_gate_horner1_0 =
         kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
     const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const double i_tanh_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
@@ -128,15 +128,15 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
         kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
     const double i_tanh_a0 =
         kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
     const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
     const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
     const double i_tanh_numerator0 =
         kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const double i_tanh_denominator0 =
         kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
     // One division serves both the sigmoid and the tanh.
-    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const double i_quotient0 = i_numerator0 / i_denominator0;
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -205,10 +205,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(si
     const double i_gate_horner1_0 =
         kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
     const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
@@ -234,7 +234,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(si
     const double i_tanh_numerator0 =
         i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
     const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
-    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const double i_quotient0 = i_numerator0 / i_denominator0;
     const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
@@ -290,10 +290,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t
     const double i_gate_horner1_0 =
         kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
     const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const double i_tanh_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -311,14 +311,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t
         kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
     const double i_tanh_a0 =
         kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
     const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
     const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
     const double i_tanh_numerator0 =
         kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const double i_tanh_denominator0 =
         kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const double i_quotient0 = i_numerator0 / i_denominator0;
     const double f_clamped0 =
@@ -331,11 +331,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t
     const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
     const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
     const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const double f_numerator0 = f_a0 + f_t0;
+    const double f_sum0 = f_a0 + f_t0;
     const double f_difference0 = f_a0 - f_t0;
     const double f_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const double f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const double f0 = f_sum0 / f_denominator0;
     const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + i_quotient0;
     const double magnitude0 = kiln_scalar_f64_abs(state0);
     const double c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -404,10 +404,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
     const double i_gate_horner1_0 =
         kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
     const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
     const double i_tanh_shifted0 =
         kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -431,7 +431,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
     const double i_tanh_numerator0 =
         i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
     const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
-    const double i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const double i_quotient0 = i_numerator0 / i_denominator0;
     const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
@@ -449,11 +449,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
     const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
     const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
     const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const double f_numerator0 = f_a0 + f_t0;
+    const double f_sum0 = f_a0 + f_t0;
     const double f_difference0 = f_a0 - f_t0;
     const double f_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const double f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const double f0 = f_sum0 / f_denominator0;
     const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
     const double magnitude0 = kiln_scalar_f64_abs(state0);
     const double c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -499,10 +499,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
     const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
     const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
     const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-    const double gate_numerator0 = gate_a0 + gate_t0;
+    const double gate_sum0 = gate_a0 + gate_t0;
     const double gate_difference0 = gate_a0 - gate_t0;
     const double gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const double tanh_clamped0 =
         kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -519,14 +519,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
         kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
     const double tanh_a0 =
         kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + gated_tanh_coth0;
-    const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
     const double tanh_sum0 = tanh_a0 + tanh_t0;
     const double tanh_difference0 = tanh_a0 - tanh_t0;
+    const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
     const double tanh_numerator0 =
         kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const double tanh_denominator0 =
         kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const double numerator0 = gate_numerator0 * tanh_numerator0;
+    const double numerator0 = gate_sum0 * tanh_numerator0;
     const double denominator0 = gate_denominator0 * tanh_denominator0;
     const double quotient0 = numerator0 / denominator0;
     h[i] = quotient0;

@@ -108,16 +108,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128d i_gate_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
-    const __m128d i_gate_numerator1 = _mm_add_pd(i_gate_a1, i_gate_t1);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum1 = _mm_add_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference1 = _mm_sub_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_gate_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
@@ -161,12 +161,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128d i_tanh_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
-    const __m128d i_tanh_power1 = kiln_sse2_f64_pow2(i_tanh_shifted1);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_sum1 = _mm_add_pd(i_tanh_a1, i_tanh_t1);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference1 = _mm_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
+    const __m128d i_tanh_power1 = kiln_sse2_f64_pow2(i_tanh_shifted1);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -180,8 +180,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m128d i_numerator1 = _mm_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m128d i_numerator1 = _mm_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_denominator1 = _mm_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
@@ -215,11 +215,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
     const __m128d i_tanh_shifted0 =
@@ -241,16 +241,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128d i_tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(i_quotient0);
@@ -277,11 +277,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
     const __m128d i_tanh_shifted0 =
@@ -303,16 +303,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128d i_tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(i_quotient0);
@@ -409,16 +409,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128d i_gate_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
-    const __m128d i_gate_numerator1 = _mm_add_pd(i_gate_a1, i_gate_t1);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum1 = _mm_add_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference1 = _mm_sub_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_gate_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
@@ -485,8 +485,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
     const __m128d i_tanh_denominator1 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator1, _mm_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m128d i_numerator1 = _mm_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m128d i_numerator1 = _mm_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_denominator1 = _mm_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
@@ -530,11 +530,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
     const __m128d i_tanh_shifted0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -567,7 +567,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d ig0 = kiln_sse2_f64_with_sign(i_quotient0, zg0);
@@ -603,11 +603,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
     const __m128d i_tanh_shifted0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -640,7 +640,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d ig0 = kiln_sse2_f64_with_sign(i_quotient0, zg0);
@@ -719,16 +719,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128d i_gate_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
-    const __m128d i_gate_numerator1 = _mm_add_pd(i_gate_a1, i_gate_t1);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum1 = _mm_add_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference1 = _mm_sub_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_gate_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
     const __m128d i_tanh_clamped1 =
@@ -771,12 +771,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128d i_tanh_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
-    const __m128d i_tanh_power1 = kiln_sse2_f64_pow2(i_tanh_shifted1);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_sum1 = _mm_add_pd(i_tanh_a1, i_tanh_t1);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference1 = _mm_sub_pd(i_tanh_a1, i_tanh_t1);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
+    const __m128d i_tanh_power1 = kiln_sse2_f64_pow2(i_tanh_shifted1);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -789,8 +789,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128d i_tanh_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m128d i_numerator1 = _mm_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m128d i_numerator1 = _mm_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_denominator1 = _mm_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
@@ -825,18 +825,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
     const __m128d f_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
-    const __m128d f_numerator1 = _mm_add_pd(f_a1, f_t1);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum1 = _mm_add_pd(f_a1, f_t1);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_difference1 = _mm_sub_pd(f_a1, f_t1);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128d f_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
-    const __m128d f1 = _mm_div_pd(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
+    const __m128d f1 = _mm_div_pd(f_sum1, f_denominator1);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), i_quotient0);
     const __m128d state1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f1, c_prev1)), i_quotient1);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
@@ -869,11 +869,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
     const __m128d i_tanh_shifted0 =
@@ -895,16 +895,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128d i_tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d f_clamped0 = _mm_min_pd(saturated_high, _mm_max_pd(saturated_low, zf0));
@@ -922,12 +922,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m128d f_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), i_quotient0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
     const __m128d c0 = _mm_andnot_pd(_mm_cmplt_pd(magnitude0, negligible_state), state0);
@@ -955,11 +955,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, zg0));
     const __m128d i_tanh_shifted0 =
@@ -981,16 +981,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128d i_tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_sum0 = _mm_add_pd(i_tanh_a0, i_tanh_t0);
     const __m128d i_tanh_difference0 = _mm_sub_pd(i_tanh_a0, i_tanh_t0);
+    const __m128d i_tanh_power0 = kiln_sse2_f64_pow2(i_tanh_shifted0);
     const __m128d i_tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d f_clamped0 = _mm_min_pd(saturated_high, _mm_max_pd(saturated_low, zf0));
@@ -1008,12 +1008,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m128d f_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), i_quotient0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
     const __m128d c0 = _mm_andnot_pd(_mm_cmplt_pd(magnitude0, negligible_state), state0);
@@ -1117,16 +1117,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128d i_gate_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
-    const __m128d i_gate_numerator1 = _mm_add_pd(i_gate_a1, i_gate_t1);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum1 = _mm_add_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference1 = _mm_sub_pd(i_gate_a1, i_gate_t1);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_gate_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
     const __m128d i_tanh_clamped1 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg1));
     const __m128d i_tanh_shifted0 =
@@ -1191,8 +1191,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
     const __m128d i_tanh_denominator1 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator1, _mm_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
-    const __m128d i_numerator1 = _mm_mul_pd(i_gate_numerator1, i_tanh_numerator1);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
+    const __m128d i_numerator1 = _mm_mul_pd(i_gate_sum1, i_tanh_numerator1);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_denominator1 = _mm_mul_pd(i_gate_denominator1, i_tanh_denominator1);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
@@ -1239,18 +1239,18 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
     const __m128d f_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
-    const __m128d f_numerator1 = _mm_add_pd(f_a1, f_t1);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum1 = _mm_add_pd(f_a1, f_t1);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_difference1 = _mm_sub_pd(f_a1, f_t1);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128d f_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
-    const __m128d f1 = _mm_div_pd(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
+    const __m128d f1 = _mm_div_pd(f_sum1, f_denominator1);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
     const __m128d state1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f1, c_prev1)), ig1);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
@@ -1296,11 +1296,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
     const __m128d i_tanh_shifted0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1333,7 +1333,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d ig0 = kiln_sse2_f64_with_sign(i_quotient0, zg0);
@@ -1357,12 +1357,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m128d f_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
     const __m128d c0 = _mm_andnot_pd(_mm_cmplt_pd(magnitude0, negligible_state), state0);
@@ -1402,11 +1402,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner2_0, i_gate_t_squared0)), coth2);
     const __m128d i_gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128d i_gate_numerator0 = _mm_add_pd(i_gate_a0, i_gate_t0);
+    const __m128d i_gate_sum0 = _mm_add_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_difference0 = _mm_sub_pd(i_gate_a0, i_gate_t0);
     const __m128d i_gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128d i_tanh_clamped0 = _mm_min_pd(saturated, kiln_sse2_f64_abs(zg0));
     const __m128d i_tanh_shifted0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1439,7 +1439,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
     const __m128d i_tanh_denominator0 =
         _mm_add_pd(_mm_add_pd(i_tanh_numerator0, _mm_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m128d i_numerator0 = _mm_mul_pd(i_gate_numerator0, i_tanh_numerator0);
+    const __m128d i_numerator0 = _mm_mul_pd(i_gate_sum0, i_tanh_numerator0);
     const __m128d i_denominator0 = _mm_mul_pd(i_gate_denominator0, i_tanh_denominator0);
     const __m128d i_quotient0 = _mm_div_pd(i_numerator0, i_denominator0);
     const __m128d ig0 = kiln_sse2_f64_with_sign(i_quotient0, zg0);
@@ -1463,12 +1463,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner2_0, f_t_squared0)), coth2);
     const __m128d f_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m128d f_numerator0 = _mm_add_pd(f_a0, f_t0);
+    const __m128d f_sum0 = _mm_add_pd(f_a0, f_t0);
     const __m128d f_difference0 = _mm_sub_pd(f_a0, f_t0);
     const __m128d f_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128d f0 = _mm_div_pd(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128d f0 = _mm_div_pd(f_sum0, f_denominator0);
     const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
     const __m128d magnitude0 = kiln_sse2_f64_abs(state0);
     const __m128d c0 = _mm_andnot_pd(_mm_cmplt_pd(magnitude0, negligible_state), state0);
@@ -1537,16 +1537,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
     const __m128d gate_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_1, gate_t_squared1)), coth0);
-    const __m128d gate_numerator0 = _mm_add_pd(gate_a0, gate_t0);
-    const __m128d gate_numerator1 = _mm_add_pd(gate_a1, gate_t1);
+    const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
+    const __m128d gate_sum1 = _mm_add_pd(gate_a1, gate_t1);
     const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
     const __m128d gate_difference1 = _mm_sub_pd(gate_a1, gate_t1);
     const __m128d gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128d gate_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m128d tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, c0));
     const __m128d tanh_clamped1 =
@@ -1589,12 +1589,12 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
     const __m128d tanh_a1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_horner1_1, tanh_t_squared1)),
         gated_tanh_coth0);
-    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
-    const __m128d tanh_power1 = kiln_sse2_f64_pow2(tanh_shifted1);
     const __m128d tanh_sum0 = _mm_add_pd(tanh_a0, tanh_t0);
     const __m128d tanh_sum1 = _mm_add_pd(tanh_a1, tanh_t1);
     const __m128d tanh_difference0 = _mm_sub_pd(tanh_a0, tanh_t0);
     const __m128d tanh_difference1 = _mm_sub_pd(tanh_a1, tanh_t1);
+    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
+    const __m128d tanh_power1 = kiln_sse2_f64_pow2(tanh_shifted1);
     const __m128d tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128d tanh_numerator1 =
@@ -1603,8 +1603,8 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128d tanh_denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power1, tanh_sum1)), tanh_difference1);
-    const __m128d numerator0 = _mm_mul_pd(gate_numerator0, tanh_numerator0);
-    const __m128d numerator1 = _mm_mul_pd(gate_numerator1, tanh_numerator1);
+    const __m128d numerator0 = _mm_mul_pd(gate_sum0, tanh_numerator0);
+    const __m128d numerator1 = _mm_mul_pd(gate_sum1, tanh_numerator1);
     const __m128d denominator0 = _mm_mul_pd(gate_denominator0, tanh_denominator0);
     const __m128d denominator1 = _mm_mul_pd(gate_denominator1, tanh_denominator1);
     const __m128d quotient0 = _mm_div_pd(numerator0, denominator0);
@@ -1630,11 +1630,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
     const __m128d gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m128d gate_numerator0 = _mm_add_pd(gate_a0, gate_t0);
+    const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
     const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
     const __m128d gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128d tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, c0));
     const __m128d tanh_shifted0 =
@@ -1656,14 +1656,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
     const __m128d tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
     const __m128d tanh_sum0 = _mm_add_pd(tanh_a0, tanh_t0);
     const __m128d tanh_difference0 = _mm_sub_pd(tanh_a0, tanh_t0);
+    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
     const __m128d tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128d tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128d numerator0 = _mm_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m128d numerator0 = _mm_mul_pd(gate_sum0, tanh_numerator0);
     const __m128d denominator0 = _mm_mul_pd(gate_denominator0, tanh_denominator0);
     const __m128d quotient0 = _mm_div_pd(numerator0, denominator0);
     _mm_storeu_pd(h + i, quotient0);
@@ -1686,11 +1686,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
     const __m128d gate_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m128d gate_numerator0 = _mm_add_pd(gate_a0, gate_t0);
+    const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
     const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
     const __m128d gate_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128d tanh_clamped0 =
         _mm_min_pd(gated_tanh_saturated_high, _mm_max_pd(gated_tanh_saturated_low, c0));
     const __m128d tanh_shifted0 =
@@ -1712,14 +1712,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sse2_x4_finish(size_t n, do
     const __m128d tanh_a0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_horner1_0, tanh_t_squared0)),
         gated_tanh_coth0);
-    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
     const __m128d tanh_sum0 = _mm_add_pd(tanh_a0, tanh_t0);
     const __m128d tanh_difference0 = _mm_sub_pd(tanh_a0, tanh_t0);
+    const __m128d tanh_power0 = kiln_sse2_f64_pow2(tanh_shifted0);
     const __m128d tanh_numerator0 =
         _mm_sub_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128d tanh_denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128d numerator0 = _mm_mul_pd(gate_numerator0, tanh_numerator0);
+    const __m128d numerator0 = _mm_mul_pd(gate_sum0, tanh_numerator0);
     const __m128d denominator0 = _mm_mul_pd(gate_denominator0, tanh_denominator0);
     const __m128d quotient0 = _mm_div_pd(numerator0, denominator0);
     _mm_store_sd(h + i, quotient0);

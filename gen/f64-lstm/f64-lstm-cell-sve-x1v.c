@@ -75,11 +75,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(s
         svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
     const svfloat64_t i_gate_a0 =
         svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const svfloat64_t i_tanh_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
@@ -98,16 +97,16 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(s
         svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const svfloat64_t i_tanh_a0 =
         svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
     const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
     const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
     const svfloat64_t i_tanh_numerator0 =
         svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b64(), i_tanh_difference0));
     const svfloat64_t i_tanh_denominator0 =
         svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     // One division serves both the sigmoid and the tanh.
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
         svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
@@ -182,11 +181,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size
         svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
     const svfloat64_t i_gate_a0 =
         svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const svfloat64_t i_tanh_clamped0 =
@@ -217,7 +215,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size
     const svfloat64_t i_tanh_denominator0 =
         svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
         svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
         svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
@@ -278,11 +276,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n
         svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
     const svfloat64_t i_gate_a0 =
         svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat64_t i_tanh_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -300,15 +297,15 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n
         svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
     const svfloat64_t i_tanh_a0 =
         svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
     const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
     const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
     const svfloat64_t i_tanh_numerator0 =
         svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b64(), i_tanh_difference0));
     const svfloat64_t i_tanh_denominator0 =
         svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
         svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
@@ -322,11 +319,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n
     const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
     const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
     const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat64_t f_numerator0 = svadd_x(svptrue_b64(), f_a0, f_t0);
+    const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
     const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
     const svfloat64_t f_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
     const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, i_quotient0);
     const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
     const svfloat64_t c0 =
@@ -400,11 +397,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, con
         svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
     const svfloat64_t i_gate_a0 =
         svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_numerator0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
     const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat64_t i_tanh_clamped0 =
         svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
     const svfloat64_t i_tanh_shifted0 =
@@ -433,7 +429,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, con
     const svfloat64_t i_tanh_denominator0 =
         svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
         svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
     const svfloat64_t i_denominator0 =
         svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
@@ -451,11 +447,11 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, con
     const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
     const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
     const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat64_t f_numerator0 = svadd_x(svptrue_b64(), f_a0, f_t0);
+    const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
     const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
     const svfloat64_t f_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
     const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
     const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
     const svfloat64_t c0 =
@@ -507,10 +503,10 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, do
     const svfloat64_t gate_horner1_0 =
         svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
     const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-    const svfloat64_t gate_numerator0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
+    const svfloat64_t gate_sum0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
     const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
     const svfloat64_t gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const svfloat64_t tanh_clamped0 =
         svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -528,14 +524,14 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, do
         svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
     const svfloat64_t tanh_a0 =
         svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
     const svfloat64_t tanh_sum0 = svadd_x(svptrue_b64(), tanh_a0, tanh_t0);
     const svfloat64_t tanh_difference0 = svsub_x(svptrue_b64(), tanh_a0, tanh_t0);
+    const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
     const svfloat64_t tanh_numerator0 =
         svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, svneg_x(svptrue_b64(), tanh_difference0));
     const svfloat64_t tanh_denominator0 =
         svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, tanh_difference0);
-    const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_numerator0, tanh_numerator0);
+    const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_sum0, tanh_numerator0);
     const svfloat64_t denominator0 = svmul_x(svptrue_b64(), gate_denominator0, tanh_denominator0);
     const svfloat64_t quotient0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
     svst1(svwhilelt_b64_u64(0, count), h + i, quotient0);

@@ -11,16 +11,16 @@ static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2", "f64-lstm-cell", "f64", "wasmrelaxed",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmrelaxed_x2,
+    {"kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4", "f64-lstm-cell", "f64", "wasmrelaxed",
+     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     2, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 2e-15 : 2e-15, NULL},
+     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 2e-15 : 2e-15, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f64_lstm_cell_ukernel__wasmsimd_x2", "f64-lstm-cell", "f64", "wasmsimd",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmsimd_x2,
+    {"kiln_f64_lstm_cell_ukernel__wasmsimd_x4", "f64-lstm-cell", "f64", "wasmsimd",
+     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmsimd_x4,
      KILN_CPU_WASMSIMD,
-     2, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f64_lstm_cell_ukernel__sve_x1v", "f64-lstm-cell", "f64", "sve",

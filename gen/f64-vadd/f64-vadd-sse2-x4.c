@@ -14,21 +14,24 @@ KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x4(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    {
-      const __m128d a0 = _mm_loadu_pd(a + i);
-      const __m128d b0 = _mm_loadu_pd(b + i);
-      const __m128d y0 = _mm_add_pd(a0, b0);
-      _mm_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      {
+        const __m128d a0 = _mm_loadu_pd(a + i);
+        const __m128d b0 = _mm_loadu_pd(b + i);
+        const __m128d y0 = _mm_add_pd(a0, b0);
+        _mm_storeu_pd(y + i, y0);
+      }
+      {
+        const __m128d a0 = _mm_loadu_pd(a + i + 2);
+        const __m128d b0 = _mm_loadu_pd(b + i + 2);
+        const __m128d y0 = _mm_add_pd(a0, b0);
+        _mm_storeu_pd(y + i + 2, y0);
+      }
     }
-    {
-      const __m128d a0 = _mm_loadu_pd(a + i + 2);
-      const __m128d b0 = _mm_loadu_pd(b + i + 2);
-      const __m128d y0 = _mm_add_pd(a0, b0);
-      _mm_storeu_pd(y + i + 2, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const __m128d a0 = _mm_loadu_pd(a + i);
@@ -39,7 +42,7 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x4(size_t n, const double* a, cons
     const __m128d y1 = _mm_add_pd(a1, b1);
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const __m128d a0 = _mm_load_sd(a + i);
     const __m128d b0 = _mm_load_sd(b + i);
     const __m128d y0 = _mm_add_pd(a0, b0);

@@ -15,15 +15,18 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* 
   const float64x2_t s_lanes = vdupq_n_f64(s);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      const float64x2_t y0 = vaddq_f64(x0, s_lanes);
+      const float64x2_t y1 = vaddq_f64(x1, s_lanes);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -32,7 +35,7 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* 
     const float64x2_t y1 = vaddq_f64(x1, s_lanes);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(x0, s_lanes);
     vst1q_lane_f64(y + i, y0, 0);

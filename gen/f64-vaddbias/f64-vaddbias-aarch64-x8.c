@@ -15,21 +15,24 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x8(size_t n, const double* 
   const float64x2_t s_lanes = vdupq_n_f64(s);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    const float64x2_t x2 = vld1q_f64(x + i + 4);
-    const float64x2_t x3 = vld1q_f64(x + i + 6);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-    const float64x2_t y2 = vaddq_f64(x2, s_lanes);
-    const float64x2_t y3 = vaddq_f64(x3, s_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      const float64x2_t x2 = vld1q_f64(x + i + 4);
+      const float64x2_t x3 = vld1q_f64(x + i + 6);
+      const float64x2_t y0 = vaddq_f64(x0, s_lanes);
+      const float64x2_t y1 = vaddq_f64(x1, s_lanes);
+      const float64x2_t y2 = vaddq_f64(x2, s_lanes);
+      const float64x2_t y3 = vaddq_f64(x3, s_lanes);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i + 4, y2);
+      vst1q_f64(y + i + 6, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -51,7 +54,7 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x8(size_t n, const double* 
     const float64x2_t y1 = vaddq_f64(x1, s_lanes);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(x0, s_lanes);
     vst1q_lane_f64(y + i, y0, 0);

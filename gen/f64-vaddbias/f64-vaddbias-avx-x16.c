@@ -39,29 +39,32 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, 
   const __m256d s_lanes = _mm256_set1_pd(s);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i);
-      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-      _mm256_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i);
+        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+        _mm256_storeu_pd(y + i, y0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+        _mm256_storeu_pd(y + i + 4, y0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 8);
+        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+        _mm256_storeu_pd(y + i + 8, y0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 12);
+        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
+        _mm256_storeu_pd(y + i + 12, y0);
+      }
     }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-      _mm256_storeu_pd(y + i + 4, y0);
-    }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 8);
-      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-      _mm256_storeu_pd(y + i + 8, y0);
-    }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 12);
-      const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-      _mm256_storeu_pd(y + i + 12, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -83,7 +86,7 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, 
     const __m256d y1 = _mm256_add_pd(x1, s_lanes);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d y0 = _mm256_add_pd(x0, s_lanes);
     kiln_avx_f64_store_partial(y, i, n - i, y0);

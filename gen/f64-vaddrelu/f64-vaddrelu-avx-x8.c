@@ -39,23 +39,26 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x8(size_t n, const double* a, c
   const __m256d zero = _mm256_set1_pd(0.0);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i);
-      const __m256d b0 = _mm256_loadu_pd(b + i);
-      const __m256d x0 = _mm256_add_pd(a0, b0);
-      const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-      _mm256_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i);
+        const __m256d b0 = _mm256_loadu_pd(b + i);
+        const __m256d x0 = _mm256_add_pd(a0, b0);
+        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
+        _mm256_storeu_pd(y + i, y0);
+      }
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i + 4);
+        const __m256d b0 = _mm256_loadu_pd(b + i + 4);
+        const __m256d x0 = _mm256_add_pd(a0, b0);
+        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
+        _mm256_storeu_pd(y + i + 4, y0);
+      }
     }
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i + 4);
-      const __m256d b0 = _mm256_loadu_pd(b + i + 4);
-      const __m256d x0 = _mm256_add_pd(a0, b0);
-      const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-      _mm256_storeu_pd(y + i + 4, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
@@ -68,7 +71,7 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x8(size_t n, const double* a, c
     const __m256d y1 = _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
     const __m256d x0 = _mm256_add_pd(a0, b0);

@@ -15,19 +15,22 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double*
   const v128_t zero = wasm_f64x2_splat(0.0);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t a0 = wasm_v128_load(a + i);
-    const v128_t a1 = wasm_v128_load(a + i + 2);
-    const v128_t b0 = wasm_v128_load(b + i);
-    const v128_t b1 = wasm_v128_load(b + i + 2);
-    const v128_t x0 = wasm_f64x2_add(a0, b0);
-    const v128_t x1 = wasm_f64x2_add(a1, b1);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const v128_t a0 = wasm_v128_load(a + i);
+      const v128_t a1 = wasm_v128_load(a + i + 2);
+      const v128_t b0 = wasm_v128_load(b + i);
+      const v128_t b1 = wasm_v128_load(b + i + 2);
+      const v128_t x0 = wasm_f64x2_add(a0, b0);
+      const v128_t x1 = wasm_f64x2_add(a1, b1);
+      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
+      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const v128_t a0 = wasm_v128_load(a + i);
@@ -40,7 +43,7 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double*
     const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
     const v128_t x0 = wasm_f64x2_add(a0, b0);

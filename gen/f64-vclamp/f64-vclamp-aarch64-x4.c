@@ -20,16 +20,21 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x4(size_t n, const double* x,
       high_lanes), low_lanes);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-    const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
-    const float64x2_t y1 = vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const float64x2_t y0 =
+          vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
+      const float64x2_t y1 =
+          vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -38,7 +43,7 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x4(size_t n, const double* x,
     const float64x2_t y1 = vaddq_f64(vminq_f64(vmaxq_f64(x1, low_lanes), high_lanes), zero_or_nan);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t y0 = vaddq_f64(vminq_f64(vmaxq_f64(x0, low_lanes), high_lanes), zero_or_nan);
     vst1q_lane_f64(y + i, y0, 0);

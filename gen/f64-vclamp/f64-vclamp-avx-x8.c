@@ -53,22 +53,25 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x8(size_t n, const double* x, dou
       low_lanes);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i);
-      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-      const __m256d y0 =
-          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm256_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i);
+        // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+        const __m256d y0 =
+            _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm256_storeu_pd(y + i, y0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+        const __m256d y0 =
+            _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm256_storeu_pd(y + i + 4, y0);
+      }
     }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-      const __m256d y0 =
-          _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm256_storeu_pd(y + i + 4, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -79,7 +82,7 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x8(size_t n, const double* x, dou
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x1)), zero_or_nan);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d y0 =
         _mm256_add_pd(_mm256_min_pd(high_lanes, _mm256_max_pd(low_lanes, x0)), zero_or_nan);

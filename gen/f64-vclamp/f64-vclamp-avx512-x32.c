@@ -22,34 +22,37 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x,
       zero));
 
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i);
-      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-      const __m512d y0 =
-          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm512_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 32)) {
+    for (; n - i >= 32; i += 32) {
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i);
+        // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+        const __m512d y0 =
+            _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm512_storeu_pd(y + i, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+        const __m512d y0 =
+            _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm512_storeu_pd(y + i + 8, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 16);
+        const __m512d y0 =
+            _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm512_storeu_pd(y + i + 16, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 24);
+        const __m512d y0 =
+            _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm512_storeu_pd(y + i + 24, y0);
+      }
     }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-      const __m512d y0 =
-          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm512_storeu_pd(y + i + 8, y0);
-    }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 16);
-      const __m512d y0 =
-          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm512_storeu_pd(y + i + 16, y0);
-    }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 24);
-      const __m512d y0 =
-          _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm512_storeu_pd(y + i + 24, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 16) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -77,7 +80,7 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x,
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x1)), zero_or_nan);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d y0 =
         _mm512_add_pd(_mm512_min_pd(high_lanes, _mm512_max_pd(low_lanes, x0)), zero_or_nan);

@@ -29,20 +29,25 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__sse2_x4(size_t n, const double* x, do
       kiln_sse2_f64_select(_mm_cmple_pd(high_lanes, high_lanes), zero, high_lanes), low_lanes);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i);
-      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i);
+        // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+        const __m128d y0 =
+            _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm_storeu_pd(y + i, y0);
+      }
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i + 2);
+        const __m128d y0 =
+            _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
+        _mm_storeu_pd(y + i + 2, y0);
+      }
     }
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i + 2);
-      const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
-      _mm_storeu_pd(y + i + 2, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -51,7 +56,7 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__sse2_x4(size_t n, const double* x, do
     const __m128d y1 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x1)), zero_or_nan);
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d y0 = _mm_add_pd(_mm_min_pd(high_lanes, _mm_max_pd(low_lanes, x0)), zero_or_nan);
     _mm_store_sd(y + i, y0);

@@ -20,18 +20,21 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__wasmsimd_x4(size_t n, const double* x
       wasm_f64x2_le(high_lanes, high_lanes)), low_lanes, wasm_f64x2_le(low_lanes, low_lanes));
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 2);
-    // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
-    const v128_t y0 =
-        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);
-    const v128_t y1 =
-        wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), high_lanes), zero_or_nan);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 2);
+      // ISAs disagree on which zero is the larger, and on NaN limits. One addition settles both.
+      const v128_t y0 =
+          wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);
+      const v128_t y1 =
+          wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), high_lanes), zero_or_nan);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -42,7 +45,7 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__wasmsimd_x4(size_t n, const double* x
         wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), high_lanes), zero_or_nan);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t y0 =
         wasm_f64x2_add(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), high_lanes), zero_or_nan);

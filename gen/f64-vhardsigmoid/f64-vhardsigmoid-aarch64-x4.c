@@ -27,19 +27,22 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x4(size_t n, const doub
   const float64x2_t one = vdupq_n_f64(1.0);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    const float64x2_t line0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
-    const float64x2_t line1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
-    const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-    const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      const float64x2_t line0 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
+      const float64x2_t line1 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
+      const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
+      const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -52,7 +55,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x4(size_t n, const doub
     const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t line0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);

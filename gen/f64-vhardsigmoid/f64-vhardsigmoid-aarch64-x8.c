@@ -27,29 +27,32 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x8(size_t n, const doub
   const float64x2_t one = vdupq_n_f64(1.0);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    const float64x2_t x2 = vld1q_f64(x + i + 4);
-    const float64x2_t x3 = vld1q_f64(x + i + 6);
-    const float64x2_t line0 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
-    const float64x2_t line1 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
-    const float64x2_t line2 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x2, slope_lanes)), one_half);
-    const float64x2_t line3 =
-        vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x3, slope_lanes)), one_half);
-    const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-    const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
-    const float64x2_t y2 = vminq_f64(vmaxq_f64(line2, zero), one);
-    const float64x2_t y3 = vminq_f64(vmaxq_f64(line3, zero), one);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      const float64x2_t x2 = vld1q_f64(x + i + 4);
+      const float64x2_t x3 = vld1q_f64(x + i + 6);
+      const float64x2_t line0 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
+      const float64x2_t line1 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
+      const float64x2_t line2 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x2, slope_lanes)), one_half);
+      const float64x2_t line3 =
+          vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x3, slope_lanes)), one_half);
+      const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
+      const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
+      const float64x2_t y2 = vminq_f64(vmaxq_f64(line2, zero), one);
+      const float64x2_t y3 = vminq_f64(vmaxq_f64(line3, zero), one);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i + 4, y2);
+      vst1q_f64(y + i + 6, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -83,7 +86,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x8(size_t n, const doub
     const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t line0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);

@@ -52,23 +52,26 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x8(size_t n, const double* 
   const __m256d one = _mm256_set1_pd(1.0);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i);
-      const __m256d line0 =
-          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-      const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-      _mm256_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i);
+        const __m256d line0 =
+            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
+        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
+        _mm256_storeu_pd(y + i, y0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+        const __m256d line0 =
+            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
+        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
+        _mm256_storeu_pd(y + i + 4, y0);
+      }
     }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-      const __m256d line0 =
-          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-      const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-      _mm256_storeu_pd(y + i + 4, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -81,7 +84,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x8(size_t n, const double* 
     const __m256d y1 = _mm256_min_pd(one, _mm256_max_pd(zero, line1));
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d line0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);

@@ -29,37 +29,40 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x32(size_t n, const doub
   const __m512d one = _mm512_set1_pd(1.0);
 
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i);
-      const __m512d line0 =
-          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-      _mm512_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 32)) {
+    for (; n - i >= 32; i += 32) {
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i);
+        const __m512d line0 =
+            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+        _mm512_storeu_pd(y + i, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+        const __m512d line0 =
+            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+        _mm512_storeu_pd(y + i + 8, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 16);
+        const __m512d line0 =
+            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+        _mm512_storeu_pd(y + i + 16, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 24);
+        const __m512d line0 =
+            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
+        _mm512_storeu_pd(y + i + 24, y0);
+      }
     }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-      const __m512d line0 =
-          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-      _mm512_storeu_pd(y + i + 8, y0);
-    }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 16);
-      const __m512d line0 =
-          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-      _mm512_storeu_pd(y + i + 16, y0);
-    }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 24);
-      const __m512d line0 =
-          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-      const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-      _mm512_storeu_pd(y + i + 24, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 16) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -93,7 +96,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x32(size_t n, const doub
     const __m512d y1 = _mm512_min_pd(one, _mm512_max_pd(zero, line1));
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d line0 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);

@@ -29,23 +29,26 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double*
   const __m128d one = _mm_set1_pd(1.0);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i);
-      const __m128d line0 =
-          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-      const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-      _mm_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i);
+        const __m128d line0 =
+            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
+        _mm_storeu_pd(y + i, y0);
+      }
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i + 2);
+        const __m128d line0 =
+            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
+        _mm_storeu_pd(y + i + 2, y0);
+      }
     }
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i + 2);
-      const __m128d line0 =
-          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-      const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-      _mm_storeu_pd(y + i + 2, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -56,7 +59,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double*
     const __m128d y1 = _mm_min_pd(one, _mm_max_pd(zero, line1));
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
     const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));

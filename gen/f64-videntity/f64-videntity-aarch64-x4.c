@@ -12,20 +12,23 @@
 
 KILN_ALIGNED void kiln_f64_videntity_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t x0 = vld1q_f64(x + i);
-    const float64x2_t x1 = vld1q_f64(x + i + 2);
-    vst1q_f64(y + i, x0);
-    vst1q_f64(y + i + 2, x1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const float64x2_t x0 = vld1q_f64(x + i);
+      const float64x2_t x1 = vld1q_f64(x + i + 2);
+      vst1q_f64(y + i, x0);
+      vst1q_f64(y + i + 2, x1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
     vst1q_f64(y + i, x0);
     vst1q_f64(y + n - 2, x1);
-  } else {
+  } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     vst1q_lane_f64(y + i, x0, 0);
   }

@@ -36,24 +36,27 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_videntity_ukernel__avx_x8(size_t n, const double* x, double* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i);
-      _mm256_storeu_pd(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i);
+        _mm256_storeu_pd(y + i, x0);
+      }
+      {
+        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
+        _mm256_storeu_pd(y + i + 4, x0);
+      }
     }
-    {
-      const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-      _mm256_storeu_pd(y + i + 4, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + n - 4);
     _mm256_storeu_pd(y + i, x0);
     _mm256_storeu_pd(y + n - 4, x1);
-  } else {
+  } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     kiln_avx_f64_store_partial(y, i, n - i, x0);
   }

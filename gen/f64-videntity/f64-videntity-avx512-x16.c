@@ -13,24 +13,27 @@
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_videntity_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i);
-      _mm512_storeu_pd(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i);
+        _mm512_storeu_pd(y + i, x0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+        _mm512_storeu_pd(y + i + 8, x0);
+      }
     }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-      _mm512_storeu_pd(y + i + 8, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + n - 8);
     _mm512_storeu_pd(y + i, x0);
     _mm512_storeu_pd(y + n - 8, x1);
-  } else {
+  } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), x0);
   }

@@ -13,24 +13,27 @@
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f64_videntity_ukernel__sse2_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i);
-      _mm_storeu_pd(y + i, x0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i);
+        _mm_storeu_pd(y + i, x0);
+      }
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i + 2);
+        _mm_storeu_pd(y + i + 2, x0);
+      }
     }
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i + 2);
-      _mm_storeu_pd(y + i + 2, x0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
     _mm_storeu_pd(y + i, x0);
     _mm_storeu_pd(y + n - 2, x1);
-  } else {
+  } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     _mm_store_sd(y + i, x0);
   }

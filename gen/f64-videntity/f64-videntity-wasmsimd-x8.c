@@ -12,17 +12,20 @@
 
 KILN_ALIGNED void kiln_f64_videntity_ukernel__wasmsimd_x8(size_t n, const double* x, double* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 2);
-    const v128_t x2 = wasm_v128_load(x + i + 4);
-    const v128_t x3 = wasm_v128_load(x + i + 6);
-    wasm_v128_store(y + i, x0);
-    wasm_v128_store(y + i + 2, x1);
-    wasm_v128_store(y + i + 4, x2);
-    wasm_v128_store(y + i + 6, x3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 2);
+      const v128_t x2 = wasm_v128_load(x + i + 4);
+      const v128_t x3 = wasm_v128_load(x + i + 6);
+      wasm_v128_store(y + i, x0);
+      wasm_v128_store(y + i + 2, x1);
+      wasm_v128_store(y + i + 4, x2);
+      wasm_v128_store(y + i + 6, x3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -38,7 +41,7 @@ KILN_ALIGNED void kiln_f64_videntity_ukernel__wasmsimd_x8(size_t n, const double
     const v128_t x1 = wasm_v128_load(x + n - 2);
     wasm_v128_store(y + i, x0);
     wasm_v128_store(y + n - 2, x1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     wasm_v128_store64_lane(y + i, x0, 0);
   }

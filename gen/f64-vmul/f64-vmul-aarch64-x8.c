@@ -13,25 +13,28 @@
 KILN_ALIGNED void kiln_f64_vmul_ukernel__aarch64_x8(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float64x2_t a0 = vld1q_f64(a + i);
-    const float64x2_t a1 = vld1q_f64(a + i + 2);
-    const float64x2_t a2 = vld1q_f64(a + i + 4);
-    const float64x2_t a3 = vld1q_f64(a + i + 6);
-    const float64x2_t b0 = vld1q_f64(b + i);
-    const float64x2_t b1 = vld1q_f64(b + i + 2);
-    const float64x2_t b2 = vld1q_f64(b + i + 4);
-    const float64x2_t b3 = vld1q_f64(b + i + 6);
-    const float64x2_t y0 = vmulq_f64(a0, b0);
-    const float64x2_t y1 = vmulq_f64(a1, b1);
-    const float64x2_t y2 = vmulq_f64(a2, b2);
-    const float64x2_t y3 = vmulq_f64(a3, b3);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const float64x2_t a0 = vld1q_f64(a + i);
+      const float64x2_t a1 = vld1q_f64(a + i + 2);
+      const float64x2_t a2 = vld1q_f64(a + i + 4);
+      const float64x2_t a3 = vld1q_f64(a + i + 6);
+      const float64x2_t b0 = vld1q_f64(b + i);
+      const float64x2_t b1 = vld1q_f64(b + i + 2);
+      const float64x2_t b2 = vld1q_f64(b + i + 4);
+      const float64x2_t b3 = vld1q_f64(b + i + 6);
+      const float64x2_t y0 = vmulq_f64(a0, b0);
+      const float64x2_t y1 = vmulq_f64(a1, b1);
+      const float64x2_t y2 = vmulq_f64(a2, b2);
+      const float64x2_t y3 = vmulq_f64(a3, b3);
+      vst1q_f64(y + i, y0);
+      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i + 4, y2);
+      vst1q_f64(y + i + 6, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const float64x2_t a0 = vld1q_f64(a + i);
@@ -59,7 +62,7 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__aarch64_x8(size_t n, const double* a, c
     const float64x2_t y1 = vmulq_f64(a1, b1);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const float64x2_t a0 = vld1q_dup_f64(a + i);
     const float64x2_t b0 = vld1q_dup_f64(b + i);
     const float64x2_t y0 = vmulq_f64(a0, b0);

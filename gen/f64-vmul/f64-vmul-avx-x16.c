@@ -37,33 +37,36 @@ KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i);
-      const __m256d b0 = _mm256_loadu_pd(b + i);
-      const __m256d y0 = _mm256_mul_pd(a0, b0);
-      _mm256_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i);
+        const __m256d b0 = _mm256_loadu_pd(b + i);
+        const __m256d y0 = _mm256_mul_pd(a0, b0);
+        _mm256_storeu_pd(y + i, y0);
+      }
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i + 4);
+        const __m256d b0 = _mm256_loadu_pd(b + i + 4);
+        const __m256d y0 = _mm256_mul_pd(a0, b0);
+        _mm256_storeu_pd(y + i + 4, y0);
+      }
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i + 8);
+        const __m256d b0 = _mm256_loadu_pd(b + i + 8);
+        const __m256d y0 = _mm256_mul_pd(a0, b0);
+        _mm256_storeu_pd(y + i + 8, y0);
+      }
+      {
+        const __m256d a0 = _mm256_loadu_pd(a + i + 12);
+        const __m256d b0 = _mm256_loadu_pd(b + i + 12);
+        const __m256d y0 = _mm256_mul_pd(a0, b0);
+        _mm256_storeu_pd(y + i + 12, y0);
+      }
     }
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i + 4);
-      const __m256d b0 = _mm256_loadu_pd(b + i + 4);
-      const __m256d y0 = _mm256_mul_pd(a0, b0);
-      _mm256_storeu_pd(y + i + 4, y0);
-    }
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i + 8);
-      const __m256d b0 = _mm256_loadu_pd(b + i + 8);
-      const __m256d y0 = _mm256_mul_pd(a0, b0);
-      _mm256_storeu_pd(y + i + 8, y0);
-    }
-    {
-      const __m256d a0 = _mm256_loadu_pd(a + i + 12);
-      const __m256d b0 = _mm256_loadu_pd(b + i + 12);
-      const __m256d y0 = _mm256_mul_pd(a0, b0);
-      _mm256_storeu_pd(y + i + 12, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
@@ -91,7 +94,7 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, cons
     const __m256d y1 = _mm256_mul_pd(a1, b1);
     _mm256_storeu_pd(y + i, y0);
     _mm256_storeu_pd(y + n - 4, y1);
-  } else {
+  } else if (i != n) {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
     const __m256d y0 = _mm256_mul_pd(a0, b0);

@@ -14,21 +14,24 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vmul_ukernel__avx512_x16(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m512d a0 = _mm512_loadu_pd(a + i);
-      const __m512d b0 = _mm512_loadu_pd(b + i);
-      const __m512d y0 = _mm512_mul_pd(a0, b0);
-      _mm512_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m512d a0 = _mm512_loadu_pd(a + i);
+        const __m512d b0 = _mm512_loadu_pd(b + i);
+        const __m512d y0 = _mm512_mul_pd(a0, b0);
+        _mm512_storeu_pd(y + i, y0);
+      }
+      {
+        const __m512d a0 = _mm512_loadu_pd(a + i + 8);
+        const __m512d b0 = _mm512_loadu_pd(b + i + 8);
+        const __m512d y0 = _mm512_mul_pd(a0, b0);
+        _mm512_storeu_pd(y + i + 8, y0);
+      }
     }
-    {
-      const __m512d a0 = _mm512_loadu_pd(a + i + 8);
-      const __m512d b0 = _mm512_loadu_pd(b + i + 8);
-      const __m512d y0 = _mm512_mul_pd(a0, b0);
-      _mm512_storeu_pd(y + i + 8, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m512d a0 = _mm512_loadu_pd(a + i);
@@ -39,7 +42,7 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__avx512_x16(size_t n, const double* a, c
     const __m512d y1 = _mm512_mul_pd(a1, b1);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m512d a0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), a + i);
     const __m512d b0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), b + i);
     const __m512d y0 = _mm512_mul_pd(a0, b0);

@@ -15,19 +15,22 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x4(size_t n, const double* x, dou
   const __m128d zero = _mm_set1_pd(0.0);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i);
-      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-      _mm_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i);
+        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+        _mm_storeu_pd(y + i, y0);
+      }
+      {
+        const __m128d x0 = _mm_loadu_pd(x + i + 2);
+        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
+        _mm_storeu_pd(y + i + 2, y0);
+      }
     }
-    {
-      const __m128d x0 = _mm_loadu_pd(x + i + 2);
-      const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-      _mm_storeu_pd(y + i + 2, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -36,7 +39,7 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x4(size_t n, const double* x, dou
     const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
     _mm_storeu_pd(y + i, y0);
     _mm_storeu_pd(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
     _mm_store_sd(y + i, y0);

@@ -14,21 +14,24 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x8(size_t n, const double* x,
   const v128_t zero = wasm_f64x2_splat(0.0);
 
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 2);
-    const v128_t x2 = wasm_v128_load(x + i + 4);
-    const v128_t x3 = wasm_v128_load(x + i + 6);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
-    const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + i + 4, y2);
-    wasm_v128_store(y + i + 6, y3);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 8)) {
+    for (; n - i >= 8; i += 8) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 2);
+      const v128_t x2 = wasm_v128_load(x + i + 4);
+      const v128_t x3 = wasm_v128_load(x + i + 6);
+      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
+      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
+      const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
+      const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i + 4, y2);
+      wasm_v128_store(y + i + 6, y3);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -50,7 +53,7 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x8(size_t n, const double* x,
     const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
     wasm_v128_store64_lane(y + i, y0, 0);

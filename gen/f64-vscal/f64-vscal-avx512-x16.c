@@ -16,19 +16,22 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__avx512_x16(size_t n, const double* x, 
   const __m512d s_lanes = _mm512_set1_pd(s);
 
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i);
-      const __m512d y0 = _mm512_mul_pd(x0, s_lanes);
-      _mm512_storeu_pd(y + i, y0);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 16)) {
+    for (; n - i >= 16; i += 16) {
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i);
+        const __m512d y0 = _mm512_mul_pd(x0, s_lanes);
+        _mm512_storeu_pd(y + i, y0);
+      }
+      {
+        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
+        const __m512d y0 = _mm512_mul_pd(x0, s_lanes);
+        _mm512_storeu_pd(y + i + 8, y0);
+      }
     }
-    {
-      const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-      const __m512d y0 = _mm512_mul_pd(x0, s_lanes);
-      _mm512_storeu_pd(y + i + 8, y0);
-    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -37,7 +40,7 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__avx512_x16(size_t n, const double* x, 
     const __m512d y1 = _mm512_mul_pd(x1, s_lanes);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + n - 8, y1);
-  } else {
+  } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d y0 = _mm512_mul_pd(x0, s_lanes);
     _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);

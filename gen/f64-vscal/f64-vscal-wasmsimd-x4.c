@@ -15,15 +15,18 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x,
   const v128_t s_lanes = wasm_f64x2_splat(s);
 
   size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 2);
-    const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
-    const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
+  // Short vectors, where every jump shows, go straight on.
+  if (KILN_OUT_OF_LINE(n >= 4)) {
+    for (; n - i >= 4; i += 4) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 2);
+      const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
+      const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 2, y1);
+    }
+    if (i == n) return;
   }
-  if (i == n) return;
   // The rest from both ends, which may overlap each other.
   if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -32,7 +35,7 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x,
     const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + n - 2, y1);
-  } else {
+  } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
     wasm_v128_store64_lane(y + i, y0, 0);

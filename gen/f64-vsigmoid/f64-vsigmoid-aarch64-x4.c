@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class plain.
+// Error at most 3 ULP. Class plain. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -84,18 +84,18 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t_squared0)), coth0);
     const float64x2_t a1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_1, t_squared1)), coth0);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
-    const float64x2_t numerator1 = vaddq_f64(a1, t1);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
+    const float64x2_t sum1 = vaddq_f64(a1, t1);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t difference1 = vsubq_f64(a1, t1);
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
-        difference0)), numerator0);
+        difference0)), sum0);
     const float64x2_t denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted1),
-        difference1)), numerator1);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y1 = vdivq_f64(numerator1, denominator1);
+        difference1)), sum1);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
+    const float64x2_t y1 = vdivq_f64(sum1, denominator1);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + i + 2, y1);
   }
@@ -121,12 +121,12 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner2_0, t_squared0)), coth2);
     const float64x2_t a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t_squared0)), coth0);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
-        difference0)), numerator0);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
+        difference0)), sum0);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
     vst1q_f64(y + i, y0);
   }
   if (i != n) {
@@ -151,12 +151,12 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner2_0, t_squared0)), coth2);
     const float64x2_t a0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(horner1_0, t_squared0)), coth0);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
-        difference0)), numerator0);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
+        difference0)), sum0);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
     vst1q_lane_f64(y + i, y0, 0);
   }
 }

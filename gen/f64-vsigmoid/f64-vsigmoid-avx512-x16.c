@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -65,16 +65,14 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner1_1 = _mm512_fmadd_pd(horner2_1, t_squared1, coth2);
     const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
     const __m512d a1 = _mm512_fmadd_pd(horner1_1, t_squared1, coth0);
-    const __m512d numerator0 = _mm512_add_pd(a0, t0);
-    const __m512d numerator1 = _mm512_add_pd(a1, t1);
+    const __m512d sum0 = _mm512_add_pd(a0, t0);
+    const __m512d sum1 = _mm512_add_pd(a1, t1);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d difference1 = _mm512_sub_pd(a1, t1);
-    const __m512d denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, numerator0);
-    const __m512d denominator1 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, numerator1);
-    const __m512d y0 = _mm512_div_pd(numerator0, denominator0);
-    const __m512d y1 = _mm512_div_pd(numerator1, denominator1);
+    const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
+    const __m512d denominator1 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, sum1);
+    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
+    const __m512d y1 = _mm512_div_pd(sum1, denominator1);
     _mm512_storeu_pd(y + i, y0);
     _mm512_storeu_pd(y + i + 8, y1);
   }
@@ -93,11 +91,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
     const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
-    const __m512d numerator0 = _mm512_add_pd(a0, t0);
+    const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
-    const __m512d denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, numerator0);
-    const __m512d y0 = _mm512_div_pd(numerator0, denominator0);
+    const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
+    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
     _mm512_storeu_pd(y + i, y0);
   }
   if (i != n) {
@@ -115,11 +112,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
     const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
-    const __m512d numerator0 = _mm512_add_pd(a0, t0);
+    const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
-    const __m512d denominator0 =
-        _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, numerator0);
-    const __m512d y0 = _mm512_div_pd(numerator0, denominator0);
+    const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
+    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
     _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
   }
 }

@@ -15,24 +15,24 @@ static const kiln_kernel kiln_f64_vsigmoid_kernels[] = {
      2, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4", "f64-vsigmoid", "f64", "wasmrelaxed",
-     (kiln_function)kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4,
-     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 3.0 : 3.0, NULL},
     {"kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8", "f64-vsigmoid", "f64", "wasmrelaxed",
      (kiln_function)kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
      8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 3.0 : 3.0, NULL},
+    {"kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4", "f64-vsigmoid", "f64", "wasmrelaxed",
+     (kiln_function)kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4,
+     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
+     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 3.0 : 3.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f64_vsigmoid_ukernel__wasmsimd_x4", "f64-vsigmoid", "f64", "wasmsimd",
-     (kiln_function)kiln_f64_vsigmoid_ukernel__wasmsimd_x4,
-     KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f64_vsigmoid_ukernel__wasmsimd_x8", "f64-vsigmoid", "f64", "wasmsimd",
      (kiln_function)kiln_f64_vsigmoid_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
+    {"kiln_f64_vsigmoid_ukernel__wasmsimd_x4", "f64-vsigmoid", "f64", "wasmsimd",
+     (kiln_function)kiln_f64_vsigmoid_ukernel__wasmsimd_x4,
+     KILN_CPU_WASMSIMD,
+     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 3.0, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f64_vsigmoid_ukernel__sve_x2v", "f64-vsigmoid", "f64", "sve",

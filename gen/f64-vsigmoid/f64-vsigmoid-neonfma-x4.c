@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -60,16 +60,14 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x4(size_t n, const double* 
     const float64x2_t horner1_1 = vfmaq_f64(coth2, horner2_1, t_squared1);
     const float64x2_t a0 = vfmaq_f64(coth0, horner1_0, t_squared0);
     const float64x2_t a1 = vfmaq_f64(coth0, horner1_1, t_squared1);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
-    const float64x2_t numerator1 = vaddq_f64(a1, t1);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
+    const float64x2_t sum1 = vaddq_f64(a1, t1);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t difference1 = vsubq_f64(a1, t1);
-    const float64x2_t denominator0 =
-        vfmaq_f64(numerator0, kiln_aarch64_f64_pow2(shifted0), difference0);
-    const float64x2_t denominator1 =
-        vfmaq_f64(numerator1, kiln_aarch64_f64_pow2(shifted1), difference1);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y1 = vdivq_f64(numerator1, denominator1);
+    const float64x2_t denominator0 = vfmaq_f64(sum0, kiln_aarch64_f64_pow2(shifted0), difference0);
+    const float64x2_t denominator1 = vfmaq_f64(sum1, kiln_aarch64_f64_pow2(shifted1), difference1);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
+    const float64x2_t y1 = vdivq_f64(sum1, denominator1);
     vst1q_f64(y + i, y0);
     vst1q_f64(y + i + 2, y1);
   }
@@ -87,11 +85,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x4(size_t n, const double* 
     const float64x2_t horner2_0 = vfmaq_f64(coth4, horner3_0, t_squared0);
     const float64x2_t horner1_0 = vfmaq_f64(coth2, horner2_0, t_squared0);
     const float64x2_t a0 = vfmaq_f64(coth0, horner1_0, t_squared0);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
-    const float64x2_t denominator0 =
-        vfmaq_f64(numerator0, kiln_aarch64_f64_pow2(shifted0), difference0);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
+    const float64x2_t denominator0 = vfmaq_f64(sum0, kiln_aarch64_f64_pow2(shifted0), difference0);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
     vst1q_f64(y + i, y0);
   }
   if (i != n) {
@@ -108,11 +105,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x4(size_t n, const double* 
     const float64x2_t horner2_0 = vfmaq_f64(coth4, horner3_0, t_squared0);
     const float64x2_t horner1_0 = vfmaq_f64(coth2, horner2_0, t_squared0);
     const float64x2_t a0 = vfmaq_f64(coth0, horner1_0, t_squared0);
-    const float64x2_t numerator0 = vaddq_f64(a0, t0);
+    const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
-    const float64x2_t denominator0 =
-        vfmaq_f64(numerator0, kiln_aarch64_f64_pow2(shifted0), difference0);
-    const float64x2_t y0 = vdivq_f64(numerator0, denominator0);
+    const float64x2_t denominator0 = vfmaq_f64(sum0, kiln_aarch64_f64_pow2(shifted0), difference0);
+    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
     vst1q_lane_f64(y + i, y0, 0);
   }
 }

@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class plain.
+// Error at most 3 ULP. Class plain. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -87,16 +87,16 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x2(size_t n, const double* x
     const double horner1_1 = kiln_scalar_f64_rounded(horner2_1 * t_squared1) + coth2;
     const double a0 = kiln_scalar_f64_rounded(horner1_0 * t_squared0) + coth0;
     const double a1 = kiln_scalar_f64_rounded(horner1_1 * t_squared1) + coth0;
-    const double numerator0 = a0 + t0;
-    const double numerator1 = a1 + t1;
+    const double sum0 = a0 + t0;
+    const double sum1 = a1 + t1;
     const double difference0 = a0 - t0;
     const double difference1 = a1 - t1;
     const double denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + numerator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
     const double denominator1 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted1) * difference1) + numerator1;
-    const double y0 = numerator0 / denominator0;
-    const double y1 = numerator1 / denominator1;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted1) * difference1) + sum1;
+    const double y0 = sum0 / denominator0;
+    const double y1 = sum1 / denominator1;
     y[i] = y0;
     y[i + 1] = y1;
   }
@@ -116,11 +116,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x2(size_t n, const double* x
     const double horner2_0 = kiln_scalar_f64_rounded(horner3_0 * t_squared0) + coth4;
     const double horner1_0 = kiln_scalar_f64_rounded(horner2_0 * t_squared0) + coth2;
     const double a0 = kiln_scalar_f64_rounded(horner1_0 * t_squared0) + coth0;
-    const double numerator0 = a0 + t0;
+    const double sum0 = a0 + t0;
     const double difference0 = a0 - t0;
     const double denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + numerator0;
-    const double y0 = numerator0 / denominator0;
+        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
+    const double y0 = sum0 / denominator0;
     y[i] = y0;
   }
 }

@@ -35,6 +35,11 @@ static const kiln_spec_example f64_vsigmoid_examples[] = {
     {{NAN}, {NAN}, 0.0},
 };
 
+static const kiln_spec_worst f64_vsigmoid_worst[] = {
+    {KILN_CLASS_PLAIN, -29.807282135059765, 2.447},
+    {KILN_CLASS_FMA, -29.807282135059765, 2.447},
+};
+
 const kiln_spec kiln_f64_vsigmoid_spec = {
     .op = "f64-vsigmoid",
     .type = "f64",
@@ -49,6 +54,8 @@ const kiln_spec kiln_f64_vsigmoid_spec = {
     .odd = 0,
     .examples = f64_vsigmoid_examples,
     .example_count = 7,
+    .worst = f64_vsigmoid_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f64_vsigmoid,
     .prepare = f64_vsigmoid_prepare,
     .run = f64_vsigmoid_run,

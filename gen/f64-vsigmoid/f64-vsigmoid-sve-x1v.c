@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -52,11 +52,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x1v(size_t n, const double* x, 
     const svfloat64_t horner2_0 = svmad_x(svptrue_b64(), horner3_0, t_squared0, coth4);
     const svfloat64_t horner1_0 = svmad_x(svptrue_b64(), horner2_0, t_squared0, coth2);
     const svfloat64_t a0 = svmad_x(svptrue_b64(), horner1_0, t_squared0, coth0);
-    const svfloat64_t numerator0 = svadd_x(svptrue_b64(), a0, t0);
+    const svfloat64_t sum0 = svadd_x(svptrue_b64(), a0, t0);
     const svfloat64_t difference0 = svsub_x(svptrue_b64(), a0, t0);
     const svfloat64_t denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, numerator0);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
+    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
     svst1(svwhilelt_b64_u64(0, count), y + i, y0);
   }
 }

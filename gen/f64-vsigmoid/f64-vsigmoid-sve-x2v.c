@@ -3,7 +3,7 @@
 //
 // y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 //
-// Error at most 3 ULP. Class fma.
+// Error at most 3 ULP. Class fma. Worst found: 2.45, at -29.807282135059765.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
@@ -65,16 +65,16 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x2v(size_t n, const double* x, 
     const svfloat64_t horner1_1 = svmad_x(svptrue_b64(), horner2_1, t_squared1, coth2);
     const svfloat64_t a0 = svmad_x(svptrue_b64(), horner1_0, t_squared0, coth0);
     const svfloat64_t a1 = svmad_x(svptrue_b64(), horner1_1, t_squared1, coth0);
-    const svfloat64_t numerator0 = svadd_x(svptrue_b64(), a0, t0);
-    const svfloat64_t numerator1 = svadd_x(svptrue_b64(), a1, t1);
+    const svfloat64_t sum0 = svadd_x(svptrue_b64(), a0, t0);
+    const svfloat64_t sum1 = svadd_x(svptrue_b64(), a1, t1);
     const svfloat64_t difference0 = svsub_x(svptrue_b64(), a0, t0);
     const svfloat64_t difference1 = svsub_x(svptrue_b64(), a1, t1);
     const svfloat64_t denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, numerator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
     const svfloat64_t denominator1 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted1), difference1, numerator1);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
-    const svfloat64_t y1 = svdiv_x(svptrue_b64(), numerator1, denominator1);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted1), difference1, sum1);
+    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
+    const svfloat64_t y1 = svdiv_x(svptrue_b64(), sum1, denominator1);
     svst1(svptrue_b64(), y + i, y0);
     svst1(svptrue_b64(), y + i + lanes, y1);
   }
@@ -94,11 +94,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x2v(size_t n, const double* x, 
     const svfloat64_t horner2_0 = svmad_x(svptrue_b64(), horner3_0, t_squared0, coth4);
     const svfloat64_t horner1_0 = svmad_x(svptrue_b64(), horner2_0, t_squared0, coth2);
     const svfloat64_t a0 = svmad_x(svptrue_b64(), horner1_0, t_squared0, coth0);
-    const svfloat64_t numerator0 = svadd_x(svptrue_b64(), a0, t0);
+    const svfloat64_t sum0 = svadd_x(svptrue_b64(), a0, t0);
     const svfloat64_t difference0 = svsub_x(svptrue_b64(), a0, t0);
     const svfloat64_t denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, numerator0);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
+        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
+    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
     svst1(svwhilelt_b64_u64(0, count), y + i, y0);
   }
 }

@@ -55,16 +55,16 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
     const v128_t horner1_1 = wasm_f64x2_relaxed_madd(horner2_1, t_squared1, coth2);
     const v128_t a0 = wasm_f64x2_relaxed_madd(horner1_0, t_squared0, coth0);
     const v128_t a1 = wasm_f64x2_relaxed_madd(horner1_1, t_squared1, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
-    const v128_t numerator1 = wasm_f64x2_add(a1, t1);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum1 = wasm_f64x2_add(a1, t1);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t difference1 = wasm_f64x2_sub(a1, t1);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
     const v128_t denominator1 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted1, 52), difference1, numerator1);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f64x2_div(numerator1, denominator1);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted1, 52), difference1, sum1);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
+    const v128_t y1 = wasm_f64x2_div(sum1, denominator1);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 2, y1);
   }
@@ -83,11 +83,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
     const v128_t horner2_0 = wasm_f64x2_relaxed_madd(horner3_0, t_squared0, coth4);
     const v128_t horner1_0 = wasm_f64x2_relaxed_madd(horner2_0, t_squared0, coth2);
     const v128_t a0 = wasm_f64x2_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -105,11 +105,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
     const v128_t horner2_0 = wasm_f64x2_relaxed_madd(horner3_0, t_squared0, coth4);
     const v128_t horner1_0 = wasm_f64x2_relaxed_madd(horner2_0, t_squared0, coth2);
     const v128_t a0 = wasm_f64x2_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
     wasm_v128_store64_lane(y + i, y0, 0);
   }
 }

@@ -83,26 +83,26 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const doub
     const v128_t a1 = wasm_f64x2_relaxed_madd(horner1_1, t_squared1, coth0);
     const v128_t a2 = wasm_f64x2_relaxed_madd(horner1_2, t_squared2, coth0);
     const v128_t a3 = wasm_f64x2_relaxed_madd(horner1_3, t_squared3, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
-    const v128_t numerator1 = wasm_f64x2_add(a1, t1);
-    const v128_t numerator2 = wasm_f64x2_add(a2, t2);
-    const v128_t numerator3 = wasm_f64x2_add(a3, t3);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum1 = wasm_f64x2_add(a1, t1);
+    const v128_t sum2 = wasm_f64x2_add(a2, t2);
+    const v128_t sum3 = wasm_f64x2_add(a3, t3);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t difference1 = wasm_f64x2_sub(a1, t1);
     const v128_t difference2 = wasm_f64x2_sub(a2, t2);
     const v128_t difference3 = wasm_f64x2_sub(a3, t3);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
     const v128_t denominator1 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted1, 52), difference1, numerator1);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted1, 52), difference1, sum1);
     const v128_t denominator2 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted2, 52), difference2, numerator2);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted2, 52), difference2, sum2);
     const v128_t denominator3 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted3, 52), difference3, numerator3);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y1 = wasm_f64x2_div(numerator1, denominator1);
-    const v128_t y2 = wasm_f64x2_div(numerator2, denominator2);
-    const v128_t y3 = wasm_f64x2_div(numerator3, denominator3);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted3, 52), difference3, sum3);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
+    const v128_t y1 = wasm_f64x2_div(sum1, denominator1);
+    const v128_t y2 = wasm_f64x2_div(sum2, denominator2);
+    const v128_t y3 = wasm_f64x2_div(sum3, denominator3);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 2, y1);
     wasm_v128_store(y + i + 4, y2);
@@ -123,11 +123,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const doub
     const v128_t horner2_0 = wasm_f64x2_relaxed_madd(horner3_0, t_squared0, coth4);
     const v128_t horner1_0 = wasm_f64x2_relaxed_madd(horner2_0, t_squared0, coth2);
     const v128_t a0 = wasm_f64x2_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
@@ -145,11 +145,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x8(size_t n, const doub
     const v128_t horner2_0 = wasm_f64x2_relaxed_madd(horner3_0, t_squared0, coth4);
     const v128_t horner1_0 = wasm_f64x2_relaxed_madd(horner2_0, t_squared0, coth2);
     const v128_t a0 = wasm_f64x2_relaxed_madd(horner1_0, t_squared0, coth0);
-    const v128_t numerator0 = wasm_f64x2_add(a0, t0);
+    const v128_t sum0 = wasm_f64x2_add(a0, t0);
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
-        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, numerator0);
-    const v128_t y0 = wasm_f64x2_div(numerator0, denominator0);
+        wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
+    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
     wasm_v128_store64_lane(y + i, y0, 0);
   }
 }

@@ -150,18 +150,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
     const __m256 r_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_1, r_t_squared1)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
-    const __m256 r_numerator1 = _mm256_add_ps(r_a1, r_t1);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum1 = _mm256_add_ps(r_a1, r_t1);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_difference1 = _mm256_sub_ps(r_a1, r_t1);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
+        r_difference0)), r_sum0);
     const __m256 r_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted1),
-        r_difference1)), r_numerator1);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
-    const __m256 r1 = _mm256_div_ps(r_numerator1, r_denominator1);
+        r_difference1)), r_sum1);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
+    const __m256 r1 = _mm256_div_ps(r_sum1, r_denominator1);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_x1 = _mm256_add_ps(xz1, hz1);
     const __m256 z_stretched0 = _mm256_add_ps(z_x0, z_x0);
@@ -194,18 +194,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
     const __m256 z_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_1, z_t_squared1)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
-    const __m256 z_numerator1 = _mm256_add_ps(z_a1, z_t1);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum1 = _mm256_add_ps(z_a1, z_t1);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_difference1 = _mm256_sub_ps(z_a1, z_t1);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m256 z_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
-    const __m256 z1 = _mm256_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
+    const __m256 z1 = _mm256_div_ps(z_sum1, z_denominator1);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 candidate_input1 =
@@ -293,12 +293,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, r_t_squared0)), coth2);
     const __m256 r_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_stretched0 = _mm256_add_ps(z_x0, z_x0);
     const __m256 z_clamped0 =
@@ -315,12 +315,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, z_t_squared0)), coth2);
     const __m256 z_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 n_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(candidate_input0));
@@ -375,12 +375,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, r_t_squared0)), coth2);
     const __m256 r_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_stretched0 = _mm256_add_ps(z_x0, z_x0);
     const __m256 z_clamped0 =
@@ -397,12 +397,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, z_t_squared0)), coth2);
     const __m256 z_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 n_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(candidate_input0));

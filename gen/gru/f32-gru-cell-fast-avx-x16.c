@@ -121,18 +121,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
     const __m256 r_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n1, minus_step)), r_clamped1);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
-    const __m256 r_numerator1 = _mm256_add_ps(coth0, r_t1);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum1 = _mm256_add_ps(coth0, r_t1);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_difference1 = _mm256_sub_ps(coth0, r_t1);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
+        r_difference0)), r_sum0);
     const __m256 r_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted1),
-        r_difference1)), r_numerator1);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
-    const __m256 r1 = _mm256_div_ps(r_numerator1, r_denominator1);
+        r_difference1)), r_sum1);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
+    const __m256 r1 = _mm256_div_ps(r_sum1, r_denominator1);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_x1 = _mm256_add_ps(xz1, hz1);
     const __m256 z_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, z_x0));
@@ -147,18 +147,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
     const __m256 z_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n1, minus_step)), z_clamped1);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
-    const __m256 z_numerator1 = _mm256_add_ps(coth0, z_t1);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum1 = _mm256_add_ps(coth0, z_t1);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_difference1 = _mm256_sub_ps(coth0, z_t1);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m256 z_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
-    const __m256 z1 = _mm256_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
+    const __m256 z1 = _mm256_div_ps(z_sum1, z_denominator1);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 candidate_input1 =
@@ -228,12 +228,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
     const __m256 r_n0 = _mm256_sub_ps(r_shifted0, magic);
     const __m256 r_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, z_x0));
     const __m256 z_shifted0 =
@@ -241,12 +241,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
     const __m256 z_n0 = _mm256_sub_ps(z_shifted0, magic);
     const __m256 z_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 n_x_squared0 =
@@ -288,12 +288,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
     const __m256 r_n0 = _mm256_sub_ps(r_shifted0, magic);
     const __m256 r_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 z_x0 = _mm256_add_ps(xz0, hz0);
     const __m256 z_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, z_x0));
     const __m256 z_shifted0 =
@@ -301,12 +301,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx_x16(size_t n, const float*
     const __m256 z_n0 = _mm256_sub_ps(z_shifted0, magic);
     const __m256 z_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r0, hn0)), xn0);
     const __m256 n_x_squared0 =

@@ -150,18 +150,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
     const float32x4_t r_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step)), r_clamped1);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_numerator1 = vaddq_f32(coth0, r_t1);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
+        r_sum0);
     const float32x4_t r_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted1), r_difference1)),
-        r_numerator1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+        r_sum1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
@@ -176,18 +176,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
     const float32x4_t z_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n1, minus_step)), z_clamped1);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_numerator1 = vaddq_f32(coth0, z_t1);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum1 = vaddq_f32(coth0, z_t1);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_difference1 = vsubq_f32(coth0, z_t1);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
+        z_sum0);
     const float32x4_t z_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted1), z_difference1)),
-        z_numerator1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_numerator1, z_denominator1);
+        z_sum1);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
     const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
     const float32x4_t candidate_input1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r1, hn1)), xn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -249,12 +249,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        r_sum0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
     const float32x4_t z_shifted0 =
@@ -262,12 +262,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        z_sum0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
@@ -305,12 +305,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        r_sum0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
     const float32x4_t z_shifted0 =
@@ -318,12 +318,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        z_sum0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);

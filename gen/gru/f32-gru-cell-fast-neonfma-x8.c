@@ -135,16 +135,16 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
     const float32x4_t r_t1 = vfmaq_f32(r_clamped1, r_n1, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_numerator1 = vaddq_f32(coth0, r_t1);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
     const float32x4_t r_denominator1 =
-        vfmaq_f32(r_numerator1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+        vfmaq_f32(r_sum1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
@@ -155,16 +155,16 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t z_n1 = vsubq_f32(z_shifted1, magic);
     const float32x4_t z_t0 = vfmaq_f32(z_clamped0, z_n0, minus_step);
     const float32x4_t z_t1 = vfmaq_f32(z_clamped1, z_n1, minus_step);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_numerator1 = vaddq_f32(coth0, z_t1);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum1 = vaddq_f32(coth0, z_t1);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_difference1 = vsubq_f32(coth0, z_t1);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
     const float32x4_t z_denominator1 =
-        vfmaq_f32(z_numerator1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_numerator1, z_denominator1);
+        vfmaq_f32(z_sum1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
     const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
     const float32x4_t candidate_input1 = vfmaq_f32(xn1, r1, hn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -216,21 +216,21 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
     const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 = vfmaq_f32(z_clamped0, z_n0, minus_step);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
@@ -262,21 +262,21 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neonfma_x8(size_t n, const flo
     const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
     const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
     const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 = vfmaq_f32(z_clamped0, z_n0, minus_step);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);

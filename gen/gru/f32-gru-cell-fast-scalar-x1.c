@@ -87,22 +87,22 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__scalar_x1(size_t n, const floa
     const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
     const float r_n0 = r_shifted0 - magic;
     const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step) + r_clamped0;
-    const float r_numerator0 = coth0 + r_t0;
+    const float r_sum0 = coth0 + r_t0;
     const float r_difference0 = coth0 - r_t0;
     const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_numerator0;
-    const float r0 = r_numerator0 / r_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+    const float r0 = r_sum0 / r_denominator0;
     const float z_x0 = xz0 + hz0;
     const float z_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_x0, saturated_low), saturated_high);
     const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
     const float z_n0 = z_shifted0 - magic;
     const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step) + z_clamped0;
-    const float z_numerator0 = coth0 + z_t0;
+    const float z_sum0 = coth0 + z_t0;
     const float z_difference0 = coth0 - z_t0;
     const float z_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_numerator0;
-    const float z0 = z_numerator0 / z_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+    const float z0 = z_sum0 / z_denominator0;
     const float candidate_input0 = kiln_scalar_f32_rounded(r0 * hn0) + xn0;
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const float n_x_squared0 =

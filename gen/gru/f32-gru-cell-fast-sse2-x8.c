@@ -107,18 +107,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__sse2_x8(size_t n, const float*
     const __m128 r_n1 = _mm_sub_ps(r_shifted1, magic);
     const __m128 r_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step)), r_clamped0);
     const __m128 r_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step)), r_clamped1);
-    const __m128 r_numerator0 = _mm_add_ps(coth0, r_t0);
-    const __m128 r_numerator1 = _mm_add_ps(coth0, r_t1);
+    const __m128 r_sum0 = _mm_add_ps(coth0, r_t0);
+    const __m128 r_sum1 = _mm_add_ps(coth0, r_t1);
     const __m128 r_difference0 = _mm_sub_ps(coth0, r_t0);
     const __m128 r_difference1 = _mm_sub_ps(coth0, r_t1);
     const __m128 r_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
+        r_difference0)), r_sum0);
     const __m128 r_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted1),
-        r_difference1)), r_numerator1);
-    const __m128 r0 = _mm_div_ps(r_numerator0, r_denominator0);
-    const __m128 r1 = _mm_div_ps(r_numerator1, r_denominator1);
+        r_difference1)), r_sum1);
+    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
+    const __m128 r1 = _mm_div_ps(r_sum1, r_denominator1);
     const __m128 z_x0 = _mm_add_ps(xz0, hz0);
     const __m128 z_x1 = _mm_add_ps(xz1, hz1);
     const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
@@ -131,18 +131,18 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__sse2_x8(size_t n, const float*
     const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
     const __m128 z_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step)), z_clamped1);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
-    const __m128 z_numerator1 = _mm_add_ps(coth0, z_t1);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum1 = _mm_add_ps(coth0, z_t1);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_difference1 = _mm_sub_ps(coth0, z_t1);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m128 z_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
-    const __m128 z1 = _mm_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+    const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
     const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
     const __m128 candidate_input1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r1, hn1)), xn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -203,24 +203,24 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__sse2_x8(size_t n, const float*
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
     const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
     const __m128 r_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m128 r_numerator0 = _mm_add_ps(coth0, r_t0);
+    const __m128 r_sum0 = _mm_add_ps(coth0, r_t0);
     const __m128 r_difference0 = _mm_sub_ps(coth0, r_t0);
     const __m128 r_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m128 r0 = _mm_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
     const __m128 z_x0 = _mm_add_ps(xz0, hz0);
     const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
     const __m128 z_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
     const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
     const __m128 n_x_squared0 =
         _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
@@ -257,24 +257,24 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__sse2_x8(size_t n, const float*
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
     const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
     const __m128 r_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m128 r_numerator0 = _mm_add_ps(coth0, r_t0);
+    const __m128 r_sum0 = _mm_add_ps(coth0, r_t0);
     const __m128 r_difference0 = _mm_sub_ps(coth0, r_t0);
     const __m128 r_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m128 r0 = _mm_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
     const __m128 z_x0 = _mm_add_ps(xz0, hz0);
     const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
     const __m128 z_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
     const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
     const __m128 n_x_squared0 =
         _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));

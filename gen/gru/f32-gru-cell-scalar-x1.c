@@ -108,11 +108,11 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__scalar_x1(size_t n, const float* xz
     const float r_t_squared0 = r_t0 * r_t0;
     const float r_horner1_0 = kiln_scalar_f32_rounded(coth4 * r_t_squared0) + coth2;
     const float r_a0 = kiln_scalar_f32_rounded(r_horner1_0 * r_t_squared0) + coth0;
-    const float r_numerator0 = r_a0 + r_t0;
+    const float r_sum0 = r_a0 + r_t0;
     const float r_difference0 = r_a0 - r_t0;
     const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_numerator0;
-    const float r0 = r_numerator0 / r_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+    const float r0 = r_sum0 / r_denominator0;
     const float z_x0 = xz0 + hz0;
     const float z_stretched0 = z_x0 + z_x0;
     const float z_clamped0 =
@@ -125,11 +125,11 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__scalar_x1(size_t n, const float* xz
     const float z_t_squared0 = z_t0 * z_t0;
     const float z_horner1_0 = kiln_scalar_f32_rounded(coth4 * z_t_squared0) + coth2;
     const float z_a0 = kiln_scalar_f32_rounded(z_horner1_0 * z_t_squared0) + coth0;
-    const float z_numerator0 = z_a0 + z_t0;
+    const float z_sum0 = z_a0 + z_t0;
     const float z_difference0 = z_a0 - z_t0;
     const float z_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_numerator0;
-    const float z0 = z_numerator0 / z_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+    const float z0 = z_sum0 / z_denominator0;
     const float candidate_input0 = kiln_scalar_f32_rounded(r0 * hn0) + xn0;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.

@@ -75,11 +75,11 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sve_x1v(size_t n, const float* xz, 
     const svfloat32_t r_t_squared0 = svmul_x(svptrue_b32(), r_t0, r_t0);
     const svfloat32_t r_horner1_0 = svmad_x(svptrue_b32(), coth4, r_t_squared0, coth2);
     const svfloat32_t r_a0 = svmad_x(svptrue_b32(), r_horner1_0, r_t_squared0, coth0);
-    const svfloat32_t r_numerator0 = svadd_x(svptrue_b32(), r_a0, r_t0);
+    const svfloat32_t r_sum0 = svadd_x(svptrue_b32(), r_a0, r_t0);
     const svfloat32_t r_difference0 = svsub_x(svptrue_b32(), r_a0, r_t0);
     const svfloat32_t r_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const svfloat32_t r0 = svdiv_x(svptrue_b32(), r_numerator0, r_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const svfloat32_t r0 = svdiv_x(svptrue_b32(), r_sum0, r_denominator0);
     const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
     const svfloat32_t z_stretched0 = svadd_x(svptrue_b32(), z_x0, z_x0);
     const svfloat32_t z_clamped0 =
@@ -91,11 +91,11 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sve_x1v(size_t n, const float* xz, 
     const svfloat32_t z_t_squared0 = svmul_x(svptrue_b32(), z_t0, z_t0);
     const svfloat32_t z_horner1_0 = svmad_x(svptrue_b32(), coth4, z_t_squared0, coth2);
     const svfloat32_t z_a0 = svmad_x(svptrue_b32(), z_horner1_0, z_t_squared0, coth0);
-    const svfloat32_t z_numerator0 = svadd_x(svptrue_b32(), z_a0, z_t0);
+    const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), z_a0, z_t0);
     const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), z_a0, z_t0);
     const svfloat32_t z_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_numerator0, z_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
     const svfloat32_t candidate_input0 = svmad_x(svptrue_b32(), r0, hn0, xn0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.

@@ -116,18 +116,18 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx_x16(size_t n, const float* xr,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
     const __m256 r_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_1, r_t_squared1)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
-    const __m256 r_numerator1 = _mm256_add_ps(r_a1, r_t1);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum1 = _mm256_add_ps(r_a1, r_t1);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_difference1 = _mm256_sub_ps(r_a1, r_t1);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
+        r_difference0)), r_sum0);
     const __m256 r_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted1),
-        r_difference1)), r_numerator1);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
-    const __m256 r1 = _mm256_div_ps(r_numerator1, r_denominator1);
+        r_difference1)), r_sum1);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
+    const __m256 r1 = _mm256_div_ps(r_sum1, r_denominator1);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
     _mm256_storeu_ps(h + i, h0);
@@ -153,12 +153,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx_x16(size_t n, const float* xr,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, r_t_squared0)), coth2);
     const __m256 r_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     _mm256_storeu_ps(h + i, h0);
   }
@@ -182,12 +182,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx_x16(size_t n, const float* xr,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, r_t_squared0)), coth2);
     const __m256 r_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     kiln_avx_f32_store_partial(h, i, n - i, h0);
   }

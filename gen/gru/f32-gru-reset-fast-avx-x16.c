@@ -95,18 +95,18 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
     const __m256 r_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n1, minus_step)), r_clamped1);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
-    const __m256 r_numerator1 = _mm256_add_ps(coth0, r_t1);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum1 = _mm256_add_ps(coth0, r_t1);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_difference1 = _mm256_sub_ps(coth0, r_t1);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
+        r_difference0)), r_sum0);
     const __m256 r_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted1),
-        r_difference1)), r_numerator1);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
-    const __m256 r1 = _mm256_div_ps(r_numerator1, r_denominator1);
+        r_difference1)), r_sum1);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
+    const __m256 r1 = _mm256_div_ps(r_sum1, r_denominator1);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
     _mm256_storeu_ps(h + i, h0);
@@ -123,12 +123,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float
     const __m256 r_n0 = _mm256_sub_ps(r_shifted0, magic);
     const __m256 r_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     _mm256_storeu_ps(h + i, h0);
   }
@@ -143,12 +143,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float
     const __m256 r_n0 = _mm256_sub_ps(r_shifted0, magic);
     const __m256 r_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(r_n0, minus_step)), r_clamped0);
-    const __m256 r_numerator0 = _mm256_add_ps(coth0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(coth0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(coth0, r_t0);
     const __m256 r_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(r_shifted0),
-        r_difference0)), r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        r_difference0)), r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     kiln_avx_f32_store_partial(h, i, n - i, h0);
   }

@@ -48,16 +48,16 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 r_n1 = _mm512_sub_ps(r_shifted1, magic);
     const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
     const __m512 r_t1 = _mm512_fmadd_ps(r_n1, minus_step, r_clamped1);
-    const __m512 r_numerator0 = _mm512_add_ps(coth0, r_t0);
-    const __m512 r_numerator1 = _mm512_add_ps(coth0, r_t1);
+    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
+    const __m512 r_sum1 = _mm512_add_ps(coth0, r_t1);
     const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
     const __m512 r_difference1 = _mm512_sub_ps(coth0, r_t1);
     const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
     const __m512 r_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_numerator1);
-    const __m512 r0 = _mm512_div_ps(r_numerator0, r_denominator0);
-    const __m512 r1 = _mm512_div_ps(r_numerator1, r_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_sum1);
+    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
+    const __m512 r1 = _mm512_div_ps(r_sum1, r_denominator1);
     const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
     const __m512 h1 = _mm512_mul_ps(r1, h_prev1);
     _mm512_storeu_ps(h + i, h0);
@@ -72,11 +72,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
     const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
     const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-    const __m512 r_numerator0 = _mm512_add_ps(coth0, r_t0);
+    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
     const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
     const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const __m512 r0 = _mm512_div_ps(r_numerator0, r_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
     const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
     _mm512_storeu_ps(h + i, h0);
   }
@@ -89,11 +89,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
     const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
     const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-    const __m512 r_numerator0 = _mm512_add_ps(coth0, r_t0);
+    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
     const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
     const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const __m512 r0 = _mm512_div_ps(r_numerator0, r_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
     const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
   }

@@ -105,18 +105,18 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x8(size_t n, const float
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
     const float32x4_t r_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step)), r_clamped1);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_numerator1 = vaddq_f32(coth0, r_t1);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
+        r_sum0);
     const float32x4_t r_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted1), r_difference1)),
-        r_numerator1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+        r_sum1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     const float32x4_t h1 = vmulq_f32(r1, h_prev1);
     vst1q_f32(h + i, h0);
@@ -133,12 +133,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x8(size_t n, const float
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        r_sum0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     vst1q_f32(h + i, h0);
   }
@@ -153,12 +153,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x8(size_t n, const float
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_numerator0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        r_sum0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
   }

@@ -90,16 +90,16 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neonfma_x8(size_t n, const fl
     const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
     const float32x4_t r_t1 = vfmaq_f32(r_clamped1, r_n1, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_numerator1 = vaddq_f32(coth0, r_t1);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
     const float32x4_t r_denominator1 =
-        vfmaq_f32(r_numerator1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_numerator1, r_denominator1);
+        vfmaq_f32(r_sum1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     const float32x4_t h1 = vmulq_f32(r1, h_prev1);
     vst1q_f32(h + i, h0);
@@ -114,11 +114,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neonfma_x8(size_t n, const fl
     const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     vst1q_f32(h + i, h0);
   }
@@ -131,11 +131,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neonfma_x8(size_t n, const fl
     const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
     const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
     const float32x4_t r_t0 = vfmaq_f32(r_clamped0, r_n0, minus_step);
-    const float32x4_t r_numerator0 = vaddq_f32(coth0, r_t0);
+    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
     const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
     const float32x4_t r_denominator0 =
-        vfmaq_f32(r_numerator0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_numerator0, r_denominator0);
+        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
     const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
   }

@@ -55,11 +55,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float
     const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t r_t0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t r_numerator0 = __riscv_vfadd(coth0, r_t0, SIZE_MAX);
+    const vfloat32m2_t r_sum0 = __riscv_vfadd(coth0, r_t0, SIZE_MAX);
     const vfloat32m2_t r_difference0 = __riscv_vfsub(coth0, r_t0, SIZE_MAX);
     const vfloat32m2_t r_denominator0 =
-        __riscv_vfmacc(r_numerator0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
-    const vfloat32m2_t r0 = __riscv_vfdiv(r_numerator0, r_denominator0, SIZE_MAX);
+        __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
+    const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
     const vfloat32m2_t h0 = __riscv_vfmul(r0, h_prev0, SIZE_MAX);
     __riscv_vse32(h + i, h0, count);
   }

@@ -61,11 +61,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const flo
     const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
     const float r_n0 = r_shifted0 - magic;
     const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step) + r_clamped0;
-    const float r_numerator0 = coth0 + r_t0;
+    const float r_sum0 = coth0 + r_t0;
     const float r_difference0 = coth0 - r_t0;
     const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_numerator0;
-    const float r0 = r_numerator0 / r_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+    const float r0 = r_sum0 / r_denominator0;
     const float h0 = r0 * h_prev0;
     h[i] = h0;
   }

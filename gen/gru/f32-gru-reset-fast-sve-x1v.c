@@ -42,11 +42,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__sve_x1v(size_t n, const float
     const svfloat32_t r_shifted0 = svmad_x(svptrue_b32(), r_clamped0, per_step, magic);
     const svfloat32_t r_n0 = svsub_x(svptrue_b32(), r_shifted0, magic);
     const svfloat32_t r_t0 = svmad_x(svptrue_b32(), r_n0, minus_step, r_clamped0);
-    const svfloat32_t r_numerator0 = svadd_x(svptrue_b32(), coth0, r_t0);
+    const svfloat32_t r_sum0 = svadd_x(svptrue_b32(), coth0, r_t0);
     const svfloat32_t r_difference0 = svsub_x(svptrue_b32(), coth0, r_t0);
     const svfloat32_t r_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const svfloat32_t r0 = svdiv_x(svptrue_b32(), r_numerator0, r_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const svfloat32_t r0 = svdiv_x(svptrue_b32(), r_sum0, r_denominator0);
     const svfloat32_t h0 = svmul_x(svptrue_b32(), r0, h_prev0);
     svst1(svwhilelt_b32_u64(0, count), h + i, h0);
   }

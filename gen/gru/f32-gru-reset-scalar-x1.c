@@ -70,11 +70,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* x
     const float r_t_squared0 = r_t0 * r_t0;
     const float r_horner1_0 = kiln_scalar_f32_rounded(coth4 * r_t_squared0) + coth2;
     const float r_a0 = kiln_scalar_f32_rounded(r_horner1_0 * r_t_squared0) + coth0;
-    const float r_numerator0 = r_a0 + r_t0;
+    const float r_sum0 = r_a0 + r_t0;
     const float r_difference0 = r_a0 - r_t0;
     const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_numerator0;
-    const float r0 = r_numerator0 / r_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+    const float r0 = r_sum0 / r_denominator0;
     const float h0 = r0 * h_prev0;
     h[i] = h0;
   }

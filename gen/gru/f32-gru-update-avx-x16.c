@@ -145,18 +145,18 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx_x16(size_t n, const float* xz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
     const __m256 z_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_1, z_t_squared1)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
-    const __m256 z_numerator1 = _mm256_add_ps(z_a1, z_t1);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum1 = _mm256_add_ps(z_a1, z_t1);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_difference1 = _mm256_sub_ps(z_a1, z_t1);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m256 z_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
-    const __m256 z1 = _mm256_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
+    const __m256 z1 = _mm256_div_ps(z_sum1, z_denominator1);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 candidate_input1 = _mm256_add_ps(xn1, hn1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -240,12 +240,12 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx_x16(size_t n, const float* xz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, z_t_squared0)), coth2);
     const __m256 z_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 n_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(candidate_input0));
     const __m256 n_shifted0 =
@@ -297,12 +297,12 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx_x16(size_t n, const float* xz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, z_t_squared0)), coth2);
     const __m256 z_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m256 z_numerator0 = _mm256_add_ps(z_a0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(z_a0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(z_a0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 n_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(candidate_input0));
     const __m256 n_shifted0 =

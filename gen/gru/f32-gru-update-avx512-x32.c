@@ -92,16 +92,16 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 z_horner1_1 = _mm512_fmadd_ps(coth4, z_t_squared1, coth2);
     const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
     const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, coth0);
-    const __m512 z_numerator0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_numerator1 = _mm512_add_ps(z_a1, z_t1);
+    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
+    const __m512 z_sum1 = _mm512_add_ps(z_a1, z_t1);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
     const __m512 z_difference1 = _mm512_sub_ps(z_a1, z_t1);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
     const __m512 z_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_numerator1);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
-    const __m512 z1 = _mm512_div_ps(z_numerator1, z_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 candidate_input1 = _mm512_add_ps(xn1, hn1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -166,11 +166,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
     const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
     const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_numerator0 = _mm512_add_ps(z_a0, z_t0);
+    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
     const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
@@ -210,11 +210,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
     const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
     const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_numerator0 = _mm512_add_ps(z_a0, z_t0);
+    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
     const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);

@@ -116,18 +116,18 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx_x16(size_t n, const floa
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
     const __m256 z_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n1, minus_step)), z_clamped1);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
-    const __m256 z_numerator1 = _mm256_add_ps(coth0, z_t1);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum1 = _mm256_add_ps(coth0, z_t1);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_difference1 = _mm256_sub_ps(coth0, z_t1);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m256 z_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
-    const __m256 z1 = _mm256_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
+    const __m256 z1 = _mm256_div_ps(z_sum1, z_denominator1);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 candidate_input1 = _mm256_add_ps(xn1, hn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -193,12 +193,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx_x16(size_t n, const floa
     const __m256 z_n0 = _mm256_sub_ps(z_shifted0, magic);
     const __m256 z_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 n_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(candidate_input0, candidate_input0));
@@ -237,12 +237,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx_x16(size_t n, const floa
     const __m256 z_n0 = _mm256_sub_ps(z_shifted0, magic);
     const __m256 z_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m256 z_numerator0 = _mm256_add_ps(coth0, z_t0);
+    const __m256 z_sum0 = _mm256_add_ps(coth0, z_t0);
     const __m256 z_difference0 = _mm256_sub_ps(coth0, z_t0);
     const __m256 z_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m256 z0 = _mm256_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m256 z0 = _mm256_div_ps(z_sum0, z_denominator0);
     const __m256 candidate_input0 = _mm256_add_ps(xn0, hn0);
     const __m256 n_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(candidate_input0, candidate_input0));

@@ -69,16 +69,16 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
     const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
     const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step, z_clamped1);
-    const __m512 z_numerator0 = _mm512_add_ps(coth0, z_t0);
-    const __m512 z_numerator1 = _mm512_add_ps(coth0, z_t1);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_sum1 = _mm512_add_ps(coth0, z_t1);
     const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
     const __m512 z_difference1 = _mm512_sub_ps(coth0, z_t1);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
     const __m512 z_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_numerator1);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
-    const __m512 z1 = _mm512_div_ps(z_numerator1, z_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 candidate_input1 = _mm512_add_ps(xn1, hn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -132,11 +132,11 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
     const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
     const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
-    const __m512 z_numerator0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
@@ -168,11 +168,11 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
     const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
     const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
-    const __m512 z_numerator0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
     const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const __m512 z0 = _mm512_div_ps(z_numerator0, z_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));

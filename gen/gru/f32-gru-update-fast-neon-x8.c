@@ -145,18 +145,18 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__neon_x8(size_t n, const floa
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
     const float32x4_t z_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n1, minus_step)), z_clamped1);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_numerator1 = vaddq_f32(coth0, z_t1);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum1 = vaddq_f32(coth0, z_t1);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_difference1 = vsubq_f32(coth0, z_t1);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
+        z_sum0);
     const float32x4_t z_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted1), z_difference1)),
-        z_numerator1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_numerator1, z_denominator1);
+        z_sum1);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t candidate_input1 = vaddq_f32(xn1, hn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -216,12 +216,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__neon_x8(size_t n, const floa
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        z_sum0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
@@ -257,12 +257,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__neon_x8(size_t n, const floa
     const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
     const float32x4_t z_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_numerator0 = vaddq_f32(coth0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
     const float32x4_t z_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_numerator0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        z_sum0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t n_x_squared0 =
         vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);

@@ -67,11 +67,11 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__rvv_x1v(size_t n, const floa
     const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t z_t0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t z_numerator0 = __riscv_vfadd(coth0, z_t0, SIZE_MAX);
+    const vfloat32m2_t z_sum0 = __riscv_vfadd(coth0, z_t0, SIZE_MAX);
     const vfloat32m2_t z_difference0 = __riscv_vfsub(coth0, z_t0, SIZE_MAX);
     const vfloat32m2_t z_denominator0 =
-        __riscv_vfmacc(z_numerator0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
-    const vfloat32m2_t z0 = __riscv_vfdiv(z_numerator0, z_denominator0, SIZE_MAX);
+        __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
+    const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
     const vfloat32m2_t candidate_input0 = __riscv_vfadd(xn0, hn0, SIZE_MAX);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const vfloat32m2_t n_x_squared0 =

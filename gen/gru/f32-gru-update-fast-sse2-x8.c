@@ -102,18 +102,18 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const floa
     const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
     const __m128 z_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step)), z_clamped1);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
-    const __m128 z_numerator1 = _mm_add_ps(coth0, z_t1);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum1 = _mm_add_ps(coth0, z_t1);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_difference1 = _mm_sub_ps(coth0, z_t1);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m128 z_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
-    const __m128 z1 = _mm_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+    const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 candidate_input1 = _mm_add_ps(xn1, hn1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -172,12 +172,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const floa
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
     const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 n_x_squared0 =
         _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
@@ -212,12 +212,12 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const floa
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
     const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
     const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_numerator0 = _mm_add_ps(coth0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 n_x_squared0 =
         _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));

@@ -54,11 +54,11 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const floa
     const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
     const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
     const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step, z_clamped0);
-    const svfloat32_t z_numerator0 = svadd_x(svptrue_b32(), coth0, z_t0);
+    const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), coth0, z_t0);
     const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), coth0, z_t0);
     const svfloat32_t z_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_numerator0);
-    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_numerator0, z_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
     const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const svfloat32_t n_x_squared0 =

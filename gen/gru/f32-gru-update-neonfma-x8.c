@@ -134,16 +134,16 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__neonfma_x8(size_t n, const float*
     const float32x4_t z_horner1_1 = vfmaq_f32(coth2, coth4, z_t_squared1);
     const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
     const float32x4_t z_a1 = vfmaq_f32(coth0, z_horner1_1, z_t_squared1);
-    const float32x4_t z_numerator0 = vaddq_f32(z_a0, z_t0);
-    const float32x4_t z_numerator1 = vaddq_f32(z_a1, z_t1);
+    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
+    const float32x4_t z_sum1 = vaddq_f32(z_a1, z_t1);
     const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
     const float32x4_t z_difference1 = vsubq_f32(z_a1, z_t1);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
     const float32x4_t z_denominator1 =
-        vfmaq_f32(z_numerator1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_numerator1, z_denominator1);
+        vfmaq_f32(z_sum1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t candidate_input1 = vaddq_f32(xn1, hn1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -206,11 +206,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__neonfma_x8(size_t n, const float*
     const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
     const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
     const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
-    const float32x4_t z_numerator0 = vaddq_f32(z_a0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
     const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
@@ -249,11 +249,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__neonfma_x8(size_t n, const float*
     const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
     const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
     const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
-    const float32x4_t z_numerator0 = vaddq_f32(z_a0, z_t0);
+    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
     const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
     const float32x4_t z_denominator0 =
-        vfmaq_f32(z_numerator0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_numerator0, z_denominator0);
+        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
     const float32x4_t candidate_input0 = vaddq_f32(xn0, hn0);
     const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
     const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);

@@ -75,11 +75,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__rvv_x1v(size_t n, const float* xz
     const vfloat32m2_t z_t_squared0 = __riscv_vfmul(z_t0, z_t0, SIZE_MAX);
     const vfloat32m2_t z_horner1_0 = __riscv_vfmacc(coth2, coth4, z_t_squared0, SIZE_MAX);
     const vfloat32m2_t z_a0 = __riscv_vfmacc(coth0, z_horner1_0, z_t_squared0, SIZE_MAX);
-    const vfloat32m2_t z_numerator0 = __riscv_vfadd(z_a0, z_t0, SIZE_MAX);
+    const vfloat32m2_t z_sum0 = __riscv_vfadd(z_a0, z_t0, SIZE_MAX);
     const vfloat32m2_t z_difference0 = __riscv_vfsub(z_a0, z_t0, SIZE_MAX);
     const vfloat32m2_t z_denominator0 =
-        __riscv_vfmacc(z_numerator0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
-    const vfloat32m2_t z0 = __riscv_vfdiv(z_numerator0, z_denominator0, SIZE_MAX);
+        __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
+    const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
     const vfloat32m2_t candidate_input0 = __riscv_vfadd(xn0, hn0, SIZE_MAX);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.

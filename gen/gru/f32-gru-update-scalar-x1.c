@@ -105,11 +105,11 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* 
     const float z_t_squared0 = z_t0 * z_t0;
     const float z_horner1_0 = kiln_scalar_f32_rounded(coth4 * z_t_squared0) + coth2;
     const float z_a0 = kiln_scalar_f32_rounded(z_horner1_0 * z_t_squared0) + coth0;
-    const float z_numerator0 = z_a0 + z_t0;
+    const float z_sum0 = z_a0 + z_t0;
     const float z_difference0 = z_a0 - z_t0;
     const float z_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_numerator0;
-    const float z0 = z_numerator0 / z_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+    const float z0 = z_sum0 / z_denominator0;
     const float candidate_input0 = xn0 + hn0;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.

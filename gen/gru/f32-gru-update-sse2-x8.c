@@ -131,18 +131,18 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__sse2_x8(size_t n, const float* xz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
     const __m128 z_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_1, z_t_squared1)), coth0);
-    const __m128 z_numerator0 = _mm_add_ps(z_a0, z_t0);
-    const __m128 z_numerator1 = _mm_add_ps(z_a1, z_t1);
+    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
+    const __m128 z_sum1 = _mm_add_ps(z_a1, z_t1);
     const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
     const __m128 z_difference1 = _mm_sub_ps(z_a1, z_t1);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
+        z_difference0)), z_sum0);
     const __m128 z_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1),
-        z_difference1)), z_numerator1);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
-    const __m128 z1 = _mm_div_ps(z_numerator1, z_denominator1);
+        z_difference1)), z_sum1);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+    const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 candidate_input1 = _mm_add_ps(xn1, hn1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -219,12 +219,12 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__sse2_x8(size_t n, const float* xz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
     const __m128 z_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m128 z_numerator0 = _mm_add_ps(z_a0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
     const __m128 n_shifted0 =
@@ -272,12 +272,12 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__sse2_x8(size_t n, const float* xz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
     const __m128 z_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m128 z_numerator0 = _mm_add_ps(z_a0, z_t0);
+    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
     const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
     const __m128 z_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_numerator0);
-    const __m128 z0 = _mm_div_ps(z_numerator0, z_denominator0);
+        z_difference0)), z_sum0);
+    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
     const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
     const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
     const __m128 n_shifted0 =

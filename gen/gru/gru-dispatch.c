@@ -11,16 +11,16 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_cell_ukernel__wasmrelaxed_x4", "f32-gru-cell", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_cell_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_gru_cell_ukernel__wasmrelaxed_x8", "f32-gru-cell", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_gru_cell_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_cell_ukernel__wasmsimd_x4", "f32-gru-cell", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_cell_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_cell_ukernel__wasmsimd_x8", "f32-gru-cell", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_cell_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_cell_ukernel__sve_x1v", "f32-gru-cell", "f32", "sve",
@@ -48,10 +48,10 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_ukernel__avx2_x8", "f32-gru-cell", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_ukernel__avx2_x8,
+    {"kiln_f32_gru_cell_ukernel__avx2_x16", "f32-gru-cell", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_cell_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_cell_ukernel__avx_x16", "f32-gru-cell", "f32", "avx",
@@ -83,16 +83,16 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x4", "f32-gru-cell-fast", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8", "f32-gru-cell-fast", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_cell_fast_ukernel__wasmsimd_x4", "f32-gru-cell-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8", "f32-gru-cell-fast", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_cell_fast_ukernel__sve_x1v", "f32-gru-cell-fast", "f32", "sve",
@@ -120,10 +120,10 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_fast_ukernel__avx2_x8", "f32-gru-cell-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx2_x8,
+    {"kiln_f32_gru_cell_fast_ukernel__avx2_x16", "f32-gru-cell-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_cell_fast_ukernel__avx_x16", "f32-gru-cell-fast", "f32", "avx",
@@ -155,16 +155,16 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_reset_ukernel__wasmrelaxed_x4", "f32-gru-reset", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_reset_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_gru_reset_ukernel__wasmrelaxed_x8", "f32-gru-reset", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_gru_reset_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_reset_ukernel__wasmsimd_x4", "f32-gru-reset", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_reset_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_reset_ukernel__wasmsimd_x8", "f32-gru-reset", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_reset_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_reset_ukernel__sve_x1v", "f32-gru-reset", "f32", "sve",
@@ -192,10 +192,10 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_ukernel__avx2_x8", "f32-gru-reset", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_ukernel__avx2_x8,
+    {"kiln_f32_gru_reset_ukernel__avx2_x16", "f32-gru-reset", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_reset_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_reset_ukernel__avx_x16", "f32-gru-reset", "f32", "avx",
@@ -227,16 +227,16 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x4", "f32-gru-reset-fast", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8", "f32-gru-reset-fast", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_reset_fast_ukernel__wasmsimd_x4", "f32-gru-reset-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_reset_fast_ukernel__wasmsimd_x8", "f32-gru-reset-fast", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_reset_fast_ukernel__sve_x1v", "f32-gru-reset-fast", "f32", "sve",
@@ -264,10 +264,10 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_fast_ukernel__avx2_x8", "f32-gru-reset-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx2_x8,
+    {"kiln_f32_gru_reset_fast_ukernel__avx2_x16", "f32-gru-reset-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_reset_fast_ukernel__avx_x16", "f32-gru-reset-fast", "f32", "avx",
@@ -299,16 +299,16 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_update_ukernel__wasmrelaxed_x4", "f32-gru-update", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_update_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_gru_update_ukernel__wasmrelaxed_x8", "f32-gru-update", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_gru_update_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_update_ukernel__wasmsimd_x4", "f32-gru-update", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_update_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_update_ukernel__wasmsimd_x8", "f32-gru-update", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_update_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_update_ukernel__sve_x1v", "f32-gru-update", "f32", "sve",
@@ -336,10 +336,10 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_ukernel__avx2_x8", "f32-gru-update", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_ukernel__avx2_x8,
+    {"kiln_f32_gru_update_ukernel__avx2_x16", "f32-gru-update", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_update_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_update_ukernel__avx_x16", "f32-gru-update", "f32", "avx",
@@ -371,17 +371,17 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x4", "f32-gru-update-fast", "f32",
+    {"kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x8", "f32-gru-update-fast", "f32",
         "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x4,
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_update_fast_ukernel__wasmsimd_x4", "f32-gru-update-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmsimd_x4,
+    {"kiln_f32_gru_update_fast_ukernel__wasmsimd_x8", "f32-gru-update-fast", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_gru_update_fast_ukernel__sve_x1v", "f32-gru-update-fast", "f32", "sve",
@@ -409,10 +409,10 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_fast_ukernel__avx2_x8", "f32-gru-update-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx2_x8,
+    {"kiln_f32_gru_update_fast_ukernel__avx2_x16", "f32-gru-update-fast", "f32", "avx2",
+     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx2_x16,
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gru_update_fast_ukernel__avx_x16", "f32-gru-update-fast", "f32", "avx",

@@ -88,14 +88,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -119,22 +121,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_t_squared1 = _mm256_mul_ps(i_gate_t1, i_gate_t1);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared1)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference1 = _mm256_sub_ps(i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_centred1 = _mm256_add_ps(i_gate_t1, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred1, i_gate_centred1)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
+    const __m256 i_gate_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t1, minus_four_vertex)),
+        i_gate_sum1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
@@ -154,20 +161,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
     const __m256 i_tanh_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n1, gated_tanh_minus_step)),
         i_tanh_clamped1);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_t_squared1 = _mm256_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256 i_tanh_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_centred1 = _mm256_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred1, i_tanh_centred1)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
+    const __m256 i_tanh_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t1, gated_tanh_minus_four_vertex)),
+        i_tanh_sum1);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
     const __m256 i_tanh_power1 = kiln_avx_f32_pow2(i_tanh_shifted1);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_sum1 = _mm256_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference1 = _mm256_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -181,8 +190,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -209,14 +218,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 =
@@ -226,20 +237,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
     const __m256 i_tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 magnitude0 = kiln_avx_f32_abs(i_quotient0);
@@ -258,14 +270,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 =
@@ -275,20 +289,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev_pi(s
     const __m256 i_tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 magnitude0 = kiln_avx_f32_abs(i_quotient0);
@@ -372,16 +387,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
     const __m256 i_gate_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(i_gate_a1, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
@@ -424,8 +439,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
     const __m256 i_tanh_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth1, i_tanh_sum1)), i_tanh_a1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -468,11 +483,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
     const __m256 i_gate_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -493,7 +508,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -527,11 +542,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
     const __m256 i_gate_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -552,7 +567,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_c_prev(size
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -573,14 +588,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -607,22 +624,26 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_t_squared1 = _mm256_mul_ps(i_gate_t1, i_gate_t1);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared1)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference1 = _mm256_sub_ps(i_gate_a1, i_gate_t1);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_centred1 = _mm256_add_ps(i_gate_t1, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred1, i_gate_centred1)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
+    const __m256 i_gate_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t1, minus_four_vertex)),
+        i_gate_sum1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_clamped1 =
@@ -641,20 +662,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_tanh_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n1, gated_tanh_minus_step)),
         i_tanh_clamped1);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_t_squared1 = _mm256_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256 i_tanh_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_centred1 = _mm256_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred1, i_tanh_centred1)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
+    const __m256 i_tanh_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t1, gated_tanh_minus_four_vertex)),
+        i_tanh_sum1);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
     const __m256 i_tanh_power1 = kiln_avx_f32_pow2(i_tanh_shifted1);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_sum1 = _mm256_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference1 = _mm256_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -667,8 +690,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_tanh_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -685,24 +708,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m256 f_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
-    const __m256 f_t_squared1 = _mm256_mul_ps(f_t1, f_t1);
-    const __m256 f_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m256 f_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, f_t_squared1)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_numerator1 = _mm256_add_ps(f_a1, f_t1);
-    const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
-    const __m256 f_difference1 = _mm256_sub_ps(f_a1, f_t1);
+    const __m256 f_centred0 = _mm256_add_ps(f_t0, vertex);
+    const __m256 f_centred1 = _mm256_add_ps(f_t1, vertex);
+    const __m256 f_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m256 f_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_centred1, f_centred1)), remainder);
+    const __m256 f_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_t0, minus_four_vertex)), f_sum0);
+    const __m256 f_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_t1, minus_four_vertex)), f_sum1);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256 f_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
-    const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+    const __m256 f1 = _mm256_div_ps(f_sum1, f_denominator1);
     const __m256 state0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), i_quotient0);
     const __m256 state1 =
@@ -730,14 +753,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 =
@@ -747,20 +772,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
@@ -769,15 +795,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
-    const __m256 f_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
+    const __m256 f_centred0 = _mm256_add_ps(f_t0, vertex);
+    const __m256 f_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m256 f_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), i_quotient0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
@@ -798,14 +824,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_centred0, i_gate_centred0)),
+        remainder);
+    const __m256 i_gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_t0, minus_four_vertex)),
+        i_gate_sum0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 =
@@ -815,20 +843,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 i_tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
@@ -837,15 +866,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_without_pi(size_t n
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
-    const __m256 f_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
+    const __m256 f_centred0 = _mm256_add_ps(f_t0, vertex);
+    const __m256 f_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m256 f_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), i_quotient0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
@@ -937,16 +966,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
     const __m256 i_gate_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_1, i_gate_t_squared1)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(i_gate_a1, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(i_gate_a1, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_clamped1 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg1));
     const __m256 i_tanh_shifted0 =
@@ -987,8 +1016,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
     const __m256 i_tanh_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth1, i_tanh_sum1)), i_tanh_a1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -1025,18 +1054,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_horner1_0, f_t_squared0)), coth0);
     const __m256 f_a1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_horner1_1, f_t_squared1)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_numerator1 = _mm256_add_ps(f_a1, f_t1);
+    const __m256 f_sum0 = _mm256_add_ps(f_a0, f_t0);
+    const __m256 f_sum1 = _mm256_add_ps(f_a1, f_t1);
     const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
     const __m256 f_difference1 = _mm256_sub_ps(f_a1, f_t1);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256 f_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
-    const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+    const __m256 f1 = _mm256_div_ps(f_sum1, f_denominator1);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 state1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f1, c_prev1)), ig1);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
@@ -1081,11 +1110,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
     const __m256 i_gate_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1106,7 +1135,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -1125,12 +1154,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, f_t_squared0)), coth2);
     const __m256 f_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(f_a0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -1168,11 +1197,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
     const __m256 i_gate_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_horner1_0, i_gate_t_squared0)),
         coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1193,7 +1222,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m256 i_tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -1212,12 +1241,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_whole(size_t n, con
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth4, f_t_squared0)), coth2);
     const __m256 f_a0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(f_a0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -1235,14 +1264,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -1262,22 +1293,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
     const __m256 gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n1, minus_step)), gate_clamped1);
-    const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
-    const __m256 gate_t_squared1 = _mm256_mul_ps(gate_t1, gate_t1);
-    const __m256 gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m256 gate_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, gate_t_squared1)), coth0);
-    const __m256 gate_numerator0 = _mm256_add_ps(gate_a0, gate_t0);
-    const __m256 gate_numerator1 = _mm256_add_ps(gate_a1, gate_t1);
-    const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
-    const __m256 gate_difference1 = _mm256_sub_ps(gate_a1, gate_t1);
+    const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+    const __m256 gate_centred1 = _mm256_add_ps(gate_t1, vertex);
+    const __m256 gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m256 gate_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_centred1, gate_centred1)), remainder);
+    const __m256 gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
+    const __m256 gate_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_t1, minus_four_vertex)), gate_sum1);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m256 tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, c0));
     const __m256 tanh_clamped1 =
@@ -1296,20 +1327,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 tanh_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_n1, gated_tanh_minus_step)),
         tanh_clamped1);
-    const __m256 tanh_t_squared0 = _mm256_mul_ps(tanh_t0, tanh_t0);
-    const __m256 tanh_t_squared1 = _mm256_mul_ps(tanh_t1, tanh_t1);
-    const __m256 tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256 tanh_a1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m256 tanh_centred0 = _mm256_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m256 tanh_centred1 = _mm256_add_ps(tanh_t1, gated_tanh_vertex);
+    const __m256 tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 tanh_sum1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_centred1, tanh_centred1)),
+        gated_tanh_remainder);
+    const __m256 tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
+    const __m256 tanh_difference1 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_t1, gated_tanh_minus_four_vertex)),
+        tanh_sum1);
     const __m256 tanh_power0 = kiln_avx_f32_pow2(tanh_shifted0);
     const __m256 tanh_power1 = kiln_avx_f32_pow2(tanh_shifted1);
-    const __m256 tanh_sum0 = _mm256_add_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_sum1 = _mm256_add_ps(tanh_a1, tanh_t1);
-    const __m256 tanh_difference0 = _mm256_sub_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_difference1 = _mm256_sub_ps(tanh_a1, tanh_t1);
     const __m256 tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power0, tanh_sum0)),
         tanh_difference0);
@@ -1322,8 +1355,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 tanh_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power1, tanh_sum1)),
         tanh_difference1);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator0);
-    const __m256 numerator1 = _mm256_mul_ps(gate_numerator1, tanh_numerator1);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator0);
+    const __m256 numerator1 = _mm256_mul_ps(gate_sum1, tanh_numerator1);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 denominator1 = _mm256_mul_ps(gate_denominator1, tanh_denominator1);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
@@ -1340,14 +1373,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
-    const __m256 gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m256 gate_numerator0 = _mm256_add_ps(gate_a0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
+    const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+    const __m256 gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m256 gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, c0));
     const __m256 tanh_shifted0 =
@@ -1357,20 +1390,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m256 tanh_t_squared0 = _mm256_mul_ps(tanh_t0, tanh_t0);
-    const __m256 tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 tanh_centred0 = _mm256_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m256 tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m256 tanh_power0 = kiln_avx_f32_pow2(tanh_shifted0);
-    const __m256 tanh_sum0 = _mm256_add_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_difference0 = _mm256_sub_ps(tanh_a0, tanh_t0);
     const __m256 tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power0, tanh_sum0)),
         tanh_difference0);
     const __m256 tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power0, tanh_sum0)),
         tanh_difference0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     _mm256_storeu_ps(h + i, quotient0);
@@ -1384,14 +1418,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
-    const __m256 gate_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m256 gate_numerator0 = _mm256_add_ps(gate_a0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
+    const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+    const __m256 gate_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m256 gate_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, c0));
     const __m256 tanh_shifted0 =
@@ -1401,20 +1435,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx_x16_finish(size_t n, fl
     const __m256 tanh_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m256 tanh_t_squared0 = _mm256_mul_ps(tanh_t0, tanh_t0);
-    const __m256 tanh_a0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m256 tanh_centred0 = _mm256_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m256 tanh_sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m256 tanh_difference0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m256 tanh_power0 = kiln_avx_f32_pow2(tanh_shifted0);
-    const __m256 tanh_sum0 = _mm256_add_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_difference0 = _mm256_sub_ps(tanh_a0, tanh_t0);
     const __m256 tanh_numerator0 =
         _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power0, tanh_sum0)),
         tanh_difference0);
     const __m256 tanh_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_power0, tanh_sum0)),
         tanh_difference0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     kiln_avx_f32_store_partial(h, i, n - i, quotient0);

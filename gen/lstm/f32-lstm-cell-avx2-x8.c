@@ -77,14 +77,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev_pi(s
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -97,29 +99,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev_pi(s
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 = _mm256_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 = _mm256_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m256 i_gate_difference0 = _mm256_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 = _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 i_tanh_n0 = _mm256_sub_ps(i_tanh_shifted0, magic);
     const __m256 i_tanh_t0 = _mm256_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx2_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     // One division serves both the sigmoid and the tanh.
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -137,27 +140,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev_pi(s
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 = _mm256_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 = _mm256_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m256 i_gate_difference0 = _mm256_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 = _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 i_tanh_n0 = _mm256_sub_ps(i_tanh_shifted0, magic);
     const __m256 i_tanh_t0 = _mm256_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx2_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 magnitude0 = kiln_avx_f32_abs(i_quotient0);
@@ -211,10 +214,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev(size
     const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
     const __m256 i_gate_horner1_0 = _mm256_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m256 i_gate_a0 = _mm256_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
@@ -230,7 +233,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev(size
     const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m256 i_tanh_denominator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -256,10 +259,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev(size
     const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
     const __m256 i_gate_horner1_0 = _mm256_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m256 i_gate_a0 = _mm256_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -273,7 +276,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_c_prev(size
     const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m256 i_tanh_denominator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -294,14 +297,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_pi(size_t n
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -315,40 +320,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_pi(size_t n
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 = _mm256_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 = _mm256_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m256 i_gate_difference0 = _mm256_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 = _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 i_tanh_n0 = _mm256_sub_ps(i_tanh_shifted0, magic);
     const __m256 i_tanh_t0 = _mm256_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx2_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
-    const __m256 f_a0 = _mm256_fmadd_ps(coth2, f_t_squared0, coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
+    const __m256 f_centred0 = _mm256_add_ps(f_t0, vertex);
+    const __m256 f_sum0 = _mm256_fmadd_ps(f_centred0, f_centred0, remainder);
+    const __m256 f_difference0 = _mm256_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, i_quotient0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -366,40 +370,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_without_pi(size_t n
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
-    const __m256 i_gate_a0 = _mm256_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_centred0 = _mm256_add_ps(i_gate_t0, vertex);
+    const __m256 i_gate_sum0 = _mm256_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m256 i_gate_difference0 = _mm256_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, zg0));
     const __m256 i_tanh_shifted0 = _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 i_tanh_n0 = _mm256_sub_ps(i_tanh_shifted0, magic);
     const __m256 i_tanh_t0 = _mm256_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m256 i_tanh_t_squared0 = _mm256_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m256 i_tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m256 i_tanh_centred0 = _mm256_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m256 i_tanh_sum0 =
+        _mm256_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m256 i_tanh_difference0 =
+        _mm256_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m256 i_tanh_power0 = kiln_avx2_f32_pow2(i_tanh_shifted0);
-    const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m256 i_tanh_difference0 = _mm256_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 =
         _mm256_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
-    const __m256 f_a0 = _mm256_fmadd_ps(coth2, f_t_squared0, coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
+    const __m256 f_centred0 = _mm256_add_ps(f_t0, vertex);
+    const __m256 f_sum0 = _mm256_fmadd_ps(f_centred0, f_centred0, remainder);
+    const __m256 f_difference0 = _mm256_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, i_quotient0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -454,10 +457,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
     const __m256 i_gate_horner1_0 = _mm256_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m256 i_gate_a0 = _mm256_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -471,7 +474,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m256 i_tanh_denominator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -485,11 +488,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
     const __m256 f_horner1_0 = _mm256_fmadd_ps(coth4, f_t_squared0, coth2);
     const __m256 f_a0 = _mm256_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(f_a0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -519,10 +522,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 i_gate_t_squared0 = _mm256_mul_ps(i_gate_t0, i_gate_t0);
     const __m256 i_gate_horner1_0 = _mm256_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m256 i_gate_a0 = _mm256_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(i_gate_a0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_clamped0 = _mm256_min_ps(saturated, kiln_avx_f32_abs(zg0));
     const __m256 i_tanh_shifted0 =
         _mm256_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -536,7 +539,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 i_tanh_sum0 = _mm256_add_ps(i_tanh_a0, i_tanh_t0);
     const __m256 i_tanh_numerator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m256 i_tanh_denominator0 = _mm256_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -550,11 +553,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_whole(size_t n, con
     const __m256 f_t_squared0 = _mm256_mul_ps(f_t0, f_t0);
     const __m256 f_horner1_0 = _mm256_fmadd_ps(coth4, f_t_squared0, coth2);
     const __m256 f_a0 = _mm256_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m256 f_numerator0 = _mm256_add_ps(f_a0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(f_a0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(f_a0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -572,14 +575,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_finish(size_t n, fl
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth2 = _mm256_set1_ps(0.16625157f);
-  const __m256 coth0 = _mm256_set1_ps(2.0000124f);
+  const __m256 vertex = _mm256_set1_ps(3.0074904f);
+  const __m256 remainder = _mm256_set1_ps(2.9850376f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_minus_step = _mm256_set1_ps(-0.3465736f);
-  const __m256 gated_tanh_coth2 = _mm256_set1_ps(0.33250314f);
-  const __m256 gated_tanh_coth0 = _mm256_set1_ps(1.0000062f);
+  const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
+  const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
+  const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -589,25 +594,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_finish(size_t n, fl
     const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
-    const __m256 gate_a0 = _mm256_fmadd_ps(coth2, gate_t_squared0, coth0);
-    const __m256 gate_numerator0 = _mm256_add_ps(gate_a0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
+    const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+    const __m256 gate_sum0 = _mm256_fmadd_ps(gate_centred0, gate_centred0, remainder);
+    const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
     const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256 tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, c0));
     const __m256 tanh_shifted0 = _mm256_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 tanh_n0 = _mm256_sub_ps(tanh_shifted0, magic);
     const __m256 tanh_t0 = _mm256_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m256 tanh_t_squared0 = _mm256_mul_ps(tanh_t0, tanh_t0);
-    const __m256 tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const __m256 tanh_centred0 = _mm256_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m256 tanh_sum0 = _mm256_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const __m256 tanh_difference0 =
+        _mm256_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const __m256 tanh_power0 = kiln_avx2_f32_pow2(tanh_shifted0);
-    const __m256 tanh_sum0 = _mm256_add_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_difference0 = _mm256_sub_ps(tanh_a0, tanh_t0);
     const __m256 tanh_numerator0 = _mm256_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m256 tanh_denominator0 = _mm256_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     _mm256_storeu_ps(h + i, quotient0);
@@ -619,25 +623,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx2_x8_finish(size_t n, fl
     const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
-    const __m256 gate_a0 = _mm256_fmadd_ps(coth2, gate_t_squared0, coth0);
-    const __m256 gate_numerator0 = _mm256_add_ps(gate_a0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
+    const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+    const __m256 gate_sum0 = _mm256_fmadd_ps(gate_centred0, gate_centred0, remainder);
+    const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
     const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256 tanh_clamped0 =
         _mm256_min_ps(gated_tanh_saturated_high, _mm256_max_ps(gated_tanh_saturated_low, c0));
     const __m256 tanh_shifted0 = _mm256_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
     const __m256 tanh_n0 = _mm256_sub_ps(tanh_shifted0, magic);
     const __m256 tanh_t0 = _mm256_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m256 tanh_t_squared0 = _mm256_mul_ps(tanh_t0, tanh_t0);
-    const __m256 tanh_a0 = _mm256_fmadd_ps(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const __m256 tanh_centred0 = _mm256_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m256 tanh_sum0 = _mm256_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const __m256 tanh_difference0 =
+        _mm256_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const __m256 tanh_power0 = kiln_avx2_f32_pow2(tanh_shifted0);
-    const __m256 tanh_sum0 = _mm256_add_ps(tanh_a0, tanh_t0);
-    const __m256 tanh_difference0 = _mm256_sub_ps(tanh_a0, tanh_t0);
     const __m256 tanh_numerator0 = _mm256_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m256 tanh_denominator0 = _mm256_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     kiln_avx_f32_store_partial(h, i, n - i, quotient0);

@@ -45,14 +45,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
-  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
+  const __m512 vertex = _mm512_set1_ps(3.0074904f);
+  const __m512 remainder = _mm512_set1_ps(2.9850376f);
+  const __m512 minus_four_vertex = _mm512_set1_ps(-12.029962f);
   const __m512 gated_tanh_saturated_low = _mm512_set1_ps(-10.050634f);
   const __m512 gated_tanh_saturated_high = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 gated_tanh_minus_step = _mm512_set1_ps(-0.3465736f);
-  const __m512 gated_tanh_coth2 = _mm512_set1_ps(0.33250314f);
-  const __m512 gated_tanh_coth0 = _mm512_set1_ps(1.0000062f);
+  const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
+  const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
+  const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -72,20 +74,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_t_squared1 = _mm512_mul_ps(i_gate_t1, i_gate_t1);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_a1 = _mm512_fmadd_ps(coth2, i_gate_t_squared1, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_centred1 = _mm512_add_ps(i_gate_t1, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_sum1 = _mm512_fmadd_ps(i_gate_centred1, i_gate_centred1, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
+    const __m512 i_gate_difference1 = _mm512_fmadd_ps(i_gate_t1, minus_four_vertex, i_gate_sum1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
@@ -97,16 +96,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
     const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
     const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_t_squared1 = _mm512_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512 i_tanh_a1 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared1, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_centred1 = _mm512_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_sum1 =
+        _mm512_fmadd_ps(i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+    const __m512 i_tanh_difference1 =
+        _mm512_fmadd_ps(i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
     const __m512 i_tanh_power1 = kiln_avx512_f32_pow2(i_tanh_shifted1);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_sum1 = _mm512_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference1 = _mm512_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_numerator1 =
@@ -116,8 +117,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
     const __m512 i_tanh_denominator1 =
         _mm512_fmadd_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -144,28 +145,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
     const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
@@ -183,28 +183,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
     const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
@@ -273,16 +272,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_gate_horner1_1 = _mm512_fmadd_ps(coth4, i_gate_t_squared1, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512 i_gate_a1 = _mm512_fmadd_ps(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
@@ -311,8 +308,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_tanh_numerator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
     const __m512 i_tanh_denominator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -349,11 +346,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
     const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
     const __m512 i_tanh_shifted0 =
         _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -367,7 +363,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -394,11 +390,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
     const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
     const __m512 i_tanh_shifted0 =
         _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -412,7 +407,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
     const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -435,14 +430,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
-  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
+  const __m512 vertex = _mm512_set1_ps(3.0074904f);
+  const __m512 remainder = _mm512_set1_ps(2.9850376f);
+  const __m512 minus_four_vertex = _mm512_set1_ps(-12.029962f);
   const __m512 gated_tanh_saturated_low = _mm512_set1_ps(-10.050634f);
   const __m512 gated_tanh_saturated_high = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 gated_tanh_minus_step = _mm512_set1_ps(-0.3465736f);
-  const __m512 gated_tanh_coth2 = _mm512_set1_ps(0.33250314f);
-  const __m512 gated_tanh_coth0 = _mm512_set1_ps(1.0000062f);
+  const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
+  const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
+  const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -465,20 +462,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_t_squared1 = _mm512_mul_ps(i_gate_t1, i_gate_t1);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_a1 = _mm512_fmadd_ps(coth2, i_gate_t_squared1, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_centred1 = _mm512_add_ps(i_gate_t1, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_sum1 = _mm512_fmadd_ps(i_gate_centred1, i_gate_centred1, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
+    const __m512 i_gate_difference1 = _mm512_fmadd_ps(i_gate_t1, minus_four_vertex, i_gate_sum1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
     const __m512 i_tanh_clamped1 =
@@ -489,16 +482,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
     const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
     const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_t_squared1 = _mm512_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
-    const __m512 i_tanh_a1 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared1, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_centred1 = _mm512_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_sum1 =
+        _mm512_fmadd_ps(i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+    const __m512 i_tanh_difference1 =
+        _mm512_fmadd_ps(i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
     const __m512 i_tanh_power1 = kiln_avx512_f32_pow2(i_tanh_shifted1);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_sum1 = _mm512_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference1 = _mm512_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_numerator1 =
@@ -507,8 +502,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
         _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_denominator1 =
         _mm512_fmadd_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -521,20 +516,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
     const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
     const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_t_squared1 = _mm512_mul_ps(f_t1, f_t1);
-    const __m512 f_a0 = _mm512_fmadd_ps(coth2, f_t_squared0, coth0);
-    const __m512 f_a1 = _mm512_fmadd_ps(coth2, f_t_squared1, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_numerator1 = _mm512_add_ps(f_a1, f_t1);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
-    const __m512 f_difference1 = _mm512_sub_ps(f_a1, f_t1);
+    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
+    const __m512 f_centred1 = _mm512_add_ps(f_t1, vertex);
+    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
+    const __m512 f_sum1 = _mm512_fmadd_ps(f_centred1, f_centred1, remainder);
+    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
+    const __m512 f_difference1 = _mm512_fmadd_ps(f_t1, minus_four_vertex, f_sum1);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, i_quotient1);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
@@ -560,41 +553,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
     const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_a0 = _mm512_fmadd_ps(coth2, f_t_squared0, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
+    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
+    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
+    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -613,41 +604,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(coth2, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
     const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
     const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m512 i_tanh_sum0 =
+        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const __m512 i_tanh_difference0 =
+        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_difference0 = _mm512_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 =
         _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_a0 = _mm512_fmadd_ps(coth2, f_t_squared0, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
+    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
+    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
+    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -723,16 +712,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_gate_horner1_1 = _mm512_fmadd_ps(coth4, i_gate_t_squared1, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
     const __m512 i_gate_a1 = _mm512_fmadd_ps(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
     const __m512 i_tanh_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg1));
     const __m512 i_tanh_shifted0 =
@@ -759,8 +746,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_tanh_numerator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
     const __m512 i_tanh_denominator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -787,16 +774,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 f_horner1_1 = _mm512_fmadd_ps(coth4, f_t_squared1, coth2);
     const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
     const __m512 f_a1 = _mm512_fmadd_ps(f_horner1_1, f_t_squared1, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_numerator1 = _mm512_add_ps(f_a1, f_t1);
+    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
+    const __m512 f_sum1 = _mm512_add_ps(f_a1, f_t1);
     const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
     const __m512 f_difference1 = _mm512_sub_ps(f_a1, f_t1);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
@@ -835,11 +822,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
     const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
     const __m512 i_tanh_shifted0 =
         _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -853,7 +839,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -867,11 +853,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
     const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
     const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -902,11 +888,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
     const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
     const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
     const __m512 i_tanh_shifted0 =
         _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -920,7 +905,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
     const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -934,11 +919,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
     const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
     const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
     const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m512 f_numerator0 = _mm512_add_ps(f_a0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -958,14 +943,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth2 = _mm512_set1_ps(0.16625157f);
-  const __m512 coth0 = _mm512_set1_ps(2.0000124f);
+  const __m512 vertex = _mm512_set1_ps(3.0074904f);
+  const __m512 remainder = _mm512_set1_ps(2.9850376f);
+  const __m512 minus_four_vertex = _mm512_set1_ps(-12.029962f);
   const __m512 gated_tanh_saturated_low = _mm512_set1_ps(-10.050634f);
   const __m512 gated_tanh_saturated_high = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 gated_tanh_minus_step = _mm512_set1_ps(-0.3465736f);
-  const __m512 gated_tanh_coth2 = _mm512_set1_ps(0.33250314f);
-  const __m512 gated_tanh_coth0 = _mm512_set1_ps(1.0000062f);
+  const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
+  const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
+  const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -981,18 +968,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
     const __m512 gate_n1 = _mm512_sub_ps(gate_shifted1, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
     const __m512 gate_t1 = _mm512_fmadd_ps(gate_n1, minus_step, gate_clamped1);
-    const __m512 gate_t_squared0 = _mm512_mul_ps(gate_t0, gate_t0);
-    const __m512 gate_t_squared1 = _mm512_mul_ps(gate_t1, gate_t1);
-    const __m512 gate_a0 = _mm512_fmadd_ps(coth2, gate_t_squared0, coth0);
-    const __m512 gate_a1 = _mm512_fmadd_ps(coth2, gate_t_squared1, coth0);
-    const __m512 gate_numerator0 = _mm512_add_ps(gate_a0, gate_t0);
-    const __m512 gate_numerator1 = _mm512_add_ps(gate_a1, gate_t1);
-    const __m512 gate_difference0 = _mm512_sub_ps(gate_a0, gate_t0);
-    const __m512 gate_difference1 = _mm512_sub_ps(gate_a1, gate_t1);
+    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
+    const __m512 gate_centred1 = _mm512_add_ps(gate_t1, vertex);
+    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
+    const __m512 gate_sum1 = _mm512_fmadd_ps(gate_centred1, gate_centred1, remainder);
+    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
+    const __m512 gate_difference1 = _mm512_fmadd_ps(gate_t1, minus_four_vertex, gate_sum1);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
     const __m512 tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
     const __m512 tanh_clamped1 =
@@ -1003,22 +988,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
     const __m512 tanh_n1 = _mm512_sub_ps(tanh_shifted1, magic);
     const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
     const __m512 tanh_t1 = _mm512_fmadd_ps(tanh_n1, gated_tanh_minus_step, tanh_clamped1);
-    const __m512 tanh_t_squared0 = _mm512_mul_ps(tanh_t0, tanh_t0);
-    const __m512 tanh_t_squared1 = _mm512_mul_ps(tanh_t1, tanh_t1);
-    const __m512 tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
-    const __m512 tanh_a1 = _mm512_fmadd_ps(gated_tanh_coth2, tanh_t_squared1, gated_tanh_coth0);
+    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m512 tanh_centred1 = _mm512_add_ps(tanh_t1, gated_tanh_vertex);
+    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const __m512 tanh_sum1 = _mm512_fmadd_ps(tanh_centred1, tanh_centred1, gated_tanh_remainder);
+    const __m512 tanh_difference0 =
+        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
+    const __m512 tanh_difference1 =
+        _mm512_fmadd_ps(tanh_t1, gated_tanh_minus_four_vertex, tanh_sum1);
     const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
     const __m512 tanh_power1 = kiln_avx512_f32_pow2(tanh_shifted1);
-    const __m512 tanh_sum0 = _mm512_add_ps(tanh_a0, tanh_t0);
-    const __m512 tanh_sum1 = _mm512_add_ps(tanh_a1, tanh_t1);
-    const __m512 tanh_difference0 = _mm512_sub_ps(tanh_a0, tanh_t0);
-    const __m512 tanh_difference1 = _mm512_sub_ps(tanh_a1, tanh_t1);
     const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512 tanh_numerator1 = _mm512_fmsub_ps(tanh_power1, tanh_sum1, tanh_difference1);
     const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512 tanh_denominator1 = _mm512_fmadd_ps(tanh_power1, tanh_sum1, tanh_difference1);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator0);
-    const __m512 numerator1 = _mm512_mul_ps(gate_numerator1, tanh_numerator1);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
+    const __m512 numerator1 = _mm512_mul_ps(gate_sum1, tanh_numerator1);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 denominator1 = _mm512_mul_ps(gate_denominator1, tanh_denominator1);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
@@ -1033,25 +1018,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
     const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
     const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_t_squared0 = _mm512_mul_ps(gate_t0, gate_t0);
-    const __m512 gate_a0 = _mm512_fmadd_ps(coth2, gate_t_squared0, coth0);
-    const __m512 gate_numerator0 = _mm512_add_ps(gate_a0, gate_t0);
-    const __m512 gate_difference0 = _mm512_sub_ps(gate_a0, gate_t0);
+    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
+    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
+    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
     const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
     const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m512 tanh_t_squared0 = _mm512_mul_ps(tanh_t0, tanh_t0);
-    const __m512 tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const __m512 tanh_difference0 =
+        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
-    const __m512 tanh_sum0 = _mm512_add_ps(tanh_a0, tanh_t0);
-    const __m512 tanh_difference0 = _mm512_sub_ps(tanh_a0, tanh_t0);
     const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
     _mm512_storeu_ps(h + i, quotient0);
@@ -1063,25 +1047,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
     const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
     const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_t_squared0 = _mm512_mul_ps(gate_t0, gate_t0);
-    const __m512 gate_a0 = _mm512_fmadd_ps(coth2, gate_t_squared0, coth0);
-    const __m512 gate_numerator0 = _mm512_add_ps(gate_a0, gate_t0);
-    const __m512 gate_difference0 = _mm512_sub_ps(gate_a0, gate_t0);
+    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
+    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
+    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 tanh_clamped0 =
         _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
     const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
     const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
     const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m512 tanh_t_squared0 = _mm512_mul_ps(tanh_t0, tanh_t0);
-    const __m512 tanh_a0 = _mm512_fmadd_ps(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const __m512 tanh_difference0 =
+        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
-    const __m512 tanh_sum0 = _mm512_add_ps(tanh_a0, tanh_t0);
-    const __m512 tanh_difference0 = _mm512_sub_ps(tanh_a0, tanh_t0);
     const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
     const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), quotient0);

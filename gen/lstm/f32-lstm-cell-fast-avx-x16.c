@@ -117,16 +117,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(coth0, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -159,8 +159,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
     // One division serves both the sigmoid and the tanh.
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -189,11 +189,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -209,7 +209,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -229,11 +229,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -249,7 +249,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -304,16 +304,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(coth0, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
     const __m256 i_tanh_x_squared0 =
@@ -344,8 +344,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -376,11 +376,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -396,7 +396,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -418,11 +418,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -438,7 +438,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_c_prev
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -493,16 +493,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(coth0, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
     const __m256 i_tanh_x_squared0 =
@@ -533,8 +533,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -553,18 +553,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m256 f_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_numerator1 = _mm256_add_ps(coth0, f_t1);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum1 = _mm256_add_ps(coth0, f_t1);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_difference1 = _mm256_sub_ps(coth0, f_t1);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256 f_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
-    const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+    const __m256 f1 = _mm256_div_ps(f_sum1, f_denominator1);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 state1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f1, c_prev1)), ig1);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
@@ -590,11 +590,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -610,7 +610,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -620,12 +620,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -645,11 +645,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -665,7 +665,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -675,12 +675,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_without_pi(siz
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -744,16 +744,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m256 i_gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_numerator1 = _mm256_add_ps(coth0, i_gate_t1);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum1 = _mm256_add_ps(coth0, i_gate_t1);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference1 = _mm256_sub_ps(coth0, i_gate_t1);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x1 = kiln_avx_f32_abs(zg1);
     const __m256 i_tanh_x_squared0 =
@@ -784,8 +784,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m256 i_tanh_numerator_2_1 = _mm256_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m256 i_numerator1 = _mm256_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_denominator1 = _mm256_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
@@ -804,18 +804,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m256 f_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_numerator1 = _mm256_add_ps(coth0, f_t1);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum1 = _mm256_add_ps(coth0, f_t1);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_difference1 = _mm256_sub_ps(coth0, f_t1);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m256 f_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
-    const __m256 f1 = _mm256_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+    const __m256 f1 = _mm256_div_ps(f_sum1, f_denominator1);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 state1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f1, c_prev1)), ig1);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
@@ -849,11 +849,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -869,7 +869,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -879,12 +879,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -911,11 +911,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -931,7 +931,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -941,12 +941,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_whole(size_t n
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -991,16 +991,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
     const __m256 gate_t1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n1, minus_step)), gate_clamped1);
-    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
-    const __m256 gate_numerator1 = _mm256_add_ps(coth0, gate_t1);
+    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_sum1 = _mm256_add_ps(coth0, gate_t1);
     const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
     const __m256 gate_difference1 = _mm256_sub_ps(coth0, gate_t1);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 gate_denominator1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
     const __m256 tanh_x1 = kiln_avx_f32_abs(c1);
     const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
@@ -1029,8 +1029,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
         tanh_denominator_c0);
     const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
     const __m256 tanh_numerator_2_1 = _mm256_min_ps(tanh_denominator1, tanh_numerator1);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
-    const __m256 numerator1 = _mm256_mul_ps(gate_numerator1, tanh_numerator_2_1);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
+    const __m256 numerator1 = _mm256_mul_ps(gate_sum1, tanh_numerator_2_1);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 denominator1 = _mm256_mul_ps(gate_denominator1, tanh_denominator1);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
@@ -1049,11 +1049,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
     const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
     const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
     const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -1068,7 +1068,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
@@ -1083,11 +1083,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
     const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
     const __m256 gate_denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
     const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
     const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -1102,7 +1102,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx_x16_finish(size_t 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);

@@ -95,10 +95,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const __m256 i_tanh_x_squared0 =
@@ -113,7 +113,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     // One division serves both the sigmoid and the tanh.
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -132,10 +132,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -148,7 +148,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -191,10 +191,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -207,7 +207,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -227,10 +227,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -243,7 +243,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -285,10 +285,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -301,7 +301,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -309,11 +309,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -331,10 +331,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -347,7 +347,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -355,11 +355,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -404,10 +404,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -420,7 +420,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -428,11 +428,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -457,10 +457,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
     const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_numerator0 = _mm256_add_ps(coth0, i_gate_t0);
+    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
     const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
     const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
     const __m256 i_tanh_x_squared0 =
         _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -473,7 +473,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 i_tanh_denominator0 =
         _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
     const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
@@ -481,11 +481,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
     const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
     const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
     const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_numerator0 = _mm256_add_ps(coth0, f_t0);
+    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
     const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
     const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m256 f0 = _mm256_div_ps(f_numerator0, f_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
     const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
     const __m256 magnitude0 = kiln_avx_f32_abs(state0);
     const __m256 c0 =
@@ -520,10 +520,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t 
     const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
     const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
     const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
     const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
     const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -535,7 +535,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t 
     const __m256 tanh_denominator0 =
         _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
     const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
@@ -548,10 +548,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t 
     const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
     const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
     const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_numerator0 = _mm256_add_ps(coth0, gate_t0);
+    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
     const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
     const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
     const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
     const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -563,7 +563,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t 
     const __m256 tanh_denominator0 =
         _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
     const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
     const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);

@@ -70,16 +70,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -106,8 +104,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
     // One division serves both the sigmoid and the tanh.
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -136,11 +134,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -153,7 +150,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -172,11 +169,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -189,7 +185,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -241,16 +237,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
     const __m512 i_tanh_x_squared0 =
@@ -275,8 +269,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
         _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -307,11 +301,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -324,7 +317,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -345,11 +338,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -362,7 +354,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -414,16 +406,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
     const __m512 i_tanh_x_squared0 =
@@ -448,8 +438,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
         _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -464,16 +454,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
     const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_numerator1 = _mm512_add_ps(coth0, f_t1);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum1 = _mm512_add_ps(coth0, f_t1);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_difference1 = _mm512_sub_ps(coth0, f_t1);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
@@ -499,11 +489,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -516,7 +505,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -524,11 +513,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -547,11 +536,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -564,7 +552,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -572,11 +560,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -637,16 +625,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
     const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_numerator1 = _mm512_add_ps(coth0, i_gate_t1);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
     const __m512 i_tanh_x_squared0 =
@@ -671,8 +657,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
         _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
@@ -687,16 +673,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
     const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_numerator1 = _mm512_add_ps(coth0, f_t1);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum1 = _mm512_add_ps(coth0, f_t1);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_difference1 = _mm512_sub_ps(coth0, f_t1);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_numerator1, f_denominator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
@@ -730,11 +716,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -747,7 +732,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -755,11 +740,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -785,11 +770,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
     const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
     const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_numerator0 = _mm512_add_ps(coth0, i_gate_t0);
+    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
     const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
     const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
     const __m512 i_tanh_x_squared0 =
         _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -802,7 +786,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 i_tanh_denominator0 =
         _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
     const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
@@ -810,11 +794,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
     const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
     const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
     const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_numerator0 = _mm512_add_ps(coth0, f_t0);
+    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
     const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
     const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const __m512 f0 = _mm512_div_ps(f_numerator0, f_denominator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
     const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
     const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
     const __m512 c0 =
@@ -856,14 +840,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
     const __m512 gate_n1 = _mm512_sub_ps(gate_shifted1, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
     const __m512 gate_t1 = _mm512_fmadd_ps(gate_n1, minus_step, gate_clamped1);
-    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
-    const __m512 gate_numerator1 = _mm512_add_ps(coth0, gate_t1);
+    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_sum1 = _mm512_add_ps(coth0, gate_t1);
     const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
     const __m512 gate_difference1 = _mm512_sub_ps(coth0, gate_t1);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
     const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
     const __m512 tanh_x1 = kiln_avx512_f32_abs(c1);
     const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
@@ -886,8 +870,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
         _mm512_fmadd_ps(tanh_horner1_1, tanh_x_squared1, tanh_denominator_c0);
     const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
     const __m512 tanh_numerator_2_1 = _mm512_min_ps(tanh_denominator1, tanh_numerator1);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
-    const __m512 numerator1 = _mm512_mul_ps(gate_numerator1, tanh_numerator_2_1);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
+    const __m512 numerator1 = _mm512_mul_ps(gate_sum1, tanh_numerator_2_1);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 denominator1 = _mm512_mul_ps(gate_denominator1, tanh_denominator1);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
@@ -904,10 +888,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
     const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
     const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
     const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
     const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
     const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -919,7 +903,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
     const __m512 tanh_denominator0 =
         _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
     const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
     const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
@@ -932,10 +916,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
     const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
     const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
     const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_numerator0 = _mm512_add_ps(coth0, gate_t0);
+    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
     const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
     const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
     const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
     const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -947,7 +931,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
     const __m512 tanh_denominator0 =
         _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
     const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
     const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
     const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);

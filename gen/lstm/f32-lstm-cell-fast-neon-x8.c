@@ -127,16 +127,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
     const float32x4_t i_gate_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_gate_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -165,8 +165,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
     // One division serves both the sigmoid and the tanh.
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -193,11 +193,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -211,7 +211,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -230,11 +230,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -248,7 +248,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -302,16 +302,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
     const float32x4_t i_gate_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_gate_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -338,8 +338,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -368,11 +368,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -386,7 +386,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -407,11 +407,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -425,7 +425,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_c_prev
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -479,16 +479,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
     const float32x4_t i_gate_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_gate_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -515,8 +515,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -535,18 +535,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
     const float32x4_t f_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n1, minus_step)), f_clamped1);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
+        f_sum0);
     const float32x4_t f_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted1), f_difference1)),
-        f_numerator1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        f_sum1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -572,11 +572,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -590,7 +590,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -600,12 +600,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        f_sum0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -625,11 +625,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -643,7 +643,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -653,12 +653,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_without_pi(siz
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        f_sum0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -720,16 +720,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
     const float32x4_t i_gate_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n1, minus_step)), i_gate_clamped1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_gate_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -756,8 +756,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -776,18 +776,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
     const float32x4_t f_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n1, minus_step)), f_clamped1);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
+        f_sum0);
     const float32x4_t f_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted1), f_difference1)),
-        f_numerator1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        f_sum1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t state1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f1, c_prev1)), ig1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -820,11 +820,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -838,7 +838,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -848,12 +848,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        f_sum0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -879,11 +879,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_gate_n0, minus_step)), i_gate_clamped0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -897,7 +897,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -907,12 +907,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_whole(size_t n
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f_n0, minus_step)), f_clamped0);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(f_shifted0), f_difference0)),
-        f_numerator0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        f_sum0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -957,16 +957,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
     const float32x4_t gate_t1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n1, minus_step)), gate_clamped1);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
-    const float32x4_t gate_numerator1 = vaddq_f32(coth0, gate_t1);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum1 = vaddq_f32(coth0, gate_t1);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_difference1 = vsubq_f32(coth0, gate_t1);
     const float32x4_t gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float32x4_t gate_denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x1 = vabsq_f32(c1);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
@@ -993,8 +993,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
         tanh_denominator_c0);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
     const float32x4_t tanh_numerator_2_1 = vminq_f32(tanh_numerator1, tanh_denominator1);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
-    const float32x4_t numerator1 = vmulq_f32(gate_numerator1, tanh_numerator_2_1);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
+    const float32x4_t numerator1 = vmulq_f32(gate_sum1, tanh_numerator_2_1);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t denominator1 = vmulq_f32(gate_denominator1, tanh_denominator1);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
@@ -1013,11 +1013,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
     const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
@@ -1031,7 +1031,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
@@ -1046,11 +1046,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
     const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
@@ -1064,7 +1064,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neon_x8_finish(size_t 
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);

@@ -112,14 +112,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -144,8 +144,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
     // One division serves both the sigmoid and the tanh.
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -170,10 +170,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -185,7 +185,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -202,10 +202,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -217,7 +217,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -266,14 +266,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -296,8 +296,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -324,10 +324,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -339,7 +339,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -358,10 +358,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -373,7 +373,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -422,14 +422,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -452,8 +452,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -468,16 +468,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
     const float32x4_t f_t1 = vfmaq_f32(f_clamped1, f_n1, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f_denominator1 =
-        vfmaq_f32(f_numerator1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -501,10 +501,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -516,7 +516,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -524,11 +524,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -546,10 +546,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -561,7 +561,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -569,11 +569,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -630,14 +630,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(coth0, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -660,8 +660,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
     const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator_2_1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -676,16 +676,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
     const float32x4_t f_t1 = vfmaq_f32(f_clamped1, f_n1, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(coth0, f_t1);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f_denominator1 =
-        vfmaq_f32(f_numerator1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -716,10 +716,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -731,7 +731,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -739,11 +739,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -767,10 +767,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(coth0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
     const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
     const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
@@ -782,7 +782,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
     const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator_2_0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -790,11 +790,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_numerator0 = vaddq_f32(coth0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -834,14 +834,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
     const float32x4_t gate_n1 = vsubq_f32(gate_shifted1, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
     const float32x4_t gate_t1 = vfmaq_f32(gate_clamped1, gate_n1, minus_step);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
-    const float32x4_t gate_numerator1 = vaddq_f32(coth0, gate_t1);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum1 = vaddq_f32(coth0, gate_t1);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_difference1 = vsubq_f32(coth0, gate_t1);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t gate_denominator1 =
-        vfmaq_f32(gate_numerator1, kiln_neon_f32_pow2(gate_shifted1), gate_difference1);
+        vfmaq_f32(gate_sum1, kiln_neon_f32_pow2(gate_shifted1), gate_difference1);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x1 = vabsq_f32(c1);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
@@ -862,8 +862,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
         vfmaq_f32(tanh_denominator_c0, tanh_horner1_1, tanh_x_squared1);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
     const float32x4_t tanh_numerator_2_1 = vminq_f32(tanh_numerator1, tanh_denominator1);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
-    const float32x4_t numerator1 = vmulq_f32(gate_numerator1, tanh_numerator_2_1);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
+    const float32x4_t numerator1 = vmulq_f32(gate_sum1, tanh_numerator_2_1);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t denominator1 = vmulq_f32(gate_denominator1, tanh_denominator1);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
@@ -880,10 +880,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
     const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
@@ -894,7 +894,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
     const float32x4_t tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
@@ -907,10 +907,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_numerator0 = vaddq_f32(coth0, gate_t0);
+    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
     const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_x0 = vabsq_f32(c0);
     const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
     const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
@@ -921,7 +921,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
     const float32x4_t tanh_denominator0 =
         vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
     const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator_2_0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);

@@ -63,10 +63,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -84,8 +84,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
     const vfloat32m2_t i_tanh_numerator_2_0 =
         kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
     // One division serves both the sigmoid and the tanh.
-    const vfloat32m2_t i_numerator0 =
-        __riscv_vfmul(i_gate_numerator0, i_tanh_numerator_2_0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -133,10 +132,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
     const vfloat32m2_t i_tanh_x_squared0 =
@@ -152,8 +151,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
         __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
     const vfloat32m2_t i_tanh_numerator_2_0 =
         kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 =
-        __riscv_vfmul(i_gate_numerator0, i_tanh_numerator_2_0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -199,10 +197,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(siz
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
     const vfloat32m2_t i_tanh_x_squared0 =
@@ -218,8 +216,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(siz
         __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
     const vfloat32m2_t i_tanh_numerator_2_0 =
         kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 =
-        __riscv_vfmul(i_gate_numerator0, i_tanh_numerator_2_0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -229,11 +226,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(siz
     const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_numerator0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
+    const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
     const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
@@ -281,10 +278,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
     const vfloat32m2_t i_tanh_x_squared0 =
@@ -300,8 +297,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n
         __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
     const vfloat32m2_t i_tanh_numerator_2_0 =
         kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 =
-        __riscv_vfmul(i_gate_numerator0, i_tanh_numerator_2_0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -311,11 +307,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n
     const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_numerator0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
+    const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
     const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
@@ -353,11 +349,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish(size_t 
     const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t gate_numerator0 = __riscv_vfadd(coth0, gate_t0, SIZE_MAX);
+    const vfloat32m2_t gate_sum0 = __riscv_vfadd(coth0, gate_t0, SIZE_MAX);
     const vfloat32m2_t gate_difference0 = __riscv_vfsub(coth0, gate_t0, SIZE_MAX);
     const vfloat32m2_t gate_denominator0 =
-        __riscv_vfmacc(gate_numerator0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0,
-        SIZE_MAX);
+        __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
     const vfloat32m2_t tanh_x0 = __riscv_vfabs(c0, SIZE_MAX);
     const vfloat32m2_t tanh_x_squared0 =
         kiln_rvv_f32_at_most(__riscv_vfmul(tanh_x0, tanh_x0, SIZE_MAX), reach_squared);
@@ -372,7 +367,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish(size_t 
         __riscv_vfmacc(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0, SIZE_MAX);
     const vfloat32m2_t tanh_numerator_2_0 =
         kiln_rvv_f32_at_most(tanh_numerator0, tanh_denominator0);
-    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_numerator0, tanh_numerator_2_0, SIZE_MAX);
+    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator_2_0, SIZE_MAX);
     const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
     const vfloat32m2_t h_2_0 = __riscv_vfsgnj(quotient0, c0, SIZE_MAX);

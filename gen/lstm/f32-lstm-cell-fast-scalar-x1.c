@@ -92,10 +92,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_numerator0 = coth0 + i_gate_t0;
+    const float i_gate_sum0 = coth0 + i_gate_t0;
     const float i_gate_difference0 = coth0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
@@ -109,7 +109,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
     const float i_tanh_numerator_2_0 =
         kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
     // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator_2_0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -153,10 +153,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_numerator0 = coth0 + i_gate_t0;
+    const float i_gate_sum0 = coth0 + i_gate_t0;
     const float i_gate_difference0 = coth0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
     const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
     const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
@@ -168,7 +168,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
         kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
     const float i_tanh_numerator_2_0 =
         kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator_2_0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -210,10 +210,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(s
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_numerator0 = coth0 + i_gate_t0;
+    const float i_gate_sum0 = coth0 + i_gate_t0;
     const float i_gate_difference0 = coth0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
     const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
     const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
@@ -225,7 +225,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(s
         kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
     const float i_tanh_numerator_2_0 =
         kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator_2_0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -234,11 +234,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(s
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_numerator0 = coth0 + f_t0;
+    const float f_sum0 = coth0 + f_t0;
     const float f_difference0 = coth0 - f_t0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -282,10 +282,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_numerator0 = coth0 + i_gate_t0;
+    const float i_gate_sum0 = coth0 + i_gate_t0;
     const float i_gate_difference0 = coth0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
     const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
     const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
@@ -297,7 +297,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t
         kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
     const float i_tanh_numerator_2_0 =
         kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator_2_0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -306,11 +306,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_numerator0 = coth0 + f_t0;
+    const float f_sum0 = coth0 + f_t0;
     const float f_difference0 = coth0 - f_t0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -344,10 +344,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish(size_
     const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
     const float gate_n0 = gate_shifted0 - magic;
     const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_numerator0 = coth0 + gate_t0;
+    const float gate_sum0 = coth0 + gate_t0;
     const float gate_difference0 = coth0 - gate_t0;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float tanh_x0 = kiln_scalar_f32_abs(c0);
     const float tanh_x_squared0 = kiln_scalar_f32_at_most(tanh_x0 * tanh_x0, reach_squared);
     const float tanh_numerator_tail0 = tanh_x_squared0 + tanh_numerator_c1;
@@ -358,7 +358,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish(size_
     const float tanh_denominator0 =
         kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_x_squared0) + tanh_denominator_c0;
     const float tanh_numerator_2_0 = kiln_scalar_f32_at_most(tanh_numerator0, tanh_denominator0);
-    const float numerator0 = gate_numerator0 * tanh_numerator_2_0;
+    const float numerator0 = gate_sum0 * tanh_numerator_2_0;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float quotient0 = numerator0 / denominator0;
     const float h_2_0 = kiln_scalar_f32_with_sign(quotient0, c0);

@@ -105,16 +105,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(coth0, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(coth0, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(coth0, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x1 = kiln_sse2_f32_abs(zg1);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
@@ -143,8 +143,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m128 i_tanh_numerator_2_1 = _mm_min_ps(i_tanh_denominator1, i_tanh_numerator1);
     // One division serves both the sigmoid and the tanh.
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -171,11 +171,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -189,7 +189,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -208,11 +208,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -226,7 +226,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -280,16 +280,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(coth0, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(coth0, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(coth0, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x1 = kiln_sse2_f32_abs(zg1);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -316,8 +316,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m128 i_tanh_numerator_2_1 = _mm_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -346,11 +346,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -364,7 +364,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -385,11 +385,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -403,7 +403,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_c_prev
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -457,16 +457,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(coth0, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(coth0, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(coth0, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x1 = kiln_sse2_f32_abs(zg1);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -493,8 +493,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m128 i_tanh_numerator_2_1 = _mm_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -511,18 +511,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
     const __m128 f_n1 = _mm_sub_ps(f_shifted1, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m128 f_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
-    const __m128 f_numerator1 = _mm_add_ps(coth0, f_t1);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum1 = _mm_add_ps(coth0, f_t1);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_difference1 = _mm_sub_ps(coth0, f_t1);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128 f_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
-    const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+    const __m128 f1 = _mm_div_ps(f_sum1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), ig1);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
@@ -546,11 +546,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -564,7 +564,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -573,12 +573,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -597,11 +597,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -615,7 +615,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -624,12 +624,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_without_pi(siz
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -690,16 +690,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(coth0, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(coth0, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(coth0, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x1 = kiln_sse2_f32_abs(zg1);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
@@ -726,8 +726,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
     const __m128 i_tanh_numerator_2_1 = _mm_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator_2_1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -744,18 +744,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
     const __m128 f_n1 = _mm_sub_ps(f_shifted1, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m128 f_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
-    const __m128 f_numerator1 = _mm_add_ps(coth0, f_t1);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum1 = _mm_add_ps(coth0, f_t1);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_difference1 = _mm_sub_ps(coth0, f_t1);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128 f_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
-    const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+    const __m128 f1 = _mm_div_ps(f_sum1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), ig1);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
@@ -786,11 +786,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -804,7 +804,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -813,12 +813,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -843,11 +843,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(coth0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(coth0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(coth0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_x0 = kiln_sse2_f32_abs(zg0);
     const __m128 i_tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(i_tanh_x0, i_tanh_x0));
     const __m128 i_tanh_numerator_tail0 = _mm_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
@@ -861,7 +861,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 i_tanh_numerator_2_0 = _mm_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator_2_0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -870,12 +870,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_whole(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_numerator0 = _mm_add_ps(coth0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(coth0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(coth0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -919,16 +919,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
     const __m128 gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n1, minus_step)), gate_clamped1);
-    const __m128 gate_numerator0 = _mm_add_ps(coth0, gate_t0);
-    const __m128 gate_numerator1 = _mm_add_ps(coth0, gate_t1);
+    const __m128 gate_sum0 = _mm_add_ps(coth0, gate_t0);
+    const __m128 gate_sum1 = _mm_add_ps(coth0, gate_t1);
     const __m128 gate_difference0 = _mm_sub_ps(coth0, gate_t0);
     const __m128 gate_difference1 = _mm_sub_ps(coth0, gate_t1);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m128 tanh_x0 = kiln_sse2_f32_abs(c0);
     const __m128 tanh_x1 = kiln_sse2_f32_abs(c1);
     const __m128 tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(tanh_x0, tanh_x0));
@@ -955,8 +955,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
         tanh_denominator_c0);
     const __m128 tanh_numerator_2_0 = _mm_min_ps(tanh_denominator0, tanh_numerator0);
     const __m128 tanh_numerator_2_1 = _mm_min_ps(tanh_denominator1, tanh_numerator1);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator_2_0);
-    const __m128 numerator1 = _mm_mul_ps(gate_numerator1, tanh_numerator_2_1);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator_2_0);
+    const __m128 numerator1 = _mm_mul_ps(gate_sum1, tanh_numerator_2_1);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 denominator1 = _mm_mul_ps(gate_denominator1, tanh_denominator1);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
@@ -975,11 +975,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_numerator0 = _mm_add_ps(coth0, gate_t0);
+    const __m128 gate_sum0 = _mm_add_ps(coth0, gate_t0);
     const __m128 gate_difference0 = _mm_sub_ps(coth0, gate_t0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_x0 = kiln_sse2_f32_abs(c0);
     const __m128 tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(tanh_x0, tanh_x0));
     const __m128 tanh_numerator_tail0 = _mm_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -993,7 +993,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 tanh_numerator_2_0 = _mm_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     const __m128 h_2_0 = kiln_sse2_f32_with_sign(quotient0, c0);
@@ -1008,11 +1008,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_numerator0 = _mm_add_ps(coth0, gate_t0);
+    const __m128 gate_sum0 = _mm_add_ps(coth0, gate_t0);
     const __m128 gate_difference0 = _mm_sub_ps(coth0, gate_t0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_x0 = kiln_sse2_f32_abs(c0);
     const __m128 tanh_x_squared0 = _mm_min_ps(reach_squared, _mm_mul_ps(tanh_x0, tanh_x0));
     const __m128 tanh_numerator_tail0 = _mm_add_ps(tanh_x_squared0, tanh_numerator_c1);
@@ -1026,7 +1026,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_finish(size_t 
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_horner1_0, tanh_x_squared0)),
         tanh_denominator_c0);
     const __m128 tanh_numerator_2_0 = _mm_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator_2_0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator_2_0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     const __m128 h_2_0 = kiln_sse2_f32_with_sign(quotient0, c0);

@@ -60,11 +60,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
     // A rational function of x. Past its reach it grows with x, and so passes 1.
     const svfloat32_t i_tanh_x_squared0 =
@@ -81,8 +80,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
     const svfloat32_t i_tanh_numerator_2_0 =
         svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
     // One division serves both the sigmoid and the tanh.
-    const svfloat32_t i_numerator0 =
-        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -130,11 +128,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
     const svfloat32_t i_tanh_x_squared0 =
         svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
@@ -149,8 +146,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
         svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const svfloat32_t i_tanh_numerator_2_0 =
         svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 =
-        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -196,11 +192,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(siz
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
     const svfloat32_t i_tanh_x_squared0 =
         svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
@@ -215,8 +210,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(siz
         svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const svfloat32_t i_tanh_numerator_2_0 =
         svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 =
-        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -226,11 +220,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(siz
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), coth0, f_t0);
+    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
     const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
@@ -278,11 +272,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
     const svfloat32_t i_tanh_x_squared0 =
         svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
@@ -297,8 +290,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n
         svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
     const svfloat32_t i_tanh_numerator_2_0 =
         svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 =
-        svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator_2_0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -308,11 +300,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), coth0, f_t0);
+    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
     const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
@@ -350,10 +342,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t 
     const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
     const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
     const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-    const svfloat32_t gate_numerator0 = svadd_x(svptrue_b32(), coth0, gate_t0);
+    const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), coth0, gate_t0);
     const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), coth0, gate_t0);
     const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), c0);
     const svfloat32_t tanh_x_squared0 =
         svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), tanh_x0, tanh_x0), reach_squared);
@@ -368,7 +360,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t 
         svmad_x(svptrue_b32(), tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
     const svfloat32_t tanh_numerator_2_0 =
         svmin_x(svptrue_b32(), tanh_numerator0, tanh_denominator0);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_numerator0, tanh_numerator_2_0);
+    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator_2_0);
     const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
     const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
     const svfloat32_t h_2_0 = kiln_sve_f32_with_sign(quotient0, c0);

@@ -87,14 +87,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
@@ -107,29 +109,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
     // One division serves both the sigmoid and the tanh.
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -147,27 +150,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t magnitude0 = vabsq_f32(i_quotient0);
@@ -220,10 +223,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
@@ -239,7 +242,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -264,10 +267,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -281,7 +284,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -301,14 +304,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
@@ -322,40 +327,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
-    const float32x4_t f_a0 = vfmaq_f32(coth0, coth2, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
+    const float32x4_t f_centred0 = vaddq_f32(f_t0, vertex);
+    const float32x4_t f_sum0 = vfmaq_f32(remainder, f_centred0, f_centred0);
+    const float32x4_t f_difference0 = vfmaq_f32(f_sum0, f_t0, minus_four_vertex);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(i_quotient0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -373,40 +377,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_without_pi(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
-    const float32x4_t f_a0 = vfmaq_f32(coth0, coth2, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
+    const float32x4_t f_centred0 = vaddq_f32(f_t0, vertex);
+    const float32x4_t f_sum0 = vfmaq_f32(remainder, f_centred0, f_centred0);
+    const float32x4_t f_difference0 = vfmaq_f32(f_sum0, f_t0, minus_four_vertex);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(i_quotient0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -460,10 +463,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -477,7 +480,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -491,11 +494,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
     const float32x4_t f_horner1_0 = vfmaq_f32(coth2, coth4, f_t_squared0);
     const float32x4_t f_a0 = vfmaq_f32(coth0, f_horner1_0, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(f_a0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -525,10 +528,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -542,7 +545,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -556,11 +559,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
     const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
     const float32x4_t f_horner1_0 = vfmaq_f32(coth2, coth4, f_t_squared0);
     const float32x4_t f_a0 = vfmaq_f32(coth0, f_horner1_0, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(f_a0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -578,14 +581,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -595,26 +600,25 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-    const float32x4_t gate_a0 = vfmaq_f32(coth0, coth2, gate_t_squared0);
-    const float32x4_t gate_numerator0 = vaddq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+    const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+    const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+    const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_clamped0 =
         vminq_f32(vmaxq_f32(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t tanh_shifted0 = vfmaq_f32(magic, tanh_clamped0, gated_tanh_per_step);
     const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
     const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-    const float32x4_t tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0);
+    const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+    const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+    const float32x4_t tanh_difference0 =
+        vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
-    const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_difference0 = vsubq_f32(tanh_a0, tanh_t0);
     const float32x4_t tanh_numerator0 =
         vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
     const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     vst1q_f32(h + i, quotient0);
@@ -626,26 +630,25 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-    const float32x4_t gate_a0 = vfmaq_f32(coth0, coth2, gate_t_squared0);
-    const float32x4_t gate_numerator0 = vaddq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+    const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+    const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+    const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_clamped0 =
         vminq_f32(vmaxq_f32(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t tanh_shifted0 = vfmaq_f32(magic, tanh_clamped0, gated_tanh_per_step);
     const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
     const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-    const float32x4_t tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0);
+    const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+    const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+    const float32x4_t tanh_difference0 =
+        vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
-    const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_difference0 = vsubq_f32(tanh_a0, tanh_t0);
     const float32x4_t tanh_numerator0 =
         vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
     const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     kiln_neon_f32_store_partial(h, i, n - i, quotient0);

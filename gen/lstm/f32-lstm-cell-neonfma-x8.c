@@ -87,14 +87,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
@@ -114,18 +116,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_t_squared1 = vmulq_f32(i_gate_t1, i_gate_t1);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_a1 = vfmaq_f32(coth0, coth2, i_gate_t_squared1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(i_gate_a1, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_centred1 = vaddq_f32(i_gate_t1, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_sum1 = vfmaq_f32(remainder, i_gate_centred1, i_gate_centred1);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
+    const float32x4_t i_gate_difference1 = vfmaq_f32(i_gate_sum1, i_gate_t1, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
@@ -137,16 +138,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
     const float32x4_t i_tanh_n1 = vsubq_f32(i_tanh_shifted1, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
     const float32x4_t i_tanh_t1 = vfmaq_f32(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_t_squared1 = vmulq_f32(i_tanh_t1, i_tanh_t1);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
-    const float32x4_t i_tanh_a1 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared1);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_centred1 = vaddq_f32(i_tanh_t1, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_sum1 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred1, i_tanh_centred1);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
+    const float32x4_t i_tanh_difference1 =
+        vfmaq_f32(i_tanh_sum1, i_tanh_t1, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
     const float32x4_t i_tanh_power1 = kiln_neon_f32_pow2(i_tanh_shifted1);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_sum1 = vaddq_f32(i_tanh_a1, i_tanh_t1);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference1 = vsubq_f32(i_tanh_a1, i_tanh_t1);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_numerator1 =
@@ -156,8 +159,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
     const float32x4_t i_tanh_denominator1 =
         vfmaq_f32(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
     // One division serves both the sigmoid and the tanh.
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -182,27 +185,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t magnitude0 = vabsq_f32(i_quotient0);
@@ -219,27 +222,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev_p
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t magnitude0 = vabsq_f32(i_quotient0);
@@ -306,14 +309,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_gate_horner1_1 = vfmaq_f32(coth2, coth4, i_gate_t_squared1);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float32x4_t i_gate_a1 = vfmaq_f32(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(i_gate_a1, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(i_gate_a1, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(i_gate_a1, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
@@ -342,8 +345,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_tanh_numerator1 = vfmaq_f32(i_tanh_t1, i_tanh_growth1, i_tanh_sum1);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator1 = vfmaq_f32(i_tanh_a1, i_tanh_growth1, i_tanh_sum1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -376,10 +379,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -393,7 +396,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -418,10 +421,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -435,7 +438,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_c_prev(s
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -455,14 +458,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   size_t i = 0;
@@ -485,18 +490,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
     const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
     const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_t_squared1 = vmulq_f32(i_gate_t1, i_gate_t1);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_a1 = vfmaq_f32(coth0, coth2, i_gate_t_squared1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(i_gate_a1, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(i_gate_a1, i_gate_t1);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_centred1 = vaddq_f32(i_gate_t1, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_sum1 = vfmaq_f32(remainder, i_gate_centred1, i_gate_centred1);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
+    const float32x4_t i_gate_difference1 = vfmaq_f32(i_gate_sum1, i_gate_t1, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_clamped1 =
@@ -507,16 +510,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
     const float32x4_t i_tanh_n1 = vsubq_f32(i_tanh_shifted1, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
     const float32x4_t i_tanh_t1 = vfmaq_f32(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_t_squared1 = vmulq_f32(i_tanh_t1, i_tanh_t1);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
-    const float32x4_t i_tanh_a1 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared1);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_centred1 = vaddq_f32(i_tanh_t1, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_sum1 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred1, i_tanh_centred1);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
+    const float32x4_t i_tanh_difference1 =
+        vfmaq_f32(i_tanh_sum1, i_tanh_t1, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
     const float32x4_t i_tanh_power1 = kiln_neon_f32_pow2(i_tanh_shifted1);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_sum1 = vaddq_f32(i_tanh_a1, i_tanh_t1);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference1 = vsubq_f32(i_tanh_a1, i_tanh_t1);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_numerator1 =
@@ -525,8 +530,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator1 =
         vfmaq_f32(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -539,20 +544,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
     const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
     const float32x4_t f_t1 = vfmaq_f32(f_clamped1, f_n1, minus_step);
-    const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
-    const float32x4_t f_t_squared1 = vmulq_f32(f_t1, f_t1);
-    const float32x4_t f_a0 = vfmaq_f32(coth0, coth2, f_t_squared0);
-    const float32x4_t f_a1 = vfmaq_f32(coth0, coth2, f_t_squared1);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(f_a1, f_t1);
-    const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
-    const float32x4_t f_difference1 = vsubq_f32(f_a1, f_t1);
+    const float32x4_t f_centred0 = vaddq_f32(f_t0, vertex);
+    const float32x4_t f_centred1 = vaddq_f32(f_t1, vertex);
+    const float32x4_t f_sum0 = vfmaq_f32(remainder, f_centred0, f_centred0);
+    const float32x4_t f_sum1 = vfmaq_f32(remainder, f_centred1, f_centred1);
+    const float32x4_t f_difference0 = vfmaq_f32(f_sum0, f_t0, minus_four_vertex);
+    const float32x4_t f_difference1 = vfmaq_f32(f_sum1, f_t1, minus_four_vertex);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f_denominator1 =
-        vfmaq_f32(f_numerator1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(i_quotient0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(i_quotient1, f1, c_prev1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -576,40 +579,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
-    const float32x4_t f_a0 = vfmaq_f32(coth0, coth2, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
+    const float32x4_t f_centred0 = vaddq_f32(f_t0, vertex);
+    const float32x4_t f_sum0 = vfmaq_f32(remainder, f_centred0, f_centred0);
+    const float32x4_t f_difference0 = vfmaq_f32(f_sum0, f_t0, minus_four_vertex);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(i_quotient0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -627,40 +629,39 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_without_pi(size_
     const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
     const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
     const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
-    const float32x4_t i_gate_a0 = vfmaq_f32(coth0, coth2, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_centred0 = vaddq_f32(i_gate_t0, vertex);
+    const float32x4_t i_gate_sum0 = vfmaq_f32(remainder, i_gate_centred0, i_gate_centred0);
+    const float32x4_t i_gate_difference0 = vfmaq_f32(i_gate_sum0, i_gate_t0, minus_four_vertex);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 =
         vminq_f32(vmaxq_f32(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t i_tanh_shifted0 = vfmaq_f32(magic, i_tanh_clamped0, gated_tanh_per_step);
     const float32x4_t i_tanh_n0 = vsubq_f32(i_tanh_shifted0, magic);
     const float32x4_t i_tanh_t0 = vfmaq_f32(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float32x4_t i_tanh_t_squared0 = vmulq_f32(i_tanh_t0, i_tanh_t0);
-    const float32x4_t i_tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0);
+    const float32x4_t i_tanh_centred0 = vaddq_f32(i_tanh_t0, gated_tanh_vertex);
+    const float32x4_t i_tanh_sum0 =
+        vfmaq_f32(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0);
+    const float32x4_t i_tanh_difference0 =
+        vfmaq_f32(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t i_tanh_power0 = kiln_neon_f32_pow2(i_tanh_shifted0);
-    const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
-    const float32x4_t i_tanh_difference0 = vsubq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 =
         vfmaq_f32(vnegq_f32(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 =
         vfmaq_f32(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
     const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
     const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
     const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
-    const float32x4_t f_a0 = vfmaq_f32(coth0, coth2, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
+    const float32x4_t f_centred0 = vaddq_f32(f_t0, vertex);
+    const float32x4_t f_sum0 = vfmaq_f32(remainder, f_centred0, f_centred0);
+    const float32x4_t f_difference0 = vfmaq_f32(f_sum0, f_t0, minus_four_vertex);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(i_quotient0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -734,14 +735,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_gate_horner1_1 = vfmaq_f32(coth2, coth4, i_gate_t_squared1);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
     const float32x4_t i_gate_a1 = vfmaq_f32(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
-    const float32x4_t i_gate_numerator1 = vaddq_f32(i_gate_a1, i_gate_t1);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum1 = vaddq_f32(i_gate_a1, i_gate_t1);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference1 = vsubq_f32(i_gate_a1, i_gate_t1);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_numerator1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
+        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_clamped1 = vminq_f32(vabsq_f32(zg1), saturated);
     const float32x4_t i_tanh_shifted0 =
@@ -768,8 +769,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_tanh_numerator1 = vfmaq_f32(i_tanh_t1, i_tanh_growth1, i_tanh_sum1);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator1 = vfmaq_f32(i_tanh_a1, i_tanh_growth1, i_tanh_sum1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_numerator1, i_tanh_numerator1);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
+    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator1);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
@@ -796,16 +797,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t f_horner1_1 = vfmaq_f32(coth2, coth4, f_t_squared1);
     const float32x4_t f_a0 = vfmaq_f32(coth0, f_horner1_0, f_t_squared0);
     const float32x4_t f_a1 = vfmaq_f32(coth0, f_horner1_1, f_t_squared1);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
-    const float32x4_t f_numerator1 = vaddq_f32(f_a1, f_t1);
+    const float32x4_t f_sum0 = vaddq_f32(f_a0, f_t0);
+    const float32x4_t f_sum1 = vaddq_f32(f_a1, f_t1);
     const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
     const float32x4_t f_difference1 = vsubq_f32(f_a1, f_t1);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
     const float32x4_t f_denominator1 =
-        vfmaq_f32(f_numerator1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_numerator1, f_denominator1);
+        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
     const float32x4_t magnitude0 = vabsq_f32(state0);
@@ -842,10 +843,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -859,7 +860,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -873,11 +874,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
     const float32x4_t f_horner1_0 = vfmaq_f32(coth2, coth4, f_t_squared0);
     const float32x4_t f_a0 = vfmaq_f32(coth0, f_horner1_0, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(f_a0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -907,10 +908,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_gate_t_squared0 = vmulq_f32(i_gate_t0, i_gate_t0);
     const float32x4_t i_gate_horner1_0 = vfmaq_f32(coth2, coth4, i_gate_t_squared0);
     const float32x4_t i_gate_a0 = vfmaq_f32(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float32x4_t i_gate_numerator0 = vaddq_f32(i_gate_a0, i_gate_t0);
+    const float32x4_t i_gate_sum0 = vaddq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_difference0 = vsubq_f32(i_gate_a0, i_gate_t0);
     const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_numerator0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
     const float32x4_t i_tanh_clamped0 = vminq_f32(vabsq_f32(zg0), saturated);
     const float32x4_t i_tanh_shifted0 =
         vfmaq_f32(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
@@ -924,7 +925,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t i_tanh_sum0 = vaddq_f32(i_tanh_a0, i_tanh_t0);
     const float32x4_t i_tanh_numerator0 = vfmaq_f32(i_tanh_t0, i_tanh_growth0, i_tanh_sum0);
     const float32x4_t i_tanh_denominator0 = vfmaq_f32(i_tanh_a0, i_tanh_growth0, i_tanh_sum0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_numerator0, i_tanh_numerator0);
+    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator0);
     const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
     const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
     const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
@@ -938,11 +939,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_whole(size_t n, 
     const float32x4_t f_t_squared0 = vmulq_f32(f_t0, f_t0);
     const float32x4_t f_horner1_0 = vfmaq_f32(coth2, coth4, f_t_squared0);
     const float32x4_t f_a0 = vfmaq_f32(coth0, f_horner1_0, f_t_squared0);
-    const float32x4_t f_numerator0 = vaddq_f32(f_a0, f_t0);
+    const float32x4_t f_sum0 = vaddq_f32(f_a0, f_t0);
     const float32x4_t f_difference0 = vsubq_f32(f_a0, f_t0);
     const float32x4_t f_denominator0 =
-        vfmaq_f32(f_numerator0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_numerator0, f_denominator0);
+        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
     const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
     const float32x4_t magnitude0 = vabsq_f32(state0);
     const float32x4_t c0 =
@@ -960,14 +961,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_finish(size_t n,
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth2 = vdupq_n_f32(0.16625157f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0000124f);
+  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
+  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_minus_step = vdupq_n_f32(-0.3465736f);
-  const float32x4_t gated_tanh_coth2 = vdupq_n_f32(0.33250314f);
-  const float32x4_t gated_tanh_coth0 = vdupq_n_f32(1.0000062f);
+  const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
+  const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
+  const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -983,18 +986,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_finish(size_t n,
     const float32x4_t gate_n1 = vsubq_f32(gate_shifted1, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
     const float32x4_t gate_t1 = vfmaq_f32(gate_clamped1, gate_n1, minus_step);
-    const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-    const float32x4_t gate_t_squared1 = vmulq_f32(gate_t1, gate_t1);
-    const float32x4_t gate_a0 = vfmaq_f32(coth0, coth2, gate_t_squared0);
-    const float32x4_t gate_a1 = vfmaq_f32(coth0, coth2, gate_t_squared1);
-    const float32x4_t gate_numerator0 = vaddq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_numerator1 = vaddq_f32(gate_a1, gate_t1);
-    const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_difference1 = vsubq_f32(gate_a1, gate_t1);
+    const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+    const float32x4_t gate_centred1 = vaddq_f32(gate_t1, vertex);
+    const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+    const float32x4_t gate_sum1 = vfmaq_f32(remainder, gate_centred1, gate_centred1);
+    const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
+    const float32x4_t gate_difference1 = vfmaq_f32(gate_sum1, gate_t1, minus_four_vertex);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t gate_denominator1 =
-        vfmaq_f32(gate_numerator1, kiln_neon_f32_pow2(gate_shifted1), gate_difference1);
+        vfmaq_f32(gate_sum1, kiln_neon_f32_pow2(gate_shifted1), gate_difference1);
     const float32x4_t tanh_clamped0 =
         vminq_f32(vmaxq_f32(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t tanh_clamped1 =
@@ -1005,24 +1006,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_finish(size_t n,
     const float32x4_t tanh_n1 = vsubq_f32(tanh_shifted1, magic);
     const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
     const float32x4_t tanh_t1 = vfmaq_f32(tanh_clamped1, tanh_n1, gated_tanh_minus_step);
-    const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-    const float32x4_t tanh_t_squared1 = vmulq_f32(tanh_t1, tanh_t1);
-    const float32x4_t tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0);
-    const float32x4_t tanh_a1 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared1);
+    const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+    const float32x4_t tanh_centred1 = vaddq_f32(tanh_t1, gated_tanh_vertex);
+    const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+    const float32x4_t tanh_sum1 = vfmaq_f32(gated_tanh_remainder, tanh_centred1, tanh_centred1);
+    const float32x4_t tanh_difference0 =
+        vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
+    const float32x4_t tanh_difference1 =
+        vfmaq_f32(tanh_sum1, tanh_t1, gated_tanh_minus_four_vertex);
     const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
     const float32x4_t tanh_power1 = kiln_neon_f32_pow2(tanh_shifted1);
-    const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_sum1 = vaddq_f32(tanh_a1, tanh_t1);
-    const float32x4_t tanh_difference0 = vsubq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_difference1 = vsubq_f32(tanh_a1, tanh_t1);
     const float32x4_t tanh_numerator0 =
         vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
     const float32x4_t tanh_numerator1 =
         vfmaq_f32(vnegq_f32(tanh_difference1), tanh_power1, tanh_sum1);
     const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
     const float32x4_t tanh_denominator1 = vfmaq_f32(tanh_difference1, tanh_power1, tanh_sum1);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator0);
-    const float32x4_t numerator1 = vmulq_f32(gate_numerator1, tanh_numerator1);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
+    const float32x4_t numerator1 = vmulq_f32(gate_sum1, tanh_numerator1);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t denominator1 = vmulq_f32(gate_denominator1, tanh_denominator1);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
@@ -1037,26 +1038,25 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_finish(size_t n,
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-    const float32x4_t gate_a0 = vfmaq_f32(coth0, coth2, gate_t_squared0);
-    const float32x4_t gate_numerator0 = vaddq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+    const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+    const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+    const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_clamped0 =
         vminq_f32(vmaxq_f32(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t tanh_shifted0 = vfmaq_f32(magic, tanh_clamped0, gated_tanh_per_step);
     const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
     const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-    const float32x4_t tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0);
+    const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+    const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+    const float32x4_t tanh_difference0 =
+        vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
-    const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_difference0 = vsubq_f32(tanh_a0, tanh_t0);
     const float32x4_t tanh_numerator0 =
         vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
     const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     vst1q_f32(h + i, quotient0);
@@ -1068,26 +1068,25 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__neonfma_x8_finish(size_t n,
     const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
     const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
     const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-    const float32x4_t gate_a0 = vfmaq_f32(coth0, coth2, gate_t_squared0);
-    const float32x4_t gate_numerator0 = vaddq_f32(gate_a0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+    const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+    const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+    const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
     const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_numerator0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
     const float32x4_t tanh_clamped0 =
         vminq_f32(vmaxq_f32(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const float32x4_t tanh_shifted0 = vfmaq_f32(magic, tanh_clamped0, gated_tanh_per_step);
     const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
     const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-    const float32x4_t tanh_a0 = vfmaq_f32(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0);
+    const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+    const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+    const float32x4_t tanh_difference0 =
+        vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
     const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
-    const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-    const float32x4_t tanh_difference0 = vsubq_f32(tanh_a0, tanh_t0);
     const float32x4_t tanh_numerator0 =
         vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
     const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
-    const float32x4_t numerator0 = vmulq_f32(gate_numerator0, tanh_numerator0);
+    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
     const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
     const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
     kiln_neon_f32_store_partial(h, i, n - i, quotient0);

@@ -41,14 +41,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.16625157f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0000124f, SIZE_MAX);
+  const vfloat32m2_t vertex = __riscv_vfmv_v_f_f32m2(3.0074904f, SIZE_MAX);
+  const vfloat32m2_t remainder = __riscv_vfmv_v_f_f32m2(2.9850376f, SIZE_MAX);
+  const vfloat32m2_t minus_four_vertex = __riscv_vfmv_v_f_f32m2(-12.029962f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_low = __riscv_vfmv_v_f_f32m2(-10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_high = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f32m2(0.33250314f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f32m2(1.0000062f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -65,12 +67,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_a0 = __riscv_vfmacc(coth0, coth2, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 =
+        __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
+    const vfloat32m2_t i_gate_difference0 =
+        __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const vfloat32m2_t i_tanh_clamped0 =
@@ -81,19 +85,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
     const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_tanh_t0 =
         __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_a0 =
-        __riscv_vfmacc(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
+    const vfloat32m2_t i_tanh_sum0 =
+        __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
+    const vfloat32m2_t i_tanh_difference0 =
+        __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
-    const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
     const vfloat32m2_t i_tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
     // One division serves both the sigmoid and the tanh.
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -156,10 +160,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size
     const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
     const vfloat32m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
@@ -181,7 +185,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size
         __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
     const vfloat32m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -202,14 +206,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.16625157f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0000124f, SIZE_MAX);
+  const vfloat32m2_t vertex = __riscv_vfmv_v_f_f32m2(3.0074904f, SIZE_MAX);
+  const vfloat32m2_t remainder = __riscv_vfmv_v_f_f32m2(2.9850376f, SIZE_MAX);
+  const vfloat32m2_t minus_four_vertex = __riscv_vfmv_v_f_f32m2(-12.029962f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_low = __riscv_vfmv_v_f_f32m2(-10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_high = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f32m2(0.33250314f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f32m2(1.0000062f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -227,12 +233,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
     const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_a0 = __riscv_vfmacc(coth0, coth2, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 =
+        __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
+    const vfloat32m2_t i_gate_difference0 =
+        __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_clamped0 =
         kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zg0, gated_tanh_saturated_low),
@@ -242,18 +249,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
     const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t i_tanh_t0 =
         __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_a0 =
-        __riscv_vfmacc(gated_tanh_coth0, gated_tanh_coth2, i_tanh_t_squared0, SIZE_MAX);
+    const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
+    const vfloat32m2_t i_tanh_sum0 =
+        __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
+    const vfloat32m2_t i_tanh_difference0 =
+        __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
-    const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_difference0 = __riscv_vfsub(i_tanh_a0, i_tanh_t0, SIZE_MAX);
     const vfloat32m2_t i_tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -262,13 +269,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
     const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_t_squared0 = __riscv_vfmul(f_t0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_a0 = __riscv_vfmacc(coth0, coth2, f_t_squared0, SIZE_MAX);
-    const vfloat32m2_t f_numerator0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
+    const vfloat32m2_t f_centred0 = __riscv_vfadd(f_t0, vertex, SIZE_MAX);
+    const vfloat32m2_t f_sum0 = __riscv_vfmacc(remainder, f_centred0, f_centred0, SIZE_MAX);
+    const vfloat32m2_t f_difference0 = __riscv_vfmacc(f_sum0, f_t0, minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(i_quotient0, f0, c_prev0, SIZE_MAX);
     const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
@@ -330,10 +336,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
     const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
     const vfloat32m2_t i_gate_a0 =
         __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_numerator0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
     const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_numerator0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
+        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
         SIZE_MAX);
     const vfloat32m2_t i_tanh_clamped0 =
         kiln_rvv_f32_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
@@ -353,7 +359,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
         __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
     const vfloat32m2_t i_tanh_denominator0 =
         __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_numerator0, i_tanh_numerator0, SIZE_MAX);
+    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
     const vfloat32m2_t i_denominator0 =
         __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
@@ -368,11 +374,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
     const vfloat32m2_t f_t_squared0 = __riscv_vfmul(f_t0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_horner1_0 = __riscv_vfmacc(coth2, coth4, f_t_squared0, SIZE_MAX);
     const vfloat32m2_t f_a0 = __riscv_vfmacc(coth0, f_horner1_0, f_t_squared0, SIZE_MAX);
-    const vfloat32m2_t f_numerator0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
+    const vfloat32m2_t f_sum0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
     const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_numerator0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_numerator0, f_denominator0, SIZE_MAX);
+        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
     const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
     const vfloat32m2_t c0 =
@@ -390,14 +396,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, fl
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.16625157f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0000124f, SIZE_MAX);
+  const vfloat32m2_t vertex = __riscv_vfmv_v_f_f32m2(3.0074904f, SIZE_MAX);
+  const vfloat32m2_t remainder = __riscv_vfmv_v_f_f32m2(2.9850376f, SIZE_MAX);
+  const vfloat32m2_t minus_four_vertex = __riscv_vfmv_v_f_f32m2(-12.029962f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_low = __riscv_vfmv_v_f_f32m2(-10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_high = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_step = __riscv_vfmv_v_f_f32m2(-0.3465736f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f32m2(0.33250314f, SIZE_MAX);
-  const vfloat32m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f32m2(1.0000062f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
+  const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
 
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
@@ -410,13 +418,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, fl
     const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
     const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
-    const vfloat32m2_t gate_a0 = __riscv_vfmacc(coth0, coth2, gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t gate_numerator0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
-    const vfloat32m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
+    const vfloat32m2_t gate_centred0 = __riscv_vfadd(gate_t0, vertex, SIZE_MAX);
+    const vfloat32m2_t gate_sum0 =
+        __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
+    const vfloat32m2_t gate_difference0 =
+        __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t gate_denominator0 =
-        __riscv_vfmacc(gate_numerator0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0,
-        SIZE_MAX);
+        __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
     const vfloat32m2_t tanh_clamped0 =
         kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -425,17 +433,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, fl
     const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
     const vfloat32m2_t tanh_t0 =
         __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
-    const vfloat32m2_t tanh_a0 =
-        __riscv_vfmacc(gated_tanh_coth0, gated_tanh_coth2, tanh_t_squared0, SIZE_MAX);
+    const vfloat32m2_t tanh_centred0 = __riscv_vfadd(tanh_t0, gated_tanh_vertex, SIZE_MAX);
+    const vfloat32m2_t tanh_sum0 =
+        __riscv_vfmacc(gated_tanh_remainder, tanh_centred0, tanh_centred0, SIZE_MAX);
+    const vfloat32m2_t tanh_difference0 =
+        __riscv_vfmacc(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
     const vfloat32m2_t tanh_power0 = kiln_rvv_f32_pow2(tanh_shifted0);
-    const vfloat32m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
-    const vfloat32m2_t tanh_difference0 = __riscv_vfsub(tanh_a0, tanh_t0, SIZE_MAX);
     const vfloat32m2_t tanh_numerator0 =
         __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
     const vfloat32m2_t tanh_denominator0 =
         __riscv_vfmacc(tanh_difference0, tanh_power0, tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_numerator0, tanh_numerator0, SIZE_MAX);
+    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
     const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
     const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
     __riscv_vse32(h + i, quotient0, count);

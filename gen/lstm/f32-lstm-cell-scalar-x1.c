@@ -72,14 +72,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -94,12 +96,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
@@ -109,18 +113,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
     // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -176,10 +180,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(si
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
@@ -197,7 +201,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_c_prev(si
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -217,14 +221,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -240,12 +246,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -254,17 +261,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float f_clamped0 =
@@ -272,13 +279,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_without_pi(size_t
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_a0 = kiln_scalar_f32_rounded(coth2 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_difference0 = f_a0 - f_t0;
+    const float f_centred0 = f_t0 + vertex;
+    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -334,10 +340,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_shifted0 =
         kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -353,7 +359,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -368,11 +374,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
     const float f_t_squared0 = f_t0 * f_t0;
     const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
     const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
+    const float f_sum0 = f_a0 + f_t0;
     const float f_difference0 = f_a0 - f_t0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -389,14 +395,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
 
   size_t i = 0;
   for (; i < n; i++) {
@@ -407,12 +415,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
     const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
     const float gate_n0 = gate_shifted0 - magic;
     const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_t_squared0 = gate_t0 * gate_t0;
-    const float gate_a0 = kiln_scalar_f32_rounded(coth2 * gate_t_squared0) + coth0;
-    const float gate_numerator0 = gate_a0 + gate_t0;
-    const float gate_difference0 = gate_a0 - gate_t0;
+    const float gate_centred0 = gate_t0 + vertex;
+    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -420,17 +427,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
         kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
     const float tanh_n0 = tanh_shifted0 - magic;
     const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const float tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared0) + gated_tanh_coth0;
+    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+    const float tanh_sum0 =
+        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+    const float tanh_difference0 =
+        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
     const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_sum0 = tanh_a0 + tanh_t0;
-    const float tanh_difference0 = tanh_a0 - tanh_t0;
     const float tanh_numerator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const float tanh_denominator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float numerator0 = gate_numerator0 * tanh_numerator0;
+    const float numerator0 = gate_sum0 * tanh_numerator0;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float quotient0 = numerator0 / denominator0;
     h[i] = quotient0;

@@ -72,14 +72,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -102,18 +104,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
     const float i_gate_n1 = i_gate_shifted1 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
     const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared1) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_centred1 = i_gate_t1 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_sum1 =
+        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+    const float i_gate_difference1 =
+        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
@@ -131,18 +136,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
     const float i_tanh_t1 =
         kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const float i_tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared1) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_sum1 =
+        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+    const float i_tanh_difference1 =
+        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
     const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const float i_tanh_difference1 = i_tanh_a1 - i_tanh_t1;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_numerator1 =
@@ -152,8 +157,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
     const float i_tanh_denominator1 =
         kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
     // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_quotient0 = i_numerator0 / i_denominator0;
@@ -177,12 +182,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -191,17 +197,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
@@ -272,14 +278,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(si
     const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
     const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
@@ -312,8 +318,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(si
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
     const float i_tanh_denominator1 =
         kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_quotient0 = i_numerator0 / i_denominator0;
@@ -348,10 +354,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(si
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_shifted0 =
         kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -367,7 +373,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(si
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -387,14 +393,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -420,18 +428,20 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
     const float i_gate_n1 = i_gate_shifted1 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
     const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared1) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_centred1 = i_gate_t1 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_sum1 =
+        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+    const float i_gate_difference1 =
+        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -448,18 +458,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
     const float i_tanh_t1 =
         kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const float i_tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared1) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_sum1 =
+        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+    const float i_tanh_difference1 =
+        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
     const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const float i_tanh_difference1 = i_tanh_a1 - i_tanh_t1;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_numerator1 =
@@ -468,8 +478,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
     const float i_tanh_denominator1 =
         kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_quotient0 = i_numerator0 / i_denominator0;
@@ -484,20 +494,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
     const float f_n1 = f_shifted1 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
     const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step) + f_clamped1;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_t_squared1 = f_t1 * f_t1;
-    const float f_a0 = kiln_scalar_f32_rounded(coth2 * f_t_squared0) + coth0;
-    const float f_a1 = kiln_scalar_f32_rounded(coth2 * f_t_squared1) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_numerator1 = f_a1 + f_t1;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_difference1 = f_a1 - f_t1;
+    const float f_centred0 = f_t0 + vertex;
+    const float f_centred1 = f_t1 + vertex;
+    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+    const float f_sum1 = kiln_scalar_f32_rounded(f_centred1 * f_centred1) + remainder;
+    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
+    const float f_difference1 = kiln_scalar_f32_rounded(f_t1 * minus_four_vertex) + f_sum1;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
     const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_numerator1;
-    const float f0 = f_numerator0 / f_denominator0;
-    const float f1 = f_numerator1 / f_denominator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
+    const float f0 = f_sum0 / f_denominator0;
+    const float f1 = f_sum1 / f_denominator1;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + i_quotient1;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
@@ -520,12 +528,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -534,17 +543,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float f_clamped0 =
@@ -552,13 +561,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_a0 = kiln_scalar_f32_rounded(coth2 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_difference0 = f_a0 - f_t0;
+    const float f_centred0 = f_t0 + vertex;
+    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -636,14 +644,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
     const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
     const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
     const float i_tanh_shifted0 =
@@ -674,8 +682,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
     const float i_tanh_denominator1 =
         kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_quotient0 = i_numerator0 / i_denominator0;
@@ -704,16 +712,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
     const float f_horner1_1 = kiln_scalar_f32_rounded(coth4 * f_t_squared1) + coth2;
     const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
     const float f_a1 = kiln_scalar_f32_rounded(f_horner1_1 * f_t_squared1) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_numerator1 = f_a1 + f_t1;
+    const float f_sum0 = f_a0 + f_t0;
+    const float f_sum1 = f_a1 + f_t1;
     const float f_difference0 = f_a0 - f_t0;
     const float f_difference1 = f_a1 - f_t1;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
     const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_numerator1;
-    const float f0 = f_numerator0 / f_denominator0;
-    const float f1 = f_numerator1 / f_denominator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
+    const float f0 = f_sum0 / f_denominator0;
+    const float f1 = f_sum1 / f_denominator1;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
@@ -750,10 +758,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_shifted0 =
         kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -769,7 +777,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -784,11 +792,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
     const float f_t_squared0 = f_t0 * f_t0;
     const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
     const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
+    const float f_sum0 = f_a0 + f_t0;
     const float f_difference0 = f_a0 - f_t0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -805,14 +813,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
 
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
@@ -830,18 +840,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
     const float gate_n1 = gate_shifted1 - magic;
     const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
     const float gate_t1 = kiln_scalar_f32_rounded(gate_n1 * minus_step) + gate_clamped1;
-    const float gate_t_squared0 = gate_t0 * gate_t0;
-    const float gate_t_squared1 = gate_t1 * gate_t1;
-    const float gate_a0 = kiln_scalar_f32_rounded(coth2 * gate_t_squared0) + coth0;
-    const float gate_a1 = kiln_scalar_f32_rounded(coth2 * gate_t_squared1) + coth0;
-    const float gate_numerator0 = gate_a0 + gate_t0;
-    const float gate_numerator1 = gate_a1 + gate_t1;
-    const float gate_difference0 = gate_a0 - gate_t0;
-    const float gate_difference1 = gate_a1 - gate_t1;
+    const float gate_centred0 = gate_t0 + vertex;
+    const float gate_centred1 = gate_t1 + vertex;
+    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+    const float gate_sum1 = kiln_scalar_f32_rounded(gate_centred1 * gate_centred1) + remainder;
+    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
+    const float gate_difference1 = kiln_scalar_f32_rounded(gate_t1 * minus_four_vertex) + gate_sum1;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_sum1;
     const float tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -856,18 +864,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
     const float tanh_n1 = tanh_shifted1 - magic;
     const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
     const float tanh_t1 = kiln_scalar_f32_rounded(tanh_n1 * gated_tanh_minus_step) + tanh_clamped1;
-    const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const float tanh_t_squared1 = tanh_t1 * tanh_t1;
-    const float tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared0) + gated_tanh_coth0;
-    const float tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared1) + gated_tanh_coth0;
+    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+    const float tanh_centred1 = tanh_t1 + gated_tanh_vertex;
+    const float tanh_sum0 =
+        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+    const float tanh_sum1 =
+        kiln_scalar_f32_rounded(tanh_centred1 * tanh_centred1) + gated_tanh_remainder;
+    const float tanh_difference0 =
+        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
+    const float tanh_difference1 =
+        kiln_scalar_f32_rounded(tanh_t1 * gated_tanh_minus_four_vertex) + tanh_sum1;
     const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
     const float tanh_power1 = kiln_scalar_f32_pow2(tanh_shifted1);
-    const float tanh_sum0 = tanh_a0 + tanh_t0;
-    const float tanh_sum1 = tanh_a1 + tanh_t1;
-    const float tanh_difference0 = tanh_a0 - tanh_t0;
-    const float tanh_difference1 = tanh_a1 - tanh_t1;
     const float tanh_numerator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const float tanh_numerator1 =
@@ -876,8 +884,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
     const float tanh_denominator1 =
         kiln_scalar_f32_rounded(tanh_power1 * tanh_sum1) + tanh_difference1;
-    const float numerator0 = gate_numerator0 * tanh_numerator0;
-    const float numerator1 = gate_numerator1 * tanh_numerator1;
+    const float numerator0 = gate_sum0 * tanh_numerator0;
+    const float numerator1 = gate_sum1 * tanh_numerator1;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float denominator1 = gate_denominator1 * tanh_denominator1;
     const float quotient0 = numerator0 / denominator0;
@@ -893,12 +901,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
     const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
     const float gate_n0 = gate_shifted0 - magic;
     const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_t_squared0 = gate_t0 * gate_t0;
-    const float gate_a0 = kiln_scalar_f32_rounded(coth2 * gate_t_squared0) + coth0;
-    const float gate_numerator0 = gate_a0 + gate_t0;
-    const float gate_difference0 = gate_a0 - gate_t0;
+    const float gate_centred0 = gate_t0 + vertex;
+    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -906,17 +913,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
         kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
     const float tanh_n0 = tanh_shifted0 - magic;
     const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const float tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared0) + gated_tanh_coth0;
+    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+    const float tanh_sum0 =
+        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+    const float tanh_difference0 =
+        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
     const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_sum0 = tanh_a0 + tanh_t0;
-    const float tanh_difference0 = tanh_a0 - tanh_t0;
     const float tanh_numerator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const float tanh_denominator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float numerator0 = gate_numerator0 * tanh_numerator0;
+    const float numerator0 = gate_sum0 * tanh_numerator0;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float quotient0 = numerator0 / denominator0;
     h[i] = quotient0;

@@ -72,14 +72,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -118,30 +120,35 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
     const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
     const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step) + i_gate_clamped2;
     const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step) + i_gate_clamped3;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_t_squared2 = i_gate_t2 * i_gate_t2;
-    const float i_gate_t_squared3 = i_gate_t3 * i_gate_t3;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared1) + coth0;
-    const float i_gate_a2 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared2) + coth0;
-    const float i_gate_a3 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared3) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_numerator2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_numerator3 = i_gate_a3 + i_gate_t3;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
-    const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_centred1 = i_gate_t1 + vertex;
+    const float i_gate_centred2 = i_gate_t2 + vertex;
+    const float i_gate_centred3 = i_gate_t3 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_sum1 =
+        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
+    const float i_gate_sum2 =
+        kiln_scalar_f32_rounded(i_gate_centred2 * i_gate_centred2) + remainder;
+    const float i_gate_sum3 =
+        kiln_scalar_f32_rounded(i_gate_centred3 * i_gate_centred3) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+    const float i_gate_difference1 =
+        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
+    const float i_gate_difference2 =
+        kiln_scalar_f32_rounded(i_gate_t2 * minus_four_vertex) + i_gate_sum2;
+    const float i_gate_difference3 =
+        kiln_scalar_f32_rounded(i_gate_t3 * minus_four_vertex) + i_gate_sum3;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
     const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_numerator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
@@ -175,30 +182,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
         kiln_scalar_f32_rounded(i_tanh_n2 * gated_tanh_minus_step) + i_tanh_clamped2;
     const float i_tanh_t3 =
         kiln_scalar_f32_rounded(i_tanh_n3 * gated_tanh_minus_step) + i_tanh_clamped3;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_t_squared2 = i_tanh_t2 * i_tanh_t2;
-    const float i_tanh_t_squared3 = i_tanh_t3 * i_tanh_t3;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const float i_tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared1) + gated_tanh_coth0;
-    const float i_tanh_a2 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared2) + gated_tanh_coth0;
-    const float i_tanh_a3 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared3) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
+    const float i_tanh_centred2 = i_tanh_t2 + gated_tanh_vertex;
+    const float i_tanh_centred3 = i_tanh_t3 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_sum1 =
+        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
+    const float i_tanh_sum2 =
+        kiln_scalar_f32_rounded(i_tanh_centred2 * i_tanh_centred2) + gated_tanh_remainder;
+    const float i_tanh_sum3 =
+        kiln_scalar_f32_rounded(i_tanh_centred3 * i_tanh_centred3) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+    const float i_tanh_difference1 =
+        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
+    const float i_tanh_difference2 =
+        kiln_scalar_f32_rounded(i_tanh_t2 * gated_tanh_minus_four_vertex) + i_tanh_sum2;
+    const float i_tanh_difference3 =
+        kiln_scalar_f32_rounded(i_tanh_t3 * gated_tanh_minus_four_vertex) + i_tanh_sum3;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
     const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
     const float i_tanh_power2 = kiln_scalar_f32_pow2(i_tanh_shifted2);
     const float i_tanh_power3 = kiln_scalar_f32_pow2(i_tanh_shifted3);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_sum2 = i_tanh_a2 + i_tanh_t2;
-    const float i_tanh_sum3 = i_tanh_a3 + i_tanh_t3;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const float i_tanh_difference1 = i_tanh_a1 - i_tanh_t1;
-    const float i_tanh_difference2 = i_tanh_a2 - i_tanh_t2;
-    const float i_tanh_difference3 = i_tanh_a3 - i_tanh_t3;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_numerator1 =
@@ -216,10 +223,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
     const float i_tanh_denominator3 =
         kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) + i_tanh_difference3;
     // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_numerator2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_numerator3 * i_tanh_numerator3;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
+    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
+    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
@@ -255,12 +262,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -269,17 +277,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
@@ -382,22 +390,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
     const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
     const float i_gate_a2 = kiln_scalar_f32_rounded(i_gate_horner1_2 * i_gate_t_squared2) + coth0;
     const float i_gate_a3 = kiln_scalar_f32_rounded(i_gate_horner1_3 * i_gate_t_squared3) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_numerator2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_numerator3 = i_gate_a3 + i_gate_t3;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
+    const float i_gate_sum2 = i_gate_a2 + i_gate_t2;
+    const float i_gate_sum3 = i_gate_a3 + i_gate_t3;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
     const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
     const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
     const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_numerator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
@@ -460,10 +468,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
         kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_a2;
     const float i_tanh_denominator3 =
         kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_a3;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_numerator2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_numerator3 * i_tanh_numerator3;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
+    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
+    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
@@ -514,10 +522,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_shifted0 =
         kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -533,7 +541,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -553,14 +561,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
@@ -606,30 +616,34 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
     const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
     const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step) + i_gate_clamped2;
     const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step) + i_gate_clamped3;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_t_squared2 = i_gate_t2 * i_gate_t2;
-    const float i_gate_t_squared3 = i_gate_t3 * i_gate_t3;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared1) + coth0;
-    const float i_gate_a2 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared2) + coth0;
-    const float i_gate_a3 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared3) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_numerator2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_numerator3 = i_gate_a3 + i_gate_t3;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
-    const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_centred1 = i_gate_t1 + vertex;
+    const float i_gate_centred2 = i_gate_t2 + vertex;
+    const float i_gate_centred3 = i_gate_t3 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_sum1 =
+        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
+    const float i_gate_sum2 =
+        kiln_scalar_f32_rounded(i_gate_centred2 * i_gate_centred2) + remainder;
+    const float i_gate_sum3 =
+        kiln_scalar_f32_rounded(i_gate_centred3 * i_gate_centred3) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+    const float i_gate_difference1 =
+        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
+    const float i_gate_difference2 =
+        kiln_scalar_f32_rounded(i_gate_t2 * minus_four_vertex) + i_gate_sum2;
+    const float i_gate_difference3 =
+        kiln_scalar_f32_rounded(i_gate_t3 * minus_four_vertex) + i_gate_sum3;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
     const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_numerator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -662,30 +676,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
         kiln_scalar_f32_rounded(i_tanh_n2 * gated_tanh_minus_step) + i_tanh_clamped2;
     const float i_tanh_t3 =
         kiln_scalar_f32_rounded(i_tanh_n3 * gated_tanh_minus_step) + i_tanh_clamped3;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_t_squared2 = i_tanh_t2 * i_tanh_t2;
-    const float i_tanh_t_squared3 = i_tanh_t3 * i_tanh_t3;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const float i_tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared1) + gated_tanh_coth0;
-    const float i_tanh_a2 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared2) + gated_tanh_coth0;
-    const float i_tanh_a3 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared3) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
+    const float i_tanh_centred2 = i_tanh_t2 + gated_tanh_vertex;
+    const float i_tanh_centred3 = i_tanh_t3 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_sum1 =
+        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
+    const float i_tanh_sum2 =
+        kiln_scalar_f32_rounded(i_tanh_centred2 * i_tanh_centred2) + gated_tanh_remainder;
+    const float i_tanh_sum3 =
+        kiln_scalar_f32_rounded(i_tanh_centred3 * i_tanh_centred3) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+    const float i_tanh_difference1 =
+        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
+    const float i_tanh_difference2 =
+        kiln_scalar_f32_rounded(i_tanh_t2 * gated_tanh_minus_four_vertex) + i_tanh_sum2;
+    const float i_tanh_difference3 =
+        kiln_scalar_f32_rounded(i_tanh_t3 * gated_tanh_minus_four_vertex) + i_tanh_sum3;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
     const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
     const float i_tanh_power2 = kiln_scalar_f32_pow2(i_tanh_shifted2);
     const float i_tanh_power3 = kiln_scalar_f32_pow2(i_tanh_shifted3);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_sum2 = i_tanh_a2 + i_tanh_t2;
-    const float i_tanh_sum3 = i_tanh_a3 + i_tanh_t3;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const float i_tanh_difference1 = i_tanh_a1 - i_tanh_t1;
-    const float i_tanh_difference2 = i_tanh_a2 - i_tanh_t2;
-    const float i_tanh_difference3 = i_tanh_a3 - i_tanh_t3;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_numerator1 =
@@ -702,10 +716,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
         kiln_scalar_f32_rounded(i_tanh_power2 * i_tanh_sum2) + i_tanh_difference2;
     const float i_tanh_denominator3 =
         kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) + i_tanh_difference3;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_numerator2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_numerator3 * i_tanh_numerator3;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
+    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
+    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
@@ -734,34 +748,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
     const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step) + f_clamped1;
     const float f_t2 = kiln_scalar_f32_rounded(f_n2 * minus_step) + f_clamped2;
     const float f_t3 = kiln_scalar_f32_rounded(f_n3 * minus_step) + f_clamped3;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_t_squared1 = f_t1 * f_t1;
-    const float f_t_squared2 = f_t2 * f_t2;
-    const float f_t_squared3 = f_t3 * f_t3;
-    const float f_a0 = kiln_scalar_f32_rounded(coth2 * f_t_squared0) + coth0;
-    const float f_a1 = kiln_scalar_f32_rounded(coth2 * f_t_squared1) + coth0;
-    const float f_a2 = kiln_scalar_f32_rounded(coth2 * f_t_squared2) + coth0;
-    const float f_a3 = kiln_scalar_f32_rounded(coth2 * f_t_squared3) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_numerator1 = f_a1 + f_t1;
-    const float f_numerator2 = f_a2 + f_t2;
-    const float f_numerator3 = f_a3 + f_t3;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_difference1 = f_a1 - f_t1;
-    const float f_difference2 = f_a2 - f_t2;
-    const float f_difference3 = f_a3 - f_t3;
+    const float f_centred0 = f_t0 + vertex;
+    const float f_centred1 = f_t1 + vertex;
+    const float f_centred2 = f_t2 + vertex;
+    const float f_centred3 = f_t3 + vertex;
+    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+    const float f_sum1 = kiln_scalar_f32_rounded(f_centred1 * f_centred1) + remainder;
+    const float f_sum2 = kiln_scalar_f32_rounded(f_centred2 * f_centred2) + remainder;
+    const float f_sum3 = kiln_scalar_f32_rounded(f_centred3 * f_centred3) + remainder;
+    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
+    const float f_difference1 = kiln_scalar_f32_rounded(f_t1 * minus_four_vertex) + f_sum1;
+    const float f_difference2 = kiln_scalar_f32_rounded(f_t2 * minus_four_vertex) + f_sum2;
+    const float f_difference3 = kiln_scalar_f32_rounded(f_t3 * minus_four_vertex) + f_sum3;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
     const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
     const float f_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_sum2;
     const float f_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_numerator3;
-    const float f0 = f_numerator0 / f_denominator0;
-    const float f1 = f_numerator1 / f_denominator1;
-    const float f2 = f_numerator2 / f_denominator2;
-    const float f3 = f_numerator3 / f_denominator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_sum3;
+    const float f0 = f_sum0 / f_denominator0;
+    const float f1 = f_sum1 / f_denominator1;
+    const float f2 = f_sum2 / f_denominator2;
+    const float f3 = f_sum3 / f_denominator3;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + i_quotient1;
     const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + i_quotient2;
@@ -794,12 +804,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
     const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
     const float i_gate_n0 = i_gate_shifted0 - magic;
     const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(coth2 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+    const float i_gate_centred0 = i_gate_t0 + vertex;
+    const float i_gate_sum0 =
+        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+    const float i_gate_difference0 =
+        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -808,17 +819,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
     const float i_tanh_n0 = i_tanh_shifted0 - magic;
     const float i_tanh_t0 =
         kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * i_tanh_t_squared0) + gated_tanh_coth0;
+    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+    const float i_tanh_sum0 =
+        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+    const float i_tanh_difference0 =
+        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
     const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
     const float i_tanh_numerator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float f_clamped0 =
@@ -826,13 +837,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
     const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
     const float f_n0 = f_shifted0 - magic;
     const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_a0 = kiln_scalar_f32_rounded(coth2 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_difference0 = f_a0 - f_t0;
+    const float f_centred0 = f_t0 + vertex;
+    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -954,22 +964,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
     const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
     const float i_gate_a2 = kiln_scalar_f32_rounded(i_gate_horner1_2 * i_gate_t_squared2) + coth0;
     const float i_gate_a3 = kiln_scalar_f32_rounded(i_gate_horner1_3 * i_gate_t_squared3) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_numerator1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_numerator2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_numerator3 = i_gate_a3 + i_gate_t3;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
+    const float i_gate_sum2 = i_gate_a2 + i_gate_t2;
+    const float i_gate_sum3 = i_gate_a3 + i_gate_t3;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
     const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
     const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
     const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
     const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_numerator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
     const float i_tanh_clamped2 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg2), saturated);
@@ -1030,10 +1040,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
         kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_a2;
     const float i_tanh_denominator3 =
         kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_a3;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_numerator1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_numerator2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_numerator3 * i_tanh_numerator3;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
+    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
+    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
     const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
@@ -1090,26 +1100,26 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
     const float f_a1 = kiln_scalar_f32_rounded(f_horner1_1 * f_t_squared1) + coth0;
     const float f_a2 = kiln_scalar_f32_rounded(f_horner1_2 * f_t_squared2) + coth0;
     const float f_a3 = kiln_scalar_f32_rounded(f_horner1_3 * f_t_squared3) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
-    const float f_numerator1 = f_a1 + f_t1;
-    const float f_numerator2 = f_a2 + f_t2;
-    const float f_numerator3 = f_a3 + f_t3;
+    const float f_sum0 = f_a0 + f_t0;
+    const float f_sum1 = f_a1 + f_t1;
+    const float f_sum2 = f_a2 + f_t2;
+    const float f_sum3 = f_a3 + f_t3;
     const float f_difference0 = f_a0 - f_t0;
     const float f_difference1 = f_a1 - f_t1;
     const float f_difference2 = f_a2 - f_t2;
     const float f_difference3 = f_a3 - f_t3;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
     const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
     const float f_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_sum2;
     const float f_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_numerator3;
-    const float f0 = f_numerator0 / f_denominator0;
-    const float f1 = f_numerator1 / f_denominator1;
-    const float f2 = f_numerator2 / f_denominator2;
-    const float f3 = f_numerator3 / f_denominator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_sum3;
+    const float f0 = f_sum0 / f_denominator0;
+    const float f1 = f_sum1 / f_denominator1;
+    const float f2 = f_sum2 / f_denominator2;
+    const float f3 = f_sum3 / f_denominator3;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
     const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + ig2;
@@ -1158,10 +1168,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
     const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
     const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
     const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_numerator0 = i_gate_a0 + i_gate_t0;
+    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
     const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
     const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
     const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
     const float i_tanh_shifted0 =
         kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
@@ -1177,7 +1187,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
     const float i_tanh_denominator0 =
         kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_numerator0 * i_tanh_numerator0;
+    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
     const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
     const float i_quotient0 = i_numerator0 / i_denominator0;
     const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
@@ -1192,11 +1202,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
     const float f_t_squared0 = f_t0 * f_t0;
     const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
     const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_numerator0 = f_a0 + f_t0;
+    const float f_sum0 = f_a0 + f_t0;
     const float f_difference0 = f_a0 - f_t0;
     const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_numerator0;
-    const float f0 = f_numerator0 / f_denominator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+    const float f0 = f_sum0 / f_denominator0;
     const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
     const float magnitude0 = kiln_scalar_f32_abs(state0);
     const float c0 = (magnitude0 < negligible_state) ? zero : state0;
@@ -1213,14 +1223,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth2 = 0.16625157f;
-  const float coth0 = 2.0000124f;
+  const float vertex = 3.0074904f;
+  const float remainder = 2.9850376f;
+  const float minus_four_vertex = -12.029962f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_minus_step = -0.3465736f;
-  const float gated_tanh_coth2 = 0.33250314f;
-  const float gated_tanh_coth0 = 1.0000062f;
+  const float gated_tanh_vertex = 1.5037452f;
+  const float gated_tanh_remainder = 0.7462594f;
+  const float gated_tanh_minus_four_vertex = -6.014981f;
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -1252,30 +1264,26 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
     const float gate_t1 = kiln_scalar_f32_rounded(gate_n1 * minus_step) + gate_clamped1;
     const float gate_t2 = kiln_scalar_f32_rounded(gate_n2 * minus_step) + gate_clamped2;
     const float gate_t3 = kiln_scalar_f32_rounded(gate_n3 * minus_step) + gate_clamped3;
-    const float gate_t_squared0 = gate_t0 * gate_t0;
-    const float gate_t_squared1 = gate_t1 * gate_t1;
-    const float gate_t_squared2 = gate_t2 * gate_t2;
-    const float gate_t_squared3 = gate_t3 * gate_t3;
-    const float gate_a0 = kiln_scalar_f32_rounded(coth2 * gate_t_squared0) + coth0;
-    const float gate_a1 = kiln_scalar_f32_rounded(coth2 * gate_t_squared1) + coth0;
-    const float gate_a2 = kiln_scalar_f32_rounded(coth2 * gate_t_squared2) + coth0;
-    const float gate_a3 = kiln_scalar_f32_rounded(coth2 * gate_t_squared3) + coth0;
-    const float gate_numerator0 = gate_a0 + gate_t0;
-    const float gate_numerator1 = gate_a1 + gate_t1;
-    const float gate_numerator2 = gate_a2 + gate_t2;
-    const float gate_numerator3 = gate_a3 + gate_t3;
-    const float gate_difference0 = gate_a0 - gate_t0;
-    const float gate_difference1 = gate_a1 - gate_t1;
-    const float gate_difference2 = gate_a2 - gate_t2;
-    const float gate_difference3 = gate_a3 - gate_t3;
+    const float gate_centred0 = gate_t0 + vertex;
+    const float gate_centred1 = gate_t1 + vertex;
+    const float gate_centred2 = gate_t2 + vertex;
+    const float gate_centred3 = gate_t3 + vertex;
+    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+    const float gate_sum1 = kiln_scalar_f32_rounded(gate_centred1 * gate_centred1) + remainder;
+    const float gate_sum2 = kiln_scalar_f32_rounded(gate_centred2 * gate_centred2) + remainder;
+    const float gate_sum3 = kiln_scalar_f32_rounded(gate_centred3 * gate_centred3) + remainder;
+    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
+    const float gate_difference1 = kiln_scalar_f32_rounded(gate_t1 * minus_four_vertex) + gate_sum1;
+    const float gate_difference2 = kiln_scalar_f32_rounded(gate_t2 * minus_four_vertex) + gate_sum2;
+    const float gate_difference3 = kiln_scalar_f32_rounded(gate_t3 * minus_four_vertex) + gate_sum3;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_numerator1;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_sum1;
     const float gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted2) * gate_difference2) + gate_numerator2;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted2) * gate_difference2) + gate_sum2;
     const float gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted3) * gate_difference3) + gate_numerator3;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted3) * gate_difference3) + gate_sum3;
     const float tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -1304,30 +1312,30 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
     const float tanh_t1 = kiln_scalar_f32_rounded(tanh_n1 * gated_tanh_minus_step) + tanh_clamped1;
     const float tanh_t2 = kiln_scalar_f32_rounded(tanh_n2 * gated_tanh_minus_step) + tanh_clamped2;
     const float tanh_t3 = kiln_scalar_f32_rounded(tanh_n3 * gated_tanh_minus_step) + tanh_clamped3;
-    const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const float tanh_t_squared1 = tanh_t1 * tanh_t1;
-    const float tanh_t_squared2 = tanh_t2 * tanh_t2;
-    const float tanh_t_squared3 = tanh_t3 * tanh_t3;
-    const float tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared0) + gated_tanh_coth0;
-    const float tanh_a1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared1) + gated_tanh_coth0;
-    const float tanh_a2 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared2) + gated_tanh_coth0;
-    const float tanh_a3 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared3) + gated_tanh_coth0;
+    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+    const float tanh_centred1 = tanh_t1 + gated_tanh_vertex;
+    const float tanh_centred2 = tanh_t2 + gated_tanh_vertex;
+    const float tanh_centred3 = tanh_t3 + gated_tanh_vertex;
+    const float tanh_sum0 =
+        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+    const float tanh_sum1 =
+        kiln_scalar_f32_rounded(tanh_centred1 * tanh_centred1) + gated_tanh_remainder;
+    const float tanh_sum2 =
+        kiln_scalar_f32_rounded(tanh_centred2 * tanh_centred2) + gated_tanh_remainder;
+    const float tanh_sum3 =
+        kiln_scalar_f32_rounded(tanh_centred3 * tanh_centred3) + gated_tanh_remainder;
+    const float tanh_difference0 =
+        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
+    const float tanh_difference1 =
+        kiln_scalar_f32_rounded(tanh_t1 * gated_tanh_minus_four_vertex) + tanh_sum1;
+    const float tanh_difference2 =
+        kiln_scalar_f32_rounded(tanh_t2 * gated_tanh_minus_four_vertex) + tanh_sum2;
+    const float tanh_difference3 =
+        kiln_scalar_f32_rounded(tanh_t3 * gated_tanh_minus_four_vertex) + tanh_sum3;
     const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
     const float tanh_power1 = kiln_scalar_f32_pow2(tanh_shifted1);
     const float tanh_power2 = kiln_scalar_f32_pow2(tanh_shifted2);
     const float tanh_power3 = kiln_scalar_f32_pow2(tanh_shifted3);
-    const float tanh_sum0 = tanh_a0 + tanh_t0;
-    const float tanh_sum1 = tanh_a1 + tanh_t1;
-    const float tanh_sum2 = tanh_a2 + tanh_t2;
-    const float tanh_sum3 = tanh_a3 + tanh_t3;
-    const float tanh_difference0 = tanh_a0 - tanh_t0;
-    const float tanh_difference1 = tanh_a1 - tanh_t1;
-    const float tanh_difference2 = tanh_a2 - tanh_t2;
-    const float tanh_difference3 = tanh_a3 - tanh_t3;
     const float tanh_numerator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const float tanh_numerator1 =
@@ -1344,10 +1352,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
         kiln_scalar_f32_rounded(tanh_power2 * tanh_sum2) + tanh_difference2;
     const float tanh_denominator3 =
         kiln_scalar_f32_rounded(tanh_power3 * tanh_sum3) + tanh_difference3;
-    const float numerator0 = gate_numerator0 * tanh_numerator0;
-    const float numerator1 = gate_numerator1 * tanh_numerator1;
-    const float numerator2 = gate_numerator2 * tanh_numerator2;
-    const float numerator3 = gate_numerator3 * tanh_numerator3;
+    const float numerator0 = gate_sum0 * tanh_numerator0;
+    const float numerator1 = gate_sum1 * tanh_numerator1;
+    const float numerator2 = gate_sum2 * tanh_numerator2;
+    const float numerator3 = gate_sum3 * tanh_numerator3;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float denominator1 = gate_denominator1 * tanh_denominator1;
     const float denominator2 = gate_denominator2 * tanh_denominator2;
@@ -1369,12 +1377,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
     const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
     const float gate_n0 = gate_shifted0 - magic;
     const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_t_squared0 = gate_t0 * gate_t0;
-    const float gate_a0 = kiln_scalar_f32_rounded(coth2 * gate_t_squared0) + coth0;
-    const float gate_numerator0 = gate_a0 + gate_t0;
-    const float gate_difference0 = gate_a0 - gate_t0;
+    const float gate_centred0 = gate_t0 + vertex;
+    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
     const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_numerator0;
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
     const float tanh_clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -1382,17 +1389,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
         kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
     const float tanh_n0 = tanh_shifted0 - magic;
     const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const float tanh_a0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth2 * tanh_t_squared0) + gated_tanh_coth0;
+    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+    const float tanh_sum0 =
+        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+    const float tanh_difference0 =
+        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
     const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_sum0 = tanh_a0 + tanh_t0;
-    const float tanh_difference0 = tanh_a0 - tanh_t0;
     const float tanh_numerator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
     const float tanh_denominator0 =
         kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float numerator0 = gate_numerator0 * tanh_numerator0;
+    const float numerator0 = gate_sum0 * tanh_numerator0;
     const float denominator0 = gate_denominator0 * tanh_denominator0;
     const float quotient0 = numerator0 / denominator0;
     h[i] = quotient0;

@@ -76,14 +76,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -98,14 +100,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
@@ -115,13 +118,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -129,7 +133,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     // One division serves both the sigmoid and the tanh.
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -148,14 +152,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -164,20 +168,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
@@ -235,11 +240,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
@@ -261,7 +266,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -291,11 +296,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -315,7 +320,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -335,14 +340,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -358,14 +365,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -374,20 +381,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
@@ -395,14 +403,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
+    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+    const __m128 f_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m128 f_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -421,14 +430,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -437,20 +446,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
@@ -458,14 +468,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
+    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+    const __m128 f_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m128 f_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -524,11 +535,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -548,7 +559,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -566,12 +577,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
     const __m128 f_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -605,11 +616,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -629,7 +640,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -647,12 +658,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
     const __m128 f_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -669,14 +680,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -688,14 +701,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-    const __m128 gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m128 gate_numerator0 = _mm_add_ps(gate_a0, gate_t0);
-    const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
+    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+    const __m128 gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m128 gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
     const __m128 tanh_shifted0 =
@@ -704,18 +717,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
     const __m128 tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-    const __m128 tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m128 tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_difference0 = _mm_sub_ps(tanh_a0, tanh_t0);
     const __m128 tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     _mm_storeu_ps(h + i, quotient0);
@@ -729,14 +743,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-    const __m128 gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m128 gate_numerator0 = _mm_add_ps(gate_a0, gate_t0);
-    const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
+    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+    const __m128 gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m128 gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
     const __m128 tanh_shifted0 =
@@ -745,18 +759,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
     const __m128 tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-    const __m128 tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m128 tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_difference0 = _mm_sub_ps(tanh_a0, tanh_t0);
     const __m128 tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     kiln_sse2_f32_store_partial(h, i, n - i, quotient0);

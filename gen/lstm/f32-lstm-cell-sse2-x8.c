@@ -76,14 +76,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -107,22 +109,23 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_t_squared1 = _mm_mul_ps(i_gate_t1, i_gate_t1);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared1)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(i_gate_a1, i_gate_t1);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference1 = _mm_sub_ps(i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_centred1 = _mm_add_ps(i_gate_t1, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred1, i_gate_centred1)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
+    const __m128 i_gate_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t1, minus_four_vertex)), i_gate_sum1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
@@ -140,20 +143,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
     const __m128 i_tanh_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n1, gated_tanh_minus_step)),
         i_tanh_clamped1);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_t_squared1 = _mm_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m128 i_tanh_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_centred1 = _mm_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred1, i_tanh_centred1)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
+    const __m128 i_tanh_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t1, gated_tanh_minus_four_vertex)),
+        i_tanh_sum1);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
     const __m128 i_tanh_power1 = kiln_sse2_f32_pow2(i_tanh_shifted1);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_sum1 = _mm_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference1 = _mm_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -167,8 +172,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -193,14 +198,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -209,20 +214,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
@@ -240,14 +246,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -256,20 +262,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev_pi(s
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
@@ -346,16 +353,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128 i_gate_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(i_gate_a1, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(i_gate_a1, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(i_gate_a1, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
@@ -396,8 +403,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
     const __m128 i_tanh_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth1, i_tanh_sum1)), i_tanh_a1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -435,11 +442,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -459,7 +466,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -489,11 +496,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -513,7 +520,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_c_prev(size
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -533,14 +540,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   size_t i = 0;
@@ -567,22 +576,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
     const __m128 i_gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_t_squared1 = _mm_mul_ps(i_gate_t1, i_gate_t1);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared1)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(i_gate_a1, i_gate_t1);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference1 = _mm_sub_ps(i_gate_a1, i_gate_t1);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_centred1 = _mm_add_ps(i_gate_t1, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred1, i_gate_centred1)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
+    const __m128 i_gate_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t1, minus_four_vertex)), i_gate_sum1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_clamped1 =
@@ -599,20 +608,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_tanh_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n1, gated_tanh_minus_step)),
         i_tanh_clamped1);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_t_squared1 = _mm_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m128 i_tanh_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_centred1 = _mm_add_ps(i_tanh_t1, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred1, i_tanh_centred1)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
+    const __m128 i_tanh_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t1, gated_tanh_minus_four_vertex)),
+        i_tanh_sum1);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
     const __m128 i_tanh_power1 = kiln_sse2_f32_pow2(i_tanh_shifted1);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_sum1 = _mm_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference1 = _mm_sub_ps(i_tanh_a1, i_tanh_t1);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
@@ -625,8 +636,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_tanh_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power1, i_tanh_sum1)),
         i_tanh_difference1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -641,22 +652,24 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 f_n1 = _mm_sub_ps(f_shifted1, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
     const __m128 f_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n1, minus_step)), f_clamped1);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_t_squared1 = _mm_mul_ps(f_t1, f_t1);
-    const __m128 f_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m128 f_a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared1)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_numerator1 = _mm_add_ps(f_a1, f_t1);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
-    const __m128 f_difference1 = _mm_sub_ps(f_a1, f_t1);
+    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+    const __m128 f_centred1 = _mm_add_ps(f_t1, vertex);
+    const __m128 f_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m128 f_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred1, f_centred1)), remainder);
+    const __m128 f_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
+    const __m128 f_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t1, minus_four_vertex)), f_sum1);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128 f_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
-    const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+    const __m128 f1 = _mm_div_ps(f_sum1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), i_quotient1);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
@@ -680,14 +693,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -696,20 +709,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
@@ -717,14 +731,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
+    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+    const __m128 f_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m128 f_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -743,14 +758,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
     const __m128 i_gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+    const __m128 i_gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+    const __m128 i_gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
     const __m128 i_tanh_shifted0 =
@@ -759,20 +774,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
     const __m128 i_tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
         i_tanh_clamped0);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, i_tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+    const __m128 i_tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 i_tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+        i_tanh_sum0);
     const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_difference0 = _mm_sub_ps(i_tanh_a0, i_tanh_t0);
     const __m128 i_tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
         i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
@@ -780,14 +796,15 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_without_pi(size_t n
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
     const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
     const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
+    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+    const __m128 f_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+    const __m128 f_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -871,16 +888,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
     const __m128 i_gate_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_1, i_gate_t_squared1)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_numerator1 = _mm_add_ps(i_gate_a1, i_gate_t1);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum1 = _mm_add_ps(i_gate_a1, i_gate_t1);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference1 = _mm_sub_ps(i_gate_a1, i_gate_t1);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_numerator1);
+        i_gate_difference1)), i_gate_sum1);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_clamped1 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg1));
     const __m128 i_tanh_shifted0 =
@@ -919,8 +936,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
     const __m128 i_tanh_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth1, i_tanh_sum1)), i_tanh_a1);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
-    const __m128 i_numerator1 = _mm_mul_ps(i_gate_numerator1, i_tanh_numerator1);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+    const __m128 i_numerator1 = _mm_mul_ps(i_gate_sum1, i_tanh_numerator1);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_denominator1 = _mm_mul_ps(i_gate_denominator1, i_tanh_denominator1);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
@@ -955,18 +972,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
     const __m128 f_a1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_1, f_t_squared1)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_numerator1 = _mm_add_ps(f_a1, f_t1);
+    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
+    const __m128 f_sum1 = _mm_add_ps(f_a1, f_t1);
     const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
     const __m128 f_difference1 = _mm_sub_ps(f_a1, f_t1);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
+        f_difference0)), f_sum0);
     const __m128 f_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted1),
-        f_difference1)), f_numerator1);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
-    const __m128 f1 = _mm_div_ps(f_numerator1, f_denominator1);
+        f_difference1)), f_sum1);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+    const __m128 f1 = _mm_div_ps(f_sum1, f_denominator1);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 state1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f1, c_prev1)), ig1);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
@@ -1006,11 +1023,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1030,7 +1047,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -1048,12 +1065,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
     const __m128 f_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -1087,11 +1104,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
     const __m128 i_gate_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_numerator0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
     const __m128 i_gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_numerator0);
+        i_gate_difference0)), i_gate_sum0);
     const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
     const __m128 i_tanh_shifted0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
@@ -1111,7 +1128,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
     const __m128 i_tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_numerator0, i_tanh_numerator0);
+    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
     const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
     const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
     const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
@@ -1129,12 +1146,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_whole(size_t n, con
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
     const __m128 f_a0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_numerator0 = _mm_add_ps(f_a0, f_t0);
+    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
     const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
     const __m128 f_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_numerator0);
-    const __m128 f0 = _mm_div_ps(f_numerator0, f_denominator0);
+        f_difference0)), f_sum0);
+    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
     const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
     const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
     const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
@@ -1151,14 +1168,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
   const __m128 per_step = _mm_set1_ps(-1.442695f);
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth2 = _mm_set1_ps(0.16625157f);
-  const __m128 coth0 = _mm_set1_ps(2.0000124f);
+  const __m128 vertex = _mm_set1_ps(3.0074904f);
+  const __m128 remainder = _mm_set1_ps(2.9850376f);
+  const __m128 minus_four_vertex = _mm_set1_ps(-12.029962f);
   const __m128 gated_tanh_saturated_low = _mm_set1_ps(-10.050634f);
   const __m128 gated_tanh_saturated_high = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_minus_step = _mm_set1_ps(-0.3465736f);
-  const __m128 gated_tanh_coth2 = _mm_set1_ps(0.33250314f);
-  const __m128 gated_tanh_coth0 = _mm_set1_ps(1.0000062f);
+  const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
+  const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
+  const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1178,22 +1197,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
     const __m128 gate_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n1, minus_step)), gate_clamped1);
-    const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-    const __m128 gate_t_squared1 = _mm_mul_ps(gate_t1, gate_t1);
-    const __m128 gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m128 gate_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared1)), coth0);
-    const __m128 gate_numerator0 = _mm_add_ps(gate_a0, gate_t0);
-    const __m128 gate_numerator1 = _mm_add_ps(gate_a1, gate_t1);
-    const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
-    const __m128 gate_difference1 = _mm_sub_ps(gate_a1, gate_t1);
+    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+    const __m128 gate_centred1 = _mm_add_ps(gate_t1, vertex);
+    const __m128 gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m128 gate_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred1, gate_centred1)), remainder);
+    const __m128 gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
+    const __m128 gate_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t1, minus_four_vertex)), gate_sum1);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 gate_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted1),
-        gate_difference1)), gate_numerator1);
+        gate_difference1)), gate_sum1);
     const __m128 tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
     const __m128 tanh_clamped1 =
@@ -1210,20 +1229,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
     const __m128 tanh_t1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n1, gated_tanh_minus_step)),
         tanh_clamped1);
-    const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-    const __m128 tanh_t_squared1 = _mm_mul_ps(tanh_t1, tanh_t1);
-    const __m128 tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m128 tanh_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared1)),
-        gated_tanh_coth0);
+    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m128 tanh_centred1 = _mm_add_ps(tanh_t1, gated_tanh_vertex);
+    const __m128 tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 tanh_sum1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred1, tanh_centred1)),
+        gated_tanh_remainder);
+    const __m128 tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
+    const __m128 tanh_difference1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t1, gated_tanh_minus_four_vertex)),
+        tanh_sum1);
     const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
     const __m128 tanh_power1 = kiln_sse2_f32_pow2(tanh_shifted1);
-    const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_sum1 = _mm_add_ps(tanh_a1, tanh_t1);
-    const __m128 tanh_difference0 = _mm_sub_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_difference1 = _mm_sub_ps(tanh_a1, tanh_t1);
     const __m128 tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_numerator1 =
@@ -1232,8 +1253,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power1, tanh_sum1)), tanh_difference1);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator0);
-    const __m128 numerator1 = _mm_mul_ps(gate_numerator1, tanh_numerator1);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
+    const __m128 numerator1 = _mm_mul_ps(gate_sum1, tanh_numerator1);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 denominator1 = _mm_mul_ps(gate_denominator1, tanh_denominator1);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
@@ -1250,14 +1271,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-    const __m128 gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m128 gate_numerator0 = _mm_add_ps(gate_a0, gate_t0);
-    const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
+    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+    const __m128 gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m128 gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
     const __m128 tanh_shifted0 =
@@ -1266,18 +1287,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
     const __m128 tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-    const __m128 tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m128 tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_difference0 = _mm_sub_ps(tanh_a0, tanh_t0);
     const __m128 tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     _mm_storeu_ps(h + i, quotient0);
@@ -1291,14 +1313,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
     const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
     const __m128 gate_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-    const __m128 gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth2, gate_t_squared0)), coth0);
-    const __m128 gate_numerator0 = _mm_add_ps(gate_a0, gate_t0);
-    const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
+    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+    const __m128 gate_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+    const __m128 gate_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
     const __m128 gate_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_numerator0);
+        gate_difference0)), gate_sum0);
     const __m128 tanh_clamped0 =
         _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
     const __m128 tanh_shifted0 =
@@ -1307,18 +1329,19 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x8_finish(size_t n, fl
     const __m128 tanh_t0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
         tanh_clamped0);
-    const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-    const __m128 tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth2, tanh_t_squared0)),
-        gated_tanh_coth0);
+    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+    const __m128 tanh_sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+        gated_tanh_remainder);
+    const __m128 tanh_difference0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+        tanh_sum0);
     const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-    const __m128 tanh_difference0 = _mm_sub_ps(tanh_a0, tanh_t0);
     const __m128 tanh_numerator0 =
         _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
     const __m128 tanh_denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_numerator0, tanh_numerator0);
+    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
     const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
     const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
     kiln_sse2_f32_store_partial(h, i, n - i, quotient0);

@@ -38,14 +38,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
-  const svfloat32_t coth2 = svdup_f32(0.16625157f);
-  const svfloat32_t coth0 = svdup_f32(2.0000124f);
+  const svfloat32_t vertex = svdup_f32(3.0074904f);
+  const svfloat32_t remainder = svdup_f32(2.9850376f);
+  const svfloat32_t minus_four_vertex = svdup_f32(-12.029962f);
   const svfloat32_t gated_tanh_saturated_low = svdup_f32(-10.050634f);
   const svfloat32_t gated_tanh_saturated_high = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
   const svfloat32_t gated_tanh_minus_step = svdup_f32(-0.3465736f);
-  const svfloat32_t gated_tanh_coth2 = svdup_f32(0.33250314f);
-  const svfloat32_t gated_tanh_coth0 = svdup_f32(1.0000062f);
+  const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
+  const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
+  const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
@@ -69,20 +71,21 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
     const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
     const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step, i_gate_clamped1);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_t_squared1 = svmul_x(svptrue_b32(), i_gate_t1, i_gate_t1);
-    const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_a1 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_numerator1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+    const svfloat32_t i_gate_centred1 = svadd_x(svptrue_b32(), i_gate_t1, vertex);
+    const svfloat32_t i_gate_sum0 =
+        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+    const svfloat32_t i_gate_sum1 =
+        svmad_x(svptrue_b32(), i_gate_centred1, i_gate_centred1, remainder);
+    const svfloat32_t i_gate_difference0 =
+        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
+    const svfloat32_t i_gate_difference1 =
+        svmad_x(svptrue_b32(), i_gate_t1, minus_four_vertex, i_gate_sum1);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
@@ -100,18 +103,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
         svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
     const svfloat32_t i_tanh_t1 =
         svmad_x(svptrue_b32(), i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_t_squared1 = svmul_x(svptrue_b32(), i_tanh_t1, i_tanh_t1);
-    const svfloat32_t i_tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat32_t i_tanh_a1 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared1, gated_tanh_coth0);
+    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+    const svfloat32_t i_tanh_centred1 = svadd_x(svptrue_b32(), i_tanh_t1, gated_tanh_vertex);
+    const svfloat32_t i_tanh_sum0 =
+        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t i_tanh_sum1 =
+        svmad_x(svptrue_b32(), i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
+    const svfloat32_t i_tanh_difference0 =
+        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+    const svfloat32_t i_tanh_difference1 =
+        svmad_x(svptrue_b32(), i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
     const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
     const svfloat32_t i_tanh_power1 = kiln_sve_f32_pow2(i_tanh_shifted1);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_sum1 = svadd_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
-    const svfloat32_t i_tanh_difference0 = svsub_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_difference1 = svsub_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
     const svfloat32_t i_tanh_numerator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b32(), i_tanh_difference0));
@@ -123,8 +126,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
     const svfloat32_t i_tanh_denominator1 =
         svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_numerator1, i_tanh_numerator1);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_denominator1 =
@@ -153,13 +156,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+    const svfloat32_t i_gate_sum0 =
+        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+    const svfloat32_t i_gate_difference0 =
+        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -168,18 +171,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
     const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
     const svfloat32_t i_tanh_t0 =
         svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+    const svfloat32_t i_tanh_sum0 =
+        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t i_tanh_difference0 =
+        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_difference0 = svsub_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
     const svfloat32_t i_tanh_numerator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b32(), i_tanh_difference0));
     const svfloat32_t i_tanh_denominator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -256,16 +259,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size
         svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
     const svfloat32_t i_gate_a1 =
         svmad_x(svptrue_b32(), i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_numerator1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_sum1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const svfloat32_t i_tanh_clamped0 =
@@ -302,8 +303,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
     const svfloat32_t i_tanh_denominator1 =
         svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_numerator1, i_tanh_numerator1);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_denominator1 =
@@ -342,11 +343,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size
     const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
     const svfloat32_t i_gate_a0 =
         svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
     const svfloat32_t i_tanh_shifted0 =
@@ -364,7 +364,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const svfloat32_t i_tanh_denominator0 =
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -385,14 +385,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
-  const svfloat32_t coth2 = svdup_f32(0.16625157f);
-  const svfloat32_t coth0 = svdup_f32(2.0000124f);
+  const svfloat32_t vertex = svdup_f32(3.0074904f);
+  const svfloat32_t remainder = svdup_f32(2.9850376f);
+  const svfloat32_t minus_four_vertex = svdup_f32(-12.029962f);
   const svfloat32_t gated_tanh_saturated_low = svdup_f32(-10.050634f);
   const svfloat32_t gated_tanh_saturated_high = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
   const svfloat32_t gated_tanh_minus_step = svdup_f32(-0.3465736f);
-  const svfloat32_t gated_tanh_coth2 = svdup_f32(0.33250314f);
-  const svfloat32_t gated_tanh_coth0 = svdup_f32(1.0000062f);
+  const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
+  const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
+  const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
@@ -419,20 +421,20 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
     const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
     const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step, i_gate_clamped1);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_t_squared1 = svmul_x(svptrue_b32(), i_gate_t1, i_gate_t1);
-    const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_a1 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_numerator1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
+    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+    const svfloat32_t i_gate_centred1 = svadd_x(svptrue_b32(), i_gate_t1, vertex);
+    const svfloat32_t i_gate_sum0 =
+        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+    const svfloat32_t i_gate_sum1 =
+        svmad_x(svptrue_b32(), i_gate_centred1, i_gate_centred1, remainder);
+    const svfloat32_t i_gate_difference0 =
+        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
+    const svfloat32_t i_gate_difference1 =
+        svmad_x(svptrue_b32(), i_gate_t1, minus_four_vertex, i_gate_sum1);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -449,18 +451,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
         svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
     const svfloat32_t i_tanh_t1 =
         svmad_x(svptrue_b32(), i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_t_squared1 = svmul_x(svptrue_b32(), i_tanh_t1, i_tanh_t1);
-    const svfloat32_t i_tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat32_t i_tanh_a1 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared1, gated_tanh_coth0);
+    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+    const svfloat32_t i_tanh_centred1 = svadd_x(svptrue_b32(), i_tanh_t1, gated_tanh_vertex);
+    const svfloat32_t i_tanh_sum0 =
+        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t i_tanh_sum1 =
+        svmad_x(svptrue_b32(), i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
+    const svfloat32_t i_tanh_difference0 =
+        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+    const svfloat32_t i_tanh_difference1 =
+        svmad_x(svptrue_b32(), i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
     const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
     const svfloat32_t i_tanh_power1 = kiln_sve_f32_pow2(i_tanh_shifted1);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_sum1 = svadd_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
-    const svfloat32_t i_tanh_difference0 = svsub_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_difference1 = svsub_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
     const svfloat32_t i_tanh_numerator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b32(), i_tanh_difference0));
@@ -471,8 +473,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     const svfloat32_t i_tanh_denominator1 =
         svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_numerator1, i_tanh_numerator1);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_denominator1 =
@@ -489,20 +491,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
     const svfloat32_t f_n1 = svsub_x(svptrue_b32(), f_shifted1, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
     const svfloat32_t f_t1 = svmad_x(svptrue_b32(), f_n1, minus_step, f_clamped1);
-    const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
-    const svfloat32_t f_t_squared1 = svmul_x(svptrue_b32(), f_t1, f_t1);
-    const svfloat32_t f_a0 = svmad_x(svptrue_b32(), coth2, f_t_squared0, coth0);
-    const svfloat32_t f_a1 = svmad_x(svptrue_b32(), coth2, f_t_squared1, coth0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_numerator1 = svadd_x(svptrue_b32(), f_a1, f_t1);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_difference1 = svsub_x(svptrue_b32(), f_a1, f_t1);
+    const svfloat32_t f_centred0 = svadd_x(svptrue_b32(), f_t0, vertex);
+    const svfloat32_t f_centred1 = svadd_x(svptrue_b32(), f_t1, vertex);
+    const svfloat32_t f_sum0 = svmad_x(svptrue_b32(), f_centred0, f_centred0, remainder);
+    const svfloat32_t f_sum1 = svmad_x(svptrue_b32(), f_centred1, f_centred1, remainder);
+    const svfloat32_t f_difference0 = svmad_x(svptrue_b32(), f_t0, minus_four_vertex, f_sum0);
+    const svfloat32_t f_difference1 = svmad_x(svptrue_b32(), f_t1, minus_four_vertex, f_sum1);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const svfloat32_t f_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
-    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_numerator1, f_denominator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_sum1, f_denominator1);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, i_quotient0);
     const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, i_quotient1);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
@@ -528,13 +528,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
     const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
     const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
     const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), coth2, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+    const svfloat32_t i_gate_sum0 =
+        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+    const svfloat32_t i_gate_difference0 =
+        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -543,18 +543,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
     const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
     const svfloat32_t i_tanh_t0 =
         svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+    const svfloat32_t i_tanh_sum0 =
+        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t i_tanh_difference0 =
+        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_difference0 = svsub_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
     const svfloat32_t i_tanh_numerator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
         svneg_x(svptrue_b32(), i_tanh_difference0));
     const svfloat32_t i_tanh_denominator0 =
         svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -563,13 +563,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
     const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
     const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
     const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
-    const svfloat32_t f_a0 = svmad_x(svptrue_b32(), coth2, f_t_squared0, coth0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
+    const svfloat32_t f_centred0 = svadd_x(svptrue_b32(), f_t0, vertex);
+    const svfloat32_t f_sum0 = svmad_x(svptrue_b32(), f_centred0, f_centred0, remainder);
+    const svfloat32_t f_difference0 = svmad_x(svptrue_b32(), f_t0, minus_four_vertex, f_sum0);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, i_quotient0);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
@@ -652,16 +651,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
         svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
     const svfloat32_t i_gate_a1 =
         svmad_x(svptrue_b32(), i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_numerator1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_sum1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1,
-        i_gate_numerator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
     const svfloat32_t i_tanh_clamped1 =
@@ -696,8 +693,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
     const svfloat32_t i_tanh_denominator1 =
         svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_numerator1, i_tanh_numerator1);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_denominator1 =
@@ -726,16 +723,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
     const svfloat32_t f_horner1_1 = svmad_x(svptrue_b32(), coth4, f_t_squared1, coth2);
     const svfloat32_t f_a0 = svmad_x(svptrue_b32(), f_horner1_0, f_t_squared0, coth0);
     const svfloat32_t f_a1 = svmad_x(svptrue_b32(), f_horner1_1, f_t_squared1, coth0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_numerator1 = svadd_x(svptrue_b32(), f_a1, f_t1);
+    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), f_a0, f_t0);
+    const svfloat32_t f_sum1 = svadd_x(svptrue_b32(), f_a1, f_t1);
     const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
     const svfloat32_t f_difference1 = svsub_x(svptrue_b32(), f_a1, f_t1);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
     const svfloat32_t f_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_numerator1);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
-    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_numerator1, f_denominator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_sum1);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_sum1, f_denominator1);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, ig1);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
@@ -776,11 +773,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
     const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
     const svfloat32_t i_gate_a0 =
         svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_numerator0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
     const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        i_gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
     const svfloat32_t i_tanh_clamped0 =
         svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
     const svfloat32_t i_tanh_shifted0 =
@@ -798,7 +794,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const svfloat32_t i_tanh_denominator0 =
         svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_numerator0, i_tanh_numerator0);
+    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
     const svfloat32_t i_denominator0 =
         svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
     const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
@@ -813,11 +809,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
     const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
     const svfloat32_t f_horner1_0 = svmad_x(svptrue_b32(), coth4, f_t_squared0, coth2);
     const svfloat32_t f_a0 = svmad_x(svptrue_b32(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat32_t f_numerator0 = svadd_x(svptrue_b32(), f_a0, f_t0);
+    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), f_a0, f_t0);
     const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
     const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_numerator0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_numerator0, f_denominator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
     const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
     const svfloat32_t c0 =
@@ -835,14 +831,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
-  const svfloat32_t coth2 = svdup_f32(0.16625157f);
-  const svfloat32_t coth0 = svdup_f32(2.0000124f);
+  const svfloat32_t vertex = svdup_f32(3.0074904f);
+  const svfloat32_t remainder = svdup_f32(2.9850376f);
+  const svfloat32_t minus_four_vertex = svdup_f32(-12.029962f);
   const svfloat32_t gated_tanh_saturated_low = svdup_f32(-10.050634f);
   const svfloat32_t gated_tanh_saturated_high = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
   const svfloat32_t gated_tanh_minus_step = svdup_f32(-0.3465736f);
-  const svfloat32_t gated_tanh_coth2 = svdup_f32(0.33250314f);
-  const svfloat32_t gated_tanh_coth0 = svdup_f32(1.0000062f);
+  const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
+  const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
+  const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
 
   const size_t lanes = svcntw();
   size_t i = 0;
@@ -861,18 +859,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
     const svfloat32_t gate_n1 = svsub_x(svptrue_b32(), gate_shifted1, magic);
     const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
     const svfloat32_t gate_t1 = svmad_x(svptrue_b32(), gate_n1, minus_step, gate_clamped1);
-    const svfloat32_t gate_t_squared0 = svmul_x(svptrue_b32(), gate_t0, gate_t0);
-    const svfloat32_t gate_t_squared1 = svmul_x(svptrue_b32(), gate_t1, gate_t1);
-    const svfloat32_t gate_a0 = svmad_x(svptrue_b32(), coth2, gate_t_squared0, coth0);
-    const svfloat32_t gate_a1 = svmad_x(svptrue_b32(), coth2, gate_t_squared1, coth0);
-    const svfloat32_t gate_numerator0 = svadd_x(svptrue_b32(), gate_a0, gate_t0);
-    const svfloat32_t gate_numerator1 = svadd_x(svptrue_b32(), gate_a1, gate_t1);
-    const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), gate_a0, gate_t0);
-    const svfloat32_t gate_difference1 = svsub_x(svptrue_b32(), gate_a1, gate_t1);
+    const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
+    const svfloat32_t gate_centred1 = svadd_x(svptrue_b32(), gate_t1, vertex);
+    const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
+    const svfloat32_t gate_sum1 = svmad_x(svptrue_b32(), gate_centred1, gate_centred1, remainder);
+    const svfloat32_t gate_difference0 =
+        svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
+    const svfloat32_t gate_difference1 =
+        svmad_x(svptrue_b32(), gate_t1, minus_four_vertex, gate_sum1);
     const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const svfloat32_t gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted1), gate_difference1, gate_numerator1);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
     const svfloat32_t tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -889,18 +887,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
         svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
     const svfloat32_t tanh_t1 =
         svmad_x(svptrue_b32(), tanh_n1, gated_tanh_minus_step, tanh_clamped1);
-    const svfloat32_t tanh_t_squared0 = svmul_x(svptrue_b32(), tanh_t0, tanh_t0);
-    const svfloat32_t tanh_t_squared1 = svmul_x(svptrue_b32(), tanh_t1, tanh_t1);
-    const svfloat32_t tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
-    const svfloat32_t tanh_a1 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, tanh_t_squared1, gated_tanh_coth0);
+    const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
+    const svfloat32_t tanh_centred1 = svadd_x(svptrue_b32(), tanh_t1, gated_tanh_vertex);
+    const svfloat32_t tanh_sum0 =
+        svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t tanh_sum1 =
+        svmad_x(svptrue_b32(), tanh_centred1, tanh_centred1, gated_tanh_remainder);
+    const svfloat32_t tanh_difference0 =
+        svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
+    const svfloat32_t tanh_difference1 =
+        svmad_x(svptrue_b32(), tanh_t1, gated_tanh_minus_four_vertex, tanh_sum1);
     const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
     const svfloat32_t tanh_power1 = kiln_sve_f32_pow2(tanh_shifted1);
-    const svfloat32_t tanh_sum0 = svadd_x(svptrue_b32(), tanh_a0, tanh_t0);
-    const svfloat32_t tanh_sum1 = svadd_x(svptrue_b32(), tanh_a1, tanh_t1);
-    const svfloat32_t tanh_difference0 = svsub_x(svptrue_b32(), tanh_a0, tanh_t0);
-    const svfloat32_t tanh_difference1 = svsub_x(svptrue_b32(), tanh_a1, tanh_t1);
     const svfloat32_t tanh_numerator0 =
         svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
     const svfloat32_t tanh_numerator1 =
@@ -909,8 +907,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
         svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, tanh_difference0);
     const svfloat32_t tanh_denominator1 =
         svmad_x(svptrue_b32(), tanh_power1, tanh_sum1, tanh_difference1);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_numerator0, tanh_numerator0);
-    const svfloat32_t numerator1 = svmul_x(svptrue_b32(), gate_numerator1, tanh_numerator1);
+    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
+    const svfloat32_t numerator1 = svmul_x(svptrue_b32(), gate_sum1, tanh_numerator1);
     const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
     const svfloat32_t denominator1 = svmul_x(svptrue_b32(), gate_denominator1, tanh_denominator1);
     const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
@@ -927,12 +925,12 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
     const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
     const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
     const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-    const svfloat32_t gate_t_squared0 = svmul_x(svptrue_b32(), gate_t0, gate_t0);
-    const svfloat32_t gate_a0 = svmad_x(svptrue_b32(), coth2, gate_t_squared0, coth0);
-    const svfloat32_t gate_numerator0 = svadd_x(svptrue_b32(), gate_a0, gate_t0);
-    const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), gate_a0, gate_t0);
+    const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
+    const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
+    const svfloat32_t gate_difference0 =
+        svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
     const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_numerator0);
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
     const svfloat32_t tanh_clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c0, gated_tanh_saturated_low),
         gated_tanh_saturated_high);
@@ -941,17 +939,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
     const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, magic);
     const svfloat32_t tanh_t0 =
         svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const svfloat32_t tanh_t_squared0 = svmul_x(svptrue_b32(), tanh_t0, tanh_t0);
-    const svfloat32_t tanh_a0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
+    const svfloat32_t tanh_sum0 =
+        svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const svfloat32_t tanh_difference0 =
+        svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
-    const svfloat32_t tanh_sum0 = svadd_x(svptrue_b32(), tanh_a0, tanh_t0);
-    const svfloat32_t tanh_difference0 = svsub_x(svptrue_b32(), tanh_a0, tanh_t0);
     const svfloat32_t tanh_numerator0 =
         svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
     const svfloat32_t tanh_denominator0 =
         svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, tanh_difference0);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_numerator0, tanh_numerator0);
+    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
     const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
     const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
     svst1(svwhilelt_b32_u64(0, count), h + i, quotient0);

@@ -46,14 +46,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
@@ -67,13 +69,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(coth2, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 = wasm_f32x4_relaxed_madd(i_gate_centred0, i_gate_centred0, remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_relaxed_madd(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
@@ -82,18 +85,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_relaxed_madd(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_relaxed_madd(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f32x4_neg(i_tanh_difference0));
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
     // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     // A state that decays in silence must reach zero: subnormals stick, and are slow.
@@ -111,13 +114,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(coth2, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 = wasm_f32x4_relaxed_madd(i_gate_centred0, i_gate_centred0, remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_relaxed_madd(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -125,17 +128,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_relaxed_madd(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_relaxed_madd(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f32x4_neg(i_tanh_difference0));
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
@@ -188,11 +191,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
     const v128_t i_gate_horner1_0 = wasm_f32x4_relaxed_madd(coth4, i_gate_t_squared0, coth2);
     const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
@@ -210,7 +213,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -236,11 +239,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
     const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
     const v128_t i_gate_horner1_0 = wasm_f32x4_relaxed_madd(coth4, i_gate_t_squared0, coth2);
     const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -256,7 +259,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_c_pr
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -276,14 +279,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(s
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
@@ -298,13 +303,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(s
     const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(coth2, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 = wasm_f32x4_relaxed_madd(i_gate_centred0, i_gate_centred0, remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_relaxed_madd(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -312,30 +317,29 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(s
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_relaxed_madd(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_relaxed_madd(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f32x4_neg(i_tanh_difference0));
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_a0 = wasm_f32x4_relaxed_madd(coth2, f_t_squared0, coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
+    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+    const v128_t f_sum0 = wasm_f32x4_relaxed_madd(f_centred0, f_centred0, remainder);
+    const v128_t f_difference0 = wasm_f32x4_relaxed_madd(f_t0, minus_four_vertex, f_sum0);
     const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, i_quotient0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -353,13 +357,13 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(s
     const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(coth2, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 = wasm_f32x4_relaxed_madd(i_gate_centred0, i_gate_centred0, remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_relaxed_madd(i_gate_t0, minus_four_vertex, i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -367,30 +371,29 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_without_pi(s
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_relaxed_madd(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, i_tanh_t_squared0, gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_relaxed_madd(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_relaxed_madd(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, wasm_f32x4_neg(i_tanh_difference0));
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_a0 = wasm_f32x4_relaxed_madd(coth2, f_t_squared0, coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
+    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+    const v128_t f_sum0 = wasm_f32x4_relaxed_madd(f_centred0, f_centred0, remainder);
+    const v128_t f_difference0 = wasm_f32x4_relaxed_madd(f_t0, minus_four_vertex, f_sum0);
     const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, i_quotient0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -444,11 +447,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
     const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
     const v128_t i_gate_horner1_0 = wasm_f32x4_relaxed_madd(coth4, i_gate_t_squared0, coth2);
     const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -464,7 +467,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -478,11 +481,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
     const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
     const v128_t f_horner1_0 = wasm_f32x4_relaxed_madd(coth4, f_t_squared0, coth2);
     const v128_t f_a0 = wasm_f32x4_relaxed_madd(f_horner1_0, f_t_squared0, coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -512,11 +515,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
     const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
     const v128_t i_gate_horner1_0 = wasm_f32x4_relaxed_madd(coth4, i_gate_t_squared0, coth2);
     const v128_t i_gate_a0 = wasm_f32x4_relaxed_madd(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_relaxed_madd(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
@@ -532,7 +535,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_relaxed_madd(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -546,11 +549,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_whole(size_t
     const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
     const v128_t f_horner1_0 = wasm_f32x4_relaxed_madd(coth4, f_t_squared0, coth2);
     const v128_t f_a0 = wasm_f32x4_relaxed_madd(f_horner1_0, f_t_squared0, coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -567,14 +570,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_finish(size_
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -585,29 +590,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_finish(size_
     const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
-    const v128_t gate_a0 = wasm_f32x4_relaxed_madd(coth2, gate_t_squared0, coth0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
+    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+    const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_centred0, gate_centred0, remainder);
+    const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_four_vertex, gate_sum0);
     const v128_t gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0,
-        gate_numerator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
     const v128_t tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t tanh_shifted0 = wasm_f32x4_relaxed_madd(tanh_clamped0, gated_tanh_per_step, magic);
     const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
     const v128_t tanh_t0 = wasm_f32x4_relaxed_madd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+    const v128_t tanh_sum0 =
+        wasm_f32x4_relaxed_madd(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const v128_t tanh_difference0 =
+        wasm_f32x4_relaxed_madd(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f32x4_sub(tanh_a0, tanh_t0);
     const v128_t tanh_numerator0 =
         wasm_f32x4_relaxed_madd(tanh_power0, tanh_sum0, wasm_f32x4_neg(tanh_difference0));
     const v128_t tanh_denominator0 =
         wasm_f32x4_relaxed_madd(tanh_power0, tanh_sum0, tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     wasm_v128_store(h + i, quotient0);
@@ -620,29 +623,27 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_finish(size_
     const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
-    const v128_t gate_a0 = wasm_f32x4_relaxed_madd(coth2, gate_t_squared0, coth0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
+    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+    const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_centred0, gate_centred0, remainder);
+    const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_four_vertex, gate_sum0);
     const v128_t gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0,
-        gate_numerator0);
+        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
     const v128_t tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t tanh_shifted0 = wasm_f32x4_relaxed_madd(tanh_clamped0, gated_tanh_per_step, magic);
     const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
     const v128_t tanh_t0 = wasm_f32x4_relaxed_madd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_a0 =
-        wasm_f32x4_relaxed_madd(gated_tanh_coth2, tanh_t_squared0, gated_tanh_coth0);
+    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+    const v128_t tanh_sum0 =
+        wasm_f32x4_relaxed_madd(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+    const v128_t tanh_difference0 =
+        wasm_f32x4_relaxed_madd(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
     const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f32x4_sub(tanh_a0, tanh_t0);
     const v128_t tanh_numerator0 =
         wasm_f32x4_relaxed_madd(tanh_power0, tanh_sum0, wasm_f32x4_neg(tanh_difference0));
     const v128_t tanh_denominator0 =
         wasm_f32x4_relaxed_madd(tanh_power0, tanh_sum0, tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     kiln_wasmsimd_f32_store_partial(h, i, n - i, quotient0);

@@ -46,14 +46,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
@@ -75,20 +77,23 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
     const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f32x4_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared1), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_numerator1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
+    // a + t and a - t, both divided by a's last coefficient, by completing the square.
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_centred1 = wasm_f32x4_add(i_gate_t1, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred1, i_gate_centred1), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
+    const v128_t i_gate_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t1, minus_four_vertex), i_gate_sum1);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_gate_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_numerator1);
+        i_gate_sum1);
     // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
@@ -104,18 +109,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
     const v128_t i_tanh_t1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f32x4_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared1), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_centred1 = wasm_f32x4_add(i_tanh_t1, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred1, i_tanh_centred1), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
+    const v128_t i_tanh_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t1, gated_tanh_minus_four_vertex), i_tanh_sum1);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
     const v128_t i_tanh_power1 = wasm_i32x4_shl(i_tanh_shifted1, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f32x4_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference1 = wasm_f32x4_sub(i_tanh_a1, i_tanh_t1);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_numerator1 =
@@ -125,8 +130,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_tanh_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
     // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_numerator1, i_tanh_numerator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
@@ -150,13 +155,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -164,17 +170,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
@@ -191,13 +197,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -205,17 +212,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
@@ -287,16 +294,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
     const v128_t i_gate_a1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_numerator1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_gate_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_numerator1);
+        i_gate_sum1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
     // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
@@ -331,8 +338,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
     const v128_t i_tanh_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_a1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_numerator1, i_tanh_numerator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
@@ -368,11 +375,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
     const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
     const v128_t i_gate_a0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
@@ -389,7 +396,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -417,11 +424,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
     const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
     const v128_t i_gate_a0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
@@ -438,7 +445,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -458,14 +465,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
@@ -490,20 +499,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
     const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f32x4_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared1), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_numerator1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_centred1 = wasm_f32x4_add(i_gate_t1, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred1, i_gate_centred1), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
+    const v128_t i_gate_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t1, minus_four_vertex), i_gate_sum1);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_gate_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_numerator1);
+        i_gate_sum1);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_clamped1 =
@@ -518,18 +529,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
     const v128_t i_tanh_t1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f32x4_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared1), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_centred1 = wasm_f32x4_add(i_tanh_t1, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred1, i_tanh_centred1), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
+    const v128_t i_tanh_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t1, gated_tanh_minus_four_vertex), i_tanh_sum1);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
     const v128_t i_tanh_power1 = wasm_i32x4_shl(i_tanh_shifted1, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f32x4_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference1 = wasm_f32x4_sub(i_tanh_a1, i_tanh_t1);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_numerator1 =
@@ -538,8 +549,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_numerator1, i_tanh_numerator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
@@ -552,20 +563,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
     const v128_t f_t1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step), f_clamped1);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_t_squared1 = wasm_f32x4_mul(f_t1, f_t1);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, f_t_squared0), coth0);
-    const v128_t f_a1 = wasm_f32x4_add(wasm_f32x4_mul(coth2, f_t_squared1), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_numerator1 = wasm_f32x4_add(f_a1, f_t1);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
-    const v128_t f_difference1 = wasm_f32x4_sub(f_a1, f_t1);
+    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+    const v128_t f_centred1 = wasm_f32x4_add(f_t1, vertex);
+    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
+    const v128_t f_sum1 = wasm_f32x4_add(wasm_f32x4_mul(f_centred1, f_centred1), remainder);
+    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
+    const v128_t f_difference1 = wasm_f32x4_add(wasm_f32x4_mul(f_t1, minus_four_vertex), f_sum1);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
     const v128_t f_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_numerator1);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
     const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), i_quotient1);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
@@ -588,13 +597,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -602,30 +612,29 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, f_t_squared0), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
+    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
+    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -643,13 +652,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+    const v128_t i_gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+    const v128_t i_gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t i_tanh_shifted0 =
@@ -657,30 +667,29 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
     const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
     const v128_t i_tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, i_tanh_t_squared0), gated_tanh_coth0);
+    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+    const v128_t i_tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+    const v128_t i_tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
     const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f32x4_sub(i_tanh_a0, i_tanh_t0);
     const v128_t i_tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, f_t_squared0), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
+    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
+    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -759,16 +768,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
     const v128_t i_gate_a1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_numerator1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_gate_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_numerator1);
+        i_gate_sum1);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_clamped1 = wasm_f32x4_pmin(wasm_f32x4_abs(zg1), saturated);
     const v128_t i_tanh_shifted0 =
@@ -801,8 +810,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
     const v128_t i_tanh_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_a1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_numerator1, i_tanh_numerator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
@@ -829,16 +838,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
     const v128_t f_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared1), coth2);
     const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
     const v128_t f_a1 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_1, f_t_squared1), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_numerator1 = wasm_f32x4_add(f_a1, f_t1);
+    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
+    const v128_t f_sum1 = wasm_f32x4_add(f_a1, f_t1);
     const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
     const v128_t f_difference1 = wasm_f32x4_sub(f_a1, f_t1);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
     const v128_t f_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_numerator1);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_numerator1, f_denominator1);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
@@ -876,11 +885,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
     const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
     const v128_t i_gate_a0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
@@ -897,7 +906,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -911,11 +920,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
     const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
     const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
     const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -947,11 +956,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
     const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
     const v128_t i_gate_a0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
     const v128_t i_tanh_shifted0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
@@ -968,7 +977,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -982,11 +991,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
     const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
     const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
     const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_numerator0 = wasm_f32x4_add(f_a0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -1003,14 +1012,16 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth2 = wasm_f32x4_splat(0.16625157f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0000124f);
+  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
+  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_minus_step = wasm_f32x4_splat(-0.3465736f);
-  const v128_t gated_tanh_coth2 = wasm_f32x4_splat(0.33250314f);
-  const v128_t gated_tanh_coth0 = wasm_f32x4_splat(1.0000062f);
+  const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
+  const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
+  const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
 
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
@@ -1028,20 +1039,22 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
     const v128_t gate_n1 = wasm_f32x4_sub(gate_shifted1, magic);
     const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
     const v128_t gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(gate_n1, minus_step), gate_clamped1);
-    const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
-    const v128_t gate_t_squared1 = wasm_f32x4_mul(gate_t1, gate_t1);
-    const v128_t gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, gate_t_squared0), coth0);
-    const v128_t gate_a1 = wasm_f32x4_add(wasm_f32x4_mul(coth2, gate_t_squared1), coth0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(gate_a0, gate_t0);
-    const v128_t gate_numerator1 = wasm_f32x4_add(gate_a1, gate_t1);
-    const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
-    const v128_t gate_difference1 = wasm_f32x4_sub(gate_a1, gate_t1);
+    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+    const v128_t gate_centred1 = wasm_f32x4_add(gate_t1, vertex);
+    const v128_t gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
+    const v128_t gate_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_centred1, gate_centred1), remainder);
+    const v128_t gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
+    const v128_t gate_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_t1, minus_four_vertex), gate_sum1);
     const v128_t gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_numerator0);
+        gate_sum0);
     const v128_t gate_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted1, 23), gate_difference1),
-        gate_numerator1);
+        gate_sum1);
     const v128_t tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t tanh_clamped1 =
@@ -1056,18 +1069,18 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
         wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
     const v128_t tanh_t1 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_n1, gated_tanh_minus_step), tanh_clamped1);
-    const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_t_squared1 = wasm_f32x4_mul(tanh_t1, tanh_t1);
-    const v128_t tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, tanh_t_squared0), gated_tanh_coth0);
-    const v128_t tanh_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, tanh_t_squared1), gated_tanh_coth0);
+    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+    const v128_t tanh_centred1 = wasm_f32x4_add(tanh_t1, gated_tanh_vertex);
+    const v128_t tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
+    const v128_t tanh_sum1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred1, tanh_centred1), gated_tanh_remainder);
+    const v128_t tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
+    const v128_t tanh_difference1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_t1, gated_tanh_minus_four_vertex), tanh_sum1);
     const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
     const v128_t tanh_power1 = wasm_i32x4_shl(tanh_shifted1, 23);
-    const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-    const v128_t tanh_sum1 = wasm_f32x4_add(tanh_a1, tanh_t1);
-    const v128_t tanh_difference0 = wasm_f32x4_sub(tanh_a0, tanh_t0);
-    const v128_t tanh_difference1 = wasm_f32x4_sub(tanh_a1, tanh_t1);
     const v128_t tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
     const v128_t tanh_numerator1 =
@@ -1076,8 +1089,8 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
         wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
     const v128_t tanh_denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_power1, tanh_sum1), tanh_difference1);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator0);
-    const v128_t numerator1 = wasm_f32x4_mul(gate_numerator1, tanh_numerator1);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
+    const v128_t numerator1 = wasm_f32x4_mul(gate_sum1, tanh_numerator1);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t denominator1 = wasm_f32x4_mul(gate_denominator1, tanh_denominator1);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
@@ -1093,13 +1106,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
     const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
-    const v128_t gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, gate_t_squared0), coth0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
+    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+    const v128_t gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
+    const v128_t gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
     const v128_t gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_numerator0);
+        gate_sum0);
     const v128_t tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t tanh_shifted0 =
@@ -1107,17 +1121,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
     const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
     const v128_t tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, tanh_t_squared0), gated_tanh_coth0);
+    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+    const v128_t tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
+    const v128_t tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
     const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f32x4_sub(tanh_a0, tanh_t0);
     const v128_t tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
     const v128_t tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     wasm_v128_store(h + i, quotient0);
@@ -1130,13 +1144,14 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
     const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
-    const v128_t gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(coth2, gate_t_squared0), coth0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
+    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+    const v128_t gate_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
+    const v128_t gate_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
     const v128_t gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_numerator0);
+        gate_sum0);
     const v128_t tanh_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
     const v128_t tanh_shifted0 =
@@ -1144,17 +1159,17 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
     const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
     const v128_t tanh_t0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth2, tanh_t_squared0), gated_tanh_coth0);
+    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+    const v128_t tanh_sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
+    const v128_t tanh_difference0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
     const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f32x4_sub(tanh_a0, tanh_t0);
     const v128_t tanh_numerator0 =
         wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
     const v128_t tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     kiln_wasmsimd_f32_store_partial(h, i, n - i, quotient0);

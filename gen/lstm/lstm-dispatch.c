@@ -11,24 +11,24 @@ static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4", "f32-lstm-cell", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4,
-     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
     {"kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8", "f32-lstm-cell", "f32", "wasmrelaxed",
      (kiln_function)kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
      8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4", "f32-lstm-cell", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4,
+     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
+     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_lstm_cell_ukernel__wasmsimd_x4", "f32-lstm-cell", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_lstm_cell_ukernel__wasmsimd_x4,
-     KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
     {"kiln_f32_lstm_cell_ukernel__wasmsimd_x8", "f32-lstm-cell", "f32", "wasmsimd",
      (kiln_function)kiln_f32_lstm_cell_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {"kiln_f32_lstm_cell_ukernel__wasmsimd_x4", "f32-lstm-cell", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_lstm_cell_ukernel__wasmsimd_x4,
+     KILN_CPU_WASMSIMD,
+     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_lstm_cell_ukernel__sve_x1v", "f32-lstm-cell", "f32", "sve",
@@ -128,16 +128,16 @@ static const kiln_kernel kiln_f32_lstm_cell_fast_kernels[] = {
      1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x4", "f32-lstm-cell-fast", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x4,
+    {"kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8", "f32-lstm-cell-fast", "f32", "wasmrelaxed",
+     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8,
      KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.002 : 0.002, NULL},
+     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.002 : 0.002, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4", "f32-lstm-cell-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4,
+    {"kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8", "f32-lstm-cell-fast", "f32", "wasmsimd",
+     (kiln_function)kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8,
      KILN_CPU_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.002, NULL},
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.002, NULL},
 #endif
 #if KILN_HAVE_SVE
     {"kiln_f32_lstm_cell_fast_ukernel__sve_x1v", "f32-lstm-cell-fast", "f32", "sve",

@@ -8,7 +8,7 @@
 
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
 // the input weights, which pushes the recurrent ones out of the cache.
-#define KILN_RNN_ROWS_AHEAD 128
+#define KILN_RNN_ROWS_AHEAD 32
 #define KILN_RNN_STACK_FLOATS 4096
 
 // Checks the layer and the options, and shares out the work. It leaves the job's memory unset.

@@ -69,11 +69,13 @@
 #define KILN_TARGET(features) __attribute__((target(features)))
 #define KILN_INLINE static inline __attribute__((always_inline, unused))
 #define KILN_MEMCPY __builtin_memcpy
+#define KILN_OUT_OF_LINE(condition) __builtin_expect(condition, 0)
 #else
 #include <string.h>
 #define KILN_TARGET(features)
 #define KILN_INLINE static inline
 #define KILN_MEMCPY memcpy
+#define KILN_OUT_OF_LINE(condition) (condition)
 #endif
 
 #if KILN_ARCH_ARM32 && !defined(__ARM_NEON)

@@ -37,7 +37,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
@@ -55,23 +55,93 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const v128_t zi0 = wasm_v128_load(zi + i);
+    const v128_t zi1 = wasm_v128_load(zi + i + 4);
+    const v128_t zg0 = wasm_v128_load(zg + i);
+    const v128_t zg1 = wasm_v128_load(zg + i + 4);
+    const v128_t zo0 = wasm_v128_load(zo + i);
+    const v128_t zo1 = wasm_v128_load(zo + i + 4);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_sum0);
+    const v128_t i_gate_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
+        i_gate_sum1);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_x_squared1 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_numerator1 =
+        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail1,
+        i_tanh_x_squared1), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_horner1_1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared1), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_x_squared1), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
+    // One division serves both the sigmoid and the tanh.
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
+    wasm_v128_store(c + i, c0);
+    wasm_v128_store(c + i + 4, c1);
+    wasm_v128_store(h + i, zo0);
+    wasm_v128_store(h + i + 4, zo1);
+  }
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
     const v128_t zo0 = wasm_v128_load(zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const v128_t i_gate_clamped0 =
         wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
     const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
@@ -83,12 +153,10 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
     const v128_t magnitude0 = wasm_f32x4_abs(ig0);
     const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
     wasm_v128_store(c + i, c0);
@@ -103,11 +171,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -120,7 +188,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -131,7 +199,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_c_prev(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -152,6 +220,78 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const v128_t zi0 = wasm_v128_load(zi + i);
+    const v128_t zi1 = wasm_v128_load(zi + i + 4);
+    const v128_t zg0 = wasm_v128_load(zg + i);
+    const v128_t zg1 = wasm_v128_load(zg + i + 4);
+    const v128_t zo0 = wasm_v128_load(zo + i);
+    const v128_t zo1 = wasm_v128_load(zo + i + 4);
+    const v128_t po0 = wasm_v128_load(po + i);
+    const v128_t po1 = wasm_v128_load(po + i + 4);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_sum0);
+    const v128_t i_gate_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
+        i_gate_sum1);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_x_squared1 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_numerator1 =
+        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail1,
+        i_tanh_x_squared1), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_horner1_1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared1), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_x_squared1), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
+    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
+    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
+    const v128_t h1 = wasm_f32x4_add(wasm_f32x4_mul(po1, ig1), zo1);
+    wasm_v128_store(c + i, c0);
+    wasm_v128_store(c + i + 4, c1);
+    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zg0 = wasm_v128_load(zg + i);
@@ -162,11 +302,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -179,7 +319,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -199,11 +339,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -216,7 +356,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -228,7 +368,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
@@ -246,6 +386,98 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const v128_t zi0 = wasm_v128_load(zi + i);
+    const v128_t zi1 = wasm_v128_load(zi + i + 4);
+    const v128_t zf0 = wasm_v128_load(zf + i);
+    const v128_t zf1 = wasm_v128_load(zf + i + 4);
+    const v128_t zg0 = wasm_v128_load(zg + i);
+    const v128_t zg1 = wasm_v128_load(zg + i + 4);
+    const v128_t zo0 = wasm_v128_load(zo + i);
+    const v128_t zo1 = wasm_v128_load(zo + i + 4);
+    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
+    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+    const v128_t i_gate_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_sum0);
+    const v128_t i_gate_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
+        i_gate_sum1);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_x_squared1 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_numerator1 =
+        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail1,
+        i_tanh_x_squared1), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_horner1_1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared1), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_x_squared1), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
+    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
+    const v128_t f_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf1, saturated_low), saturated_high);
+    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
+    const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
+    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
+    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
+    const v128_t f_t1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step), f_clamped1);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum1 = wasm_f32x4_add(coth0, f_t1);
+    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
+    const v128_t f_difference1 = wasm_f32x4_sub(coth0, f_t1);
+    const v128_t f_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
+    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
+    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+    wasm_v128_store(c + i, c0);
+    wasm_v128_store(c + i + 4, c1);
+    wasm_v128_store(h + i, zo0);
+    wasm_v128_store(h + i + 4, zo1);
+  }
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zf0 = wasm_v128_load(zf + i);
@@ -257,11 +489,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -274,7 +506,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -282,11 +514,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_numerator0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -304,11 +536,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -321,7 +553,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -329,11 +561,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_numerator0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -342,7 +574,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_whole(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
@@ -360,6 +592,112 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const v128_t zi0 = wasm_v128_load(zi + i);
+    const v128_t zi1 = wasm_v128_load(zi + i + 4);
+    const v128_t zf0 = wasm_v128_load(zf + i);
+    const v128_t zf1 = wasm_v128_load(zf + i + 4);
+    const v128_t zg0 = wasm_v128_load(zg + i);
+    const v128_t zg1 = wasm_v128_load(zg + i + 4);
+    const v128_t zo0 = wasm_v128_load(zo + i);
+    const v128_t zo1 = wasm_v128_load(zo + i + 4);
+    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
+    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
+    const v128_t pi0 = wasm_v128_load(pi + i);
+    const v128_t pi1 = wasm_v128_load(pi + i + 4);
+    const v128_t pf0 = wasm_v128_load(pf + i);
+    const v128_t pf1 = wasm_v128_load(pf + i + 4);
+    const v128_t po0 = wasm_v128_load(po + i);
+    const v128_t po1 = wasm_v128_load(po + i + 4);
+    const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
+    const v128_t zi_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pi1, c_prev1), zi1);
+    const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
+    const v128_t zf_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pf1, c_prev1), zf1);
+    const v128_t i_gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
+    const v128_t i_gate_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_1, saturated_low), saturated_high);
+    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
+    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
+    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
+    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
+    const v128_t i_gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+        i_gate_sum0);
+    const v128_t i_gate_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
+        i_gate_sum1);
+    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
+    const v128_t i_tanh_x_squared0 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+    const v128_t i_tanh_x_squared1 =
+        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
+    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
+    const v128_t i_tanh_numerator0 =
+        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail0,
+        i_tanh_x_squared0), tanh_numerator_c0));
+    const v128_t i_tanh_numerator1 =
+        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_add(wasm_f32x4_mul(i_tanh_numerator_tail1,
+        i_tanh_x_squared1), tanh_numerator_c0));
+    const v128_t i_tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared0), tanh_denominator_c1);
+    const v128_t i_tanh_horner1_1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, i_tanh_x_squared1), tanh_denominator_c1);
+    const v128_t i_tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
+    const v128_t i_tanh_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_x_squared1), tanh_denominator_c0);
+    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
+    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
+    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
+    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
+    const v128_t f_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
+    const v128_t f_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_1, saturated_low), saturated_high);
+    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
+    const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
+    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
+    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
+    const v128_t f_t1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step), f_clamped1);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum1 = wasm_f32x4_add(coth0, f_t1);
+    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
+    const v128_t f_difference1 = wasm_f32x4_sub(coth0, f_t1);
+    const v128_t f_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
+    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
+    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
+    const v128_t magnitude0 = wasm_f32x4_abs(state0);
+    const v128_t magnitude1 = wasm_f32x4_abs(state1);
+    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
+    const v128_t h1 = wasm_f32x4_add(wasm_f32x4_mul(po1, state1), zo1);
+    wasm_v128_store(c + i, c0);
+    wasm_v128_store(c + i + 4, c1);
+    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i + 4, h1);
+  }
   for (; n - i >= 4; i += 4) {
     const v128_t zi0 = wasm_v128_load(zi + i);
     const v128_t zf0 = wasm_v128_load(zf + i);
@@ -376,11 +714,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -393,7 +731,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -402,11 +740,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_numerator0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -430,11 +768,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
     const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
     const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_numerator0 = wasm_f32x4_add(coth0, i_gate_t0);
+    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
     const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
     const v128_t i_gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_numerator0);
+        i_gate_sum0);
     const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
     const v128_t i_tanh_x_squared0 =
         wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
@@ -447,7 +785,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t i_tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_x_squared0), tanh_denominator_c0);
     const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_numerator0, i_tanh_numerator_2_0);
+    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
     const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
     const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
     const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
@@ -456,11 +794,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
     const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
     const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
     const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_numerator0 = wasm_f32x4_add(coth0, f_t0);
+    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
     const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
     const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_numerator0);
-    const v128_t f0 = wasm_f32x4_div(f_numerator0, f_denominator0);
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
     const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
     const v128_t magnitude0 = wasm_f32x4_abs(state0);
     const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
@@ -470,7 +808,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(size
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(size_t n, float* c,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_finish(size_t n, float* c,
     float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
@@ -486,6 +824,64 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
 
   size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    const v128_t c0 = wasm_v128_load(c + i);
+    const v128_t c1 = wasm_v128_load(c + i + 4);
+    const v128_t h0 = wasm_v128_load(h + i);
+    const v128_t h1 = wasm_v128_load(h + i + 4);
+    const v128_t gate_clamped0 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
+    const v128_t gate_clamped1 =
+        wasm_f32x4_pmin(wasm_f32x4_pmax(h1, saturated_low), saturated_high);
+    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
+    const v128_t gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped1, per_step), magic);
+    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+    const v128_t gate_n1 = wasm_f32x4_sub(gate_shifted1, magic);
+    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
+    const v128_t gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(gate_n1, minus_step), gate_clamped1);
+    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
+    const v128_t gate_sum1 = wasm_f32x4_add(coth0, gate_t1);
+    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
+    const v128_t gate_difference1 = wasm_f32x4_sub(coth0, gate_t1);
+    const v128_t gate_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
+        gate_sum0);
+    const v128_t gate_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted1, 23), gate_difference1),
+        gate_sum1);
+    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
+    const v128_t tanh_x1 = wasm_f32x4_abs(c1);
+    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
+    const v128_t tanh_x_squared1 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x1, tanh_x1), reach_squared);
+    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
+    const v128_t tanh_numerator_tail1 = wasm_f32x4_add(tanh_x_squared1, tanh_numerator_c1);
+    const v128_t tanh_numerator0 =
+        wasm_f32x4_mul(tanh_x0, wasm_f32x4_add(wasm_f32x4_mul(tanh_numerator_tail0,
+        tanh_x_squared0), tanh_numerator_c0));
+    const v128_t tanh_numerator1 =
+        wasm_f32x4_mul(tanh_x1, wasm_f32x4_add(wasm_f32x4_mul(tanh_numerator_tail1,
+        tanh_x_squared1), tanh_numerator_c0));
+    const v128_t tanh_horner1_0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, tanh_x_squared0), tanh_denominator_c1);
+    const v128_t tanh_horner1_1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, tanh_x_squared1), tanh_denominator_c1);
+    const v128_t tanh_denominator0 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_0, tanh_x_squared0), tanh_denominator_c0);
+    const v128_t tanh_denominator1 =
+        wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_1, tanh_x_squared1), tanh_denominator_c0);
+    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
+    const v128_t tanh_numerator_2_1 = wasm_f32x4_pmin(tanh_numerator1, tanh_denominator1);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
+    const v128_t numerator1 = wasm_f32x4_mul(gate_sum1, tanh_numerator_2_1);
+    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
+    const v128_t denominator1 = wasm_f32x4_mul(gate_denominator1, tanh_denominator1);
+    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
+    const v128_t quotient1 = wasm_f32x4_div(numerator1, denominator1);
+    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
+    const v128_t h_2_1 = kiln_wasmsimd_f32_with_sign(quotient1, c1);
+    wasm_v128_store(h + i, h_2_0);
+    wasm_v128_store(h + i + 4, h_2_1);
+  }
   for (; n - i >= 4; i += 4) {
     const v128_t c0 = wasm_v128_load(c + i);
     const v128_t h0 = wasm_v128_load(h + i);
@@ -494,11 +890,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
     const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(coth0, gate_t0);
+    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
     const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
     const v128_t gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_numerator0);
+        gate_sum0);
     const v128_t tanh_x0 = wasm_f32x4_abs(c0);
     const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
     const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
@@ -510,7 +906,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
     const v128_t tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_0, tanh_x_squared0), tanh_denominator_c0);
     const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator_2_0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
@@ -524,11 +920,11 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
     const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
     const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
     const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_numerator0 = wasm_f32x4_add(coth0, gate_t0);
+    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
     const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
     const v128_t gate_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_numerator0);
+        gate_sum0);
     const v128_t tanh_x0 = wasm_f32x4_abs(c0);
     const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
     const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
@@ -540,7 +936,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
     const v128_t tanh_denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(tanh_horner1_0, tanh_x_squared0), tanh_denominator_c0);
     const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_numerator0, tanh_numerator_2_0);
+    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
     const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
     const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
     const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
@@ -548,20 +944,20 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(siz
   }
 }
 
-void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4(size_t n, const float* zi, const float* zf,
+void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
   if (c_prev == NULL && pi == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev_pi(n, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_c_prev_pi(n, zi, zf, zg, zo, c, h);
   } else if (c_prev == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_c_prev(n, zi, zf, zg, zo, pi, pf, po, c,
+    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_c_prev(n, zi, zf, zg, zo, pi, pf, po, c,
         h);
   } else if (pi == NULL) {
-    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_without_pi(n, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_without_pi(n, zi, zf, zg, zo, c_prev, c, h);
   } else {
-    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_whole(n, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
-  kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x4_finish(n, c, h);
+  kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_finish(n, c, h);
 }
 
 #endif  // KILN_HAVE_WASMSIMD

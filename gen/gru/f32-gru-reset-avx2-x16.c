@@ -52,7 +52,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx2_x8(size_t n, const float* xr, const float* hr,
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx2_x16(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
   const __m256 saturated_high = _mm256_set1_ps(44.36142f);
@@ -65,12 +65,56 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx2_x8(size_t n, const float* xr,
   const __m256 coth0 = _mm256_set1_ps(4.0f);
 
   size_t i = 0;
+  for (; n - i >= 16; i += 16) {
+    const __m256 xr0 = _mm256_loadu_ps(xr + i);
+    const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
+    const __m256 hr0 = _mm256_loadu_ps(hr + i);
+    const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
+    const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
+    const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
+    const __m256 r_x0 = _mm256_add_ps(xr0, hr0);
+    const __m256 r_x1 = _mm256_add_ps(xr1, hr1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const __m256 r_stretched0 = _mm256_add_ps(r_x0, r_x0);
+    const __m256 r_stretched1 = _mm256_add_ps(r_x1, r_x1);
+    const __m256 r_clamped0 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, r_stretched0));
+    const __m256 r_clamped1 =
+        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, r_stretched1));
+    const __m256 r_shifted0 = _mm256_fmadd_ps(r_clamped0, per_step, magic);
+    const __m256 r_shifted1 = _mm256_fmadd_ps(r_clamped1, per_step, magic);
+    const __m256 r_n0 = _mm256_sub_ps(r_shifted0, magic);
+    const __m256 r_n1 = _mm256_sub_ps(r_shifted1, magic);
+    const __m256 r_t_high0 = _mm256_fmadd_ps(r_n0, minus_step_high, r_clamped0);
+    const __m256 r_t_high1 = _mm256_fmadd_ps(r_n1, minus_step_high, r_clamped1);
+    const __m256 r_t0 = _mm256_fmadd_ps(r_n0, minus_step_low, r_t_high0);
+    const __m256 r_t1 = _mm256_fmadd_ps(r_n1, minus_step_low, r_t_high1);
+    const __m256 r_t_squared0 = _mm256_mul_ps(r_t0, r_t0);
+    const __m256 r_t_squared1 = _mm256_mul_ps(r_t1, r_t1);
+    const __m256 r_horner1_0 = _mm256_fmadd_ps(coth4, r_t_squared0, coth2);
+    const __m256 r_horner1_1 = _mm256_fmadd_ps(coth4, r_t_squared1, coth2);
+    const __m256 r_a0 = _mm256_fmadd_ps(r_horner1_0, r_t_squared0, coth0);
+    const __m256 r_a1 = _mm256_fmadd_ps(r_horner1_1, r_t_squared1, coth0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum1 = _mm256_add_ps(r_a1, r_t1);
+    const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
+    const __m256 r_difference1 = _mm256_sub_ps(r_a1, r_t1);
+    const __m256 r_denominator0 =
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const __m256 r_denominator1 =
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted1), r_difference1, r_sum1);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
+    const __m256 r1 = _mm256_div_ps(r_sum1, r_denominator1);
+    const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
+    const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
+    _mm256_storeu_ps(h + i, h0);
+    _mm256_storeu_ps(h + i + 8, h1);
+  }
   for (; n - i >= 8; i += 8) {
     const __m256 xr0 = _mm256_loadu_ps(xr + i);
     const __m256 hr0 = _mm256_loadu_ps(hr + i);
     const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
     const __m256 r_x0 = _mm256_add_ps(xr0, hr0);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
     const __m256 r_stretched0 = _mm256_add_ps(r_x0, r_x0);
     const __m256 r_clamped0 =
         _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, r_stretched0));
@@ -81,11 +125,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx2_x8(size_t n, const float* xr,
     const __m256 r_t_squared0 = _mm256_mul_ps(r_t0, r_t0);
     const __m256 r_horner1_0 = _mm256_fmadd_ps(coth4, r_t_squared0, coth2);
     const __m256 r_a0 = _mm256_fmadd_ps(r_horner1_0, r_t_squared0, coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     _mm256_storeu_ps(h + i, h0);
   }
@@ -104,11 +148,11 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx2_x8(size_t n, const float* xr,
     const __m256 r_t_squared0 = _mm256_mul_ps(r_t0, r_t0);
     const __m256 r_horner1_0 = _mm256_fmadd_ps(coth4, r_t_squared0, coth2);
     const __m256 r_a0 = _mm256_fmadd_ps(r_horner1_0, r_t_squared0, coth0);
-    const __m256 r_numerator0 = _mm256_add_ps(r_a0, r_t0);
+    const __m256 r_sum0 = _mm256_add_ps(r_a0, r_t0);
     const __m256 r_difference0 = _mm256_sub_ps(r_a0, r_t0);
     const __m256 r_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted0), r_difference0, r_numerator0);
-    const __m256 r0 = _mm256_div_ps(r_numerator0, r_denominator0);
+        _mm256_fmadd_ps(kiln_avx2_f32_pow2(r_shifted0), r_difference0, r_sum0);
+    const __m256 r0 = _mm256_div_ps(r_sum0, r_denominator0);
     const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
     kiln_avx_f32_store_partial(h, i, n - i, h0);
   }
