@@ -60,7 +60,7 @@ def chart(machine: dict[str, str], scores: list[Score], path: Path) -> None:
     ]
     figure, axes = plt.subplots(figsize=(9, 0.19 * len(shown) + 0.9), layout="constrained")
     bars = axes.barh(
-        [f"{score.job}  vs {score.rival.name.partition(',')[0]}" for score in shown],
+        [f"{score.job}  vs {score.rival.name.partition(', ')[0]}" for score in shown],
         [score.ratio - 1 for score in shown],
         left=1,
         color=["tab:blue" if score.ratio >= 1 else "tab:red" for score in shown],
