@@ -11,7 +11,8 @@
 #endif
 
 // Racing first calls all store the same pointer to constant data, so relaxed order is enough.
-#if KILN_GCC || KILN_CLANG
+// Without atomics, as on Cortex-M0, a volatile pointer is still read and written whole.
+#if defined(__GCC_ATOMIC_POINTER_LOCK_FREE) && __GCC_ATOMIC_POINTER_LOCK_FREE == 2
 #define KILN_LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define KILN_STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 #else
