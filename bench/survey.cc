@@ -1,5 +1,6 @@
 // For each elementwise op: the kernel chosen on this CPU, its checked error, and its speed-up over
-// scalar_x1. With --all, the same for every variant. Fails if an error is beyond its bound.
+// scalar code, not unrolled if there is such a variant. With --all, the same for every variant.
+// Fails if an error is beyond its bound.
 #include <cstdio>
 #include <string_view>
 
@@ -12,12 +13,13 @@ namespace kiln::bench {
 namespace {
 
 constexpr size_t kElements = 1024;
+constexpr const char* kUnits[] = {"ULP", "abs", "rel"};
 
 bool Survey(const kiln_spec& spec, bool all_variants) {
   std::vector<const kiln_kernel*> kernels;
   size_t baseline = 0;
   for (const kiln_kernel* kernel : RunnableKernels(spec.op)) {
-    const bool is_baseline = kernel->features == 0 && kernel->tile == 1;
+    const bool is_baseline = kernel->features == 0 && (kernel->tile == 1 || baseline == 0);
     if (is_baseline) baseline = kernels.size();
     if (kernels.empty() || is_baseline || all_variants) kernels.push_back(kernel);
   }
@@ -37,7 +39,7 @@ bool Survey(const kiln_spec& spec, bool all_variants) {
     const kiln_kernel& kernel = *kernels[i];
     const WorstCase worst = oracle.Measure(kernel);
     std::printf("%-18s %-26s %9.3g %7.3g %-4s %11.3f %8.1fx\n", spec.op, VariantOf(kernel).c_str(),
-                worst.error, kernel.error_bound, kernel.error_unit == KILN_UNIT_ULP ? "ULP" : "abs",
+                worst.error, kernel.error_bound, kUnits[kernel.error_unit],
                 seconds[i] * 1e9 / kRepeats / kElements, seconds[baseline] / seconds[i]);
     if (worst.error > kernel.error_bound) {
       std::printf("  beyond its bound: %s\n", worst.where.c_str());

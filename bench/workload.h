@@ -17,12 +17,14 @@ class Workload {
  public:
   Workload(const kiln_spec& spec, size_t n) : spec_(spec), n_(n) {
     const Batch batch = Sample(spec, std::min<size_t>(n, 1 << 14));
-    const size_t bytes = n * spec.element_size;
-    const size_t stride = (bytes + kPage - 1) / kPage * kPage + 5 * size_t{64};
+    const size_t bytes = n * kiln_spec_size(spec.input_type);
+    const size_t stride =
+        (std::max(bytes, n * kiln_spec_size(spec.output_type)) + kPage - 1) / kPage * kPage +
+        5 * size_t{64};
     storage_.resize(stride * (spec.inputs + spec.outputs) + kPage);
     uint8_t* next = storage_.data() + (-reinterpret_cast<uintptr_t>(storage_.data()) % kPage);
     for (size_t i = 0; i < spec.outputs; i++, next += stride) outputs_[i] = next;
-    const size_t sample_bytes = batch.size * spec.element_size;
+    const size_t sample_bytes = batch.size * kiln_spec_size(spec.input_type);
     for (size_t i = 0; i < spec.inputs; i++, next += stride) {
       if (batch.IsAbsent(i)) continue;
       for (size_t at = 0; at < bytes; at += sample_bytes) {
@@ -35,9 +37,10 @@ class Workload {
 
   static size_t BytesPerElement(const kiln_spec& spec) {
     const Batch batch = Sample(spec, 1);
-    size_t streams = spec.outputs;
-    for (size_t i = 0; i < spec.inputs; i++) streams += batch.IsAbsent(i) ? 0 : 1;
-    return streams * spec.element_size;
+    size_t inputs = 0;
+    for (size_t i = 0; i < spec.inputs; i++) inputs += batch.IsAbsent(i) ? 0 : 1;
+    return inputs * kiln_spec_size(spec.input_type) +
+           spec.outputs * kiln_spec_size(spec.output_type);
   }
 
   void Run(kiln_function kernel, size_t repeats) const {

@@ -525,7 +525,8 @@ KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const floa
 
 // The LSTM cell with sigmoid, tanh and tanh, fused. Each gate has its own pointer. c_prev may be
 // null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
-// Absolute error at most 1e-06.
+// Absolute error at most 1e-06. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
 typedef void kiln_f32_lstm_cell_ukernel(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h);
@@ -554,7 +555,8 @@ KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_lstm_cell_ukernel kiln_f32_lstm_cell_ukernel__rvv_x1v;
 
 // The same with the fast sigmoid and tanh.
-// Absolute error at most 0.002.
+// Absolute error at most 0.002. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
 typedef void kiln_f32_lstm_cell_fast_ukernel(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h);
@@ -801,7 +803,8 @@ KILN_API kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const dou
                                         const kiln_lstm_options* options);
 
 // f32-lstm-cell in double precision.
-// Absolute error at most 2e-15.
+// Absolute error at most 2e-15. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
 typedef void kiln_f64_lstm_cell_ukernel(size_t n, const double* zi, const double* zf,
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h);
@@ -975,7 +978,7 @@ KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const fl
                                         const kiln_gru_options* options);
 
 // The GRU cell with the reset gate after the product. Scale the error by max(1, |h_prev|, |hn|).
-// Absolute error at most 1e-06.
+// Absolute error at most 1e-06. That holds for hn in [-1, 1], h_prev in [-1, 1].
 typedef void kiln_f32_gru_cell_ukernel(size_t n, const float* xz, const float* xr, const float* xn,
     const float* hz, const float* hr, const float* hn, const float* h_prev, float* h);
 typedef kiln_f32_gru_cell_ukernel* kiln_f32_gru_cell_ukernel_fn;
@@ -992,7 +995,7 @@ KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_gru_cell_ukernel kiln_f32_gru_cell_ukernel__rvv_x1v;
 
 // The same with the fast activations.
-// Absolute error at most 0.001.
+// Absolute error at most 0.001. That holds for hn in [-1, 1], h_prev in [-1, 1].
 typedef void kiln_f32_gru_cell_fast_ukernel(size_t n, const float* xz, const float* xr,
     const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
     float* h);
@@ -1010,7 +1013,7 @@ KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__wasmrela
 KILN_API kiln_f32_gru_cell_fast_ukernel kiln_f32_gru_cell_fast_ukernel__rvv_x1v;
 
 // h = r * h_prev: the first half of the GRU cell with the reset gate before the product.
-// Absolute error at most 1e-06.
+// Absolute error at most 1e-06. That holds for h_prev in [-1, 1].
 typedef void kiln_f32_gru_reset_ukernel(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h);
 typedef kiln_f32_gru_reset_ukernel* kiln_f32_gru_reset_ukernel_fn;
@@ -1027,7 +1030,7 @@ KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_gru_reset_ukernel kiln_f32_gru_reset_ukernel__rvv_x1v;
 
 // The same with the fast activations.
-// Absolute error at most 0.001.
+// Absolute error at most 0.001. That holds for h_prev in [-1, 1].
 typedef void kiln_f32_gru_reset_fast_ukernel(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h);
 typedef kiln_f32_gru_reset_fast_ukernel* kiln_f32_gru_reset_fast_ukernel_fn;
@@ -1044,7 +1047,7 @@ KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__wasmre
 KILN_API kiln_f32_gru_reset_fast_ukernel kiln_f32_gru_reset_fast_ukernel__rvv_x1v;
 
 // The second half of that cell. Scale the error by max(1, |h_prev|).
-// Absolute error at most 1e-06.
+// Absolute error at most 1e-06. That holds for h_prev in [-1, 1].
 typedef void kiln_f32_gru_update_ukernel(size_t n, const float* xz, const float* xn,
     const float* hz, const float* hn, const float* h_prev, float* h);
 typedef kiln_f32_gru_update_ukernel* kiln_f32_gru_update_ukernel_fn;
@@ -1061,7 +1064,7 @@ KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__wasmrelaxed_x8
 KILN_API kiln_f32_gru_update_ukernel kiln_f32_gru_update_ukernel__rvv_x1v;
 
 // The same with the fast activations.
-// Absolute error at most 0.001.
+// Absolute error at most 0.001. That holds for h_prev in [-1, 1].
 typedef void kiln_f32_gru_update_fast_ukernel(size_t n, const float* xz, const float* xn,
     const float* hz, const float* hn, const float* h_prev, float* h);
 typedef kiln_f32_gru_update_fast_ukernel* kiln_f32_gru_update_fast_ukernel_fn;

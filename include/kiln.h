@@ -46,7 +46,8 @@ enum {
   KILN_ERROR_MISALIGNED = 12,
   KILN_ERROR_WRONG_PACKING = 13,
   KILN_ERROR_UNUSABLE_KERNEL = 14,
-  KILN_ERROR_OUT_OF_MEMORY = 15
+  KILN_ERROR_OUT_OF_MEMORY = 15,
+  KILN_ERROR_SCALE_RATIO = 16
 };
 
 // A constant sentence that describes any status, known or not.
@@ -126,8 +127,9 @@ enum {
 
 typedef int32_t kiln_unit;
 enum {
-  KILN_UNIT_ULP = 0,      // Units in the last place of the true value.
-  KILN_UNIT_ABSOLUTE = 1  // Under the conditions that the op states.
+  KILN_UNIT_ULP = 0,       // Units in the last place of the true value.
+  KILN_UNIT_ABSOLUTE = 1,  // Under the conditions that the op states.
+  KILN_UNIT_RELATIVE = 2   // To the true value, with the exceptions that the op states.
 };
 
 // Cast it to the op's `kiln_<op>_ukernel_fn` before calling. A matrix product's kernel is private:
@@ -138,7 +140,7 @@ typedef void (*kiln_function)(void);
 typedef struct kiln_kernel {
   const char* name;  // "kiln_f32_vmul_ukernel__avx_x16"
   const char* op;    // "f32-vmul"
-  const char* type;  // "f32"
+  const char* type;  // "f32"; for a conversion, "f32_qu8"
   const char* isa;   // "avx"
   kiln_function function;
   kiln_cpu_features features;  // The kernel runs only on a CPU with all of these.

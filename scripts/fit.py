@@ -98,28 +98,55 @@ def fit_fast_tanh(number: Format) -> dict[str, Any]:
     return {"tanh_reach": reach, "tanh_numerator": numerator, "tanh_denominator": denominator}
 
 
+def normal_tail_target(a: Real) -> tuple[Real, Real]:
+    """P, where Q(a) = 2^(a P(a) - 1). GELU's error is relative up to 1, and absolute beyond."""
+    tail = mp.ncdf(-a)
+    return (mp.log(tail, 2) + 1) / a, a * (1 if a < 1.05 else max(a * tail, mp.mpf(1e-6)))
+
+
+def fit_gelu(number: Format) -> dict[str, Any]:
+    """As accurate as f32 needs, whatever the format."""
+    single, half = FORMATS[0], mp.mpf(0.5)
+    slope = fit(single, normal_tail_target, (mp.mpf(0), mp.mpf(5.5)), 6, [])
+    exp2 = fit(single, lambda t: (2**t, 2**-t), (-half, half), 6, [1])
+    underflow = 1 - single.max_exponent
+    reach = mp.findroot(lambda a: a * mp.polyval(slope[::-1], a) - underflow, 12)
+    return {"normal_tail": slope, "normal_tail_reach": number.round(reach), "exp2": exp2}
+
+
+def fit_softmax_term(number: Format, reach: Real) -> dict[str, Any]:
+    """120 e^t, whose polynomial can end in t^5: softmax divides the factor out again."""
+    low = fit(number, lambda t: (120 * mp.exp(t) - t**5, mp.exp(-t)), (-reach, reach), 5, [120])
+    return {"scaled_exp": low}
+
+
 def constants(number: Format) -> dict[str, Any]:
     ln2 = mp.log(2)
     # Rounding x / ln 2 before it is made an integer widens the reduced range a little.
     reach = ln2 / 2 * (1 + mp.mpf(2) ** -13)
     squares = (mp.mpf(0), (reach / 2) ** 2)
     ln2_high = number.round(ln2, number.significand_bits - (number.max_exponent + 1).bit_length())
-    return {
-        "significand_bits": number.significand_bits,
-        "max_exponent": number.max_exponent,
-        "exponent_magic": 3 * 2 ** (number.significand_bits - 2) + number.max_exponent,
-        "log2e": number.round(1 / ln2),
-        "ln2": number.round(ln2),
-        "ln2_high": ln2_high,
-        "ln2_low": number.round(ln2 - ln2_high),
-        "ln_smallest_normal": number.round((1 - number.max_exponent) * ln2, direction="c"),
-        # Small enough to change no result, yet its square is still normal.
-        "negligible_state": mp.ldexp(1, -2 * number.significand_bits - 2),
-        "exp": fit(number, exp_target, (-reach, ln2), number.exp_degree + 1, [1, 1]),
-        "coth_full": fit(number, coth_target, squares, number.coth_terms, [1]),
-        "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
-        "coth_fast": fit(number, coth_target, squares, 1, []),
-    } | fit_fast_tanh(number)
+    return (
+        {
+            "significand_bits": number.significand_bits,
+            "max_exponent": number.max_exponent,
+            "exponent_magic": 3 * 2 ** (number.significand_bits - 2) + number.max_exponent,
+            "log2e": number.round(1 / ln2),
+            "ln2": number.round(ln2),
+            "ln2_high": ln2_high,
+            "ln2_low": number.round(ln2 - ln2_high),
+            "ln_smallest_normal": number.round((1 - number.max_exponent) * ln2, direction="c"),
+            # Small enough to change no result, yet its square is still normal.
+            "negligible_state": mp.ldexp(1, -2 * number.significand_bits - 2),
+            "exp": fit(number, exp_target, (-reach, ln2), number.exp_degree + 1, [1, 1]),
+            "coth_full": fit(number, coth_target, squares, number.coth_terms, [1]),
+            "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
+            "coth_fast": fit(number, coth_target, squares, 1, []),
+        }
+        | fit_fast_tanh(number)
+        | fit_gelu(number)
+        | fit_softmax_term(number, reach)
+    )
 
 
 def render() -> str:

@@ -41,6 +41,7 @@ tidy() {
 scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored >/dev/null
 tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem build/vendored
 tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
+tidy templates/standalone/examine.h -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.
 checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"

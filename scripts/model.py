@@ -57,7 +57,7 @@ def cycles_per_element(kernel: Kernel, loops: list[str], triple: str, cpu: str) 
     command = ["llvm-mca-19", f"-mtriple={triple}", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
     reports = (output_of([*command, "-all-views=0", "-summary-view"], loop) for loop in loops)
     cycles = sum(int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) for report in reports)
-    lane_bytes = 4 if kernel.family.element.is_float else 2
+    lane_bytes = 4 if kernel.family.element.narrowest.is_float else 2
     elements = kernel.tile_size * (SVE_BYTES // lane_bytes if kernel.isa.scalable else 1)
     return cycles / ITERATIONS / elements
 

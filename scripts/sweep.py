@@ -1,4 +1,4 @@
-"""Checks exp, sigmoid and tanh on every f32 input and on 10^8 f64 inputs."""
+"""Checks each inexact function of one float, on every f32 input and on 10^8 f64 inputs."""
 
 import argparse
 import json
@@ -12,10 +12,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from kiln_kernels import ctext
+from kiln_kernels.family import Family
 from kiln_kernels.fingerprint import fingerprint, is_sweepable
 from kiln_kernels.library import Library
 from kiln_kernels.pages import markdown_table, replace_block
-from kiln_kernels.spec import Family, load_ops
+from kiln_kernels.spec import load_ops
 
 ROOT = Path(__file__).resolve().parents[1]
 # Class approx cannot inherit a result by bit-identity, so it is sampled where it runs.
@@ -51,7 +52,7 @@ def worst_text(result: Result) -> str:
 
 
 def table(family: Family, results: list[Result]) -> str:
-    unit = "ULP" if family.error_unit == "ulp" else "absolute"
+    unit = "ULP" if family.error.unit == "ulp" else family.error.unit
     header = ["Kernel", "Inputs", f"Worst error ({unit})", "At", "Out of range", "Wrong specials"]
     rows = [
         (
@@ -85,10 +86,10 @@ def plot(family: Family, results: list[Result]) -> None:
     for result in (result for result in results if "sampled" not in result["subject"]):
         label = f"Kiln, {result['subject']}" if result["kernel"] else result["subject"]
         axes.plot(starts[order], np.take(result["bins"], order), label=label, linewidth=1)
-    axes.axhline(family.error_bound, color="gray", linestyle=":", label="Kiln's bound")
-    axes.set_ylim(0, min(axes.get_ylim()[1], 2 * family.error_bound))
+    axes.axhline(family.error.bound, color="gray", linestyle=":", label="Kiln's bound")
+    axes.set_ylim(0, min(axes.get_ylim()[1], 2 * family.error.bound))
     axes.set_xscale("symlog", linthresh=0.01)
-    axes.set(xlabel="x", ylabel="worst ULP" if family.error_unit == "ulp" else "worst error")
+    axes.set(xlabel="x", ylabel="worst ULP" if family.error.unit == "ulp" else "worst error")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     figure.savefig(ROOT / f"docs/images/{family.name}.png", dpi=90)
 

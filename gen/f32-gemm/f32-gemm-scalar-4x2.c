@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -17,6 +18,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -24,6 +26,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -31,6 +34,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
+KILN_TARGET_SCALAR
 static size_t kiln_f32_gemm_scalar_4x2(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
   const size_t k = block->k;
@@ -109,6 +113,7 @@ static size_t kiln_f32_gemm_scalar_4x2(const kiln_f32_gemm_block* block, size_t 
   return column;
 }
 
+KILN_TARGET_SCALAR
 static size_t kiln_f32_gemm_scalar_1x4(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
   const size_t k = block->k;
@@ -165,6 +170,7 @@ static size_t kiln_f32_gemm_scalar_1x4(const kiln_f32_gemm_block* block, size_t 
 }
 
 // Serves strips of any height: spare rows repeat the last one.
+KILN_TARGET_SCALAR
 static size_t kiln_f32_gemm_scalar_4x1(const kiln_f32_gemm_block* block, size_t row, size_t rows,
     size_t column, size_t end) {
   const size_t k = block->k;
@@ -222,6 +228,7 @@ static size_t kiln_f32_gemm_scalar_4x1(const kiln_f32_gemm_block* block, size_t 
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
 // settles the sign.
+KILN_TARGET_SCALAR
 static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t row, size_t rows) {
   const float low = block->min;
   const float high = block->max;
@@ -237,6 +244,7 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
   }
 }
 
+KILN_TARGET_SCALAR
 void kiln_f32_gemm_ukernel__scalar_4x2(const kiln_f32_gemm_block* block) {
   const size_t n = block->n;
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -253,6 +261,7 @@ void kiln_f32_gemm_ukernel__scalar_4x2(const kiln_f32_gemm_block* block) {
   }
 }
 
+KILN_TARGET_SCALAR
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_4x2_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 2, 1};
   return tiling;

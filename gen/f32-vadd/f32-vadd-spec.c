@@ -22,8 +22,8 @@ static void f32_vadd_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vadd_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vadd_examples[] = {
@@ -33,8 +33,8 @@ static const kiln_spec_example f32_vadd_examples[] = {
 
 const kiln_spec kiln_f32_vadd_spec = {
     .op = "f32-vadd",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 2,
     .scalars = 0,
     .outputs = 1,
@@ -42,6 +42,8 @@ const kiln_spec kiln_f32_vadd_spec = {
     .arguments = f32_vadd_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vadd_examples,
     .example_count = 2,

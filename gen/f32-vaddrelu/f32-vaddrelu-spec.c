@@ -22,8 +22,8 @@ static void f32_vaddrelu_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vaddrelu_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vaddrelu_examples[] = {
@@ -35,8 +35,8 @@ static const kiln_spec_example f32_vaddrelu_examples[] = {
 
 const kiln_spec kiln_f32_vaddrelu_spec = {
     .op = "f32-vaddrelu",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 2,
     .scalars = 0,
     .outputs = 1,
@@ -44,6 +44,8 @@ const kiln_spec kiln_f32_vaddrelu_spec = {
     .arguments = f32_vaddrelu_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vaddrelu_examples,
     .example_count = 4,

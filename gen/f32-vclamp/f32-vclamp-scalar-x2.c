@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -16,11 +17,13 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vclamp_ukernel__scalar_x2(size_t n, const float* x, float low,
     float high, float* y) {
   const float zero = 0.0f;

@@ -8,14 +8,14 @@
 #include "../../test/harness/spec.h"
 
 static void f32_vclamp_prepare(const double* scalars, kiln_spec_extra* extra) {
-  extra->f32[0] = (float)scalars[0];
-  extra->f32[1] = (float)scalars[1];
+  extra->scalars.f32[0] = (float)scalars[0];
+  extra->scalars.f32[1] = (float)scalars[1];
 }
 
 static void f32_vclamp_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
   while (repeats-- != 0) {
-    ((kiln_f32_vclamp_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->f32[0],
-        call.extra->f32[1], call.outputs[0]);
+    ((kiln_f32_vclamp_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->scalars.f32[0],
+        call.extra->scalars.f32[1], call.outputs[0]);
   }
 }
 
@@ -24,9 +24,9 @@ static void f32_vclamp_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vclamp_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
-    {"low", -INFINITY, INFINITY, 0},
-    {"high", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"low", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"high", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vclamp_examples[] = {
@@ -37,8 +37,8 @@ static const kiln_spec_example f32_vclamp_examples[] = {
 
 const kiln_spec kiln_f32_vclamp_spec = {
     .op = "f32-vclamp",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 2,
     .outputs = 1,
@@ -46,6 +46,8 @@ const kiln_spec kiln_f32_vclamp_spec = {
     .arguments = f32_vclamp_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vclamp_examples,
     .example_count = 3,

@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -17,6 +18,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -24,6 +26,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -33,6 +36,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vexp_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   const float per_step = 1.442695f;
   const float magic = 12583039.0f;

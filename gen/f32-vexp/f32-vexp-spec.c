@@ -22,7 +22,7 @@ static void f32_vexp_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vexp_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vexp_examples[] = {
@@ -45,8 +45,8 @@ static const kiln_spec_worst f32_vexp_worst[] = {
 
 const kiln_spec kiln_f32_vexp_spec = {
     .op = "f32-vexp",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -54,6 +54,8 @@ const kiln_spec kiln_f32_vexp_spec = {
     .arguments = f32_vexp_arguments,
     .lowest_result = 0.0,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vexp_examples,
     .example_count = 10,

@@ -8,12 +8,12 @@
 #include "../../test/harness/spec.h"
 
 static void f32_vhardsigmoid_prepare(const double* scalars, kiln_spec_extra* extra) {
-  extra->f32[0] = (float)scalars[0];
+  extra->scalars.f32[0] = (float)scalars[0];
 }
 
 static void f32_vhardsigmoid_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
   while (repeats-- != 0) {
-    ((kiln_f32_vhardsigmoid_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->f32[0],
+    ((kiln_f32_vhardsigmoid_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->scalars.f32[0],
         call.outputs[0]);
   }
 }
@@ -23,8 +23,8 @@ static void f32_vhardsigmoid_expect(const double* arguments, long double* result
 }
 
 static const kiln_spec_argument f32_vhardsigmoid_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
-    {"slope", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"slope", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vhardsigmoid_examples[] = {
@@ -35,8 +35,8 @@ static const kiln_spec_example f32_vhardsigmoid_examples[] = {
 
 const kiln_spec kiln_f32_vhardsigmoid_spec = {
     .op = "f32-vhardsigmoid",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 1,
     .outputs = 1,
@@ -44,6 +44,8 @@ const kiln_spec kiln_f32_vhardsigmoid_spec = {
     .arguments = f32_vhardsigmoid_arguments,
     .lowest_result = 0.0,
     .highest_result = 1.0,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vhardsigmoid_examples,
     .example_count = 3,

@@ -22,7 +22,7 @@ static void f32_videntity_expect(const double* arguments, long double* results) 
 }
 
 static const kiln_spec_argument f32_videntity_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_videntity_examples[] = {
@@ -32,8 +32,8 @@ static const kiln_spec_example f32_videntity_examples[] = {
 
 const kiln_spec kiln_f32_videntity_spec = {
     .op = "f32-videntity",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -41,6 +41,8 @@ const kiln_spec kiln_f32_videntity_spec = {
     .arguments = f32_videntity_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_videntity_examples,
     .example_count = 2,

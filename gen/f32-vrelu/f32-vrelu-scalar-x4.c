@@ -9,11 +9,13 @@
 
 #ifndef KILN_SCALAR_F32_RELU_DEFINED
 #define KILN_SCALAR_F32_RELU_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_relu(float x) {
   return (x < 0 ? 0 : x) + (float)0;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vrelu_ukernel__scalar_x4(size_t n, const float* x, float* y) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {

@@ -22,7 +22,7 @@ static void f32_vrelu_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vrelu_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vrelu_examples[] = {
@@ -34,8 +34,8 @@ static const kiln_spec_example f32_vrelu_examples[] = {
 
 const kiln_spec kiln_f32_vrelu_spec = {
     .op = "f32-vrelu",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -43,6 +43,8 @@ const kiln_spec kiln_f32_vrelu_spec = {
     .arguments = f32_vrelu_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vrelu_examples,
     .example_count = 4,

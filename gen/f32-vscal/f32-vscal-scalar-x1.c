@@ -7,6 +7,7 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vscal_ukernel__scalar_x1(size_t n, const float* x, float s, float* y) {
   size_t i = 0;
   for (; i < n; i++) {

@@ -8,12 +8,12 @@
 #include "../../test/harness/spec.h"
 
 static void f32_vscal_prepare(const double* scalars, kiln_spec_extra* extra) {
-  extra->f32[0] = (float)scalars[0];
+  extra->scalars.f32[0] = (float)scalars[0];
 }
 
 static void f32_vscal_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
   while (repeats-- != 0) {
-    ((kiln_f32_vscal_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->f32[0],
+    ((kiln_f32_vscal_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->scalars.f32[0],
         call.outputs[0]);
   }
 }
@@ -23,8 +23,8 @@ static void f32_vscal_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vscal_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
-    {"s", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"s", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vscal_examples[] = {
@@ -33,8 +33,8 @@ static const kiln_spec_example f32_vscal_examples[] = {
 
 const kiln_spec kiln_f32_vscal_spec = {
     .op = "f32-vscal",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 1,
     .outputs = 1,
@@ -42,6 +42,8 @@ const kiln_spec kiln_f32_vscal_spec = {
     .arguments = f32_vscal_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vscal_examples,
     .example_count = 1,

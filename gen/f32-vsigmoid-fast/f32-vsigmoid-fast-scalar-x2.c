@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -16,6 +17,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -23,6 +25,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -31,6 +34,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -40,6 +44,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x2(size_t n, const float* x, float* y) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;

@@ -22,7 +22,7 @@ static void f32_vsigmoid_fast_expect(const double* arguments, long double* resul
 }
 
 static const kiln_spec_argument f32_vsigmoid_fast_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vsigmoid_fast_examples[] = {
@@ -39,8 +39,8 @@ static const kiln_spec_worst f32_vsigmoid_fast_worst[] = {
 
 const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .op = "f32-vsigmoid-fast",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -48,6 +48,8 @@ const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .arguments = f32_vsigmoid_fast_arguments,
     .lowest_result = 0.0,
     .highest_result = 1.0,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vsigmoid_fast_examples,
     .example_count = 4,

@@ -22,7 +22,7 @@ static void f32_vsigmoid_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vsigmoid_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vsigmoid_examples[] = {
@@ -44,8 +44,8 @@ static const kiln_spec_worst f32_vsigmoid_worst[] = {
 
 const kiln_spec kiln_f32_vsigmoid_spec = {
     .op = "f32-vsigmoid",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -53,6 +53,8 @@ const kiln_spec kiln_f32_vsigmoid_spec = {
     .arguments = f32_vsigmoid_arguments,
     .lowest_result = 0.0,
     .highest_result = 1.0,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vsigmoid_examples,
     .example_count = 9,

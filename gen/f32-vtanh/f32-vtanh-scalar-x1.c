@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F32_ABS_DEFINED
 #define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_abs(float x) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -20,6 +21,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -27,6 +29,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -35,6 +38,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -46,6 +50,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 
 #ifndef KILN_SCALAR_F32_WITH_SIGN_DEFINED
 #define KILN_SCALAR_F32_WITH_SIGN_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
   uint32_t bits, x_bits;
   KILN_MEMCPY(&bits, &magnitude, sizeof(x));
@@ -56,6 +61,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x1(size_t n, const float* x, float* y) {
   const float saturated = 10.050634f;
   const float per_step = 2.88539f;

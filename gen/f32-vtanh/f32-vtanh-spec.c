@@ -22,7 +22,7 @@ static void f32_vtanh_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_vtanh_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f32_vtanh_examples[] = {
@@ -42,8 +42,8 @@ static const kiln_spec_worst f32_vtanh_worst[] = {
 
 const kiln_spec kiln_f32_vtanh_spec = {
     .op = "f32-vtanh",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -51,6 +51,8 @@ const kiln_spec kiln_f32_vtanh_spec = {
     .arguments = f32_vtanh_arguments,
     .lowest_result = -1.0,
     .highest_result = 1.0,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 1,
     .examples = f32_vtanh_examples,
     .example_count = 7,

@@ -3,12 +3,14 @@
 //
 // f32-lstm-cell in double precision.
 //
-// Absolute error at most 2e-15. Class plain.
+// Absolute error at most 2e-15. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #ifndef KILN_SCALAR_F64_AT_LEAST_DEFINED
 #define KILN_SCALAR_F64_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
   return limit > x ? limit : x;
 }
@@ -16,6 +18,7 @@ KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
@@ -23,6 +26,7 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -31,6 +35,7 @@ KILN_INLINE double kiln_scalar_f64_rounded(double x) {
 
 #ifndef KILN_SCALAR_F64_POW2_DEFINED
 #define KILN_SCALAR_F64_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -42,6 +47,7 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 
 #ifndef KILN_SCALAR_F64_ABS_DEFINED
 #define KILN_SCALAR_F64_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_abs(double x) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -53,6 +59,7 @@ KILN_INLINE double kiln_scalar_f64_abs(double x) {
 
 #ifndef KILN_SCALAR_F64_WITH_SIGN_DEFINED
 #define KILN_SCALAR_F64_WITH_SIGN_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
   uint64_t bits, x_bits;
   KILN_MEMCPY(&bits, &magnitude, sizeof(x));
@@ -63,6 +70,7 @@ KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n,
     const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
@@ -147,6 +155,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
@@ -246,6 +255,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(si
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
@@ -344,6 +354,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
@@ -463,6 +474,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, double* c,
     double* h) {
   const double saturated_low = -709.782712893384;
@@ -533,6 +545,7 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
   }
 }
 
+KILN_TARGET_SCALAR
 void kiln_f64_lstm_cell_ukernel__scalar_x1(size_t n, const double* zi, const double* zf,
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h) {

@@ -3,7 +3,8 @@
 //
 // f32-lstm-cell in double precision.
 //
-// Absolute error at most 2e-15. Class fma.
+// Absolute error at most 2e-15. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4]. Class fma.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -28,14 +28,14 @@ static void f64_lstm_cell_expect(const double* arguments, long double* results) 
 }
 
 static const kiln_spec_argument f64_lstm_cell_arguments[] = {
-    {"zi", -INFINITY, INFINITY, 0},
-    {"zf", -INFINITY, INFINITY, 0},
-    {"zg", -INFINITY, INFINITY, 0},
-    {"zo", -INFINITY, INFINITY, 0},
-    {"c_prev", -1.0, 1.0, 1},
-    {"pi", -8.0, 8.0, 2},
-    {"pf", -8.0, 8.0, 2},
-    {"po", -4.0, 4.0, 2},
+    {"zi", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"zf", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"zg", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"zo", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"c_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 1},
+    {"pi", KILN_ROLE_ELEMENT, -8.0, 8.0, NAN, 2},
+    {"pf", KILN_ROLE_ELEMENT, -8.0, 8.0, NAN, 2},
+    {"po", KILN_ROLE_ELEMENT, -4.0, 4.0, NAN, 2},
 };
 
 static const kiln_spec_example f64_lstm_cell_examples[] = {
@@ -45,8 +45,8 @@ static const kiln_spec_example f64_lstm_cell_examples[] = {
 
 const kiln_spec kiln_f64_lstm_cell_spec = {
     .op = "f64-lstm-cell",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 8,
     .scalars = 0,
     .outputs = 2,
@@ -54,6 +54,8 @@ const kiln_spec kiln_f64_lstm_cell_spec = {
     .arguments = f64_lstm_cell_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_lstm_cell_examples,
     .example_count = 2,

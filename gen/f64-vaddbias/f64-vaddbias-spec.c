@@ -8,12 +8,12 @@
 #include "../../test/harness/spec.h"
 
 static void f64_vaddbias_prepare(const double* scalars, kiln_spec_extra* extra) {
-  extra->f64[0] = (double)scalars[0];
+  extra->scalars.f64[0] = (double)scalars[0];
 }
 
 static void f64_vaddbias_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
   while (repeats-- != 0) {
-    ((kiln_f64_vaddbias_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->f64[0],
+    ((kiln_f64_vaddbias_ukernel_fn)kernel)(call.n, call.inputs[0], call.extra->scalars.f64[0],
         call.outputs[0]);
   }
 }
@@ -23,8 +23,8 @@ static void f64_vaddbias_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f64_vaddbias_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
-    {"s", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"s", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_vaddbias_examples[] = {
@@ -33,8 +33,8 @@ static const kiln_spec_example f64_vaddbias_examples[] = {
 
 const kiln_spec kiln_f64_vaddbias_spec = {
     .op = "f64-vaddbias",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 1,
     .scalars = 1,
     .outputs = 1,
@@ -42,6 +42,8 @@ const kiln_spec kiln_f64_vaddbias_spec = {
     .arguments = f64_vaddbias_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_vaddbias_examples,
     .example_count = 1,

@@ -22,8 +22,8 @@ static void f64_vaddrelu_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f64_vaddrelu_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_vaddrelu_examples[] = {
@@ -35,8 +35,8 @@ static const kiln_spec_example f64_vaddrelu_examples[] = {
 
 const kiln_spec kiln_f64_vaddrelu_spec = {
     .op = "f64-vaddrelu",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 2,
     .scalars = 0,
     .outputs = 1,
@@ -44,6 +44,8 @@ const kiln_spec kiln_f64_vaddrelu_spec = {
     .arguments = f64_vaddrelu_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_vaddrelu_examples,
     .example_count = 4,

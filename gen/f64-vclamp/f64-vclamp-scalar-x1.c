@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F64_AT_LEAST_DEFINED
 #define KILN_SCALAR_F64_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
   return limit > x ? limit : x;
 }
@@ -16,11 +17,13 @@ KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vclamp_ukernel__scalar_x1(size_t n, const double* x, double low,
     double high, double* y) {
   const double zero = 0.0;

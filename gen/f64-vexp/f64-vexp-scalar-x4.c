@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -17,6 +18,7 @@ KILN_INLINE double kiln_scalar_f64_rounded(double x) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
@@ -24,6 +26,7 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_POW2_DEFINED
 #define KILN_SCALAR_F64_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -33,6 +36,7 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, double* y) {
   const double per_step = 1.4426950408889634;
   const double magic = 6755399441056767.0;

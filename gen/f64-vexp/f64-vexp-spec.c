@@ -22,7 +22,7 @@ static void f64_vexp_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f64_vexp_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_vexp_examples[] = {
@@ -42,8 +42,8 @@ static const kiln_spec_worst f64_vexp_worst[] = {
 
 const kiln_spec kiln_f64_vexp_spec = {
     .op = "f64-vexp",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -51,6 +51,8 @@ const kiln_spec kiln_f64_vexp_spec = {
     .arguments = f64_vexp_arguments,
     .lowest_result = 0.0,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_vexp_examples,
     .example_count = 7,

@@ -10,6 +10,7 @@
 
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -18,6 +19,7 @@ KILN_INLINE double kiln_scalar_f64_rounded(double x) {
 
 #ifndef KILN_SCALAR_F64_AT_LEAST_DEFINED
 #define KILN_SCALAR_F64_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
   return limit > x ? limit : x;
 }
@@ -25,11 +27,13 @@ KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__scalar_x4(size_t n, const double* x, double slope,
     double* y) {
   const double one_half = 0.5;

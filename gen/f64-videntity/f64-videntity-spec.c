@@ -22,7 +22,7 @@ static void f64_videntity_expect(const double* arguments, long double* results) 
 }
 
 static const kiln_spec_argument f64_videntity_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_videntity_examples[] = {
@@ -32,8 +32,8 @@ static const kiln_spec_example f64_videntity_examples[] = {
 
 const kiln_spec kiln_f64_videntity_spec = {
     .op = "f64-videntity",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -41,6 +41,8 @@ const kiln_spec kiln_f64_videntity_spec = {
     .arguments = f64_videntity_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_videntity_examples,
     .example_count = 2,

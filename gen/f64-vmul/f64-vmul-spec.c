@@ -22,8 +22,8 @@ static void f64_vmul_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f64_vmul_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_vmul_examples[] = {
@@ -33,8 +33,8 @@ static const kiln_spec_example f64_vmul_examples[] = {
 
 const kiln_spec kiln_f64_vmul_spec = {
     .op = "f64-vmul",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 2,
     .scalars = 0,
     .outputs = 1,
@@ -42,6 +42,8 @@ const kiln_spec kiln_f64_vmul_spec = {
     .arguments = f64_vmul_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f64_vmul_examples,
     .example_count = 2,

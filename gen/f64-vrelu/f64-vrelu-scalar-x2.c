@@ -9,11 +9,13 @@
 
 #ifndef KILN_SCALAR_F64_RELU_DEFINED
 #define KILN_SCALAR_F64_RELU_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_relu(double x) {
   return (x < 0 ? 0 : x) + (double)0;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vrelu_ukernel__scalar_x2(size_t n, const double* x, double* y) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {

@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F64_AT_LEAST_DEFINED
 #define KILN_SCALAR_F64_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
   return limit > x ? limit : x;
 }
@@ -16,6 +17,7 @@ KILN_INLINE double kiln_scalar_f64_at_least(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
@@ -23,6 +25,7 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -31,6 +34,7 @@ KILN_INLINE double kiln_scalar_f64_rounded(double x) {
 
 #ifndef KILN_SCALAR_F64_POW2_DEFINED
 #define KILN_SCALAR_F64_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -40,6 +44,7 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x1(size_t n, const double* x, double* y) {
   const double saturated_low = -1419.565425786768;
   const double saturated_high = 84.56395602831333;

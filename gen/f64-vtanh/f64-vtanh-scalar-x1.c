@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_F64_ABS_DEFINED
 #define KILN_SCALAR_F64_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_abs(double x) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -20,6 +21,7 @@ KILN_INLINE double kiln_scalar_f64_abs(double x) {
 
 #ifndef KILN_SCALAR_F64_AT_MOST_DEFINED
 #define KILN_SCALAR_F64_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
   return limit < x ? limit : x;
 }
@@ -27,6 +29,7 @@ KILN_INLINE double kiln_scalar_f64_at_most(double x, double limit) {
 
 #ifndef KILN_SCALAR_F64_ROUNDED_DEFINED
 #define KILN_SCALAR_F64_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_rounded(double x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -35,6 +38,7 @@ KILN_INLINE double kiln_scalar_f64_rounded(double x) {
 
 #ifndef KILN_SCALAR_F64_POW2_DEFINED
 #define KILN_SCALAR_F64_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
   uint64_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -46,6 +50,7 @@ KILN_INLINE double kiln_scalar_f64_pow2(double shifted) {
 
 #ifndef KILN_SCALAR_F64_WITH_SIGN_DEFINED
 #define KILN_SCALAR_F64_WITH_SIGN_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
   uint64_t bits, x_bits;
   KILN_MEMCPY(&bits, &magnitude, sizeof(x));
@@ -56,6 +61,7 @@ KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x1(size_t n, const double* x, double* y) {
   const double saturated = 20.101268236238415;
   const double per_step = 2.8853900817779268;

@@ -22,7 +22,7 @@ static void f64_vtanh_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f64_vtanh_arguments[] = {
-    {"x", -INFINITY, INFINITY, 0},
+    {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
 static const kiln_spec_example f64_vtanh_examples[] = {
@@ -39,8 +39,8 @@ static const kiln_spec_worst f64_vtanh_worst[] = {
 
 const kiln_spec kiln_f64_vtanh_spec = {
     .op = "f64-vtanh",
-    .type = "f64",
-    .element_size = sizeof(double),
+    .input_type = KILN_SPEC_F64,
+    .output_type = KILN_SPEC_F64,
     .inputs = 1,
     .scalars = 0,
     .outputs = 1,
@@ -48,6 +48,8 @@ const kiln_spec kiln_f64_vtanh_spec = {
     .arguments = f64_vtanh_arguments,
     .lowest_result = -1.0,
     .highest_result = 1.0,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 1,
     .examples = f64_vtanh_examples,
     .example_count = 4,

@@ -3,7 +3,7 @@
 //
 // The GRU cell with the reset gate after the product. Scale the error by max(1, |h_prev|, |hn|).
 //
-// Absolute error at most 1e-06. Class fma.
+// Absolute error at most 1e-06. That holds for hn in [-1, 1], h_prev in [-1, 1]. Class fma.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,8 +3,8 @@
 //
 // The same with the fast activations.
 //
-// Absolute error at most 0.001. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times the
-// error.
+// Absolute error at most 0.001. That holds for hn in [-1, 1], h_prev in [-1, 1]. Class plain. If
+// KILN_ARCH_ARM32: class approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,12 +3,13 @@
 //
 // The same with the fast activations.
 //
-// Absolute error at most 0.001. Class plain.
+// Absolute error at most 0.001. That holds for hn in [-1, 1], h_prev in [-1, 1]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -16,6 +17,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -23,6 +25,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -31,6 +34,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -42,6 +46,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 
 #ifndef KILN_SCALAR_F32_ABS_DEFINED
 #define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_abs(float x) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -51,6 +56,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__scalar_x1(size_t n, const float* xz,
     const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
     const float* h_prev, float* h) {

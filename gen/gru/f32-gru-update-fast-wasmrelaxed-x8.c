@@ -3,7 +3,7 @@
 //
 // The same with the fast activations.
 //
-// Absolute error at most 0.001. Class approx.
+// Absolute error at most 0.001. That holds for h_prev in [-1, 1]. Class approx.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -3,12 +3,13 @@
 //
 // The second half of that cell. Scale the error by max(1, |h_prev|).
 //
-// Absolute error at most 1e-06. Class plain.
+// Absolute error at most 1e-06. That holds for h_prev in [-1, 1]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -16,6 +17,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -23,6 +25,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -31,6 +34,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -42,6 +46,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 
 #ifndef KILN_SCALAR_F32_ABS_DEFINED
 #define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_abs(float x) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -53,6 +58,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 
 #ifndef KILN_SCALAR_F32_WITH_SIGN_DEFINED
 #define KILN_SCALAR_F32_WITH_SIGN_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
   uint32_t bits, x_bits;
   KILN_MEMCPY(&bits, &magnitude, sizeof(x));
@@ -63,6 +69,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float saturated_low = -177.44568f;

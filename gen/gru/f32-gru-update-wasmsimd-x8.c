@@ -3,7 +3,7 @@
 //
 // The second half of that cell. Scale the error by max(1, |h_prev|).
 //
-// Absolute error at most 1e-06. Class plain.
+// Absolute error at most 1e-06. That holds for h_prev in [-1, 1]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -25,19 +25,19 @@ static void f32_gru_cell_expect(const double* arguments, long double* results) {
 }
 
 static const kiln_spec_argument f32_gru_cell_arguments[] = {
-    {"xz", -INFINITY, INFINITY, 0},
-    {"xr", -INFINITY, INFINITY, 0},
-    {"xn", -INFINITY, INFINITY, 0},
-    {"hz", -INFINITY, INFINITY, 0},
-    {"hr", -INFINITY, INFINITY, 0},
-    {"hn", -1.0, 1.0, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hn", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_cell_spec = {
     .op = "f32-gru-cell",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 7,
     .scalars = 0,
     .outputs = 1,
@@ -45,6 +45,8 @@ const kiln_spec kiln_f32_gru_cell_spec = {
     .arguments = f32_gru_cell_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_cell_prepare,
     .run = f32_gru_cell_run,
@@ -70,19 +72,19 @@ static void f32_gru_cell_fast_expect(const double* arguments, long double* resul
 }
 
 static const kiln_spec_argument f32_gru_cell_fast_arguments[] = {
-    {"xz", -INFINITY, INFINITY, 0},
-    {"xr", -INFINITY, INFINITY, 0},
-    {"xn", -INFINITY, INFINITY, 0},
-    {"hz", -INFINITY, INFINITY, 0},
-    {"hr", -INFINITY, INFINITY, 0},
-    {"hn", -1.0, 1.0, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hn", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_cell_fast_spec = {
     .op = "f32-gru-cell-fast",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 7,
     .scalars = 0,
     .outputs = 1,
@@ -90,6 +92,8 @@ const kiln_spec kiln_f32_gru_cell_fast_spec = {
     .arguments = f32_gru_cell_fast_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_cell_fast_prepare,
     .run = f32_gru_cell_fast_run,
@@ -112,15 +116,15 @@ static void f32_gru_reset_expect(const double* arguments, long double* results) 
 }
 
 static const kiln_spec_argument f32_gru_reset_arguments[] = {
-    {"xr", -INFINITY, INFINITY, 0},
-    {"hr", -INFINITY, INFINITY, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_reset_spec = {
     .op = "f32-gru-reset",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 3,
     .scalars = 0,
     .outputs = 1,
@@ -128,6 +132,8 @@ const kiln_spec kiln_f32_gru_reset_spec = {
     .arguments = f32_gru_reset_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_reset_prepare,
     .run = f32_gru_reset_run,
@@ -150,15 +156,15 @@ static void f32_gru_reset_fast_expect(const double* arguments, long double* resu
 }
 
 static const kiln_spec_argument f32_gru_reset_fast_arguments[] = {
-    {"xr", -INFINITY, INFINITY, 0},
-    {"hr", -INFINITY, INFINITY, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hr", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_reset_fast_spec = {
     .op = "f32-gru-reset-fast",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 3,
     .scalars = 0,
     .outputs = 1,
@@ -166,6 +172,8 @@ const kiln_spec kiln_f32_gru_reset_fast_spec = {
     .arguments = f32_gru_reset_fast_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_reset_fast_prepare,
     .run = f32_gru_reset_fast_run,
@@ -190,17 +198,17 @@ static void f32_gru_update_expect(const double* arguments, long double* results)
 }
 
 static const kiln_spec_argument f32_gru_update_arguments[] = {
-    {"xz", -INFINITY, INFINITY, 0},
-    {"xn", -INFINITY, INFINITY, 0},
-    {"hz", -INFINITY, INFINITY, 0},
-    {"hn", -INFINITY, INFINITY, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_update_spec = {
     .op = "f32-gru-update",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 5,
     .scalars = 0,
     .outputs = 1,
@@ -208,6 +216,8 @@ const kiln_spec kiln_f32_gru_update_spec = {
     .arguments = f32_gru_update_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_update_prepare,
     .run = f32_gru_update_run,
@@ -232,17 +242,17 @@ static void f32_gru_update_fast_expect(const double* arguments, long double* res
 }
 
 static const kiln_spec_argument f32_gru_update_fast_arguments[] = {
-    {"xz", -INFINITY, INFINITY, 0},
-    {"xn", -INFINITY, INFINITY, 0},
-    {"hz", -INFINITY, INFINITY, 0},
-    {"hn", -INFINITY, INFINITY, 0},
-    {"h_prev", -1.0, 1.0, 0},
+    {"xz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"xn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hz", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"hn", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"h_prev", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 0},
 };
 
 const kiln_spec kiln_f32_gru_update_fast_spec = {
     .op = "f32-gru-update-fast",
-    .type = "f32",
-    .element_size = sizeof(float),
+    .input_type = KILN_SPEC_F32,
+    .output_type = KILN_SPEC_F32,
     .inputs = 5,
     .scalars = 0,
     .outputs = 1,
@@ -250,6 +260,8 @@ const kiln_spec kiln_f32_gru_update_fast_spec = {
     .arguments = f32_gru_update_fast_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = f32_gru_update_fast_prepare,
     .run = f32_gru_update_fast_run,

@@ -9,6 +9,7 @@
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
+KILN_TARGET_SCALAR
 static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
@@ -155,6 +156,7 @@ static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row)
   }
 }
 
+KILN_TARGET_SCALAR
 static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
@@ -251,6 +253,7 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
 }
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
+KILN_TARGET_SCALAR
 static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t row) {
   const size_t n = block->n;
   const size_t ldb = block->ldb;
@@ -416,6 +419,7 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
   }
 }
 
+KILN_TARGET_SCALAR
 void kiln_i8_gemm_ukernel__scalar_2x8(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;

@@ -4,7 +4,8 @@
 // The LSTM cell with sigmoid, tanh and tanh, fused. Each gate has its own pointer. c_prev may be
 // null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
 //
-// Absolute error at most 1e-06. Class fma.
+// Absolute error at most 1e-06. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4]. Class fma.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

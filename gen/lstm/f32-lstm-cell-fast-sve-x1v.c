@@ -3,7 +3,8 @@
 //
 // The same with the fast sigmoid and tanh.
 //
-// Absolute error at most 0.002. Class fma.
+// Absolute error at most 0.002. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4]. Class fma.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -4,12 +4,14 @@
 // The LSTM cell with sigmoid, tanh and tanh, fused. Each gate has its own pointer. c_prev may be
 // null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
 //
-// Absolute error at most 1e-06. Class plain.
+// Absolute error at most 1e-06. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #ifndef KILN_SCALAR_F32_AT_LEAST_DEFINED
 #define KILN_SCALAR_F32_AT_LEAST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
 }
@@ -17,6 +19,7 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_AT_MOST_DEFINED
 #define KILN_SCALAR_F32_AT_MOST_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
   return limit < x ? limit : x;
 }
@@ -24,6 +27,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -32,6 +36,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 
 #ifndef KILN_SCALAR_F32_POW2_DEFINED
 #define KILN_SCALAR_F32_POW2_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &shifted, sizeof(bits));
@@ -43,6 +48,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 
 #ifndef KILN_SCALAR_F32_ABS_DEFINED
 #define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_abs(float x) {
   uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(x));
@@ -54,6 +60,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 
 #ifndef KILN_SCALAR_F32_WITH_SIGN_DEFINED
 #define KILN_SCALAR_F32_WITH_SIGN_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
   uint32_t bits, x_bits;
   KILN_MEMCPY(&bits, &magnitude, sizeof(x));
@@ -64,6 +71,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
@@ -297,6 +305,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
@@ -553,6 +562,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
@@ -851,6 +861,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
@@ -1216,6 +1227,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
   }
 }
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, float* c,
     float* h) {
   const float saturated_low = -88.72284f;
@@ -1406,6 +1418,7 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
   }
 }
 
+KILN_TARGET_SCALAR
 void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {

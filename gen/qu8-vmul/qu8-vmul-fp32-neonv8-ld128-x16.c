@@ -12,11 +12,10 @@
 
 #include "../../src/runtime/tails.h"
 
-#ifndef KILN_NEON_QU8_LD128_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_QU8_LD128_LOAD_PARTIAL_DEFINED
+#ifndef KILN_NEON_QU8_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_QU8_LOAD_PARTIAL_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE uint8x16_t kiln_neon_qu8_ld128_load_partial(const uint8_t* from, size_t at,
-    size_t count) {
+KILN_INLINE uint8x16_t kiln_neon_qu8_load_partial(const uint8_t* from, size_t at, size_t count) {
   // The two ends of the tail, which may overlap.
   from += at;
   if (count < 8) return vreinterpretq_u8_u64(vdupq_n_u64(kiln_load_ends(from, count)));
@@ -24,11 +23,10 @@ KILN_INLINE uint8x16_t kiln_neon_qu8_ld128_load_partial(const uint8_t* from, siz
 }
 #endif
 
-#ifndef KILN_NEON_QU8_LD128_STORE_PARTIAL_DEFINED
-#define KILN_NEON_QU8_LD128_STORE_PARTIAL_DEFINED
+#ifndef KILN_NEON_QU8_STORE_PARTIAL_DEFINED
+#define KILN_NEON_QU8_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE void kiln_neon_qu8_ld128_store_partial(uint8_t* to, size_t at, size_t count,
-    uint8x16_t x) {
+KILN_INLINE void kiln_neon_qu8_store_partial(uint8_t* to, size_t at, size_t count, uint8x16_t x) {
   to += at;
   if (count < 8) {
     kiln_store_ends(to, count, vgetq_lane_u64(vreinterpretq_u64_u8(x), 0));
@@ -79,8 +77,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const u
     vst1q_u8(y + i, y0);
   }
   if (i != n) {
-    const uint8x16_t a0 = kiln_neon_qu8_ld128_load_partial(a, i, n - i);
-    const uint8x16_t b0 = kiln_neon_qu8_ld128_load_partial(b, i, n - i);
+    const uint8x16_t a0 = kiln_neon_qu8_load_partial(a, i, n - i);
+    const uint8x16_t b0 = kiln_neon_qu8_load_partial(b, i, n - i);
     const int16x8_t a_centred0 = vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(a0), a_zero_point));
     const int16x8_t a_centred1 = vreinterpretq_s16_u16(vsubl_u8(vget_high_u8(a0), a_zero_point));
     const int16x8_t b_centred0 = vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(b0), b_zero_point));
@@ -103,7 +101,7 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neonv8_ld128_x16(size_t n, const u
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
     const uint8x16_t y0 =
         vminq_u8(vmaxq_u8(vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)), y_min), y_max);
-    kiln_neon_qu8_ld128_store_partial(y, i, n - i, y0);
+    kiln_neon_qu8_store_partial(y, i, n - i, y0);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #ifndef KILN_SCALAR_QU8_ROUNDED_DEFINED
 #define KILN_SCALAR_QU8_ROUNDED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_qu8_rounded(float x) {
   KILN_KEEP_ROUNDED(x);
   return x;
@@ -17,6 +18,7 @@ KILN_INLINE float kiln_scalar_qu8_rounded(float x) {
 
 #ifndef KILN_SCALAR_QU8_BITS_OF_DEFINED
 #define KILN_SCALAR_QU8_BITS_OF_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
   int32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
@@ -26,6 +28,7 @@ KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
 
 #ifndef KILN_SCALAR_QU8_MAX_I32_DEFINED
 #define KILN_SCALAR_QU8_MAX_I32_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE int32_t kiln_scalar_qu8_max_i32(int32_t a, int32_t b) {
   return a > b ? a : b;
 }
@@ -33,12 +36,14 @@ KILN_INLINE int32_t kiln_scalar_qu8_max_i32(int32_t a, int32_t b) {
 
 #ifndef KILN_SCALAR_QU8_NARROW_CLAMPED_DEFINED
 #define KILN_SCALAR_QU8_NARROW_CLAMPED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE int32_t kiln_scalar_qu8_narrow_clamped(int32_t x, int32_t low, int32_t high) {
   x = x < low ? low : x;
   return x > high ? high : x;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;

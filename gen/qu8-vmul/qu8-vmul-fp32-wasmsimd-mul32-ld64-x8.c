@@ -12,10 +12,10 @@
 
 #include "../../src/runtime/tails.h"
 
-#ifndef KILN_WASMSIMD_QU8_MUL32_LD64_NARROW_CLAMPED_DEFINED
-#define KILN_WASMSIMD_QU8_MUL32_LD64_NARROW_CLAMPED_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_qu8_mul32_ld64_narrow_clamped(v128_t x, v128_t low, v128_t high) {
-  return wasm_u8x16_min(wasm_u8x16_max(wasm_u8x16_narrow_i16x8(x, x), low), high);
+#ifndef KILN_WASMSIMD_QU8_NARROW_DEFINED
+#define KILN_WASMSIMD_QU8_NARROW_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_qu8_narrow(v128_t x) {
+  return wasm_u8x16_narrow_i16x8(x, x);
 }
 #endif
 
@@ -55,7 +55,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x8(size_t n, c
     const v128_t nearest1 = wasm_i32x4_add(shifted_bits1, minus_magic_bits);
     const v128_t packed0 = wasm_i16x8_narrow_i32x4(nearest0, nearest1);
     const v128_t offset0 = wasm_i16x8_add_sat(packed0, y_zero_point);
-    const v128_t y0 = kiln_wasmsimd_qu8_mul32_ld64_narrow_clamped(offset0, y_min, y_max);
+    const v128_t y0 =
+        wasm_u8x16_min(wasm_u8x16_max(kiln_wasmsimd_qu8_narrow(offset0), y_min), y_max);
     wasm_v128_store64_lane(y + i, y0, 0);
   }
   if (i != n) {
@@ -79,7 +80,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x8(size_t n, c
     const v128_t nearest1 = wasm_i32x4_add(shifted_bits1, minus_magic_bits);
     const v128_t packed0 = wasm_i16x8_narrow_i32x4(nearest0, nearest1);
     const v128_t offset0 = wasm_i16x8_add_sat(packed0, y_zero_point);
-    const v128_t y0 = kiln_wasmsimd_qu8_mul32_ld64_narrow_clamped(offset0, y_min, y_max);
+    const v128_t y0 =
+        wasm_u8x16_min(wasm_u8x16_max(kiln_wasmsimd_qu8_narrow(offset0), y_min), y_max);
     kiln_store_ends(y + i, n - i, wasm_u64x2_extract_lane(y0, 0));
   }
 }

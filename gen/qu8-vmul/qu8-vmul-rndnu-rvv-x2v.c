@@ -18,13 +18,11 @@ KILN_INLINE vint32m2_t kiln_rvv_qu8_fixed_point_mul(vint32m2_t p, int32_t multip
 }
 #endif
 
-#ifndef KILN_RVV_QU8_NARROW_CLAMPED_DEFINED
-#define KILN_RVV_QU8_NARROW_CLAMPED_DEFINED
-KILN_INLINE vuint8mf2_t kiln_rvv_qu8_narrow_clamped(vint16m1_t x, vuint8mf2_t low,
-    vuint8mf2_t high) {
+#ifndef KILN_RVV_QU8_NARROW_DEFINED
+#define KILN_RVV_QU8_NARROW_DEFINED
+KILN_INLINE vuint8mf2_t kiln_rvv_qu8_narrow(vint16m1_t x) {
   const vuint16m1_t positive = __riscv_vreinterpret_u16m1(__riscv_vmax(x, 0, SIZE_MAX));
-  const vuint8mf2_t narrow = __riscv_vnclipu(positive, 0, __RISCV_VXRM_RNU, SIZE_MAX);
-  return __riscv_vminu(__riscv_vmaxu(narrow, low, SIZE_MAX), high, SIZE_MAX);
+  return __riscv_vnclipu(positive, 0, __RISCV_VXRM_RNU, SIZE_MAX);
 }
 #endif
 
@@ -64,8 +62,12 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__rvv_x2v(size_t n, const uint8_t* 
     const vint16m1_t packed1 = __riscv_vnclip(nearest1, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
     const vint16m1_t offset1 = __riscv_vsadd(packed1, y_zero_point, SIZE_MAX);
-    const vuint8mf2_t y0 = kiln_rvv_qu8_narrow_clamped(offset0, y_min, y_max);
-    const vuint8mf2_t y1 = kiln_rvv_qu8_narrow_clamped(offset1, y_min, y_max);
+    const vuint8mf2_t y0 =
+        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX), y_max,
+        SIZE_MAX);
+    const vuint8mf2_t y1 =
+        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset1), y_min, SIZE_MAX), y_max,
+        SIZE_MAX);
     __riscv_vse8(y + i, y0, SIZE_MAX);
     __riscv_vse8(y + i + lanes, y1, SIZE_MAX);
   }
@@ -82,7 +84,9 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__rvv_x2v(size_t n, const uint8_t* 
     const vint32m2_t nearest0 = __riscv_vssra(scaled0, (size_t)shift, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t packed0 = __riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
-    const vuint8mf2_t y0 = kiln_rvv_qu8_narrow_clamped(offset0, y_min, y_max);
+    const vuint8mf2_t y0 =
+        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX), y_max,
+        SIZE_MAX);
     __riscv_vse8(y + i, y0, count);
   }
 }

@@ -9,12 +9,14 @@
 
 #ifndef KILN_SCALAR_QU8_NARROW_CLAMPED_DEFINED
 #define KILN_SCALAR_QU8_NARROW_CLAMPED_DEFINED
+KILN_TARGET_SCALAR
 KILN_INLINE int32_t kiln_scalar_qu8_narrow_clamped(int32_t x, int32_t low, int32_t high) {
   x = x < low ? low : x;
   return x > high ? high : x;
 }
 #endif
 
+KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x2(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
   if (n == 0) return;

@@ -8,14 +8,17 @@
 #include "../../test/harness/spec.h"
 
 static void qu8_vmul_fp32_prepare(const double* scalars, kiln_spec_extra* extra) {
-  kiln_qu8_vmul_params_init((kiln_qu8_vmul_params*)extra, scalars[0], scalars[1], scalars[2],
-      scalars[3], scalars[4], scalars[5], KILN_ROUND_FP32);
+  kiln_qu8_vmul_params_init((kiln_qu8_vmul_params*)extra->params, scalars[0], scalars[1],
+      scalars[2], scalars[3], scalars[4], scalars[5], KILN_ROUND_FP32);
 }
 
 static void qu8_vmul_fp32_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
+  // With nothing to do, a kernel must not read its params.
+  const kiln_qu8_vmul_params* params = call.n ==
+      0 ? NULL : (const kiln_qu8_vmul_params*)call.extra->params;
   while (repeats-- != 0) {
     ((kiln_qu8_vmul_fp32_ukernel_fn)kernel)(call.n, call.inputs[0], call.inputs[1],
-        call.outputs[0], (const kiln_qu8_vmul_params*)call.extra);
+        call.outputs[0], params);
   }
 }
 
@@ -26,20 +29,20 @@ static void qu8_vmul_fp32_expect(const double* arguments, long double* results) 
 }
 
 static const kiln_spec_argument qu8_vmul_fp32_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
-    {"a_zero_point", -INFINITY, INFINITY, 0},
-    {"b_zero_point", -INFINITY, INFINITY, 0},
-    {"y_zero_point", -INFINITY, INFINITY, 0},
-    {"scale", -INFINITY, INFINITY, 0},
-    {"y_min", -INFINITY, INFINITY, 0},
-    {"y_max", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"a_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 122.0, 0},
+    {"b_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 123.0, 0},
+    {"y_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 124.0, 0},
+    {"scale", KILN_ROLE_SCALE, -INFINITY, INFINITY, 0.0071000000461936, 0},
+    {"y_min", KILN_ROLE_MINIMUM, -INFINITY, INFINITY, 1.0, 0},
+    {"y_max", KILN_ROLE_MAXIMUM, -INFINITY, INFINITY, 254.0, 0},
 };
 
 const kiln_spec kiln_qu8_vmul_fp32_spec = {
     .op = "qu8-vmul-fp32",
-    .type = "qu8",
-    .element_size = sizeof(uint8_t),
+    .input_type = KILN_SPEC_QU8,
+    .output_type = KILN_SPEC_QU8,
     .inputs = 2,
     .scalars = 6,
     .outputs = 1,
@@ -47,6 +50,8 @@ const kiln_spec kiln_qu8_vmul_fp32_spec = {
     .arguments = qu8_vmul_fp32_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = qu8_vmul_fp32_prepare,
     .run = qu8_vmul_fp32_run,
@@ -54,14 +59,17 @@ const kiln_spec kiln_qu8_vmul_fp32_spec = {
 };
 
 static void qu8_vmul_rndnu_prepare(const double* scalars, kiln_spec_extra* extra) {
-  kiln_qu8_vmul_params_init((kiln_qu8_vmul_params*)extra, scalars[0], scalars[1], scalars[2],
-      scalars[3], scalars[4], scalars[5], KILN_ROUND_RNDNU);
+  kiln_qu8_vmul_params_init((kiln_qu8_vmul_params*)extra->params, scalars[0], scalars[1],
+      scalars[2], scalars[3], scalars[4], scalars[5], KILN_ROUND_RNDNU);
 }
 
 static void qu8_vmul_rndnu_run(kiln_function kernel, kiln_spec_call call, size_t repeats) {
+  // With nothing to do, a kernel must not read its params.
+  const kiln_qu8_vmul_params* params = call.n ==
+      0 ? NULL : (const kiln_qu8_vmul_params*)call.extra->params;
   while (repeats-- != 0) {
     ((kiln_qu8_vmul_rndnu_ukernel_fn)kernel)(call.n, call.inputs[0], call.inputs[1],
-        call.outputs[0], (const kiln_qu8_vmul_params*)call.extra);
+        call.outputs[0], params);
   }
 }
 
@@ -72,20 +80,20 @@ static void qu8_vmul_rndnu_expect(const double* arguments, long double* results)
 }
 
 static const kiln_spec_argument qu8_vmul_rndnu_arguments[] = {
-    {"a", -INFINITY, INFINITY, 0},
-    {"b", -INFINITY, INFINITY, 0},
-    {"a_zero_point", -INFINITY, INFINITY, 0},
-    {"b_zero_point", -INFINITY, INFINITY, 0},
-    {"y_zero_point", -INFINITY, INFINITY, 0},
-    {"scale", -INFINITY, INFINITY, 0},
-    {"y_min", -INFINITY, INFINITY, 0},
-    {"y_max", -INFINITY, INFINITY, 0},
+    {"a", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"b", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
+    {"a_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 122.0, 0},
+    {"b_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 123.0, 0},
+    {"y_zero_point", KILN_ROLE_ZERO_POINT, -INFINITY, INFINITY, 124.0, 0},
+    {"scale", KILN_ROLE_SCALE, -INFINITY, INFINITY, 0.0071000000461936, 0},
+    {"y_min", KILN_ROLE_MINIMUM, -INFINITY, INFINITY, 1.0, 0},
+    {"y_max", KILN_ROLE_MAXIMUM, -INFINITY, INFINITY, 254.0, 0},
 };
 
 const kiln_spec kiln_qu8_vmul_rndnu_spec = {
     .op = "qu8-vmul-rndnu",
-    .type = "qu8",
-    .element_size = sizeof(uint8_t),
+    .input_type = KILN_SPEC_QU8,
+    .output_type = KILN_SPEC_QU8,
     .inputs = 2,
     .scalars = 6,
     .outputs = 1,
@@ -93,6 +101,8 @@ const kiln_spec kiln_qu8_vmul_rndnu_spec = {
     .arguments = qu8_vmul_rndnu_arguments,
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
+    .error_floor = 0.0,
+    .absolute_below = -INFINITY,
     .odd = 0,
     .prepare = qu8_vmul_rndnu_prepare,
     .run = qu8_vmul_rndnu_run,

@@ -46,5 +46,5 @@
 #include "qu8-vmul-rndnu-rvv-x2v.c"
 #include "qu8-vmul-rndnu-rvv-x1v.c"
 #include "qu8-vmul-dispatch.c"
-#include "../../src/qu8-vmul/driver.c"
+#include "qu8-vmul-driver.c"
 #include "../../src/qu8-vmul/params.c"

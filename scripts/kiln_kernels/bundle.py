@@ -8,6 +8,7 @@ from .amalgam import Amalgam
 from .generate import op_files
 from .library import Library
 from .selection import Selection
+from .tables import read_text
 
 _META = "templates/meta"
 _QUIET_START = """\
@@ -52,6 +53,10 @@ class Bundle:
         for op in selection.ops:
             files |= {f"{op.name}/{name}": text for name, text in op_files(library, op, kernels)}
         self._generated = {self._gen / name: text for name, text in files.items()}
+        # The generated files look for a user's op where Kiln's own are.
+        for op in (op for op in selection.ops if op.own):
+            for path in (op.folder / "reference.c", *op.folder.glob("*.h")):
+                self._generated[library.root / "src" / op.name / path.name] = read_text(path)
         self._has_registry = bool(dispatched)
         self._kernels = {
             kernel.name: self._gen / kernel.family.op / kernel.file

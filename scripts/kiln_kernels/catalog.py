@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .errors import KilnError, suggestion
+from .family import Family
 from .isa import Isa
 from .library import Library
 from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
-from .spec import Family, Op
+from .ops import Op
 from .tiles import MAX_UNROLL, Tile
-from .variants import Kernel, Variant, render_variant, tiles_of
+from .variants import Kernel, Variant, expand_family, render_variant, tiles_of
 
 AnyFamily = Family | MatrixFamily
 AnyKernel = Kernel | MatrixKernel
@@ -21,7 +22,17 @@ class Catalog:
         """`ops` has each op after those that it needs. Their folders may be anywhere."""
         self.library = library
         self.ops = {op.name: op for op in ops}
-        self._owners = {family.name: op for op in ops for family in op.all_families} | self.ops
+        families = {family.name: op for op in self.ops.values() for family in op.all_families}
+        self._owners = families | self.ops
+
+    def with_own(self, ops: Iterable[Op]) -> "Catalog":
+        """Each hides any op of Kiln's that has its name."""
+        own: dict[str, Op] = {}
+        for op in ops:
+            rival = own.setdefault(op.families[0].symbol, op)
+            if not rival.folder.samefile(op.folder):
+                raise KilnError(f"{rival.folder} and {op.folder} have the same name")
+        return Catalog(self.library, [*self.ops.values(), *own.values()])
 
     def is_op(self, name: str) -> bool:
         return name in self._owners
@@ -46,6 +57,8 @@ class Catalog:
         for op in reversed(self.ops.values()):
             if op.name in wanted:
                 wanted.update(op.needs)
+                if hidden := [self.ops[name] for name in op.needs if self.ops[name].own]:
+                    raise KilnError(f"{hidden[0].folder} hides an op that {op.name} needs")
         return [op for op in self.ops.values() if op.name in wanted]
 
     def defaults(self, family: AnyFamily, isas: Sequence[Isa]) -> list[AnyKernel]:
@@ -107,6 +120,13 @@ class Catalog:
         else:
             for isa in self.library.isas.values():
                 yield from unrolled(family, isa, range(1, MAX_UNROLL + 1))
+
+
+def all_variants(library: Library, family: AnyFamily) -> list[AnyKernel]:
+    """Those that gen/ holds, the most preferred first."""
+    if isinstance(family, MatrixFamily):
+        return [*expand_matrix_family(library, family)]
+    return [*expand_family(library, family)]
 
 
 def unrolled(family: Family, isa: Isa, unrolls: Iterable[int]) -> list[Variant]:

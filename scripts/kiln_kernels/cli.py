@@ -12,16 +12,25 @@ _EXAMPLES = {
     "": """
   kiln list
   kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o third_party/kiln
+  kiln new f32-gate && kiln test f32-gate
 
-exit status: 0 on success, 1 if --check finds a difference, 2 on an error""",
+exit status: 0 on success, 1 if a test fails or --check finds a difference, 2 on an error""",
+    "new": """
+  kiln new ops/f32-gate      defines kiln_f32_gate
+  kiln new ops/f64-gate      a name that starts with f64 makes an op on doubles""",
+    "test": """
+  kiln test ops/f32-gate
+  kiln test ops/f32-gate --cc 'aarch64-linux-gnu-gcc -static' --runner qemu-aarch64""",
     "generate": """
   kiln generate --check
   kiln generate --tuning kiln-tuning.toml""",
     "list": """
   kiln list                  every op and its functions
-  kiln list f32-vsigmoid     its variants too""",
+  kiln list f32-vsigmoid     its variants too
+  kiln list --words          what a formula may call""",
     "vendor": """
   kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o DIR --selftest
+  kiln vendor ops/f32-gate f32-vtanh -o DIR             with an op of your own
   kiln vendor kiln_f32_vmul_ukernel__avx_x16 -o DIR     one kernel, and no dispatcher
   kiln vendor --manifest DIR/my.manifest.json           update a copy
   kiln vendor --manifest DIR/my.manifest.json --check   is it current?""",
@@ -53,6 +62,24 @@ def _add_flag(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
     parser.add_argument(flag, action="store_true", help=meaning)
 
 
+def _add_compiler(parser: argparse.ArgumentParser) -> None:
+    meaning = "the C compiler, with any flags (default: $CC, or cc)"
+    parser.add_argument("--cc", metavar="COMMAND", help=meaning)
+
+
+def _new_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", type=Path, metavar="NAME", help="the folder, which names the op")
+    parser.set_defaults(run=commands.run_new)
+
+
+def _test_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="+", metavar="OP", help="an op's folder, or one of Kiln's")
+    _add_compiler(parser)
+    meaning = "an emulator, to run what a cross compiler built"
+    parser.add_argument("--runner", metavar="COMMAND", help=meaning)
+    parser.set_defaults(run=commands.run_test)
+
+
 def _generate_arguments(parser: argparse.ArgumentParser) -> None:
     _add_flag(parser, "--check", "write nothing; fail on stale or orphaned files")
     meaning = "the checkout (default: this one; if Kiln is installed, the current folder)"
@@ -64,11 +91,14 @@ def _generate_arguments(parser: argparse.ArgumentParser) -> None:
 def _list_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="OP", help="show the variants of these ops")
     _add_flag(parser, "--json", "print ops, functions and variants as JSON")
+    _add_flag(parser, "--words", "print the vocabulary of formulas")
     parser.set_defaults(run=commands.run_list)
 
 
 def _vendor_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="an op, or an exact variant")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="an op, an op's folder, or an exact variant"
+    )
     _add_flag(parser, "--all", "take every op")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="the folder (default: .)")
     parser.add_argument("--prefix", help="starts every name in C, and the files' (default: kiln)")
@@ -85,15 +115,14 @@ def _vendor_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _tune_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="OP", help="an op to tune, with those it needs")
-    _add_flag(parser, "--all", "tune every elementwise op")
+    parser.add_argument("names", nargs="*", metavar="OP", help="an op, or an op's folder")
+    _add_flag(parser, "--all", "tune every op on vectors")
     meaning = "the tuning file (default: kiln-tuning.toml)"
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=meaning)
     _add_isa(parser, "tune for these ISAs (default: this CPU's newest; with --emit, all)")
     meaning = f"elements in each timed call (default: {tune.DEFAULT_SIZE})"
     parser.add_argument("--size", type=int, metavar="N", help=meaning)
-    meaning = "the C compiler, with any flags (default: $CC, or cc)"
-    parser.add_argument("--cc", metavar="COMMAND", help=meaning)
+    _add_compiler(parser)
     meaning = "time nothing; write a C program to run on another machine"
     parser.add_argument("--emit", type=Path, metavar="FILE", help=meaning)
     meaning = "time nothing; read what that program printed"
@@ -106,6 +135,8 @@ _COMMANDS = {
     "list": ("show the ops and their variants", _list_arguments),
     "vendor": ("copy ops into your project, as one C file and one header", _vendor_arguments),
     "tune": ("time more unrolls than are checked in, and keep clear winners", _tune_arguments),
+    "new": ("start an op of your own, in a new folder", _new_arguments),
+    "test": ("check every variant that can run here against its op's reference", _test_arguments),
     "generate": ("expand a checkout's templates/ and src/ into gen/", _generate_arguments),
 }
 

@@ -4,14 +4,18 @@ import os
 import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import destination, listing, tree, tune
 from .catalog import Catalog
 from .errors import KilnError
+from .examine import check_references, examine
 from .generate import generate
 from .library import Library
 from .manifest import manifest_name, read_manifest
+from .ops import Op
+from .own_ops import is_folder, load_own_op, starting_files
 from .selection import Choice
 from .spec import load_ops
 from .tables import Table
@@ -29,6 +33,32 @@ ROOT = _PACKAGE / "data" if _INSTALLED else _PACKAGE.parents[1]
 def _catalog(root: Path) -> Catalog:
     library = Library(root.resolve())
     return Catalog(library, load_ops(library))
+
+
+def _with_folders(names: Sequence[str]) -> tuple[Catalog, list[str]]:
+    """The catalog with the user's ops among `names`, and `names` with theirs for the folders."""
+    catalog = _catalog(ROOT)
+    built_in = {op.folder.resolve(): op for op in catalog.ops.values()}
+    ops = {
+        name: built_in.get(Path(name).resolve()) or load_own_op(catalog.library, Path(name))
+        for name in names
+        if is_folder(name)
+    }
+    catalog = catalog.with_own(op for op in ops.values() if op.own)
+    return catalog, [ops[name].name if name in ops else name for name in names]
+
+
+def _compiler(arguments: Namespace) -> str:
+    return str(arguments.cc or os.environ.get("CC") or "cc")
+
+
+def _vector_ops(catalog: Catalog, names: Sequence[str], verb: str) -> list[Op]:
+    """These ops, or else all, and those that they need, where they are not matrix products."""
+    ops = [catalog.op(name) for name in names]
+    for op in ops:
+        if not any(each.families for each in catalog.with_needs([op])):
+            raise KilnError(f"{op.name} has nothing to {verb}: `kiln {verb}` takes vector kernels")
+    return [op for op in catalog.with_needs(ops or catalog.ops.values()) if op.families]
 
 
 def _refuse_with(arguments: Namespace, mode: str, options: dict[str, str]) -> None:
@@ -59,10 +89,34 @@ def run_generate(arguments: Namespace) -> int:
     return 0
 
 
+def run_new(arguments: Namespace) -> int:
+    catalog, folder = _catalog(ROOT), arguments.name
+    files = starting_files(catalog.library, folder)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise KilnError(f"{folder} exists, and is not an empty folder")
+    if catalog.is_op(folder.name.replace("_", "-")):
+        raise KilnError(f"Kiln already has an op called {folder.name}")
+    apply_changes(files)
+    for path in files:
+        print(f"Wrote {path}")
+    typed = shlex.quote(str(folder))
+    print(f"Edit them, then run `kiln test {typed}` and `kiln vendor {typed} -o DIR`.")
+    return 0
+
+
+def run_test(arguments: Namespace) -> int:
+    catalog, names = _with_folders(arguments.names)
+    ops = _vector_ops(catalog, names, "test")
+    return 0 if examine(catalog, ops, _compiler(arguments), arguments.runner) else 1
+
+
 def run_list(arguments: Namespace) -> int:
-    catalog = _catalog(ROOT)
-    ops = [catalog.op(name) for name in arguments.names]
-    if arguments.json:
+    catalog, names = _with_folders(arguments.names)
+    ops = [catalog.op(name) for name in names]
+    if arguments.words:
+        _refuse_with(arguments, "--words", {"names": "an op's name", "json": "--json"})
+        print(listing.vocabulary(catalog))
+    elif arguments.json:
         print(listing.as_json(catalog, ops or list(catalog.ops.values())))
     else:
         print(listing.details(catalog, ops) if ops else listing.overview(catalog))
@@ -70,8 +124,7 @@ def run_list(arguments: Namespace) -> int:
 
 
 def run_vendor(arguments: Namespace) -> int:
-    catalog = _catalog(ROOT)
-    folder, choice = _recorded(arguments) if arguments.manifest else _chosen(catalog, arguments)
+    catalog, folder, choice = _recorded(arguments) if arguments.manifest else _chosen(arguments)
     files = vendor(catalog, choice)
     changes = destination.plan(folder, choice, files)
     manifest = folder / manifest_name(choice.prefix)
@@ -95,12 +148,18 @@ def run_vendor(arguments: Namespace) -> int:
     return 0
 
 
-def _chosen(catalog: Catalog, arguments: Namespace) -> tuple[Path, Choice]:
-    if bool(arguments.names) == arguments.all:
+def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
+    catalog, names = _with_folders(arguments.names)
+    own = [op for op in catalog.ops.values() if op.own]
+    if (len(set(names)) > len(own)) if arguments.all else not names:
         raise KilnError("give one of: names of ops (see `kiln list`), --all, or --manifest FILE")
-    return arguments.output or Path(), Choice(
+    folder = arguments.output or Path()
+    # Relative, so that the manifest still works in another clone of the user's project.
+    folders = (os.path.relpath(op.folder.absolute(), folder.resolve()) for op in own)
+    choice = Choice(
         prefix="kiln" if arguments.prefix is None else arguments.prefix,
-        names=tuple(sorted(set(arguments.names))),
+        names=tuple(sorted(set(names))),
+        folders=tuple(sorted(Path(each).as_posix() for each in folders)),
         all=arguments.all,
         isas=tuple(isa.name for isa in catalog.isas(arguments.isa)),
         reproducible=arguments.reproducible,
@@ -108,29 +167,34 @@ def _chosen(catalog: Catalog, arguments: Namespace) -> tuple[Path, Choice]:
         selftest=arguments.selftest,
         tuned=read_tuning(catalog, arguments.tuning),
     )
+    return catalog, folder, choice
 
 
-def _recorded(arguments: Namespace) -> tuple[Path, Choice]:
+def _recorded(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     flags = "all output prefix isa reproducible split selftest tuning".split()
     options = {"names": "an op's name"} | {flag: f"--{flag}" for flag in flags}
     _refuse_with(arguments, "--manifest, which records the choice", options)
-    return arguments.manifest.parent, read_manifest(arguments.manifest).choice
+    catalog, folder = _catalog(ROOT), arguments.manifest.parent
+    choice = read_manifest(arguments.manifest).choice
+    own = (load_own_op(catalog.library, folder / each) for each in choice.folders)
+    return catalog.with_own(own), folder, choice
 
 
 def run_tune(arguments: Namespace) -> int:
-    catalog = _catalog(ROOT)
+    catalog, names = _with_folders(arguments.names)
     output = arguments.emit or arguments.output or Path("kiln-tuning.toml")
     if output.exists() and not arguments.force:
         raise KilnError(f"{output} exists; --force would replace it")
     if arguments.read:
         options = {flag: f"--{flag}" for flag in ("all", "isa", "size", "cc", "emit")}
+        # The report names its variants, but not where the user's own ops are.
+        arguments.names = [name for name in arguments.names if not is_folder(name)]
         _refuse_with(arguments, "--read", {"names": "an op's name"} | options)
         return _conclude(catalog, Table.read(arguments.read), output)
 
     if bool(arguments.names) == arguments.all:
         raise KilnError("give one of: names of ops (see `kiln list`), --all, or --read FILE")
-    everything = [op for op in catalog.ops.values() if op.families]
-    ops = tune.tunable(catalog, [catalog.op(name) for name in arguments.names] or everything)
+    ops = _vector_ops(catalog, names, "tune")
     size = tune.DEFAULT_SIZE if arguments.size is None else arguments.size
     if not 1 <= size <= tune.MAX_SIZE:
         raise KilnError(f"--size must be from 1 to {tune.MAX_SIZE}, not {size}")
@@ -142,7 +206,8 @@ def run_tune(arguments: Namespace) -> int:
         print(f"Wrote {output}. Build it with -O2 and -lm, and run it on the device.")
         print("Save what it prints as REPORT, then run: kiln tune --read REPORT")
         return 0
-    compiler = arguments.cc or os.environ.get("CC") or "cc"
+    compiler = _compiler(arguments)
+    check_references(ops, compiler)
     isas = isas or [tune.newest_isa(catalog, compiler)]
     report = tune.measure(tune.tuning_program(catalog, ops, isas, size), compiler)
     return _conclude(catalog, report, output)

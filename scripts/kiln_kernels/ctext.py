@@ -16,6 +16,14 @@ KEYWORDS = frozenset(
 )
 
 
+def is_reserved(name: str) -> bool:
+    """Whether compilers, their headers or Kiln may use it for a type, a function or a macro."""
+    macros = "linux unix i386 mips errno stdin stdout stderr NULL".split()
+    return (
+        name in KEYWORDS or name in macros or bool(re.match(r"_|(?i:kiln_)|\w+\d_t$|size_t$", name))
+    )
+
+
 def to_f32(value: float) -> float:
     try:
         return float(struct.unpack("f", struct.pack("f", value))[0])

@@ -6,7 +6,7 @@ from functools import cache
 from string import Template
 from typing import Any
 
-from .elements import ELEMENTS, Element
+from .elements import TYPES, Element
 from .errors import KilnError
 from .isa import Isa
 from .words import Word
@@ -41,7 +41,9 @@ class Dialect:
         self.style = style
         self._entries: dict[str, Any] = {}
         self._kinds: dict[str, str] = {}
-        self._names = {"element": ELEMENTS[element.real].c_type}
+        self._names = {"element": TYPES[element.real].c_type, "stored": element.output.c_type}
+        if limits := element.narrowest.limits:
+            self._names |= {"lowest": str(limits[0]), "highest": str(limits[1])}
         for name in reversed((style, *element.tables)):
             table = dict(isa.tables.get(name, {}))
             self._names |= table.pop("names", {})
@@ -63,13 +65,18 @@ class Dialect:
         """An entry of the vocabulary's `names`."""
         return self._expand(f"${key}")
 
+    @property
+    def includes(self) -> list[str]:
+        """Headers of src/runtime/ that its words need."""
+        return self._names.get("includes", "").split()
+
     def has(self, word: str) -> bool:
         """Whether the vocabulary itself gives the word."""
         return word in self._entries
 
     def resolve(self, kind: str) -> str:
-        if kind == "stored":
-            return "real" if self.element.is_float else "bytes"
+        if storage := {"loaded": self.element.input, "stored": self.element.output}.get(kind):
+            return "real" if storage.is_float else "bytes"
         return kind
 
     def c_type(self, kind: str) -> str:
@@ -78,8 +85,8 @@ class Dialect:
             "int": "int32_t",
             "size": "size_t",
             "number": self._names["element"],
-            "in": f"const {self.element.c_type}*",
-            "out": f"{self.element.c_type}*",
+            "in": f"const {self.element.input.c_type}*",
+            "out": f"{self.element.output.c_type}*",
             "sums_in": "const int32_t*",
             "sums_out": "int32_t*",
             "a_in": "const void*",

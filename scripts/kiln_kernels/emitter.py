@@ -11,10 +11,11 @@ import jinja2
 
 from . import ctext
 from .block import FunctionBody
-from .dialect import PLACEHOLDER, Dialect, Helper, Primitive
+from .dialect import PLACEHOLDER, Dialect, Primitive
+from .errors import KilnError
 from .formula import Formula
 from .library import Library
-from .values import Constant, FormulaError, Value
+from .values import Constant, FormulaError, Value, describe
 from .words import SCALAR_KINDS, Word
 
 _COMMON_NUMBERS = {"0.0": "zero", "0.5": "one_half", "1.0": "one", "2.0": "two"}
@@ -35,8 +36,15 @@ class Emitter:
         self._notes: set[str] = set()
 
     @property
-    def helpers(self) -> list[Helper]:
-        return [primitive.helper for primitive in self.used.values() if primitive.helper]
+    def fused(self) -> bool:
+        return not self.used.keys().isdisjoint({"muladd", "mulsub"})
+
+    def frame(self, kernel: object, functions: str) -> str:
+        """The kernel's file: these functions, after the helpers that they use."""
+        helpers = [primitive.helper for primitive in self.used.values() if primitive.helper]
+        return self._library.render(
+            "templates/loops/kernel.c.j2", kernel=kernel, helpers=helpers, functions=functions
+        )
 
     def begin_function(self, parameters: list[str]) -> None:
         self.body = FunctionBody(parameters)
@@ -61,11 +69,19 @@ class Emitter:
         names = [name, *(f"{word}_{name}" for word in self._expanding[:1])]
         return replace(value, parts=tuple(self.body.hoist(names, c_type, e) for e in value.parts))
 
+    def vectors(self, *variables: str) -> Value:
+        """C variables of a loop, as an argument of a word."""
+        return Value(self.call, "real", variables)
+
     def run(self, formula: Formula, arguments: dict[str, object]) -> dict[str, Any]:
-        constants = self._library.constants[self.dialect.element.real]
-        fuses = self.dialect.primitive(self._library.words["muladd"]) is not None
-        tools = {"let": self._let_in_formula, "note": self._note, "scalar": self.scalar}
-        return formula.run(self.words | tools | {"k": constants, "fuses": fuses} | arguments)
+        scope: dict[str, object] = {"let": self._let_in_formula, "note": self._note}
+        if formula.stable_words_only:
+            stable = (word for word in self._library.words.values() if word.stable)
+            scope |= {word.name: partial(self._call_stable, word) for word in stable}
+        else:
+            constants = self._library.constants[self.dialect.element.real]
+            scope |= self.words | {"k": constants, "scalar": self.scalar, "has": self.dialect.has}
+        return formula.run(scope | arguments)
 
     def call(self, name: str, /, *arguments: object, **options: object) -> object:
         word = self._library.words[name]
@@ -77,7 +93,7 @@ class Emitter:
             return self._expand(word, arguments, options)
         self.used.setdefault(name, primitive)
         values = [
-            self._coerce(word, kind, argument)
+            self.coerce(word.name, kind, argument)
             for kind, argument in zip(word.parameters.values(), arguments, strict=True)
         ]
         if name in ("add", "sub"):
@@ -89,6 +105,15 @@ class Emitter:
             return None
         uniform = all(value.uniform for value in values)
         return Value(self.call, self.dialect.resolve(word.result), parts, uniform, name == "mul")
+
+    def _call_stable(self, word: Word, /, *arguments: object, **options: object) -> object:
+        for name, value in options.items():
+            if name not in word.choices:
+                raise FormulaError(f"{word.name} has no option '{name}': it is {word.usage}")
+            if not isinstance(value, str) or value not in word.choices[name]:
+                expected = " or ".join(f'"{choice}"' for choice in word.choices[name])
+                raise FormulaError(f"{word.name}'s {name} is {expected}")
+        return self.call(word.name, *arguments, **options)
 
     def _unfusable(self, product: Value) -> Value:
         rounded = self.call("rounded", product)
@@ -105,7 +130,7 @@ class Emitter:
             self.body.append(ctext.comment(text))
 
     def _expand(self, word: Word, arguments: tuple[object, ...], options: dict[str, Any]) -> object:
-        formula = self._library.formula_for(word.name)
+        formula = self._library.formulas.get(word.name)
         if formula is None:
             raise FormulaError(
                 f"{self.dialect.isa.name} has no '{word.name}' for {self.dialect.element.name}"
@@ -114,18 +139,25 @@ class Emitter:
         if scope := options.pop("scope", None):
             self._prefix += f"{scope}_"
         for (name, kind), argument in zip(word.parameters.items(), arguments, strict=True):
+            if kind == "list" and not (isinstance(argument, list | tuple) and argument):
+                raise FormulaError(f"{word.name} needs a list such as [1, 0.5] for '{name}'")
             if kind in SCALAR_KINDS | {"list", "record"}:
                 options[name] = argument
             else:
-                vector = self._coerce(word, kind, argument)
+                vector = self.coerce(word.name, kind, argument)
                 options[name] = self.let(name, vector) if formula.uses(name) > 1 else vector
         self._expanding.append(word.name)
-        results = self.run(formula, options)
+        try:
+            results = self.run(formula, options)
+        except KilnError as error:
+            # The mistake is more likely in the call, so its line comes first.
+            raise FormulaError(f"in {word.name}: {error}") from None
         self._expanding.pop()
         self._prefix = outer_prefix
         return SimpleNamespace(**results) if word.result == "record" else results["y"]
 
-    def _coerce(self, word: Word, kind: str, argument: object) -> Value:
+    def coerce(self, user: str, kind: str, argument: object) -> Value:
+        """The argument as a value of that kind. `user` is for messages."""
         kind = self.dialect.resolve(kind)
         match argument:
             case jinja2.Undefined():
@@ -136,15 +168,14 @@ class Emitter:
                 splat = self.call("splat", argument)
                 name = _COMMON_NUMBERS.get(repr(float(argument)))
                 name = name or getattr(argument, "name", "constant")
-                return self._coerce(word, kind, self.let(name, splat))
+                return self.coerce(user, kind, self.let(name, splat))
             case int() | float() if kind == "number":
                 return self.scalar(self._literal(argument))
             case int() | float() if kind in SCALAR_KINDS:
                 return self.scalar(str(int(argument)))
             case str() if kind in SCALAR_KINDS:
                 return self.scalar(argument)
-        found = argument.kind if isinstance(argument, Value) else repr(argument)
-        raise FormulaError(f"{word.name} needs a value of kind '{kind}', not {found}")
+        raise FormulaError(f"{user} needs a value of kind '{kind}', not {describe(argument)}")
 
     def _literal(self, number: float) -> str:
         real = self.dialect.element.real

@@ -8,7 +8,7 @@ class KilnError(Exception):
     """A mistake in the user's input. The message names the cause."""
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """Names the nearest known word, or is empty if none is near."""
-    nearest = difflib.get_close_matches(word, sorted(known), n=1)
+def suggestion(word: str, known: Iterable[str], *, always: bool = False) -> str:
+    """Names the nearest known word. Unless `always`, it is empty if none is near."""
+    nearest = difflib.get_close_matches(word, sorted(known), n=1, cutoff=0 if always else 0.6)
     return f" (did you mean '{nearest[0]}'?)" if nearest else ""

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from .family import Family
 from .library import Library
 from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
+from .ops import Op
 from .progress import progress
-from .spec import Family, Op
 from .targets import load_matrix
 from .variants import Kernel, expand_family
 
@@ -22,6 +23,7 @@ _PROJECT_FILES = {
     "gen/ops.cmake": "ops.cmake.j2",
     "gen/kernels.txt": "kernels.txt.j2",
     "docs/support.md": "support.md.j2",
+    "docs/vocabulary.md": "vocabulary.md.j2",
 }
 
 
@@ -31,14 +33,13 @@ def generate(library: Library, ops: Sequence[Op]) -> dict[str, str]:
     for op in progress("Generating", ops, lambda op: op.name):
         kernels |= {family: expand_family(library, family) for family in op.families}
         kernels |= {family: expand_matrix_family(library, family) for family in op.matrix_families}
-    runs = load_matrix(library.root)
+    project: dict[str, object] = {"ops": ops, "kernels": kernels, "runs": load_matrix(library.root)}
+    project |= {"isas": library.isas.values(), "words": library.words.values()}
     files: dict[str, str] = {}
     for op in ops:
         files |= {f"gen/{op.name}/{name}": text for name, text in op_files(library, op, kernels)}
     for path, template in _PROJECT_FILES.items():
-        files[path] = library.render(
-            f"{_META}/{template}", ops=ops, kernels=kernels, isas=library.isas.values(), runs=runs
-        )
+        files[path] = library.render(f"{_META}/{template}", **project)
     return files
 
 

@@ -1,6 +1,5 @@
 """Everything under templates/: words, vocabularies, maths and Jinja templates."""
 
-import math
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import jinja2
 
 from . import ctext
-from .formula import Formula, formula_in
+from .formula import formula_in
 from .isa import load_isas
 from .tables import Table
 from .values import Constant
@@ -25,7 +24,7 @@ class Library:
             real: SimpleNamespace(**{name: _named(name, value) for name, value in table.items()})
             for real, table in Table.read(templates / "math/constants.toml").values.items()
         }
-        self._formulas = {path.stem: path for path in (templates / "math").glob("*.j2")}
+        self.formulas = {path.stem: formula_in(path) for path in (templates / "math").glob("*.j2")}
         self._environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(root),
             undefined=jinja2.StrictUndefined,
@@ -36,11 +35,7 @@ class Library:
             auto_reload=False,
         )
         self._environment.filters |= {"comment": ctext.comment, "literal": ctext.literal}
-        self._environment.globals["unbounded"] = (-math.inf, math.inf)
         self._environment.globals["constants"] = self.constants
-
-    def formula_for(self, word: str) -> Formula | None:
-        return formula_in(self._formulas[word]) if word in self._formulas else None
 
     def render(self, template: str, /, **context: object) -> str:
         """`template` is a path from the root. The result's long C lines are wrapped."""

@@ -5,13 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from . import __version__, api
-from .catalog import AnyFamily, AnyKernel, Catalog
-from .matrix_spec import MatrixFamily
-from .matrix_variants import expand_matrix_family
+from . import __version__
+from .catalog import AnyFamily, AnyKernel, Catalog, all_variants
+from .ops import Op
 from .progress import progress
-from .spec import Op
-from .variants import expand_family
 
 LISTING_VERSION = 1
 _COLUMNS = 100
@@ -22,13 +19,22 @@ def overview(catalog: Catalog) -> str:
     width = max(map(len, catalog.ops), default=0) + 2
     return "\n".join(
         textwrap.fill(
-            " ".join(_functions(op)) or "(code that other ops share)",
+            " ".join(op.functions) or "(code that other ops share)",
             _COLUMNS,
             initial_indent=name.ljust(width),
             subsequent_indent=" " * width,
         )
         for name, op in sorted(catalog.ops.items())
     )
+
+
+def vocabulary(catalog: Catalog) -> str:
+    """The words of users' formulas."""
+    lines = []
+    for word in (word for word in catalog.library.words.values() if word.stable):
+        meaning = textwrap.fill(word.meaning.replace("`", ""), _COLUMNS - 4)
+        lines += [word.usage, textwrap.indent(meaning, " " * 4)]
+    return "\n".join(lines)
 
 
 def details(catalog: Catalog, ops: Sequence[Op]) -> str:
@@ -56,17 +62,12 @@ def as_json(catalog: Catalog, ops: Sequence[Op]) -> str:
     return json.dumps(listing, indent=2)
 
 
-def _functions(op: Op) -> list[str]:
-    direct = [family.symbol for family in op.families if family.direct]
-    return direct + api.declared_functions(op.api)
-
-
 def _describe(catalog: Catalog, ops: Sequence[Op]) -> list[dict[str, Any]]:
     return [
         {
             "name": op.name,
             "needs": op.needs,
-            "functions": _functions(op),
+            "functions": op.functions,
             "families": [_describe_family(catalog, family) for family in op.all_families],
         }
         for op in progress("Expanding", ops, lambda op: op.name)
@@ -74,18 +75,14 @@ def _describe(catalog: Catalog, ops: Sequence[Op]) -> list[dict[str, Any]]:
 
 
 def _describe_family(catalog: Catalog, family: AnyFamily) -> dict[str, Any]:
-    kernels: list[AnyKernel] = []
-    if isinstance(family, MatrixFamily):
-        kernels += expand_matrix_family(catalog.library, family)
-    else:
-        kernels += expand_family(catalog.library, family)
+    kernels = all_variants(catalog.library, family)
     defaults = {kernel.isa: kernel for kernel in kernels[::-1]}
     return {
         "name": family.name,
         "type": family.element.name,
         "summary": " ".join(family.summary.split()),
-        "error_bound": family.error_bound,
-        "error_unit": family.error_unit,
+        "error_bound": family.error.bound,
+        "error_unit": family.error.unit,
         "variants": [
             {
                 "name": kernel.name,

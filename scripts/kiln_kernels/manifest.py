@@ -49,6 +49,7 @@ def read_manifest(path: Path) -> Manifest:
     choice = Choice(
         prefix=table.get("prefix", str),
         names=table.array("names", str),
+        folders=table.array("folders", str),
         all=table.get("all", bool, False),
         isas=table.array("isas", str),
         reproducible=table.get("reproducible", bool, False),

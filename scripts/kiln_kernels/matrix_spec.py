@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-from .elements import ELEMENTS, Element
+from .bounds import ErrorBound
+from .elements import TYPES, Element
 from .library import Library
+from .names import Named
 from .tables import Table
 
 MATRIX_KEYS = frozenset({"version", "shape", "needs", "summary", "type", "template", "tiles"})
@@ -33,37 +34,32 @@ class Tiling:
 
 
 @dataclass(frozen=True, eq=False)
-class MatrixFamily:
+class MatrixFamily(Named):
     """Kernels that take a block of a product. They are in the registry, but not in kiln.h."""
 
-    name: str
     summary: str
     element: Element
-    template: Path
+    template: str
     tilings: dict[str, Tiling]  # By ISA.
 
     direct = False
     public = False
-    error_unit = "ulp"
 
     @property
     def op(self) -> str:
         return self.name
 
     @property
-    def symbol(self) -> str:
-        return f"kiln_{self.name.replace('-', '_')}"
-
-    @property
-    def error_bound(self) -> float:
+    def error(self) -> ErrorBound:
         """For each rounding in an output's chain of additions."""
-        return 0.5 if self.element.is_float else 0.0
+        return ErrorBound(0.5 if self.element.output.is_float else 0.0)
 
 
 def read_matrix_families(library: Library, spec: Table) -> tuple[MatrixFamily, ...]:
-    template = library.root / spec.get("template", str)
-    if not template.is_file():
-        raise spec.error("template", f"there is no file {template}")
+    template = spec.get("template", str)
+    if not (library.root / template).is_file():
+        raise spec.error("template", f"there is no file {library.root / template}")
+    storage = TYPES[spec.choice("type", TYPES)]
     tiles = spec.table("tiles")
     tiles.allow_only(library.isas)
     if "scalar" not in tiles.values:
@@ -71,7 +67,7 @@ def read_matrix_families(library: Library, spec: Table) -> tuple[MatrixFamily, .
     family = MatrixFamily(
         name=spec.path.parent.name,
         summary=spec.get("summary", str),
-        element=ELEMENTS[spec.choice("type", ELEMENTS)],
+        element=Element(storage, storage),
         template=template,
         tilings={isa: _read_tiling(tiles, isa) for isa in tiles.values},
     )

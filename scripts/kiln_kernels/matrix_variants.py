@@ -8,17 +8,15 @@ from types import SimpleNamespace
 from .dialect import Dialect, dialect_of
 from .emitter import Emitter
 from .errors import KilnError
-from .isa import Isa
 from .library import Library
 from .matrix_spec import MatrixFamily, MatrixTile, Tiling
+from .names import VariantOf
 from .values import FormulaError, Value
 from .words import Word
 
 
 @dataclass(frozen=True, eq=False)
-class MatrixKernel:
-    family: MatrixFamily
-    isa: Isa
+class MatrixKernel(VariantOf[MatrixFamily]):
     tiling: Tiling
     source: str = ""
     fused: bool = False
@@ -39,18 +37,6 @@ class MatrixKernel:
     @property
     def suffix(self) -> str:
         return f"{self.isa.name}_{self.label(self.tiling.tiles[0])}"
-
-    @property
-    def name(self) -> str:
-        return f"{self.family.symbol}_ukernel__{self.suffix}"
-
-    @property
-    def file(self) -> str:
-        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
-
-    @property
-    def approx_when(self) -> str:
-        return self.isa.approx_when if self.family.element.is_float else ""
 
     def label(self, tile: MatrixTile) -> str:
         return f"{tile.rows}x{self._width(tile)}{'v' if self.scalable else ''}"
@@ -76,7 +62,7 @@ def expand_matrix_family(library: Library, family: MatrixFamily) -> list[MatrixK
 
 def _render(library: Library, kernel: MatrixKernel) -> MatrixKernel:
     code = Emitter(library, kernel.dialect)
-    template = kernel.family.template.relative_to(library.root).as_posix()
+    template = kernel.family.template
     words = {name: partial(_spell, code, word) for name, word in library.words.items()}
     try:
         functions = library.render(
@@ -84,15 +70,8 @@ def _render(library: Library, kernel: MatrixKernel) -> MatrixKernel:
         )
     except FormulaError as error:
         raise KilnError(f"{template}: {error}") from None
-    kernel = replace(kernel, fused="muladd" in code.used)
-    source = library.render(
-        "templates/loops/kernel.c.j2",
-        kernel=kernel,
-        helpers=code.helpers,
-        functions=functions,
-        loop_template=template,
-    )
-    return replace(kernel, source=source)
+    kernel = replace(kernel, fused=code.fused)
+    return replace(kernel, source=code.frame(kernel, functions))
 
 
 def _spell(code: Emitter, word: Word, *arguments: object) -> str | tuple[str, ...]:

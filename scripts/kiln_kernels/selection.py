@@ -1,11 +1,13 @@
 """Turns what a user asked to vendor into ops and kernels."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from .catalog import AnyFamily, AnyKernel, Catalog, best_for, can_be_plain
 from .errors import KilnError
+from .family import Family
+from .ops import Op
 from .progress import progress
-from .spec import Op
 from .variants import Kernel
 
 
@@ -15,6 +17,7 @@ class Choice:
 
     prefix: str
     names: tuple[str, ...]  # Ops and variants.
+    folders: tuple[str, ...]  # Of the user's own ops, from the folder of the copy.
     all: bool
     isas: tuple[str, ...]  # Empty means every ISA.
     reproducible: bool
@@ -28,6 +31,13 @@ class Selection:
     dispatched: list[Op]
     bare: list[Op]  # Only some of their variants are wanted, and no dispatcher.
     kernels: dict[AnyFamily, list[AnyKernel]]  # The most preferred first.
+
+    def __post_init__(self) -> None:
+        for own in (op for op in self.ops if op.own):
+            symbol = own.families[0].symbol
+            for op in (op for op in self.ops if op is not own):
+                if symbol in (*op.functions, *(family.symbol for family in op.all_families)):
+                    raise KilnError(f"{own.folder} and {op.name} both define {symbol}")
 
     @property
     def ops(self) -> list[Op]:
@@ -72,7 +82,22 @@ def select(catalog: Catalog, choice: Choice) -> Selection:
                 kernels[families[-1]] = sorted(own, key=lambda kernel: -kernel.isa.rank)
         if families:
             bare.append(replace(op, families=tuple(families)))
+    # A variant may take its params from another op.
+    present = {op.name for op in dispatched + bare}
+    lenders = [op for op in catalog.with_needs(bare) if op.has("params.c")]
+    bare[:0] = [replace(op, families=()) for op in lenders if op.name not in present]
     return Selection(dispatched, bare, kernels)
+
+
+def variants_alone(ops: Sequence[Op], kernels_of: Callable[[Family], list[AnyKernel]]) -> Selection:
+    """Kernels of these ops, with no dispatcher."""
+    bare = []
+    kernels: dict[AnyFamily, list[AnyKernel]] = {}
+    for op in progress("Generating", ops, lambda op: op.name):
+        families = tuple(replace(family, direct=False) for family in op.families)
+        kernels |= {family: kernels_of(family) for family in families}
+        bare.append(replace(op, families=families))
+    return Selection([], bare, kernels)
 
 
 def _named_variants(catalog: Catalog, choice: Choice) -> list[AnyKernel]:

@@ -1,8 +1,10 @@
 """Reads TOML tables, with errors that name the file and the key."""
 
+import itertools
+import re
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,6 +13,8 @@ from .errors import KilnError, suggestion
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 1 << 20
+_LONG_STRING = re.compile(r"""(?s:("{3}|'{3}).*?\1)""")
+_PROSE = re.compile(rf"""{_LONG_STRING.pattern}|(?<==)[ ]*"[^"\n]*"|#.*""")
 _TYPE_NAMES: dict[type, str] = {
     str: "a string",
     int: "an integer",
@@ -37,6 +41,7 @@ class Table:
     path: Path
     values: dict[str, Any]
     prefix: str = ""
+    text: str = ""  # Its TOML, in which errors find their line.
 
     @staticmethod
     def read(path: Path) -> "Table":
@@ -45,7 +50,7 @@ class Table:
     @staticmethod
     def parse(path: Path, text: str) -> "Table":
         try:
-            return Table(path, tomllib.loads(text))
+            return Table(path, tomllib.loads(text), text=text)
         except (ValueError, RecursionError) as error:
             raise KilnError(f"{path}: {error}") from None
 
@@ -54,7 +59,17 @@ class Table:
             raise self.error("version", f"this Kiln reads version {known}, not {version}")
 
     def error(self, key: str, problem: str) -> KilnError:
-        return KilnError(f"{self.path}: key '{self.prefix}{key}': {problem}")
+        end = self._find(key)
+        line = f":{self._line_at(end)}" if end else ""
+        return KilnError(f"{self.path}{line}: key '{self.prefix}{key}': {problem}")
+
+    def lines_of_string(self, key: str) -> range:
+        """Those that hold a top-level string. It is empty if the key is not in this file."""
+        if not (end := self._find(key)):
+            return range(0)
+        string = _LONG_STRING.match(self.text[end:].lstrip())
+        first, text = self._line_at(end), string[0] if string else ""
+        return range(first + text[3:].startswith("\n"), first + text.count("\n") + 1)
 
     def allow_only(self, keys: Collection[str]) -> None:
         for key in self.values:
@@ -79,7 +94,32 @@ class Table:
         return value
 
     def table(self, key: str) -> "Table":
-        return Table(self.path, self.get(key, dict, {}), f"{self.prefix}{key}.")
+        return replace(self, values=self.get(key, dict, {}), prefix=f"{self.prefix}{key}.")
+
+    def rows(self, key: str) -> list["Table"]:
+        return [
+            replace(self, values=values, prefix=f"{self.prefix}{key}[{index}].")
+            for index, values in enumerate(self.array(key, dict))
+        ]
+
+    def _find(self, key: str) -> int:
+        """Where the key, or else the table that lacks it, ends in the text. tomllib cannot say."""
+        text = _PROSE.sub(lambda match: " " * len(match[0]), self.text)
+        end = 0
+        for name, index in re.findall(r"([^.\[\]]+)(?:\[(\d+)\])?", self.prefix + key):
+            pattern = re.compile(
+                rf"""(?<![\w-])["']?{re.escape(name)}["']?[ \t]*(=|\.|\]+$)""", re.M
+            )
+            if not (match := pattern.search(text, end)):
+                break
+            end = match.end()
+            if index:
+                rows = re.compile(rf"\{{|{re.escape(name)}\]\]").finditer(text, match.start())
+                end = next(itertools.islice(rows, int(index), None), match).end()
+        return end
+
+    def _line_at(self, position: int) -> int:
+        return self.text.count("\n", 0, position) + 1
 
     def _checked(self, key: str, value: object, kind: type[T]) -> T:
         if kind is float and type(value) is int and value.bit_length() <= 64:

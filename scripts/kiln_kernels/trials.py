@@ -1,15 +1,22 @@
 """The `[test]` and `[sweep]` tables of a spec: what the harness checks beyond the reference."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from . import ctext
+from .elements import Storage
 from .tables import Table
 
 Interval = tuple[float, float]
+UNBOUNDED = (-math.inf, math.inf)
+# Of the arguments that fill a params struct.
+ROLES = ("zero_point", "scale", "minimum", "maximum")
 
 
 @dataclass(frozen=True)
 class Example:
-    arguments: tuple[float, ...]  # The inputs, then the scalars.
+    arguments: tuple[float, ...]  # The inputs, the scalars, then the settings.
     results: tuple[float, ...]
     within: float  # Zero asks for the very bits.
 
@@ -32,39 +39,57 @@ def read_sweep(table: Table) -> Sweep:
 
 
 @dataclass(frozen=True)
+class Argument:
+    """What tests and benchmarks may pass."""
+
+    role: str
+    domain: Interval  # Where the error bound holds.
+    typical: float  # NaN if it is to be drawn.
+
+
+@dataclass(frozen=True)
 class Trials:
-    domains: dict[str, Interval]  # Where the error bound holds, for operands that have limits.
-    output_range: Interval | None
+    arguments: dict[str, Argument]
+    output_range: Interval
     odd: bool
     examples: tuple[Example, ...]
 
+    def limited(self, names: Iterable[str]) -> dict[str, Interval]:
+        domains = {name: self.arguments[name].domain for name in names}
+        return {name: domain for name, domain in domains.items() if domain != UNBOUNDED}
 
-def read_trials(table: Table, operands: dict[str, tuple[str, ...]]) -> Trials:
-    table.allow_only({"domain", "range", "odd", "examples"})
-    arguments = operands["inputs"] + operands["scalars"]
-    domain = table.table("domain")
-    domain.allow_only(arguments)
+
+def read_trials(
+    table: Table, operands: dict[str, tuple[str, ...]], settings: dict[str, str], storage: Storage
+) -> Trials:
+    table.allow_only({"domain", "typical", "range", "odd", "examples"})
+    roles = dict.fromkeys(operands["inputs"] + operands["scalars"], "element") | settings
+    domain, typical = table.table("domain"), table.table("typical")
+    domain.allow_only(roles)
+    typical.allow_only(roles.keys() - operands["inputs"])
+    lowest, highest = storage.limits or UNBOUNDED
+    usual = {"scale": ctext.to_f32(0.0071), "minimum": lowest + 1, "maximum": highest - 1}
+    arguments = {}
+    for index, (name, role) in enumerate(roles.items()):
+        usual["zero_point"] = lowest + 120 + index
+        value = typical.get(name, float, usual.get(role, math.nan))
+        arguments[name] = Argument(role, _interval(domain, name), value)
     examples = []
-    for index, values in enumerate(table.array("examples", dict)):
-        row = Table(table.path, values, f"{table.prefix}examples[{index}].")
-        row.allow_only({*arguments, *operands["outputs"], "within"})
+    for row in table.rows("examples"):
+        row.allow_only({*roles, *operands["outputs"], "within"})
         examples.append(
             Example(
-                tuple(row.get(name, float) for name in arguments),
+                tuple(row.get(name, float) for name in roles),
                 tuple(row.get(name, float) for name in operands["outputs"]),
                 row.get("within", float, 0.0),
             )
         )
-    return Trials(
-        domains={name: _interval(domain, name) for name in domain.values},
-        output_range=_interval(table, "range") if "range" in table.values else None,
-        odd=table.get("odd", bool, False),
-        examples=tuple(examples),
-    )
+    odd = table.get("odd", bool, False)
+    return Trials(arguments, _interval(table, "range"), odd, tuple(examples))
 
 
 def _interval(table: Table, key: str) -> Interval:
-    ends = table.array(key, float)
+    ends = table.array(key, float) if key in table.values else UNBOUNDED
     if len(ends) != 2 or not ends[0] <= ends[1]:
         raise table.error(key, "expected [lowest, highest]")
     return ends[0], ends[1]

@@ -1,20 +1,17 @@
 """Writes the program that checks and times candidates, and runs it on this machine."""
 
-import shlex
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from .bundle import Bundle
-from .catalog import AnyFamily, AnyKernel, Catalog, best_for, can_be_plain, unrolled
+from .catalog import AnyKernel, Catalog, best_for, can_be_plain, unrolled
+from .compiler import built, execute
 from .errors import KilnError
+from .family import Family
 from .isa import Isa
-from .progress import progress
-from .selection import Selection
-from .spec import Family, Op
+from .ops import Op
+from .selection import Selection, variants_alone
 from .tables import Table
 from .variants import render_variant
 from .verdicts import REPORT_VERSION, ROUNDS
@@ -24,23 +21,10 @@ DEFAULT_SIZE = 2048
 MAX_SIZE = 1 << 24
 
 
-def tunable(catalog: Catalog, ops: Sequence[Op]) -> list[Op]:
-    """These ops and those that they need, where they have elementwise kernels."""
-    for op in ops:
-        if not any(each.families for each in catalog.with_needs([op])):
-            raise KilnError(f"{op.name} has nothing to tune: only elementwise kernels are tuned")
-    return [op for op in catalog.with_needs(ops) if op.families]
-
-
 def tuning_program(catalog: Catalog, ops: Sequence[Op], isas: Sequence[Isa], size: int) -> str:
     """One C file, with candidates for the kernels that dispatch picks on each of these ISAs."""
-    bare = []
-    kernels: dict[AnyFamily, list[AnyKernel]] = {}
-    for op in progress("Generating candidates of", ops, lambda op: op.name):
-        families = tuple(replace(family, direct=False) for family in op.families)
-        kernels |= {family: _candidates(catalog, family, isas) for family in families}
-        bare.append(replace(op, families=families))
-    bundle = Bundle(catalog.library, Selection([], bare, kernels))
+    selection = variants_alone(ops, lambda family: _candidates(catalog, family, isas))
+    bundle = Bundle(catalog.library, selection)
     settings = {"size": size, "rounds": ROUNDS, "version": REPORT_VERSION}
     program = bundle.program("tune.c.j2", with_library=True, **settings)
     usage = "// Made by `kiln tune`. Build it with `cc -O2 FILE -lm`, and run it on the device.\n"
@@ -70,20 +54,8 @@ def measure(program: str, compiler: str) -> Table:
 
 
 def _build_and_run(source: str, compiler: str) -> str:
-    try:
-        command, *flags = shlex.split(compiler)
-    except ValueError:
-        raise KilnError(f"--cc: {compiler!r} is not a command") from None
-    with tempfile.TemporaryDirectory(prefix="kiln-") as scratch:
-        file, program = Path(scratch, "tune.c"), Path(scratch, "tune.exe")
-        file.write_bytes(source.encode())
-        if subprocess.run([command, "-O2", *flags, file, "-o", program, "-lm"]).returncode != 0:
-            raise KilnError(f"{compiler!r} failed to build the tuning program")
-        try:
-            ran = subprocess.run([program], stdout=subprocess.PIPE, text=True)
-        except OSError as error:
-            problem = f"cannot run what {compiler!r} built: {error.strerror}"
-            raise KilnError(f"{problem}; for another machine, use --emit") from None
-    if ran.returncode != 0:
-        raise KilnError(f"the tuning program failed with status {ran.returncode}")
-    return ran.stdout
+    with built(source, compiler, "tuning") as program:
+        status, printed = execute(program, "for another machine, use --emit")
+    if status != 0:
+        raise KilnError(f"the tuning program failed with status {status}")
+    return printed

@@ -53,8 +53,21 @@ class Value:
     def __neg__(self) -> object:
         return self.call("negate", self)
 
+    def __pos__(self) -> object:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        raise FormulaError("vectors are compared only by <, <=, > and >=")
+
     def __bool__(self) -> bool:
         raise FormulaError("a vector is neither true nor false; use select(mask, a, b)")
 
     def __str__(self) -> str:
         return self.parts[0]
+
+
+def describe(value: object) -> str:
+    """For messages."""
+    if isinstance(value, Value):
+        return value.kind
+    return "a word that was never called" if callable(value) else repr(value)

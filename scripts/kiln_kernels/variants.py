@@ -1,22 +1,21 @@
 """Expands a family into its kernels: one for each ISA and tile that has something to add."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 from .dialect import Dialect, dialect_of
 from .emitter import Emitter
 from .errors import KilnError
+from .family import Family
 from .isa import Isa
 from .library import Library
-from .spec import Family
+from .names import VariantOf
 from .tiles import Tile
 from .values import FormulaError, Value
 
 
 @dataclass(frozen=True, eq=False)
-class Variant:
-    family: Family
-    isa: Isa
+class Variant(VariantOf[Family]):
     tile: Tile
 
     @property
@@ -38,12 +37,20 @@ class Variant:
         return "_".join(filter(None, (self.isa.name, self.tile.style, size)))
 
     @property
-    def name(self) -> str:
-        return f"{self.family.symbol}_ukernel__{self.suffix}"
+    def offsets(self) -> list[str]:
+        """C for where each vector of a pass starts."""
+        steps = range(1, self.tile.unroll)
+        if self.scalable:
+            return ["i", *(f"i + {step} * lanes".replace("+ 1 * ", "+ ") for step in steps)]
+        return ["i", *(f"i + {step * int(self.dialect.lanes)}" for step in steps)]
 
     @property
-    def file(self) -> str:
-        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
+    def walk(self) -> str:
+        """The template in templates/loops/ that takes its elements in turn."""
+        if self.scalable:
+            return "scalable.j2"
+        has_tail = self.dialect.lanes != "1"
+        return "converting.j2" if self.family.element.converts and has_tail else "fixed.j2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +59,6 @@ class Kernel(Variant):
 
     source: str
     fused: bool
-
-    @property
-    def approx_when(self) -> str:
-        return self.isa.approx_when if self.family.element.is_float else ""
 
 
 def tiles_of(family: Family, isa: Isa) -> tuple[Tile, ...]:
@@ -85,12 +88,14 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
         results = code.run(family.formula, family.options | given | {"stage": stage})
         for output in family.outputs:
             if output not in results and stage == 1:
-                raise KilnError(f"{family.formula.origin}: the output '{output}' is never set")
+                raise family.formula.error_about(output, f"the output '{output}' is never set")
+            if output in results:
+                results[output] = _as_output(code, family, output, results[output])
         return results
 
     try:
         functions = library.render(
-            "templates/loops/elementwise.c.j2",
+            family.template,
             variant=variant,
             family=family,
             code=code,
@@ -98,16 +103,18 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
             evaluate=evaluate,
         )
     except FormulaError as error:
-        raise KilnError(f"{family.formula.origin}: {error}") from None
+        raise KilnError(f"{family.template}: {error}") from None
     if family.cost not in isa.reencodes and all(p.owner is not isa for p in code.used.values()):
         return None
-    kernel = Kernel(
-        family, isa, variant.tile, "", not code.used.keys().isdisjoint({"muladd", "mulsub"})
-    )
-    source = library.render(
-        "templates/loops/kernel.c.j2", kernel=kernel, helpers=code.helpers, functions=functions
-    )
-    return Kernel(family, isa, variant.tile, source, kernel.fused)
+    kernel = Kernel(family, isa, variant.tile, "", code.fused)
+    return replace(kernel, source=code.frame(kernel, functions))
+
+
+def _as_output(code: Emitter, family: Family, name: str, value: object) -> object:
+    try:
+        return code.coerce(f"the output '{name}'", "stored", value)
+    except FormulaError as error:
+        raise family.formula.error_about(name, str(error)) from None
 
 
 class _Params:
@@ -122,6 +129,6 @@ class _Params:
 
 def _scalars(code: Emitter, family: Family) -> dict[str, object]:
     if family.params:
-        return {"params": _Params(code), "rounding": family.rounding}
-    used = (name for name in family.scalars if family.formula.uses(name))
-    return {name: code.let(f"{name}_lanes", code.call("splat", name)) for name in used}
+        plain = {name: code.scalar(name) for name in family.scalars}
+        return plain | {"params": _Params(code), "rounding": family.rounding}
+    return {name: code.let(f"{name}_lanes", code.call("splat", name)) for name in family.scalars}

@@ -84,6 +84,13 @@
 #define KILN_TARGET_NEON
 #endif
 
+// Clang would merge unrolled scalar code into 32-bit NEON, which flushes subnormals.
+#if KILN_ARCH_ARM32 && KILN_CLANG && defined(__ARM_NEON)
+#define KILN_TARGET_SCALAR KILN_TARGET("no-neon")
+#else
+#define KILN_TARGET_SCALAR
+#endif
+
 // Naming an architecture would take away what the command line enables, so do it only if needed.
 #if defined(__ARM_FEATURE_DOTPROD)
 #define KILN_TARGET_DOTPROD

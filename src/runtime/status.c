@@ -34,6 +34,8 @@ const char* kiln_status_string(kiln_status status) {
       return "the kernel asked for does not suit this op, this CPU or the flags";
     case KILN_ERROR_OUT_OF_MEMORY:
       return "no workspace was given, and allocating one failed";
+    case KILN_ERROR_SCALE_RATIO:
+      return "an input's scale is more than 8192 times the output's";
     default:
       return "unknown status";
   }

@@ -5,7 +5,8 @@
 
 #include "compiler.h"
 
-KILN_INLINE uint64_t kiln_load_ends(const uint8_t* from, size_t count) {
+KILN_INLINE uint64_t kiln_load_ends(const void* tail, size_t count) {
+  const uint8_t* from = (const uint8_t*)tail;
   if (count < 4) return from[0] | (uint32_t)from[count / 2] << 8 | (uint32_t)from[count - 1] << 16;
   uint32_t front = 0;
   uint32_t back = 0;
@@ -14,7 +15,8 @@ KILN_INLINE uint64_t kiln_load_ends(const uint8_t* from, size_t count) {
   return front | (uint64_t)back << 32;
 }
 
-KILN_INLINE void kiln_store_ends(uint8_t* to, size_t count, uint64_t ends) {
+KILN_INLINE void kiln_store_ends(void* tail, size_t count, uint64_t ends) {
+  uint8_t* to = (uint8_t*)tail;
   const uint32_t front = (uint32_t)ends;
   const uint32_t back = (uint32_t)(ends >> 32);
   if (count < 4) {

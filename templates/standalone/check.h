@@ -1,82 +1,47 @@
-// Checks an elementwise kernel against its op's known answers and its reference.
+// Checks a kernel on its op's known answers, on typical inputs and at many sizes, with only libc.
 #ifndef KILN_STANDALONE_CHECK_H_
 #define KILN_STANDALONE_CHECK_H_
 
-#include <float.h>
-#include <math.h>
+#include "judge.h"
 
-#include "trial.h"
-
-// Two passes of the widest tile, and a tail.
-enum { KILN_CHECKED_SIZE = 2 * 1024 + 63 };
-
-static double kiln_smallest_normal(const kiln_spec* spec) {
-  return spec->element_size == sizeof(double) ? DBL_MIN : FLT_MIN;
-}
-
-static int kiln_same_number(double a, double b) {
-  return a != a ? b != b : a == b && !signbit(a) == !signbit(b);
-}
-
-static int kiln_within_bound(const kiln_subject* subject, double actual, long double truth) {
-  const kiln_spec* spec = subject->spec;
-  const int is_double = spec->element_size == sizeof(double);
-  const double nearest = is_double ? (double)truth : (float)truth;
-  if (!isfinite(nearest)) return kiln_same_number(actual, nearest);
-  const double error = fabs((double)(actual - truth));
-  if (spec->element_size == 1 || subject->error_unit != KILN_UNIT_ULP) {
-    return error <= subject->error_bound;
-  }
-  if (fabs(nearest) < kiln_smallest_normal(spec)) return error <= kiln_smallest_normal(spec);
-  const double ulp = ldexp(is_double ? DBL_EPSILON : FLT_EPSILON, ilogb(nearest));
-  // The reference rounds too: barely, unless long double is no wider than the op's type.
-  const double own_error = is_double && LDBL_MANT_DIG == DBL_MANT_DIG ? 2 : 0.001;
-  return error <= (subject->error_bound + own_error) * ulp;
-}
-
-static int kiln_gives_example(const kiln_subject* subject, const kiln_spec_example* example) {
+static const char* kiln_check_example(const kiln_subject* subject,
+                                      const kiln_spec_example* example) {
   const kiln_spec* spec = subject->spec;
   // A kernel of class approx may flush subnormals, and so has its own edge near them.
   for (size_t i = 0; subject->approx && i < spec->inputs + spec->outputs; i++) {
     const double value =
         i < spec->inputs ? example->arguments[i] : example->results[i - spec->inputs];
-    if (value != 0 && fabs(value) < 2 * kiln_smallest_normal(spec)) return 1;
+    if (value != 0 && fabs(value) < 2 * kiln_smallest_normal(spec)) return NULL;
   }
   kiln_trial trial;
   kiln_trial_init(&trial, spec, 1);
   for (size_t input = 0; input < spec->inputs; input++) {
-    kiln_set_element(spec, (void*)trial.inputs[input], 0, example->arguments[input]);
+    kiln_spec_set(spec->input_type, (void*)trial.inputs[input], 0, example->arguments[input]);
   }
   spec->prepare(example->arguments + spec->inputs, &trial.extra);
   kiln_trial_run(&trial, subject->function, 1, 1);
-  int right = 1;
+  const char* failure = NULL;
   for (size_t output = 0; output < spec->outputs; output++) {
-    const double actual = kiln_element(spec, trial.outputs[output], 0);
+    const double actual = kiln_spec_get(spec->output_type, trial.outputs[output], 0);
     const double known = example->results[output];
-    const double rounded = spec->element_size == sizeof(float) ? (float)known : known;
-    right &= example->within == 0 ? kiln_same_number(actual, rounded)
-                                  : fabs(actual - known) <= example->within * (1 + subject->approx);
+    const int right = example->within == 0
+                          ? kiln_same_number(actual, kiln_as_output(spec, known))
+                          : fabs(actual - known) <= example->within * (1 + subject->approx);
+    if (!right)
+      failure = kiln_describe("it misses a known answer", spec, example->arguments, actual, known);
   }
   free(trial.memory);
-  return right;
+  return failure;
 }
 
-static int kiln_matches_reference(const kiln_subject* subject, const kiln_trial* trial) {
-  const kiln_spec* spec = subject->spec;
-  double arguments[2 * KILN_SPEC_MAX_OPERANDS] = {0};
-  long double truths[KILN_SPEC_MAX_OPERANDS];
-  memcpy(arguments + spec->inputs, trial->scalars, spec->scalars * sizeof(double));
-  for (size_t i = 0; i < KILN_CHECKED_SIZE; i++) {
-    for (size_t input = 0; input < spec->inputs; input++) {
-      arguments[input] = kiln_element(spec, trial->inputs[input], i);
-    }
-    spec->expect(arguments, truths);
-    for (size_t output = 0; output < spec->outputs; output++) {
-      const double actual = kiln_element(spec, trial->outputs[output], i);
-      if (!kiln_within_bound(subject, actual, truths[output])) return 0;
-    }
-  }
-  return 1;
+static size_t kiln_next_size(size_t n) { return n + (n < 130 ? 1 : 97); }
+
+// Makes the first n outputs of `whole` those that a call on n elements must give.
+static const char* kiln_expect_size(const kiln_subject* subject, const kiln_trial* whole,
+                                    size_t n) {
+  if (subject->spec->expect_row == NULL) return NULL;
+  kiln_trial_run(whole, subject->function, n, 1);
+  return kiln_judge(subject, whole, n);
 }
 
 // A call on the first n elements must repeat the start of `whole`, and write nothing after it.
@@ -84,7 +49,7 @@ static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* who
                               kiln_trial* part, size_t n, int in_place) {
   enum { kCanary = 0xA5, kCanaryBytes = 256 };
   const kiln_spec* spec = subject->spec;
-  const size_t bytes = n * spec->element_size;
+  const size_t bytes = n * kiln_spec_size(spec->output_type);
   for (size_t output = 0; output < spec->outputs; output++) {
     memset(part->outputs[output], kCanary, bytes + kCanaryBytes);
   }
@@ -103,18 +68,22 @@ static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* who
 // Null, or what is wrong.
 static const char* kiln_check(const kiln_subject* subject) {
   const kiln_spec* spec = subject->spec;
-  for (size_t i = 0; i < spec->example_count; i++) {
-    if (!kiln_gives_example(subject, &spec->examples[i])) return "it misses a known answer";
+  const char* failure = NULL;
+  for (size_t i = 0; i < spec->example_count && failure == NULL; i++) {
+    failure = kiln_check_example(subject, &spec->examples[i]);
   }
+  if (failure != NULL) return failure;
   kiln_trial whole, part;
   kiln_trial_init(&whole, spec, KILN_CHECKED_SIZE);
   kiln_trial_init(&part, spec, KILN_CHECKED_SIZE);
   kiln_trial_run(&whole, subject->function, KILN_CHECKED_SIZE, 1);
-  const char* failure = kiln_matches_reference(subject, &whole) ? NULL : "it exceeds its bound";
-  for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n += n < 130 ? 1 : 97) {
+  failure = kiln_judge(subject, &whole, KILN_CHECKED_SIZE);
+  for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n = kiln_next_size(n)) {
+    failure = kiln_expect_size(subject, &whole, n);
     if (!kiln_repeats_start(subject, &whole, &part, n, 0)) {
       failure = "a shorter call gives other results, or writes past its end";
-    } else if (!kiln_repeats_start(subject, &whole, &part, n, 1)) {
+    } else if (spec->input_type == spec->output_type &&
+               !kiln_repeats_start(subject, &whole, &part, n, 1)) {
       failure = "it gives other results in place";
     }
   }

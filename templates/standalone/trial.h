@@ -27,45 +27,27 @@ typedef struct kiln_trial {
   kiln_spec_extra extra;
 } kiln_trial;
 
-static double kiln_element(const kiln_spec* spec, const void* buffer, size_t index) {
-  if (spec->element_size == sizeof(double)) return ((const double*)buffer)[index];
-  if (spec->element_size == sizeof(float)) return ((const float*)buffer)[index];
-  return ((const uint8_t*)buffer)[index];
+// In [0, 1).
+static double kiln_random(uint32_t* seed) {
+  *seed = *seed * UINT32_C(1664525) + UINT32_C(1013904223);
+  return *seed / 4294967296.0;
 }
 
-static void kiln_set_element(const kiln_spec* spec, void* buffer, size_t index, double value) {
-  if (spec->element_size == sizeof(double)) {
-    ((double*)buffer)[index] = value;
-  } else if (spec->element_size == sizeof(float)) {
-    ((float*)buffer)[index] = (float)value;
-  } else {
-    ((uint8_t*)buffer)[index] = (uint8_t)value;
-  }
+static double kiln_as_input(const kiln_spec* spec, double value) {
+  return spec->input_type == KILN_SPEC_F32 ? (float)value : value;
 }
 
 // Any byte, or a number within 8 and within the argument's domain.
 static double kiln_draw(const kiln_spec* spec, size_t argument, uint32_t* seed) {
-  *seed = *seed * UINT32_C(1664525) + UINT32_C(1013904223);
-  if (spec->element_size == 1) return *seed >> 24;
   const kiln_spec_argument* domain = &spec->arguments[argument];
+  const double share = kiln_random(seed);
+  if (domain->typical == domain->typical) return domain->typical;
+  if (spec->input_type == KILN_SPEC_QU8) return (int)(256 * share);
+  if (spec->input_type == KILN_SPEC_QS8) return (int)(256 * share) - 128;
   const double low = domain->lowest < -8 && domain->highest > -8 ? -8 : domain->lowest;
   const double high = domain->highest > 8 && low < 8 ? 8 : domain->highest;
-  const double value = low + (high - low < 16 ? high - low : 16) * (*seed / 4294967296.0);
-  return spec->element_size == sizeof(float) ? (float)value : value;
-}
-
-static int kiln_ends_with(const char* text, const char* end) {
-  return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
-// A quantized op's scalars show their role by the end of their names.
-static double kiln_typical_scalar(const kiln_spec* spec, size_t argument, uint32_t* seed) {
-  const char* name = spec->arguments[argument].name;
-  const int quantized = spec->element_size == 1;
-  if (kiln_ends_with(name, "scale")) return 0.0071f;
-  if (kiln_ends_with(name, "_min")) return quantized ? 1 : -6;
-  if (kiln_ends_with(name, "_max")) return quantized ? 254 : 6;
-  return quantized ? 120.0 + (double)argument : kiln_draw(spec, argument, seed);
+  const double span = high - low < 16 ? high - low : 16;
+  return kiln_as_input(spec, high < -8 ? high - span * share : low + span * share);
 }
 
 static char* kiln_allocate(size_t bytes) {
@@ -77,11 +59,27 @@ static char* kiln_allocate(size_t bytes) {
   return memory;
 }
 
+typedef double kiln_drawer(const kiln_spec* spec, size_t argument, uint32_t* seed);
+
+static void kiln_trial_fill(kiln_trial* trial, size_t size, kiln_drawer* draw, uint32_t seed) {
+  const kiln_spec* spec = trial->spec;
+  for (size_t input = 0; input < spec->inputs; input++) {
+    for (size_t i = 0; i < size; i++) {
+      kiln_spec_set(spec->input_type, (void*)trial->inputs[input], i, draw(spec, input, &seed));
+    }
+  }
+  for (size_t scalar = 0; scalar < spec->scalars; scalar++) {
+    trial->scalars[scalar] = draw(spec, spec->inputs + scalar, &seed);
+  }
+  spec->prepare(trial->scalars, &trial->extra);
+}
+
 // Free `memory` afterwards.
 static void kiln_trial_init(kiln_trial* trial, const kiln_spec* spec, size_t size) {
+  const kiln_spec_type wider =
+      kiln_spec_is_byte(spec->input_type) ? spec->output_type : spec->input_type;
   // Buffers start on cache lines, and at different offsets in a page, where they would alias.
-  const size_t stride = (size * spec->element_size + 4095) / 4096 * 4096 + 320;
-  uint32_t seed = 1;
+  const size_t stride = (size * kiln_spec_size(wider) + 4095) / 4096 * 4096 + 320;
   memset(trial, 0, sizeof(*trial));
   trial->spec = spec;
   trial->memory = kiln_allocate((spec->inputs + spec->outputs) * stride + 64);
@@ -90,15 +88,9 @@ static void kiln_trial_init(kiln_trial* trial, const kiln_spec* spec, size_t siz
     trial->outputs[output] = next;
   }
   for (size_t input = 0; input < spec->inputs; input++, next += stride) {
-    for (size_t i = 0; i < size; i++) {
-      kiln_set_element(spec, next, i, kiln_draw(spec, input, &seed));
-    }
     trial->inputs[input] = next;
   }
-  for (size_t scalar = 0; scalar < spec->scalars; scalar++) {
-    trial->scalars[scalar] = kiln_typical_scalar(spec, spec->inputs + scalar, &seed);
-  }
-  spec->prepare(trial->scalars, &trial->extra);
+  kiln_trial_fill(trial, size, kiln_draw, 1);
 }
 
 static void kiln_trial_run(const kiln_trial* trial, kiln_function kernel, size_t n,

@@ -16,18 +16,24 @@ bool FlushesSubnormals([[maybe_unused]] const kiln_kernel& kernel) {
 #endif
 }
 
-Expected::Expected(Type type, long double truth, const double* arguments, size_t count)
-    : nearest(RoundTo(type, truth)),
-      smallest_normal(type == Type::kF32 ? FLT_MIN : DBL_MIN),
-      has_subnormal_argument(std::any_of(arguments, arguments + count, [&](double value) {
-        return value != 0 && std::abs(value) < smallest_normal;
-      })) {
-  if (type == Type::kU8 || !std::isfinite(nearest)) return;
+Expected::Expected(const kiln_spec& spec, long double truth, const double* arguments)
+    : nearest(RoundTo(spec.output_type, truth)),
+      magnitude(kiln_spec_magnitude(&spec, arguments[0], nearest)),
+      smallest_normal(spec.output_type == KILN_SPEC_F64 ? DBL_MIN : FLT_MIN),
+      has_subnormal_argument(std::any_of(
+          arguments, arguments + spec.inputs + spec.scalars,
+          [&](double value) { return value != 0 && std::abs(value) < smallest_normal; })) {
+  const Type type = spec.output_type;
+  if (kiln_spec_is_byte(type)) {
+    nearest += 0;  // Bytes have no -0.
+    return;
+  }
+  if (!std::isfinite(nearest)) return;
   // Just below a power of two, the ULP is still the smaller one.
   const double toward_zero =
       std::abs(nearest) > std::abs(truth) ? std::nextafter(nearest, 0.0) : nearest;
   const int exponent = std::ilogb(std::max(std::abs(toward_zero), smallest_normal));
-  ulp = std::ldexp(1.0, exponent + 1 - (type == Type::kF32 ? FLT_MANT_DIG : DBL_MANT_DIG));
+  ulp = std::ldexp(1.0, exponent + 1 - (type == KILN_SPEC_F32 ? FLT_MANT_DIG : DBL_MANT_DIG));
   residue = static_cast<double>((truth - nearest) / ulp);
 }
 
@@ -36,27 +42,36 @@ double Expected::ErrorOf(double actual, const kiln_kernel& kernel, bool flushed)
   if (!std::isfinite(nearest) || !std::isfinite(actual)) {
     return Identical(actual, nearest) ? 0 : INFINITY;
   }
-  if (kernel.error_unit == KILN_UNIT_ABSOLUTE) return std::abs(actual - nearest - residue * ulp);
-  const bool exact = kernel.error_bound <= 0.5;
+  const double distance = std::abs(actual - nearest - residue * ulp);
+  const bool relative = kernel.error_unit == KILN_UNIT_RELATIVE;
+  if (kernel.error_unit == KILN_UNIT_ABSOLUTE) return distance;
+  if (relative && magnitude > smallest_normal) return distance / magnitude;
+  const bool exact = !relative && kernel.error_bound <= 0.5;
   const bool tiny =
       std::abs(nearest) < smallest_normal || (flushed && std::abs(nearest) == smallest_normal);
   if (tiny && (flushed || !exact))
     return std::abs(actual - nearest) <= smallest_normal ? 0 : INFINITY;
   if (exact && !Identical(actual, nearest)) return INFINITY;
-  return std::abs((actual - nearest) / ulp - residue);
+  return relative ? distance / magnitude : std::abs((actual - nearest) / ulp - residue);
 }
 
-Oracle::Oracle(std::vector<Batch> batches)
-    : batches_(std::move(batches)), type_(TypeOf(*batches_[0].spec)) {
+Oracle::Oracle(std::vector<Batch> batches) : batches_(std::move(batches)) {
   for (const Batch& batch : batches_) {
+    std::vector<double> row(batch.spec->expect_row != nullptr ? batch.size : 0);
+    for (size_t index = 0; index < row.size(); index++) row[index] = batch.inputs[0].Get(index);
+    if (!row.empty()) batch.spec->expect_row(row.size(), row.data(), row.data());
     std::vector<Expected>& expected = expected_.emplace_back();
     expected.reserve(batch.size * batch.spec->outputs);
     for (size_t index = 0; index < batch.size; index++) {
       const std::vector<double> arguments = batch.ArgumentsAt(index);
       long double results[KILN_SPEC_MAX_OPERANDS];
-      batch.spec->expect(arguments.data(), results);
+      if (row.empty()) {
+        batch.spec->expect(arguments.data(), results);
+      } else {
+        results[0] = row[index];
+      }
       for (size_t output = 0; output < batch.spec->outputs; output++) {
-        expected.emplace_back(type_, results[output], arguments.data(), arguments.size());
+        expected.emplace_back(*batch.spec, results[output], arguments.data());
       }
     }
   }

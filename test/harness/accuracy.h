@@ -11,7 +11,7 @@ namespace kiln {
 
 // A true value, as seen from an element type.
 struct Expected {
-  Expected(Type type, long double truth, const double* arguments, size_t count);
+  Expected(const kiln_spec& spec, long double truth, const double* arguments);
 
   // In the kernel's own unit. It is infinite for a result that breaks a rule: a lost NaN, an
   // overflow, or other bits where the op is exact. If `flushed`, subnormal arguments are excused.
@@ -20,6 +20,7 @@ struct Expected {
   double nearest;
   double residue = 0;  // The true value less `nearest`, in ULP.
   double ulp = 1;
+  double magnitude;  // For a relative error.
   double smallest_normal;
   bool has_subnormal_argument;
 };
@@ -43,7 +44,6 @@ class Oracle {
 
  private:
   std::vector<Batch> batches_;
-  Type type_;
   std::vector<std::vector<Expected>> expected_;  // By batch, then by element and output.
 };
 

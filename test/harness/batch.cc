@@ -2,50 +2,13 @@
 
 #include <cmath>
 #include <cstdio>
-#include <string_view>
 
 namespace kiln {
-namespace {
-
-// Calls `visit` with a zero of the type.
-template <typename Visitor>
-auto WithType(Type type, Visitor visit) {
-  if (type == Type::kF32) return visit(float{});
-  if (type == Type::kF64) return visit(double{});
-  return visit(uint8_t{});
-}
-
-}  // namespace
-
-Type TypeOf(const kiln_spec& spec) {
-  const std::string_view name = spec.type;
-  if (name == "f32") return Type::kF32;
-  return name == "f64" ? Type::kF64 : Type::kU8;
-}
-
-double RoundTo(Type type, long double value) {
-  return WithType(type, [&](auto zero) -> double { return static_cast<decltype(zero)>(value); });
-}
-
-Column::Column(Type type, size_t size)
-    : type_(type), bytes_(size * WithType(type, [](auto zero) { return sizeof(zero); })) {}
-
-double Column::Get(size_t index) const {
-  return WithType(type_, [&](auto zero) -> double {
-    return static_cast<const decltype(zero)*>(data())[index];
-  });
-}
-
-void Column::Set(size_t index, double value) {
-  WithType(type_, [&](auto zero) {
-    static_cast<decltype(zero)*>(data())[index] = static_cast<decltype(zero)>(value);
-  });
-}
 
 Batch::Batch(const kiln_spec& spec, size_t size)
     : spec(&spec),
       size(size),
-      inputs(spec.inputs, Column(TypeOf(spec), size)),
+      inputs(spec.inputs, Column(spec.input_type, size)),
       scalars(spec.scalars) {}
 
 bool Batch::IsAbsent(size_t input) const {
@@ -81,7 +44,7 @@ kiln_spec_extra Batch::Extra() const {
 }
 
 std::vector<Column> Batch::Run(kiln_function kernel) const {
-  std::vector<Column> outputs(spec->outputs, Column(TypeOf(*spec), size));
+  std::vector<Column> outputs(spec->outputs, Column(spec->output_type, size));
   const void* from[KILN_SPEC_MAX_OPERANDS] = {};
   void* to[KILN_SPEC_MAX_OPERANDS] = {};
   for (size_t i = 0; i < inputs.size(); i++) from[i] = IsAbsent(i) ? nullptr : inputs[i].data();

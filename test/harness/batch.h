@@ -10,19 +10,19 @@
 
 namespace kiln {
 
-enum class Type : uint8_t { kF32, kF64, kU8 };
+using Type = kiln_spec_type;
 
-Type TypeOf(const kiln_spec& spec);
-
-// The nearest value that the type can hold.
-double RoundTo(Type type, long double value);
+// The nearest value that a type of floats can hold.
+inline double RoundTo(Type type, long double value) {
+  return type == KILN_SPEC_F32 ? static_cast<float>(value) : static_cast<double>(value);
+}
 
 class Column {
  public:
-  Column(Type type, size_t size);
+  Column(Type type, size_t size) : type_(type), bytes_(size * kiln_spec_size(type)) {}
 
-  double Get(size_t index) const;
-  void Set(size_t index, double value);
+  double Get(size_t index) const { return kiln_spec_get(type_, data(), index); }
+  void Set(size_t index, double value) { kiln_spec_set(type_, data(), index, value); }
   void* data() { return bytes_.data(); }
   const void* data() const { return bytes_.data(); }
 

@@ -24,7 +24,7 @@ constexpr bool kHasWideLibm = sizeof(long double) > sizeof(double);
 #endif
 
 inline double ReferenceError(const kiln_spec& spec, const kiln_kernel& kernel) {
-  const bool weak = !kHasWideLibm && spec.element_size == sizeof(double) &&
+  const bool weak = !kHasWideLibm && spec.output_type == KILN_SPEC_F64 &&
                     kernel.error_unit == KILN_UNIT_ULP && kernel.error_bound > 0.5;
   return weak ? 2 : 0;
 }

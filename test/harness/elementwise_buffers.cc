@@ -1,5 +1,5 @@
 // Whether an elementwise kernel is safe on any buffer. Each call must repeat, bit for bit, part of
-// one long call, which is itself held against the reference.
+// one long call, which is itself held against the reference. A row must repeat an ordinary call.
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -16,11 +16,10 @@ namespace {
 constexpr uint8_t kUntouched = 0xA5;
 constexpr size_t kMargin = 64;  // Bytes checked on each side of an output.
 constexpr size_t kShifts = 7;   // Calls start at different elements of the long one.
-constexpr kiln_spec_extra kZeroScalars = {};
 
-std::vector<size_t> SizesFor(const kiln_kernel& kernel, size_t element_size) {
+std::vector<size_t> SizesFor(const kiln_kernel& kernel, size_t widest_element) {
   // The tests' longest scalable vector, or group of them, has 256 bytes.
-  const size_t tile = kernel.tile * (kernel.scalable != 0 ? 256 / element_size : 1);
+  const size_t tile = kernel.tile * (kernel.scalable != 0 ? 256 / widest_element : 1);
   std::vector<size_t> sizes;
   for (size_t n = 0; n <= 2 * tile + ByEffort<size_t>(1, tile + 1, 2 * tile); n++) {
     sizes.push_back(n);
@@ -42,7 +41,9 @@ class BufferCheck {
   BufferCheck(const kiln_spec& spec, const kiln_kernel& kernel, unsigned absent_groups)
       : spec_(spec),
         kernel_(kernel),
-        sizes_(SizesFor(kernel, spec.element_size)),
+        input_size_(kiln_spec_size(spec.input_type)),
+        output_size_(kiln_spec_size(spec.output_type)),
+        sizes_(SizesFor(kernel, std::max(input_size_, output_size_))),
         batch_(TypicalBatch(spec, sizes_.back() + kShifts)) {
     batch_.absent_groups = absent_groups;
     expected_ = batch_.Run(kernel.function);
@@ -50,7 +51,7 @@ class BufferCheck {
     EXPECT_LE(worst.error, kernel.error_bound + ReferenceError(spec, kernel)) << worst.where;
     // The first input comes last, so that it is the one which wasm guards.
     for (size_t i = 0; i < spec.inputs + spec.outputs; i++) {
-      memory_.emplace_front(batch_.size * spec.element_size + 4 * kMargin + 1024);
+      memory_.emplace_front(batch_.size * std::max(input_size_, output_size_) + 4 * kMargin + 1024);
     }
   }
 
@@ -67,13 +68,15 @@ class BufferCheck {
 
  private:
   bool Check(const Layout& layout, size_t n) {
-    const size_t bytes = n * spec_.element_size;
-    const size_t shift = n % kShifts * spec_.element_size;
+    const size_t shift = spec_.expect_row == nullptr ? n % kShifts : 0;
+    if (spec_.expect_row != nullptr) ExpectRow(n);
+    const auto input_at = [&](size_t i) { return Bytes(batch_.inputs[i]) + shift * input_size_; };
     std::vector<uint8_t*> buffers;
     for (const GuardedMemory& memory : memory_) {
-      const size_t gap = layout.gap * (buffers.size() + 1) * spec_.element_size;
-      uint8_t* buffer = layout.at_end ? memory.end() - gap - bytes : memory.begin() + gap;
-      const auto [before, after] = Surroundings(memory, buffer, bytes);
+      const size_t size = buffers.size() < spec_.inputs ? input_size_ : output_size_;
+      const size_t gap = layout.gap * (buffers.size() + 1) * size;
+      uint8_t* buffer = layout.at_end ? memory.end() - gap - n * size : memory.begin() + gap;
+      const auto [before, after] = Surroundings(memory, buffer, n * size);
       std::fill(before, after, kUntouched);
       buffers.push_back(buffer);
     }
@@ -84,7 +87,7 @@ class BufferCheck {
       if (static_cast<int>(i) == layout.shared_input) {
         buffers[i] = static_cast<uint8_t*>(outputs[layout.shared_output]);
       }
-      std::memcpy(buffers[i], Bytes(batch_.inputs[i]) + shift, bytes);
+      std::memcpy(buffers[i], input_at(i), n * input_size_);
       inputs[i] = batch_.IsAbsent(i) ? nullptr : buffers[i];
     }
 
@@ -94,17 +97,27 @@ class BufferCheck {
     bool right = true;
     for (size_t i = 0; i < spec_.inputs; i++) {
       right &= static_cast<int>(i) == layout.shared_input ||
-               std::memcmp(buffers[i], Bytes(batch_.inputs[i]) + shift, bytes) == 0;
+               std::memcmp(buffers[i], input_at(i), n * input_size_) == 0;
     }
     for (size_t i = 0; i < spec_.outputs; i++) {
+      const size_t bytes = n * output_size_;
       uint8_t* output = buffers[spec_.inputs + i];
       const auto [before, after] = Surroundings(memory_[spec_.inputs + i], output, bytes);
       const auto untouched = [](uint8_t byte) { return byte == kUntouched; };
-      right &= std::memcmp(output, Bytes(expected_[i]) + shift, bytes) == 0 &&
+      right &= std::memcmp(output, Bytes(expected_[i]) + shift * output_size_, bytes) == 0 &&
                std::all_of(before, output, untouched) &&
                std::all_of(output + bytes, after, untouched);
     }
     return right;
+  }
+
+  void ExpectRow(size_t n) {
+    if (n == 0) return;
+    Batch row = batch_;
+    row.size = n;
+    expected_ = row.Run(kernel_.function);
+    const WorstCase worst = Oracle({row}).Judge(kernel_, 0, expected_, false);
+    EXPECT_LE(worst.error, kernel_.error_bound) << "n = " << n << ": " << worst.where;
   }
 
   static const uint8_t* Bytes(const Column& column) {
@@ -119,6 +132,7 @@ class BufferCheck {
 
   const kiln_spec& spec_;
   const kiln_kernel& kernel_;
+  size_t input_size_, output_size_;
   std::vector<size_t> sizes_;
   Batch batch_;
   std::vector<Column> expected_;
@@ -126,17 +140,18 @@ class BufferCheck {
 };
 
 TEST_P(Elementwise, IsSafeOnAnyBuffer) {
-  spec().run(
-      kernel().function,
-      {0, std::vector<const void*>(spec().inputs).data(), std::vector<void*>(spec().outputs).data(),
-       spec().scalars > 0 && TypeOf(spec()) != Type::kU8 ? &kZeroScalars : nullptr},
-      1);
+  const kiln_spec_extra zeros = {};
+  spec().run(kernel().function,
+             {0, std::vector<const void*>(spec().inputs).data(),
+              std::vector<void*>(spec().outputs).data(), &zeros},
+             1);
   for (unsigned absent = 0; absent < 1U << spec().optional_groups; absent++) {
     BufferCheck check(spec(), kernel(), absent);
     for (const bool at_end : {true, false}) {
       check.CheckEverySize({at_end, 0});
       check.CheckEverySize({at_end, 1});
     }
+    if (spec().input_type != spec().output_type) continue;
     for (size_t input = 0; input < spec().inputs; input++) {
       // Quick runs put each input in place once, rather than in every specialization.
       if (check.batch().IsAbsent(input) || (absent != 0 && TestEffort() == Effort::kQuick))

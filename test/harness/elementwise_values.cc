@@ -20,8 +20,9 @@ const Oracle& OracleFor(const kiln_spec& spec) {
   static std::map<const kiln_spec*, std::unique_ptr<Oracle>> oracles;
   std::unique_ptr<Oracle>& oracle = oracles[&spec];
   if (oracle == nullptr) {
-    const size_t count =
-        TypeOf(spec) == Type::kU8 ? ByEffort(4, 48, 400) << 16 : ByEffort(1, 24, 256) << 16;
+    const size_t count = kiln_spec_is_byte(spec.input_type) && kiln_spec_is_byte(spec.output_type)
+                             ? ByEffort(4, 48, 400) << 16
+                             : ByEffort(1, 24, 256) << 16;
     oracle = std::make_unique<Oracle>(SearchingBatches(spec, count / spec.outputs));
   }
   return *oracle;
@@ -70,7 +71,7 @@ TEST_P(Elementwise, GivesTheBitsOfItsClass) {
 }
 
 TEST_P(Elementwise, GivesTheSpecsExamplesInEveryLane) {
-  const Type type = TypeOf(spec());
+  const Type type = spec().output_type;
   for (size_t number = 0; number < spec().example_count; number++) {
     const kiln_spec_example& example = spec().examples[number];
     Batch batch(spec(), 131);

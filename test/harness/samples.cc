@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <string_view>
 
 #include "test/harness/random.h"
 
@@ -24,7 +23,7 @@ std::vector<double> SpecialValuesOf() {
 }
 
 std::vector<double> SpecialValues(Type type) {
-  return type == Type::kF32 ? SpecialValuesOf<float>() : SpecialValuesOf<double>();
+  return type == KILN_SPEC_F32 ? SpecialValuesOf<float>() : SpecialValuesOf<double>();
 }
 
 double FromBits(Type type, uint64_t bits) {
@@ -33,11 +32,11 @@ double FromBits(Type type, uint64_t bits) {
   const auto high_bits = static_cast<uint32_t>(bits >> 32);
   std::memcpy(&wide, &bits, sizeof(wide));
   std::memcpy(&narrow, &high_bits, sizeof(narrow));
-  return type == Type::kF32 ? narrow : wide;
+  return type == KILN_SPEC_F32 ? narrow : wide;
 }
 
 double SearchingFloat(Type type, Random& random) {
-  const double reaches[] = {0.25, 1, 4, 10, 20, type == Type::kF32 ? 100.0 : 750.0};
+  const double reaches[] = {0.25, 1, 4, 10, 20, type == KILN_SPEC_F32 ? 100.0 : 750.0};
   const size_t pick = random.Below(std::size(reaches) + 3);
   if (pick >= std::size(reaches)) return FromBits(type, random.Bits());
   return RoundTo(type, random.Uniform(-reaches[pick], reaches[pick]));
@@ -47,36 +46,8 @@ double IntoDomain(const kiln_spec_argument& argument, double value) {
   return std::clamp(value, argument.lowest, argument.highest);
 }
 
-Batch FloatBatch(const kiln_spec& spec, size_t size, size_t number, Random& random) {
-  const Type type = TypeOf(spec);
-  const std::vector<double> specials = SpecialValues(type);
-  Batch batch(spec, size);
-  batch.absent_groups = number % (1U << spec.optional_groups);
-  size_t period = 1;
-  for (size_t input = 0; input < spec.inputs; input++) {
-    for (size_t index = 0; index < size; index++) {
-      double value = SearchingFloat(type, random);
-      // Every pair of special values for the first two inputs; random ones for any others.
-      if (index < specials.size() * specials.size()) {
-        value = specials[(input < 2 ? index / period : random.Below(1000)) % specials.size()];
-      }
-      // An absent input can hide another, whose NaN the reference would still see.
-      if (std::isnan(value) && batch.absent_groups != 0) value = 0;
-      batch.inputs[input].Set(index, IntoDomain(spec.arguments[input], value));
-    }
-    if (input == 0) period = specials.size();
-  }
-  for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
-    const bool special = number % 2 == 1;
-    const double value =
-        special ? specials[(number / 2 + scalar) % specials.size()] : SearchingFloat(type, random);
-    batch.scalars[scalar] = IntoDomain(spec.arguments[spec.inputs + scalar], value);
-  }
-  return batch;
-}
-
-bool EndsWith(std::string_view text, std::string_view end) {
-  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+double LowestByte(const kiln_spec& spec) {
+  return spec.input_type == KILN_SPEC_QS8 || spec.output_type == KILN_SPEC_QS8 ? -128 : 0;
 }
 
 double SearchingScale(size_t number, Random& random) {
@@ -89,24 +60,70 @@ double SearchingScale(size_t number, Random& random) {
   return static_cast<float>(std::ldexp(significand, -static_cast<int>(random.Below(17))));
 }
 
-// A quantized op's scalars show their role by the end of their names.
-Batch QuantizedBatch(const kiln_spec& spec, size_t number, Random& random) {
-  Batch batch(spec, size_t{1} << 16);
-  for (size_t input = 0; input < spec.inputs; input++) {
-    for (size_t index = 0; index < batch.size; index++) {
-      batch.inputs[input].Set(index, static_cast<uint8_t>(index >> (input % 2 * 8)));
-    }
+double SearchingScalar(const kiln_spec& spec, size_t scalar, size_t number, Random& random) {
+  const kiln_spec_role role = spec.arguments[spec.inputs + scalar].role;
+  // Several scales at the same edge would cancel.
+  if (role == KILN_ROLE_SCALE) return SearchingScale(number + scalar % 2 * 2, random);
+  if (role == KILN_ROLE_ELEMENT && !kiln_spec_is_byte(spec.input_type)) {
+    const std::vector<double> specials = SpecialValues(spec.input_type);
+    return number % 2 == 1 ? specials[(number / 2 + scalar) % specials.size()]
+                           : SearchingFloat(spec.input_type, random);
   }
   const bool clamps = number % 3 == 2;
-  for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
-    const std::string_view name = spec.arguments[spec.inputs + scalar].name;
-    const size_t bytes[] = {0, 255, random.Below(256), random.Below(256)};
-    auto value = static_cast<double>(bytes[random.Below(std::size(bytes))]);
-    if (EndsWith(name, "scale")) value = SearchingScale(number, random);
-    if (EndsWith(name, "_min")) value = static_cast<double>(clamps ? random.Below(129) : 0);
-    if (EndsWith(name, "_max")) value = static_cast<double>(255 - (clamps ? random.Below(128) : 0));
-    batch.scalars[scalar] = value;
+  const size_t bytes[] = {0, 255, random.Below(256), random.Below(256)};
+  size_t byte = bytes[random.Below(std::size(bytes))];
+  if (role == KILN_ROLE_MINIMUM) byte = clamps ? random.Below(129) : 0;
+  if (role == KILN_ROLE_MAXIMUM) byte = 255 - (clamps ? random.Below(128) : 0);
+  return LowestByte(spec) + static_cast<double>(byte);
+}
+
+Batch FloatBatch(const kiln_spec& spec, size_t size, size_t number, Random& random) {
+  const std::vector<double> specials = SpecialValues(spec.input_type);
+  Batch batch(spec, size);
+  batch.absent_groups = number % (1U << spec.optional_groups);
+  size_t period = 1;
+  for (size_t input = 0; input < spec.inputs; input++) {
+    for (size_t index = 0; index < size; index++) {
+      double value = SearchingFloat(spec.input_type, random);
+      // Every pair of special values for the first two inputs; random ones for any others.
+      if (index < specials.size() * specials.size()) {
+        value = specials[(input < 2 ? index / period : random.Below(1000)) % specials.size()];
+      }
+      // An absent input can hide another, whose NaN the reference would still see.
+      if (std::isnan(value) && batch.absent_groups != 0) value = 0;
+      batch.inputs[input].Set(index, IntoDomain(spec.arguments[input], value));
+    }
+    if (input == 0) period = specials.size();
   }
+  return batch;
+}
+
+// Every byte, or every pair of them.
+Batch ByteBatch(const kiln_spec& spec) {
+  Batch batch(spec, spec.inputs == 1 ? 1 << 10 : 1 << 16);
+  for (size_t input = 0; input < spec.inputs; input++) {
+    for (size_t index = 0; index < batch.size; index++) {
+      const auto byte = static_cast<uint8_t>(index >> (input % 2 * 8));
+      batch.inputs[input].Set(index, LowestByte(spec) + byte);
+    }
+  }
+  return batch;
+}
+
+// Short and long rows around any centre, some partly masked, and a few with one special value.
+Batch RowBatch(const kiln_spec& spec, size_t number, Random& random) {
+  const double centres[] = {0, 0, 30, -1000, 1e6, -3e38};
+  const double spreads[] = {0, 0.01, 1, 4, 10, 25, 100};
+  const double centre = centres[random.Below(std::size(centres))];
+  const double spread = spreads[random.Below(std::size(spreads))];
+  Batch batch(spec, 1 + random.Below(number % 4 == 0 ? 5000 : 100));
+  Column& row = batch.inputs[0];
+  for (size_t index = 0; index < batch.size; index++) {
+    const bool masked = number % 3 == 1 && random.Below(2) == 0;
+    row.Set(index, masked ? -INFINITY : centre + random.Uniform(-spread, spread));
+  }
+  const std::vector<double> specials = SpecialValues(spec.input_type);
+  if (number % 5 == 4) row.Set(random.Below(batch.size), specials[number / 5 % specials.size()]);
   return batch;
 }
 
@@ -114,22 +131,20 @@ Batch QuantizedBatch(const kiln_spec& spec, size_t number, Random& random) {
 
 Batch TypicalBatch(const kiln_spec& spec, size_t size) {
   Random random(1);
-  const Type type = TypeOf(spec);
   const auto typical = [&](const kiln_spec_argument& argument) {
-    if (type == Type::kU8) return static_cast<double>(random.Below(256));
-    return RoundTo(type, random.Uniform(IntoDomain(argument, -8), IntoDomain(argument, 8)));
+    if (!std::isnan(argument.typical)) return argument.typical;
+    if (kiln_spec_is_byte(spec.input_type)) {
+      return LowestByte(spec) + static_cast<double>(random.Below(256));
+    }
+    return RoundTo(spec.input_type,
+                   random.Uniform(IntoDomain(argument, -8), IntoDomain(argument, 8)));
   };
   Batch batch(spec, size);
   for (size_t input = 0; input < spec.inputs; input++) {
     for (size_t i = 0; i < size; i++) batch.inputs[input].Set(i, typical(spec.arguments[input]));
   }
   for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
-    const kiln_spec_argument& argument = spec.arguments[spec.inputs + scalar];
-    double value = type == Type::kU8 ? 120 : typical(argument);
-    if (EndsWith(argument.name, "scale")) value = 0.0071f;
-    if (EndsWith(argument.name, "_min")) value = type == Type::kU8 ? 1 : -6;
-    if (EndsWith(argument.name, "_max")) value = type == Type::kU8 ? 254 : 6;
-    batch.scalars[scalar] = value;
+    batch.scalars[scalar] = typical(spec.arguments[spec.inputs + scalar]);
   }
   return batch;
 }
@@ -139,9 +154,18 @@ std::vector<Batch> SearchingBatches(const kiln_spec& spec, size_t count) {
   const size_t float_batches = spec.scalars > 0 ? 56 : 4;
   std::vector<Batch> batches;
   for (size_t made = 0; made < count; made += batches.back().size) {
-    batches.push_back(TypeOf(spec) == Type::kU8
-                          ? QuantizedBatch(spec, batches.size(), random)
-                          : FloatBatch(spec, count / float_batches + 1, batches.size(), random));
+    const size_t number = batches.size();
+    if (spec.expect_row != nullptr) {
+      batches.push_back(RowBatch(spec, number, random));
+    } else if (kiln_spec_is_byte(spec.input_type)) {
+      batches.push_back(ByteBatch(spec));
+    } else {
+      batches.push_back(FloatBatch(spec, count / float_batches + 1, number, random));
+    }
+    for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
+      batches.back().scalars[scalar] = IntoDomain(spec.arguments[spec.inputs + scalar],
+                                                  SearchingScalar(spec, scalar, number, random));
+    }
   }
   return batches;
 }

@@ -92,7 +92,7 @@ class Worker {
 
  private:
   void Check(Findings& found) const {
-    const bool in_ulp = found.kernel->error_unit == KILN_UNIT_ULP;
+    const kiln_unit unit = found.kernel->error_unit;
     for (size_t i = 0; i < kBlock; i++) {
       const double actual = y_[i];
       const double truth = rounded_[i];
@@ -100,14 +100,15 @@ class Worker {
       // Most f32 results are plainly no record: correctly rounded, or better than their bin's
       // worst.
       double& bin = found.bins[BinOf(static_cast<float>(x_[i]))];
-      const double least_unit = in_ulp ? std::abs(truth) * 0x1p-24 : 1;
+      double least_unit = unit == KILN_UNIT_ULP ? std::abs(truth) * 0x1p-24 : 1;
+      if (unit == KILN_UNIT_RELATIVE) least_unit = kiln_spec_magnitude(&spec_, x_[i], truth);
       if (sizeof(T) == 4 &&
           (actual == static_cast<T>(truth) || (std::isnan(actual) && std::isnan(truth)) ||
            (std::abs(actual - truth) < bin * least_unit && std::abs(truth) < 1e38))) {
         continue;
       }
       const double input = x_[i];
-      const double error = Expected(TypeOf(spec_), truths_[i], &input, 1)
+      const double error = Expected(spec_, truths_[i], &input)
                                .ErrorOf(actual, *found.kernel, FlushesSubnormals(*found.kernel));
       if (std::isinf(error)) {
         found.wrong_specials++;
@@ -185,9 +186,9 @@ int main(int argc, char** argv) {
   for (const kiln_spec* const* each = kiln_specs; *each != nullptr && argc >= 2; each++) {
     const kiln_spec& spec = **each;
     if (std::string_view(spec.op) != argv[1] || spec.inputs + spec.scalars != 1) continue;
-    if (argc > 3 || stride == 0 || stride > 1 << 20) break;
-    const bool passed = spec.element_size == 4 ? kiln::sweep::Sweep<float>(spec, stride)
-                                               : kiln::sweep::Sweep<double>(spec, stride);
+    if (spec.expect == nullptr || argc > 3 || stride == 0 || stride > 1 << 20) break;
+    const bool passed = spec.input_type == KILN_SPEC_F32 ? kiln::sweep::Sweep<float>(spec, stride)
+                                                         : kiln::sweep::Sweep<double>(spec, stride);
     return passed ? 0 : 1;
   }
   std::fprintf(stderr, "usage: sweep OP [STRIDE], where OP has one argument, such as f32-vexp\n");

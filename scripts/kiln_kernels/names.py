@@ -1,0 +1,59 @@
+"""How families and their variants are named, whatever their shape."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from .elements import Element
+from .isa import Isa
+
+OP_NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    name: str
+
+    @property
+    def identifier(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def symbol(self) -> str:
+        return f"kiln_{self.identifier}"
+
+
+class _Family(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def symbol(self) -> str: ...
+    @property
+    def element(self) -> Element: ...
+
+
+F = TypeVar("F", bound=_Family)
+
+
+@dataclass(frozen=True, eq=False)
+class VariantOf(ABC, Generic[F]):
+    family: F
+    isa: Isa
+
+    @property
+    @abstractmethod
+    def suffix(self) -> str:
+        """The ISA and the tile, such as avx_x16."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.family.symbol}_ukernel__{self.suffix}"
+
+    @property
+    def file(self) -> str:
+        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
+
+    @property
+    def approx_when(self) -> str:
+        return self.isa.approx_when if self.family.element.output.is_float else ""

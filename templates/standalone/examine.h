@@ -1,0 +1,135 @@
+// What `kiln test` adds to the self-test: a search of each domain, and guard pages. It needs POSIX.
+#ifndef KILN_STANDALONE_EXAMINE_H_
+#define KILN_STANDALONE_EXAMINE_H_
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check.h"
+
+// The domain's ends, zeros, NaN, every magnitude, and the ranges where functions bend.
+static double kiln_draw_anywhere(const kiln_spec* spec, size_t argument, uint32_t* seed) {
+  const kiln_spec_argument* domain = &spec->arguments[argument];
+  const int pick = (int)(16 * kiln_random(seed));
+  const double share = kiln_random(seed);
+  const double sign = kiln_random(seed) < 0.5 ? -1 : 1;
+  const double specials[] = {0, 1, INFINITY, argument < spec->inputs ? NAN : 0.5};
+  const int widest = spec->input_type == KILN_SPEC_F32 ? 120 : 1000;
+  double value = domain->lowest + share * (domain->highest - domain->lowest);
+  if (!isfinite(value) || pick < 8) value = sign * share * (pick < 6 ? 1 : 100);
+  if (pick < 4) value = sign * ldexp(1 + share, (int)(kiln_random(seed) * 2 * widest) - widest);
+  if (pick == 0) value = sign * specials[(int)(4 * share)];
+  // One NaN would be all that a row shows.
+  const int spoils_row = spec->expect_row != NULL && !(value < 100);
+  if (pick >= 12 || spoils_row || domain->role != KILN_ROLE_ELEMENT ||
+      kiln_spec_is_byte(spec->input_type)) {
+    return kiln_draw(spec, argument, seed);
+  }
+  if (value < domain->lowest) value = domain->lowest;
+  if (value > domain->highest) value = domain->highest;
+  return kiln_as_input(spec, value);
+}
+
+static const char* kiln_search(const kiln_subject* subject) {
+  kiln_trial trial;
+  kiln_trial_init(&trial, subject->spec, KILN_CHECKED_SIZE);
+  const char* failure = NULL;
+  for (uint32_t round = 0; round < 100 && failure == NULL; round++) {
+    kiln_trial_fill(&trial, KILN_CHECKED_SIZE, kiln_draw_anywhere, round * UINT32_C(2654435761));
+    kiln_trial_run(&trial, subject->function, KILN_CHECKED_SIZE, 1);
+    failure = kiln_judge(subject, &trial, KILN_CHECKED_SIZE);
+  }
+  free(trial.memory);
+  return failure;
+}
+
+// A multiple of any page size, and room for the longest buffer.
+enum { KILN_GUARDED_BYTES = 1 << 16 };
+
+// Memory between two inaccessible stretches. It lasts as long as the process.
+static char* kiln_guarded_memory(void) {
+  char* start = (char*)mmap(NULL, (size_t)3 * KILN_GUARDED_BYTES, PROT_NONE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED ||
+      mprotect(start + KILN_GUARDED_BYTES, KILN_GUARDED_BYTES, PROT_READ | PROT_WRITE) != 0) {
+    perror("guard pages");
+    exit(2);
+  }
+  return start + KILN_GUARDED_BYTES;
+}
+
+// Whether a call with every buffer against a guard repeats `whole`. Input `shared`, if there is
+// one, is also the first output.
+static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial* whole,
+                                  char* const* memory, size_t n, int at_end, size_t shared) {
+  const kiln_spec* spec = subject->spec;
+  const size_t input_bytes = n * kiln_spec_size(spec->input_type);
+  const size_t output_bytes = n * kiln_spec_size(spec->output_type);
+  kiln_trial placed = *whole;
+  for (size_t i = 0; i < spec->outputs; i++) {
+    char* output = memory[spec->inputs + i] + (at_end ? KILN_GUARDED_BYTES - output_bytes : 0);
+    placed.outputs[i] = memset(output, 0xA5, output_bytes);
+  }
+  for (size_t i = 0; i < spec->inputs; i++) {
+    void* input = memory[i] + (at_end ? KILN_GUARDED_BYTES - input_bytes : 0);
+    placed.inputs[i] =
+        memcpy(i == shared ? placed.outputs[0] : input, whole->inputs[i], input_bytes);
+  }
+  kiln_trial_run(&placed, subject->function, n, 1);
+  for (size_t i = 0; i < spec->outputs; i++) {
+    if (memcmp(placed.outputs[i], whole->outputs[i], output_bytes) != 0) return 0;
+  }
+  return 1;
+}
+
+static const char* kiln_check_at_guards(const kiln_subject* subject) {
+  const kiln_spec* spec = subject->spec;
+  char* memory[2 * KILN_SPEC_MAX_OPERANDS] = {NULL};
+  for (size_t i = 0; i < spec->inputs + spec->outputs; i++) memory[i] = kiln_guarded_memory();
+  kiln_trial whole;
+  kiln_trial_init(&whole, spec, KILN_CHECKED_SIZE);
+  kiln_trial_run(&whole, subject->function, KILN_CHECKED_SIZE, 1);
+  const size_t first_shared = spec->input_type == spec->output_type ? 0 : spec->inputs;
+  const char* failure = NULL;
+  for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n = kiln_next_size(n)) {
+    failure = kiln_expect_size(subject, &whole, n);
+    for (size_t shared = first_shared; shared <= spec->inputs; shared++) {
+      if (!kiln_repeats_at_guards(subject, &whole, memory, n, 0, shared) ||
+          !kiln_repeats_at_guards(subject, &whole, memory, n, 1, shared)) {
+        failure = "it gives other results against a guard page, or in place";
+      }
+    }
+  }
+  free(whole.memory);
+  return failure;
+}
+
+// Prints the verdict, and returns whether it is good. A child process takes any fault.
+static int kiln_examine(const kiln_subject* subject) {
+  fflush(stdout);
+  const pid_t child = fork();
+  if (child == 0) {
+    const char* const units[] = {"ULP", "absolute", "relative"};
+    const char* failure = kiln_check(subject);
+    if (failure == NULL) failure = kiln_search(subject);
+    if (failure == NULL) failure = kiln_check_at_guards(subject);
+    if (failure != NULL) printf("FAILED   %s: %s\n", subject->name, failure);
+    if (failure == NULL)
+      printf("ok       %s: worst error %.3g %s\n", subject->name, kiln_worst_error,
+             units[subject->error_unit]);
+    exit(failure != NULL);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child) {
+    perror("running a kernel");
+    exit(2);
+  }
+  if (WIFSIGNALED(status)) {
+    printf("FAILED   %s: it crashed with signal %d, as an access outside a buffer does\n",
+           subject->name, WTERMSIG(status));
+  }
+  return status == 0;
+}
+
+#endif  // KILN_STANDALONE_EXAMINE_H_
