@@ -173,7 +173,8 @@ KILN_API kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_ukernel__rvv_x2v;
 
 // ---- f32-vclamp
 
-// y = min(max(x, low), high). The limits may be infinite. NaN stays, and -0 gives +0.
+// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
+// them keeps its bits, -0 too.
 // Exact.
 KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, float* y);
 
@@ -743,7 +744,8 @@ KILN_API kiln_f64_videntity_ukernel kiln_f64_videntity_ukernel__rvv_x2v;
 
 // ---- f64-vclamp
 
-// y = min(max(x, low), high). The limits may be infinite. NaN stays, and -0 gives +0.
+// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
+// them keeps its bits, -0 too.
 // Exact.
 KILN_API void kiln_f64_vclamp(size_t n, const double* x, double low, double high, double* y);
 

@@ -31,6 +31,9 @@ static const kiln_spec_argument f32_vclamp_arguments[] = {
 
 static const kiln_spec_example f32_vclamp_examples[] = {
     {{7.0, 0.0, 6.0}, {6.0}, 0.0},
+    {{-0.0, 0.0, 6.0}, {-0.0}, 0.0},
+    {{-3.0, 0.0, 6.0}, {0.0}, 0.0},
+    {{1.0, NAN, 6.0}, {NAN}, 0.0},
     {{-INFINITY, -1.0, INFINITY}, {-1.0}, 0.0},
     {{NAN, 0.0, 6.0}, {NAN}, 0.0},
 };
@@ -50,7 +53,7 @@ const kiln_spec kiln_f32_vclamp_spec = {
     .absolute_below = -INFINITY,
     .odd = 0,
     .examples = f32_vclamp_examples,
-    .example_count = 3,
+    .example_count = 6,
     .direct = (kiln_function)kiln_f32_vclamp,
     .prepare = f32_vclamp_prepare,
     .run = f32_vclamp_run,

@@ -2,6 +2,6 @@
 
 double f32_vclamp_reference(double x, double low, double high) {
   if (isnan(x) || isnan(low) || isnan(high)) return NAN;
-  const double y = fmin(fmax(x, low), high);
-  return y == 0 ? 0 : y;
+  const double raised = x < low ? low : x;
+  return raised > high ? high + 0 : raised;
 }
