@@ -3,11 +3,13 @@
 //
 // The specs of every op, for programs that survey the whole library.
 #define KILN_ALL_SPECS
+#include "f32-softmax/f32-softmax-spec.c"
 #include "f32-vadd/f32-vadd-spec.c"
 #include "f32-vaddbias/f32-vaddbias-spec.c"
 #include "f32-vaddrelu/f32-vaddrelu-spec.c"
 #include "f32-vclamp/f32-vclamp-spec.c"
 #include "f32-vexp/f32-vexp-spec.c"
+#include "f32-vgelu/f32-vgelu-spec.c"
 #include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
 #include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
@@ -15,6 +17,7 @@
 #include "f32-vscal/f32-vscal-spec.c"
 #include "f32-vsigmoid/f32-vsigmoid-spec.c"
 #include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
+#include "f32-vsilu/f32-vsilu-spec.c"
 #include "f32-vtanh/f32-vtanh-spec.c"
 #include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
 #include "lstm/lstm-spec.c"
@@ -32,14 +35,23 @@
 #include "f64-vexp/f64-vexp-spec.c"
 #include "f64-vscal/f64-vscal-spec.c"
 #include "gru/gru-spec.c"
+#include "qs8-dequantize/qs8-dequantize-spec.c"
+#include "qs8-quantize/qs8-quantize-spec.c"
+#include "qs8-vmul/qs8-vmul-spec.c"
+#include "qu8-dequantize/qu8-dequantize-spec.c"
+#include "qu8-quantize/qu8-quantize-spec.c"
+#include "qu8-vadd/qu8-vadd-spec.c"
 #include "qu8-vmul/qu8-vmul-spec.c"
+#include "qu8-vmulc/qu8-vmulc-spec.c"
 
 const kiln_spec* const kiln_specs[] = {
+    &kiln_f32_softmax_spec,
     &kiln_f32_vadd_spec,
     &kiln_f32_vaddbias_spec,
     &kiln_f32_vaddrelu_spec,
     &kiln_f32_vclamp_spec,
     &kiln_f32_vexp_spec,
+    &kiln_f32_vgelu_spec,
     &kiln_f32_vhardsigmoid_spec,
     &kiln_f32_videntity_spec,
     &kiln_f32_vmul_spec,
@@ -47,6 +59,7 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vscal_spec,
     &kiln_f32_vsigmoid_spec,
     &kiln_f32_vsigmoid_fast_spec,
+    &kiln_f32_vsilu_spec,
     &kiln_f32_vtanh_spec,
     &kiln_f32_vtanh_fast_spec,
     &kiln_f32_lstm_cell_spec,
@@ -70,7 +83,16 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_gru_reset_fast_spec,
     &kiln_f32_gru_update_spec,
     &kiln_f32_gru_update_fast_spec,
+    &kiln_qs8_dequantize_spec,
+    &kiln_qs8_quantize_spec,
+    &kiln_qs8_vmul_fp32_spec,
+    &kiln_qs8_vmul_rndnu_spec,
+    &kiln_qu8_dequantize_spec,
+    &kiln_qu8_quantize_spec,
+    &kiln_qu8_vadd_spec,
     &kiln_qu8_vmul_fp32_spec,
     &kiln_qu8_vmul_rndnu_spec,
+    &kiln_qu8_vmulc_fp32_spec,
+    &kiln_qu8_vmulc_rndnu_spec,
     NULL,
 };

@@ -6,11 +6,13 @@
 #include "../src/runtime/dispatch.h"
 
 extern kiln_family kiln_f32_gemm_family;
+extern kiln_family kiln_f32_softmax_family;
 extern kiln_family kiln_f32_vadd_family;
 extern kiln_family kiln_f32_vaddbias_family;
 extern kiln_family kiln_f32_vaddrelu_family;
 extern kiln_family kiln_f32_vclamp_family;
 extern kiln_family kiln_f32_vexp_family;
+extern kiln_family kiln_f32_vgelu_family;
 extern kiln_family kiln_f32_vhardsigmoid_family;
 extern kiln_family kiln_f32_videntity_family;
 extern kiln_family kiln_f32_vmul_family;
@@ -18,6 +20,7 @@ extern kiln_family kiln_f32_vrelu_family;
 extern kiln_family kiln_f32_vscal_family;
 extern kiln_family kiln_f32_vsigmoid_family;
 extern kiln_family kiln_f32_vsigmoid_fast_family;
+extern kiln_family kiln_f32_vsilu_family;
 extern kiln_family kiln_f32_vtanh_family;
 extern kiln_family kiln_f32_vtanh_fast_family;
 extern kiln_family kiln_f32_lstm_cell_family;
@@ -42,16 +45,27 @@ extern kiln_family kiln_f32_gru_reset_fast_family;
 extern kiln_family kiln_f32_gru_update_family;
 extern kiln_family kiln_f32_gru_update_fast_family;
 extern kiln_family kiln_i8_gemm_family;
+extern kiln_family kiln_qs8_dequantize_family;
+extern kiln_family kiln_qs8_quantize_family;
+extern kiln_family kiln_qs8_vmul_fp32_family;
+extern kiln_family kiln_qs8_vmul_rndnu_family;
+extern kiln_family kiln_qu8_dequantize_family;
+extern kiln_family kiln_qu8_quantize_family;
+extern kiln_family kiln_qu8_vadd_family;
 extern kiln_family kiln_qu8_vmul_fp32_family;
 extern kiln_family kiln_qu8_vmul_rndnu_family;
+extern kiln_family kiln_qu8_vmulc_fp32_family;
+extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
 #define KILN_ALL_FAMILIES \
   &kiln_f32_gemm_family, \
+  &kiln_f32_softmax_family, \
   &kiln_f32_vadd_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
   &kiln_f32_vclamp_family, \
   &kiln_f32_vexp_family, \
+  &kiln_f32_vgelu_family, \
   &kiln_f32_vhardsigmoid_family, \
   &kiln_f32_videntity_family, \
   &kiln_f32_vmul_family, \
@@ -59,6 +73,7 @@ extern kiln_family kiln_qu8_vmul_rndnu_family;
   &kiln_f32_vscal_family, \
   &kiln_f32_vsigmoid_family, \
   &kiln_f32_vsigmoid_fast_family, \
+  &kiln_f32_vsilu_family, \
   &kiln_f32_vtanh_family, \
   &kiln_f32_vtanh_fast_family, \
   &kiln_f32_lstm_cell_family, \
@@ -83,7 +98,16 @@ extern kiln_family kiln_qu8_vmul_rndnu_family;
   &kiln_f32_gru_update_family, \
   &kiln_f32_gru_update_fast_family, \
   &kiln_i8_gemm_family, \
+  &kiln_qs8_dequantize_family, \
+  &kiln_qs8_quantize_family, \
+  &kiln_qs8_vmul_fp32_family, \
+  &kiln_qs8_vmul_rndnu_family, \
+  &kiln_qu8_dequantize_family, \
+  &kiln_qu8_quantize_family, \
+  &kiln_qu8_vadd_family, \
   &kiln_qu8_vmul_fp32_family, \
-  &kiln_qu8_vmul_rndnu_family
+  &kiln_qu8_vmul_rndnu_family, \
+  &kiln_qu8_vmulc_fp32_family, \
+  &kiln_qu8_vmulc_rndnu_family
 
 #endif  // KILN_FAMILIES_H_

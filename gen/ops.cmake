@@ -3,11 +3,13 @@
 set(KILN_OP_SOURCES
   gen/gemm/gemm-unity.c
   gen/f32-gemm/f32-gemm-unity.c
+  gen/f32-softmax/f32-softmax-unity.c
   gen/f32-vadd/f32-vadd-unity.c
   gen/f32-vaddbias/f32-vaddbias-unity.c
   gen/f32-vaddrelu/f32-vaddrelu-unity.c
   gen/f32-vclamp/f32-vclamp-unity.c
   gen/f32-vexp/f32-vexp-unity.c
+  gen/f32-vgelu/f32-vgelu-unity.c
   gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
   gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vmul/f32-vmul-unity.c
@@ -15,6 +17,7 @@ set(KILN_OP_SOURCES
   gen/f32-vscal/f32-vscal-unity.c
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
   gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
+  gen/f32-vsilu/f32-vsilu-unity.c
   gen/f32-vtanh/f32-vtanh-unity.c
   gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
   gen/lstm/lstm-unity.c
@@ -36,5 +39,12 @@ set(KILN_OP_SOURCES
   gen/gru-layer/gru-layer-unity.c
   gen/i8-gemm/i8-gemm-unity.c
   gen/lstm-layer/lstm-layer-unity.c
+  gen/qs8-dequantize/qs8-dequantize-unity.c
+  gen/qs8-quantize/qs8-quantize-unity.c
+  gen/qs8-vmul/qs8-vmul-unity.c
+  gen/qu8-dequantize/qu8-dequantize-unity.c
+  gen/qu8-quantize/qu8-quantize-unity.c
+  gen/qu8-vadd/qu8-vadd-unity.c
   gen/qu8-vmul/qu8-vmul-unity.c
+  gen/qu8-vmulc/qu8-vmulc-unity.c
 )

@@ -93,6 +93,27 @@ KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, c
                                           const float* y, float* out,
                                           const kiln_f32_gemm_options* options);
 
+// ---- f32-softmax
+
+// y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
+// or +inf, or with only -inf, gives NaN throughout. The sum has one order at every vector width.
+// Relative error at most 1e-05, plus 1e-09 absolute.
+KILN_API void kiln_f32_softmax(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_softmax_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_softmax_ukernel* kiln_f32_softmax_ukernel_fn;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__scalar_x4;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__sse2_x16;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__avx_x32;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__avx2_x32;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__avx512_x64;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__neon_x16;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__neonfma_x16;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__sve_x2v;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__wasmrelaxed_x16;
+KILN_API kiln_f32_softmax_ukernel kiln_f32_softmax_ukernel__rvv_x1v;
+
 // ---- f32-vadd
 
 // y = a + b.
@@ -229,6 +250,26 @@ KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x8;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x2v;
 KILN_API kiln_f32_vexp_ukernel kiln_f32_vexp_ukernel__rvv_x1v;
+
+// ---- f32-vgelu
+
+// y = x * (1 + erf(x / sqrt(2))) / 2: GELU itself, not its tanh approximation.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vgelu(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vgelu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vgelu_ukernel* kiln_f32_vgelu_ukernel_fn;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__scalar_x4;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__sse2_x16;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__avx_x48;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__avx2_x48;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__avx512_x64;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__neon_x16;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__neonfma_x16;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__sve_x2v;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__wasmrelaxed_x16;
+KILN_API kiln_f32_vgelu_ukernel kiln_f32_vgelu_ukernel__rvv_x1v;
 
 // ---- f32-vhardsigmoid
 
@@ -424,6 +465,26 @@ KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmrela
 KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__wasmrelaxed_x16;
 KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__rvv_x2v;
 KILN_API kiln_f32_vsigmoid_fast_ukernel kiln_f32_vsigmoid_fast_ukernel__rvv_x1v;
+
+// ---- f32-vsilu
+
+// y = x * sigmoid(x), also known as swish.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vsilu(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsilu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsilu_ukernel* kiln_f32_vsilu_ukernel_fn;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__scalar_x4;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__sse2_x16;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__avx_x48;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__avx2_x32;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__avx512_x64;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__neon_x16;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__neonfma_x16;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__sve_x2v;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__wasmsimd_x16;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__wasmrelaxed_x16;
+KILN_API kiln_f32_vsilu_ukernel kiln_f32_vsilu_ukernel__rvv_x1v;
 
 // ---- f32-vtanh
 
@@ -1284,6 +1345,240 @@ KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, c
                                               float* h, float* c,
                                               const kiln_rnn_run_options* options);
 
+// ---- qs8-dequantize
+
+// Fill it with kiln_qs8_dequantize_params_init. It suits every variant on every ISA.
+typedef struct kiln_qs8_dequantize_params {
+  float private_scale;
+  int8_t private_zero_point;
+  uint8_t private_reserved[59];
+} kiln_qs8_dequantize_params;
+
+// `scale` is any finite number above zero.
+KILN_API kiln_status kiln_qs8_dequantize_params_init(kiln_qs8_dequantize_params* params,
+                                                     float scale, int8_t zero_point);
+
+// ONNX's DequantizeLinear: y = (x - zero_point) * scale.
+// Correctly rounded. The buffers must not overlap.
+KILN_API void kiln_qs8_dequantize(size_t n, const int8_t* x, float* y,
+    const kiln_qs8_dequantize_params* params);
+
+typedef void kiln_qs8_dequantize_ukernel(size_t n, const int8_t* x, float* y,
+    const kiln_qs8_dequantize_params* params);
+typedef kiln_qs8_dequantize_ukernel* kiln_qs8_dequantize_ukernel_fn;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__scalar_x4;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__sse2_x16;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__sse41_x16;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__avx2_x32;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__avx512_x64;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__neon_x16;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__sve_x4v;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__wasmsimd_x16;
+KILN_API kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_ukernel__rvv_x2v;
+
+// ---- qs8-quantize
+
+// Fill it with kiln_qs8_quantize_params_init. It suits every variant on every ISA.
+typedef struct kiln_qs8_quantize_params {
+  float private_scale;
+  float private_reciprocal_high;
+  float private_reciprocal_low;
+  int32_t private_divides;
+  int8_t private_zero_point;
+  uint8_t private_reserved[47];
+} kiln_qs8_quantize_params;
+
+// `scale` is any finite number above zero.
+KILN_API kiln_status kiln_qs8_quantize_params_init(kiln_qs8_quantize_params* params, float scale,
+                                                   int8_t zero_point);
+
+// ONNX's QuantizeLinear: y = clamp(round(x / scale) + zero_point, -128, 127), with an f32 division
+// and ties to even. NaN gives -128.
+// Exact. The buffers must not overlap.
+KILN_API void kiln_qs8_quantize(size_t n, const float* x, int8_t* y,
+    const kiln_qs8_quantize_params* params);
+
+typedef void kiln_qs8_quantize_ukernel(size_t n, const float* x, int8_t* y,
+    const kiln_qs8_quantize_params* params);
+typedef kiln_qs8_quantize_ukernel* kiln_qs8_quantize_ukernel_fn;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__scalar_x4;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__sse2_x32;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__avx2_x64;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__avx512_x64;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__neon_x32;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__neonv8_x32;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__neonfma_x32;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__sve_x4v;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__wasmsimd_x16;
+KILN_API kiln_qs8_quantize_ukernel kiln_qs8_quantize_ukernel__rvv_x2v;
+
+// ---- qs8-vmul
+
+// Fill it with kiln_qs8_vmul_params_init. It suits every variant on every ISA.
+typedef struct kiln_qs8_vmul_params {
+  float private_scale;
+  int32_t private_multiplier;
+  int32_t private_shift;
+  int8_t private_a_zero_point;
+  int8_t private_b_zero_point;
+  int8_t private_y_zero_point;
+  int8_t private_y_min;
+  int8_t private_y_max;
+  uint8_t private_rounding;
+  uint8_t private_reserved[46];
+} kiln_qs8_vmul_params;
+
+// `scale` is a_scale * b_scale / y_scale: any finite number above zero.
+KILN_API kiln_status kiln_qs8_vmul_params_init(kiln_qs8_vmul_params* params, int8_t a_zero_point,
+                                               int8_t b_zero_point, int8_t y_zero_point,
+                                               float scale, int8_t y_min, int8_t y_max,
+                                               kiln_rounding rounding);
+
+// kiln_qu8_vmul for signed bytes, with the same two roundings.
+KILN_API void kiln_qs8_vmul(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
+                            const kiln_qs8_vmul_params* params);
+
+// kiln_qs8_vmul with KILN_ROUND_FP32, whatever rounding `params` was made with.
+// Exact.
+typedef void kiln_qs8_vmul_fp32_ukernel(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
+    const kiln_qs8_vmul_params* params);
+typedef kiln_qs8_vmul_fp32_ukernel* kiln_qs8_vmul_fp32_ukernel_fn;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__scalar_x4;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__sse2_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__sse41_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__avx_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__avx2_mul16_ld256_x64;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__avx512_mul16_ld512_x64;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__neon_ld128_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__neonv8_ld128_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__sve_x2v;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qs8_vmul_fp32_ukernel kiln_qs8_vmul_fp32_ukernel__rvv_x1v;
+
+// kiln_qs8_vmul with KILN_ROUND_RNDNU, whatever rounding `params` was made with.
+// Exact.
+typedef void kiln_qs8_vmul_rndnu_ukernel(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
+    const kiln_qs8_vmul_params* params);
+typedef kiln_qs8_vmul_rndnu_ukernel* kiln_qs8_vmul_rndnu_ukernel_fn;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__scalar_x4;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__sse2_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__sse41_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__avx_mul16_ld128_x16;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__avx2_mul16_ld256_x32;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__avx512_mul16_ld512_x64;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__neon_ld128_x16;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__sve_x2v;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qs8_vmul_rndnu_ukernel kiln_qs8_vmul_rndnu_ukernel__rvv_x1v;
+
+// ---- qu8-dequantize
+
+// Fill it with kiln_qu8_dequantize_params_init. It suits every variant on every ISA.
+typedef struct kiln_qu8_dequantize_params {
+  float private_scale;
+  uint8_t private_zero_point;
+  uint8_t private_reserved[59];
+} kiln_qu8_dequantize_params;
+
+// `scale` is any finite number above zero.
+KILN_API kiln_status kiln_qu8_dequantize_params_init(kiln_qu8_dequantize_params* params,
+                                                     float scale, uint8_t zero_point);
+
+// ONNX's DequantizeLinear: y = (x - zero_point) * scale.
+// Correctly rounded. The buffers must not overlap.
+KILN_API void kiln_qu8_dequantize(size_t n, const uint8_t* x, float* y,
+    const kiln_qu8_dequantize_params* params);
+
+typedef void kiln_qu8_dequantize_ukernel(size_t n, const uint8_t* x, float* y,
+    const kiln_qu8_dequantize_params* params);
+typedef kiln_qu8_dequantize_ukernel* kiln_qu8_dequantize_ukernel_fn;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__scalar_x4;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__sse2_x16;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__sse41_x16;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__avx2_x32;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__avx512_x64;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__neon_x16;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__sve_x4v;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__wasmsimd_x16;
+KILN_API kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_ukernel__rvv_x2v;
+
+// ---- qu8-quantize
+
+// Fill it with kiln_qu8_quantize_params_init. It suits every variant on every ISA.
+typedef struct kiln_qu8_quantize_params {
+  float private_scale;
+  float private_reciprocal_high;
+  float private_reciprocal_low;
+  int32_t private_divides;
+  uint8_t private_zero_point;
+  uint8_t private_reserved[47];
+} kiln_qu8_quantize_params;
+
+// `scale` is any finite number above zero.
+KILN_API kiln_status kiln_qu8_quantize_params_init(kiln_qu8_quantize_params* params, float scale,
+                                                   uint8_t zero_point);
+
+// ONNX's QuantizeLinear: y = clamp(round(x / scale) + zero_point, 0, 255), with an f32 division
+// and ties to even. NaN gives 0.
+// Exact. The buffers must not overlap.
+KILN_API void kiln_qu8_quantize(size_t n, const float* x, uint8_t* y,
+    const kiln_qu8_quantize_params* params);
+
+typedef void kiln_qu8_quantize_ukernel(size_t n, const float* x, uint8_t* y,
+    const kiln_qu8_quantize_params* params);
+typedef kiln_qu8_quantize_ukernel* kiln_qu8_quantize_ukernel_fn;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__scalar_x4;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__sse2_x32;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__avx2_x64;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__avx512_x64;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__neon_x32;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__neonv8_x32;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__neonfma_x32;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__sve_x4v;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__wasmsimd_x16;
+KILN_API kiln_qu8_quantize_ukernel kiln_qu8_quantize_ukernel__rvv_x2v;
+
+// ---- qu8-vadd
+
+// Fill it with kiln_qu8_vadd_params_init. It suits every variant on every ISA.
+typedef struct kiln_qu8_vadd_params {
+  int32_t private_a_multiplier;
+  int32_t private_b_multiplier;
+  int32_t private_bias;
+  int32_t private_shift;
+  uint8_t private_y_zero_point;
+  uint8_t private_y_min;
+  uint8_t private_y_max;
+  uint8_t private_reserved[45];
+} kiln_qu8_vadd_params;
+
+// Scales are finite and above zero. The ratios a_scale / y_scale and b_scale / y_scale, taken in
+// double, are at most 8192. The shift s is the largest, up to 21, at which both ratios times 2^s
+// are at most 2^21. The multipliers are those products, rounded to nearest with ties up.
+KILN_API kiln_status kiln_qu8_vadd_params_init(kiln_qu8_vadd_params* params, uint8_t a_zero_point,
+                                               uint8_t b_zero_point, uint8_t y_zero_point,
+                                               float a_scale, float b_scale, float y_scale,
+                                               uint8_t y_min, uint8_t y_max);
+
+// y = clamp(floor(((a - za) * ma + (b - zb) * mb) / 2^s + 1/2) + zy, y_min, y_max), with the
+// multipliers and shift of kiln_qu8_vadd_params_init. That is within 1 of the sum in real numbers.
+// Exact.
+KILN_API void kiln_qu8_vadd(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
+    const kiln_qu8_vadd_params* params);
+
+typedef void kiln_qu8_vadd_ukernel(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
+    const kiln_qu8_vadd_params* params);
+typedef kiln_qu8_vadd_ukernel* kiln_qu8_vadd_ukernel_fn;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__scalar_x4;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__sse2_mul16_ld128_x16;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__avx_mul16_ld128_x16;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__avx2_mul16_ld256_x32;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__neon_ld128_x16;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__sve_x2v;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qu8_vadd_ukernel kiln_qu8_vadd_ukernel__rvv_x1v;
+
 // ---- qu8-vmul
 
 // Fill it with kiln_qu8_vmul_params_init. It suits every variant on every ISA.
@@ -1365,3 +1660,41 @@ KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__wasmsimd_mul32_ld64_x16;
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__rvv_x2v;
 KILN_API kiln_qu8_vmul_rndnu_ukernel kiln_qu8_vmul_rndnu_ukernel__rvv_x1v;
+
+// ---- qu8-vmulc
+
+// kiln_qu8_vmul with the same `b` for every element. It takes the same params.
+KILN_API void kiln_qu8_vmulc(size_t n, const uint8_t* a, uint8_t b, uint8_t* y,
+                             const kiln_qu8_vmul_params* params);
+
+// kiln_qu8_vmulc with KILN_ROUND_FP32, whatever rounding `params` was made with.
+// Exact.
+typedef void kiln_qu8_vmulc_fp32_ukernel(size_t n, const uint8_t* a, uint8_t b, uint8_t* y,
+    const kiln_qu8_vmul_params* params);
+typedef kiln_qu8_vmulc_fp32_ukernel* kiln_qu8_vmulc_fp32_ukernel_fn;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__scalar_x4;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__sse2_mul16_ld128_x16;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__avx_mul16_ld128_x16;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__avx2_mul16_ld256_x64;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__neon_ld128_x16;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__neonv8_ld128_x16;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__sve_x2v;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qu8_vmulc_fp32_ukernel kiln_qu8_vmulc_fp32_ukernel__rvv_x1v;
+
+// kiln_qu8_vmulc with KILN_ROUND_RNDNU, whatever rounding `params` was made with.
+// Exact.
+typedef void kiln_qu8_vmulc_rndnu_ukernel(size_t n, const uint8_t* a, uint8_t b, uint8_t* y,
+    const kiln_qu8_vmul_params* params);
+typedef kiln_qu8_vmulc_rndnu_ukernel* kiln_qu8_vmulc_rndnu_ukernel_fn;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__scalar_x4;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__sse2_mul16_ld128_x16;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__sse41_mul16_ld128_x16;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__avx_mul16_ld128_x16;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__avx2_mul16_ld256_x32;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__avx512_mul16_ld512_x64;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__neon_ld128_x16;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__sve_x2v;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__wasmsimd_mul32_ld64_x16;
+KILN_API kiln_qu8_vmulc_rndnu_ukernel kiln_qu8_vmulc_rndnu_ukernel__rvv_x1v;
