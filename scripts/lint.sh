@@ -37,12 +37,16 @@ tidy() {
     -I. -Iinclude -DKILN_HAVE_CPUINFO -DKILN_HAVE_PTHREADPOOL -DKILN_HAVE_THREADS "$@" 2>&1 |
     { grep -v ' generated\.$' || true; }
 }
-# The example needs a copy to include, and the standalone headers are only used from templates.
-scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored >/dev/null
-tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem build/vendored
+# Some programs need a copy to include, and the standalone headers are only used from templates.
+copy=$(mktemp -d)
+trap 'rm -r "$copy"' EXIT
+scripts/kiln new "$copy/f32-gate" >/dev/null
+scripts/kiln vendor "$copy/f32-gate" f32-v{sigmoid,mul,add} qu8-vmul f32-gemm --prefix my \
+  -o "$copy" >/dev/null
+tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem "$copy"
 tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 tidy templates/standalone/examine.h -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.
-checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 \
+checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 -isystem "$copy" \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

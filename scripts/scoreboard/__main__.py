@@ -37,19 +37,35 @@ def build(folder: Path, name: str, config: str = "") -> Path:
     return Path(shutil.copy(ROOT / "bazel-bin/bench/peers" / name, folder / f"{name}-{config}"))
 
 
+def build_gate(folder: Path) -> Path:
+    """As a user would: from `kiln new`, through a vendored copy."""
+    kiln, op, program = ROOT / "scripts/kiln", folder / "f32-gate", folder / "gate"
+    output_of(kiln, "new", op)
+    output_of(
+        kiln, "vendor", op, "f32-vsigmoid", "f32-vmul", "f32-vadd", "--prefix=my", "-o", folder
+    )
+    output_of("cc", "-O2", "-c", folder / "my.c", "-o", folder / "my.o")
+    sources = [ROOT / "bench/peers/gate.cc", folder / "my.o"]
+    output_of("c++", "-O2", "-std=c++17", "-I", ROOT, "-I", folder, *sources, "-o", program)
+    return program
+
+
 def race(*command: str | Path) -> list[Score]:
     return [Score.from_json(json.loads(line)) for line in output_of(*command).splitlines()]
 
 
 def run_races(folder: Path, rounds: int) -> list[Score]:
     write_models(folder)
-    vectors, gemm, layers = (build(folder, name) for name in ("vectors", "gemm", "layers"))
+    programs = [build(folder, "vectors"), build(folder, "operators"), build_gate(folder)]
+    programs.append(build(folder, "gemm"))
+    layers = build(folder, "layers")
     wasm = {config: build(folder, "wasm", config) for config in ("wasm", "wasm-scalar")}
     library = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
     results = []
     for number in range(rounds):
         print(f"Round {number + 1} of {rounds}", file=sys.stderr)
-        scores = race(vectors) + race(gemm) + race(layers, library, folder)
+        scores = [score for program in programs for score in race(program)]
+        scores += race(layers, library, folder)
         simd, scalar = (race(ROOT / "toolchain/run", *build) for build in wasm.items())
         for ours, theirs in zip(simd, scalar, strict=True):
             ours.entrants += theirs.entrants

@@ -9,7 +9,14 @@ from kiln_kernels.pages import markdown_table
 from .results import LIMITS, Score
 
 # Races against other libraries. Of the many sizes of arithmetic, the chart shows one.
-_CHARTED = ("Activations", "Quantized", "Arithmetic", "Matrix products", "Recurrent layers")
+_CHARTED = (
+    "Activations",
+    "Quantized",
+    "Arithmetic",
+    "Runtime ops",
+    "Matrix products",
+    "Recurrent layers",
+)
 
 
 def _duration(ns: float) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+ONNX_CASES = Path("/usr/share/libonnx-testdata/data/node")
 
 
 @pytest.fixture(scope="session")

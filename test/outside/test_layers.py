@@ -3,16 +3,14 @@
 import json
 import struct
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from conftest import ONNX_CASES, ROOT
 from onnx import helper, numpy_helper
 
-ROOT = Path(__file__).resolve().parents[2]
-ONNX_CASES = Path("/usr/share/libonnx-testdata/data/node")
 PYTORCH, ONNX = 0, 2
 BATCH_FIRST, DIRECTION_MAJOR = 0x100, 0x200
 DIRECTIONS = ["forward", "reverse", "bidirectional"]

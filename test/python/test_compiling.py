@@ -85,6 +85,24 @@ def test_the_library_builds_freestanding_for_cortex_m(tmp_path, target):
     assert {s for s in symbols if not s.startswith(("kiln_", "__aeabi_", "mem"))} == set()
 
 
+def test_clang_keeps_scalar_kernels_out_of_32_bit_neon():
+    """NEON would flush subnormals there, and so change the bits of class plain."""
+    target = ["--target=arm-linux-gnueabihf", "-march=armv8-a", "-mfpu=neon-fp-armv8"]
+    for op in ["f32-vmul", "f32-gemm", "f32-softmax", "qu8-dequantize", "lstm"]:
+        assembly = run("clang-19", *target, "-O2", "-S", "-o-", unity(op)).stdout
+        functions = re.findall(r"(?ms)^(\w+):(.*?)\.fnend", assembly)
+        with_neon = [name for name, code in functions if re.search(r"\.f32\t[dq]", code)]
+        assert with_neon
+        assert [name for name in with_neon if "scalar" in name] == []
+
+
+def test_a_lone_variant_brings_the_params_that_it_borrows(tmp_path, kiln):
+    variant = "kiln_qu8_vmulc_fp32_ukernel__scalar_x4"
+    assert kiln("vendor", variant, "--selftest", "-o", tmp_path)[0] == 0
+    run("cc", *STRICT, "kiln.c", "kiln_selftest.c", "-lm", cwd=tmp_path)
+    assert "1 passed, 0 failed" in run(tmp_path / "a.out").stdout
+
+
 def test_an_old_compiler_leaves_out_what_it_lacks(tmp_path):
     run("riscv64-linux-gnu-gcc", "-march=rv64gcv", *STRICT, "-c", unity("f32-vexp"), cwd=tmp_path)
     symbols = run("llvm-nm-19", "-j", tmp_path / "f32-vexp-unity.o").stdout

@@ -36,17 +36,40 @@ def wheel(repository, tmp_path_factory):
     return dist / f"kiln_kernels-{__version__}-py3-none-any.whl"
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_kiln_vendors_what_a_checkout_does(origin, wheel, repository, tmp_path, kiln):
+def install(source, tmp_path):
+    """Returns a function that runs the installed command in `tmp_path`."""
     # The system's pip, Jinja2 and hatchling stand in for downloads.
     run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "venv")
     pip = [tmp_path / "venv/bin/python", "-m", "pip", "install", "--no-index", "--no-cache-dir"]
-    source = wheel if origin == "wheel" else f"git+{repository.as_uri()}"
     run(*pip, "--no-build-isolation", source, env=ISOLATED)
 
     def installed(*arguments, **options):
         return run(tmp_path / "venv/bin/kiln", *arguments, cwd=tmp_path, env=ISOLATED, **options)
 
+    return installed
+
+
+def test_the_worked_example_goes_from_new_to_vendored(wheel, tmp_path):
+    installed = install(wheel, tmp_path)
+    installed("new", "f32-gate")
+    assert "ok       kiln_f32_gate_ukernel__sse2" in installed("test", "f32-gate").stdout
+    installed("tune", "f32-gate")
+    tuning = ["--tuning", "kiln-tuning.toml"]
+    installed("vendor", "f32-gate", *tuning, "--prefix", "my", "--selftest", "-o", "copy")
+    run("cc", "copy/my.c", "copy/my_selftest.c", "-lm", cwd=tmp_path)
+    assert "ok       f32-gate" in run(tmp_path / "a.out").stdout
+    (tmp_path / "main.c").write_text(
+        '#include "copy/my.h"\n'
+        "int main(void) { float a = 4, b = 0, c = 3, y; my_f32_gate(1, &a, &b, &c, &y);"
+        " return y != 5; }"
+    )
+    run("cc", "main.c", "copy/my.c", cwd=tmp_path)
+    run(tmp_path / "a.out")
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_kiln_vendors_what_a_checkout_does(origin, wheel, repository, tmp_path, kiln):
+    installed = install(wheel if origin == "wheel" else f"git+{repository.as_uri()}", tmp_path)
     assert installed("--version").stdout == f"kiln {__version__}\n"
     assert installed("list").stdout == kiln("list")[1]
     assert "is not a checkout of Kiln" in installed("generate", check=False).stderr

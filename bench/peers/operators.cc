@@ -1,0 +1,240 @@
+// Races the ops of an inference runtime against XNNPACK's operators and oneDNN's primitives.
+
+#include <oneapi/dnnl/dnnl.hpp>
+#include <unordered_map>
+
+#include "bench/peers/buffers.h"
+#include "bench/peers/score.h"
+#include "bench/peers/xnn.h"
+
+// From libgomp, whose header Clang does not find.
+extern "C" void omp_set_num_threads(int count);
+
+namespace kiln::bench {
+namespace {
+
+using Algorithm = dnnl::algorithm;
+using Run = std::function<void()>;
+
+constexpr auto kInference = dnnl::prop_kind::forward_inference;
+constexpr char kSection[] = "Runtime ops";
+
+const dnnl::engine& Engine() {
+  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  return engine;
+}
+
+template <typename T>
+dnnl::memory Row(const Buffer<T>& buffer, size_t n = kUsual) {
+  using Type = dnnl::memory::data_type;
+  const Type byte = std::is_signed_v<T> ? Type::s8 : Type::u8;
+  const dnnl::memory::desc layout({1, static_cast<int64_t>(n)}, sizeof(T) == 1 ? byte : Type::f32,
+                                  dnnl::memory::format_tag::ab);
+  return {layout, Engine(), static_cast<T*>(buffer)};
+}
+
+// Through the C call, since the C++ one allocates its argument list every time.
+Run Dnnl(const dnnl::primitive& primitive, const std::unordered_map<int, dnnl::memory>& operands) {
+  std::vector<dnnl_exec_arg_t> arguments;
+  arguments.reserve(operands.size());
+  for (const auto& [role, memory] : operands) arguments.push_back({role, memory.get()});
+  return [primitive, operands, arguments, stream = dnnl::stream(Engine())] {
+    dnnl_primitive_execute(primitive.get(), stream.get(), static_cast<int>(arguments.size()),
+                           arguments.data());
+  };
+}
+
+void RaceRuns(const std::string& name, const std::function<bool()>& is_right, const Run& kiln,
+              const Run& xnnpack, const Run& onednn) {
+  std::vector<Entrant> entrants = {{{"Kiln", kiln}, is_right}, {{"oneDNN", onednn}, is_right}};
+  if (xnnpack != nullptr) entrants.push_back({{"XNNPACK", xnnpack}, is_right});
+  Score({kSection, name, 1}, entrants);
+}
+
+void RaceActivations() {
+  const Buffer<float> y(kUsual, 0), x(kUsual, 1);
+  const auto eltwise = [&](Algorithm algorithm, float alpha, float beta) {
+    const dnnl::eltwise_forward::desc job(kInference, algorithm, Row(x).get_desc(), alpha, beta);
+    return Dnnl(dnnl::eltwise_forward({job, Engine()}),
+                {{DNNL_ARG_SRC, Row(x)}, {DNNL_ARG_DST, Row(y)}});
+  };
+  // This XNNPACK has neither SiLU nor GELU.
+  const auto silu = [&](size_t i) { return x[i] / (1 + std::exp(-double{x[i]})); };
+  RaceRuns(
+      "silu", Near<float>(kUsual, y, 1e-6, silu), [&] { kiln_f32_vsilu(kUsual, x, y); }, nullptr,
+      eltwise(Algorithm::eltwise_swish, 1, 0));
+  const auto gelu = [&](size_t i) { return x[i] * std::erfc(-x[i] / std::sqrt(2.0)) / 2; };
+  RaceRuns(
+      "gelu", Near<float>(kUsual, y, 1e-6, gelu), [&] { kiln_f32_vgelu(kUsual, x, y); }, nullptr,
+      eltwise(Algorithm::eltwise_gelu_erf, 0, 0));
+  const auto clamp = XnnOperator(
+      [](auto* op) {
+        return xnn_create_clamp_nc_f32(kUsual, kUsual + 1, kUsual + 1, -1, 6, 0, op);
+      },
+      [&](auto op) { return xnn_setup_clamp_nc_f32(op, 1, x, y, nullptr); });
+  RaceRuns(
+      "clamp", Near<float>(kUsual, y, 0, [&](size_t i) { return std::clamp(x[i], -1.0f, 6.0f); }),
+      [&] { kiln_f32_vclamp(kUsual, x, -1, 6, y); }, clamp,
+      eltwise(Algorithm::eltwise_clip, -1, 6));
+}
+
+void RaceSoftmax(size_t n) {
+  const Buffer<float> y(n, 0), x(n, 1);
+  double sum = 0;
+  for (size_t i = 0; i < n; i++) sum += std::exp(double{x[i]});
+  const auto is_right = [&] {
+    for (size_t i = 0; i < n; i++) y[i] = static_cast<float>(y[i] * sum / std::exp(double{x[i]}));
+    return Near<float>(n, y, 1e-5, [](size_t) { return 1; })();
+  };
+  const auto xnnpack =
+      XnnOperator([&](auto* op) { return xnn_create_softmax_nc_f32(n, n, n, 0, op); },
+                  [&](auto op) { return xnn_setup_softmax_nc_f32(op, 1, x, y, nullptr); });
+  const dnnl::softmax_forward::desc job(kInference, Row(x, n).get_desc(), 1);
+  RaceRuns(
+      "softmax, n=" + std::to_string(n), is_right, [&] { kiln_f32_softmax(n, x, y); }, xnnpack,
+      Dnnl(dnnl::softmax_forward({job, Engine()}),
+           {{DNNL_ARG_SRC, Row(x, n)}, {DNNL_ARG_DST, Row(y, n)}}));
+}
+
+// oneDNN's binary ops have no zero points, so these jobs have none. Peers may be off by one.
+template <typename T>
+struct Binary {
+  static constexpr double kLowest = std::is_signed_v<T> ? -128 : 0;
+
+  template <typename Real>
+  std::function<bool()> IsRight(Real real) const {
+    return [this, real] {
+      bool right = true;
+      for (size_t i = 0; i < kUsual; i++) {
+        right &=
+            std::abs(y[i] - std::clamp<double>(std::round(real(i)), kLowest, kLowest + 255)) <= 1;
+        y[i] = 77;
+      }
+      return right;
+    };
+  }
+
+  Run OneDnn(Algorithm algorithm, float a_scale, float b_scale, size_t b_size) const {
+    dnnl::primitive_attr scales;
+    scales.set_scales(DNNL_ARG_SRC_0, 0, {a_scale});
+    scales.set_scales(DNNL_ARG_SRC_1, 0, {b_scale});
+    const dnnl::binary::desc job(algorithm, Row(a).get_desc(), Row(b, b_size).get_desc(),
+                                 Row(y).get_desc());
+    return Dnnl(
+        dnnl::binary({job, scales, Engine()}),
+        {{DNNL_ARG_SRC_0, Row(a)}, {DNNL_ARG_SRC_1, Row(b, b_size)}, {DNNL_ARG_DST, Row(y)}});
+  }
+
+  template <typename Create, typename Setup>
+  Run Xnnpack(Create create, Setup setup, float a_scale, float b_scale, size_t b_size) const {
+    return XnnOperator(
+        [&](auto* op) {
+          return create(0, a_scale, 0, b_scale, 0, 1, kLowest, kLowest + 255, 0, op);
+        },
+        [&](auto op) { return setup(op, 1, &kUsual, 1, &b_size, a, b, y, nullptr); });
+  }
+
+  const Buffer<T> y{kUsual, 0, kLowest, kLowest + 256}, a{kUsual, 1, kLowest, kLowest + 256},
+      b{kUsual, 2, kLowest, kLowest + 256};
+};
+
+void RaceBinary() {
+  constexpr float kScale = 0.0071f;
+  const Binary<int8_t> s;
+  kiln_qs8_vmul_params signed_params;
+  Require(kiln_qs8_vmul_params_init(&signed_params, 0, 0, 0, kScale, -128, 127, KILN_ROUND_FP32));
+  RaceRuns(
+      "qs8 vmul", s.IsRight([&](size_t i) { return s.a[i] * s.b[i] * double{kScale}; }),
+      [&] { kiln_qs8_vmul(kUsual, s.a, s.b, s.y, &signed_params); },
+      s.Xnnpack(xnn_create_multiply_nd_qs8, xnn_setup_multiply_nd_qs8, kScale, 1, kUsual),
+      s.OneDnn(Algorithm::binary_mul, kScale, 1, kUsual));
+
+  const Binary<uint8_t> u;
+  kiln_qu8_vmul_params params;
+  Require(kiln_qu8_vmul_params_init(&params, 0, 0, 0, kScale, 0, 255, KILN_ROUND_FP32));
+  RaceRuns(
+      "qu8 vmulc", u.IsRight([&](size_t i) { return u.a[i] * u.b[0] * double{kScale}; }),
+      [&] { kiln_qu8_vmulc(kUsual, u.a, u.b[0], u.y, &params); },
+      u.Xnnpack(xnn_create_multiply_nd_qu8, xnn_setup_multiply_nd_qu8, kScale, 1, 1),
+      u.OneDnn(Algorithm::binary_mul, kScale, 1, 1));
+
+  kiln_qu8_vadd_params add_params;
+  Require(kiln_qu8_vadd_params_init(&add_params, 0, 0, 0, 0.6f, 0.45f, 1, 0, 255));
+  RaceRuns(
+      "qu8 vadd", u.IsRight([&](size_t i) { return u.a[i] * 0.6 + u.b[i] * 0.45; }),
+      [&] { kiln_qu8_vadd(kUsual, u.a, u.b, u.y, &add_params); },
+      u.Xnnpack(xnn_create_add_nd_qu8, xnn_setup_add_nd_qu8, 0.6f, 0.45f, kUsual),
+      u.OneDnn(Algorithm::binary_add, 0.6f, 0.45f, kUsual));
+}
+
+constexpr float kStep = 0.071f;
+constexpr int kZeroPoint = 100;
+
+Run Reorder(dnnl::memory from, dnnl::memory to, float factor, int quantized_side) {
+  dnnl::primitive_attr conversion;
+  conversion.set_output_scales(0, {factor});
+  conversion.set_zero_points(quantized_side, 0, {kZeroPoint});
+  return Dnnl(dnnl::reorder(from, to, conversion), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
+}
+
+template <typename T, typename Params, typename Init, typename Create, typename Setup>
+void RaceQuantize(const char* name, void (*kiln)(size_t, const float*, T*, const Params*),
+                  Init init, Create create, Setup setup) {
+  const Binary<T> bytes;
+  const Buffer<float> x(kUsual, 1);
+  Params params;
+  Require(init(&params, kStep, kZeroPoint));
+  const auto xnnpack = XnnOperator(
+      [&](auto* op) {
+        return create(kUsual, kUsual + 1, kUsual + 1, kStep, kZeroPoint, bytes.kLowest,
+                      bytes.kLowest + 255, 0, op);
+      },
+      [&](auto op) { return setup(op, 1, x, bytes.y, nullptr); });
+  RaceRuns(
+      name, bytes.IsRight([&](size_t i) { return x[i] / kStep + kZeroPoint; }),
+      [&] { kiln(kUsual, x, bytes.y, &params); }, xnnpack,
+      Reorder(Row(x), Row(bytes.y), 1 / kStep, DNNL_ARG_DST));
+}
+
+template <typename T, typename Params, typename Init, typename Create, typename Setup>
+void RaceDequantize(const char* name, void (*kiln)(size_t, const T*, float*, const Params*),
+                    Init init, Create create, Setup setup) {
+  const Binary<T> bytes;
+  const Buffer<float> y(kUsual, 0);
+  Params params;
+  Require(init(&params, kStep, kZeroPoint));
+  const auto xnnpack = XnnOperator(
+      [&](auto* op) { return create(kUsual, kUsual + 1, kUsual + 1, kStep, kZeroPoint, 0, op); },
+      [&](auto op) { return setup(op, 1, bytes.a, y, nullptr); });
+  RaceRuns(
+      name,
+      Near<float>(kUsual, y, 1e-6,
+                  [&](size_t i) { return (bytes.a[i] - kZeroPoint) * double{kStep}; }),
+      [&] { kiln(kUsual, bytes.a, y, &params); }, xnnpack,
+      Reorder(Row(bytes.a), Row(y), kStep, DNNL_ARG_SRC));
+}
+
+void RaceConversions() {
+  RaceQuantize("qu8 quantize", kiln_qu8_quantize, kiln_qu8_quantize_params_init,
+               xnn_create_convert_nc_f32_qu8, xnn_setup_convert_nc_f32_qu8);
+  RaceQuantize("qs8 quantize", kiln_qs8_quantize, kiln_qs8_quantize_params_init,
+               xnn_create_convert_nc_f32_qs8, xnn_setup_convert_nc_f32_qs8);
+  RaceDequantize("qu8 dequantize", kiln_qu8_dequantize, kiln_qu8_dequantize_params_init,
+                 xnn_create_convert_nc_qu8_f32, xnn_setup_convert_nc_qu8_f32);
+  RaceDequantize("qs8 dequantize", kiln_qs8_dequantize, kiln_qs8_dequantize_params_init,
+                 xnn_create_convert_nc_qs8_f32, xnn_setup_convert_nc_qs8_f32);
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer that cannot be set up should end the race.
+int main() {
+  using namespace kiln::bench;
+  omp_set_num_threads(1);
+  RaceActivations();
+  for (const size_t n : {10, 128, 1000, 2048, 100000}) RaceSoftmax(n);
+  RaceBinary();
+  RaceConversions();
+  return 0;
+}
