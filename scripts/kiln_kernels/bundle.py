@@ -7,8 +7,8 @@ from . import api
 from .amalgam import Amalgam
 from .generate import op_files
 from .library import Library
+from .references import self_contained
 from .selection import Selection
-from .tables import read_text
 
 _META = "templates/meta"
 _QUIET_START = """\
@@ -55,8 +55,8 @@ class Bundle:
         self._generated = {self._gen / name: text for name, text in files.items()}
         # The generated files look for a user's op where Kiln's own are.
         for op in (op for op in selection.ops if op.own):
-            for path in (op.folder / "reference.c", *op.folder.glob("*.h")):
-                self._generated[library.root / "src" / op.name / path.name] = read_text(path)
+            reference = library.root / "src" / op.name / "reference.c"
+            self._generated[reference] = self_contained(op, library.root)
         self._has_registry = bool(dispatched)
         self._kernels = {
             kernel.name: self._gen / kernel.family.op / kernel.file

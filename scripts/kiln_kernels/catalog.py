@@ -41,7 +41,10 @@ class Catalog:
         """A family's name, such as f32-lstm-cell, stands for its op."""
         if name not in self._owners:
             hint = suggestion(name.lower(), self._owners)
-            raise KilnError(f"no op is called {name!r}{hint}; `kiln list` shows them all")
+            raise KilnError(
+                f"no op is called {name!r}{hint}, and no folder of that name has a spec.toml; "
+                "`kiln list` shows Kiln's ops"
+            )
         return self._owners[name]
 
     def isas(self, names: Iterable[str]) -> list[Isa]:

@@ -10,12 +10,13 @@ from pathlib import Path
 from . import destination, listing, tree, tune
 from .catalog import Catalog
 from .errors import KilnError
-from .examine import check_references, examine
+from .examine import examine
 from .generate import generate
 from .library import Library
 from .manifest import manifest_name, read_manifest
 from .ops import Op
 from .own_ops import is_folder, load_own_op, starting_files
+from .references import check_reference
 from .selection import Choice
 from .spec import load_ops
 from .tables import Table
@@ -151,8 +152,15 @@ def run_vendor(arguments: Namespace) -> int:
 def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     catalog, names = _with_folders(arguments.names)
     own = [op for op in catalog.ops.values() if op.own]
-    if (len(set(names)) > len(own)) if arguments.all else not names:
+    if arguments.all and len(set(names)) > len(own):
+        raise KilnError("--all takes every op of Kiln's: beside it, name only your own folders")
+    if not names and not arguments.all:
         raise KilnError("give one of: names of ops (see `kiln list`), --all, or --manifest FILE")
+    # Beside one of its variants, a folder only says where the op is.
+    for op in own:
+        stems = (f"{op.families[0].symbol}_ukernel__", f"{op.name}-")
+        if any(name.startswith(stems) and not catalog.is_op(name) for name in names):
+            names = [name for name in names if name != op.name]
     folder = arguments.output or Path()
     # Relative, so that the manifest still works in another clone of the user's project.
     folders = (os.path.relpath(op.folder.absolute(), folder.resolve()) for op in own)
@@ -176,6 +184,11 @@ def _recorded(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     _refuse_with(arguments, "--manifest, which records the choice", options)
     catalog, folder = _catalog(ROOT), arguments.manifest.parent
     choice = read_manifest(arguments.manifest).choice
+    for each in choice.folders:
+        if not (folder / each).is_dir():
+            raise KilnError(
+                f"{arguments.manifest}: key 'folders': there is no folder {folder / each}"
+            )
     own = (load_own_op(catalog.library, folder / each) for each in choice.folders)
     return catalog.with_own(own), folder, choice
 
@@ -207,7 +220,8 @@ def run_tune(arguments: Namespace) -> int:
         print("Save what it prints as REPORT, then run: kiln tune --read REPORT")
         return 0
     compiler = _compiler(arguments)
-    check_references(ops, compiler)
+    for op in (op for op in ops if op.own):
+        check_reference(op, compiler)
     isas = isas or [tune.newest_isa(catalog, compiler)]
     report = tune.measure(tune.tuning_program(catalog, ops, isas, size), compiler)
     return _conclude(catalog, report, output)

@@ -12,15 +12,20 @@ KEYWORDS = frozenset(
     default delete do double else enum explicit export extern false float for friend goto if inline
     int long mutable namespace new noexcept not nullptr operator or private protected public
     register restrict return short signed sizeof static struct switch template this throw true try
-    typedef typeid typename union unsigned using virtual void volatile while xor""".split()
+    typedef typeid typename union unsigned using virtual void volatile while xor and_eq bitand bitor
+    compl concept consteval constinit const_cast co_await co_return co_yield decltype dynamic_cast
+    not_eq or_eq reinterpret_cast requires static_assert static_cast thread_local typeof
+    typeof_unqual wchar_t xor_eq""".split()
 )
 
 
 def is_reserved(name: str) -> bool:
     """Whether compilers, their headers or Kiln may use it for a type, a function or a macro."""
-    macros = "linux unix i386 mips errno stdin stdout stderr NULL".split()
+    macros = "linux unix i386 mips errno stdin stdout stderr".split()
     return (
-        name in KEYWORDS or name in macros or bool(re.match(r"_|(?i:kiln_)|\w+\d_t$|size_t$", name))
+        name in KEYWORDS
+        or name in macros
+        or bool(re.match(r"_|(?i:kiln_)|\w+\d_t$|size_t$|[A-Z][A-Z0-9_]+$", name))
     )
 
 

@@ -74,14 +74,10 @@ class Emitter:
         return Value(self.call, "real", variables)
 
     def run(self, formula: Formula, arguments: dict[str, object]) -> dict[str, Any]:
-        scope: dict[str, object] = {"let": self._let_in_formula, "note": self._note}
-        if formula.stable_words_only:
-            stable = (word for word in self._library.words.values() if word.stable)
-            scope |= {word.name: partial(self._call_stable, word) for word in stable}
-        else:
-            constants = self._library.constants[self.dialect.element.real]
-            scope |= self.words | {"k": constants, "scalar": self.scalar, "has": self.dialect.has}
-        return formula.run(scope | arguments)
+        constants = self._library.constants[self.dialect.element.real]
+        tools = {"let": self._let_in_formula, "note": self._note, "word": self.call}
+        facts = {"k": constants, "scalar": self.scalar, "has": self.dialect.has}
+        return formula.run(self.words | tools | facts | arguments)
 
     def call(self, name: str, /, *arguments: object, **options: object) -> object:
         word = self._library.words[name]
@@ -105,15 +101,6 @@ class Emitter:
             return None
         uniform = all(value.uniform for value in values)
         return Value(self.call, self.dialect.resolve(word.result), parts, uniform, name == "mul")
-
-    def _call_stable(self, word: Word, /, *arguments: object, **options: object) -> object:
-        for name, value in options.items():
-            if name not in word.choices:
-                raise FormulaError(f"{word.name} has no option '{name}': it is {word.usage}")
-            if not isinstance(value, str) or value not in word.choices[name]:
-                expected = " or ".join(f'"{choice}"' for choice in word.choices[name])
-                raise FormulaError(f"{word.name}'s {name} is {expected}")
-        return self.call(word.name, *arguments, **options)
 
     def _unfusable(self, product: Value) -> Value:
         rounded = self.call("rounded", product)

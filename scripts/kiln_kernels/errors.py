@@ -10,5 +10,8 @@ class KilnError(Exception):
 
 def suggestion(word: str, known: Iterable[str], *, always: bool = False) -> str:
     """Names the nearest known word. Unless `always`, it is empty if none is near."""
-    nearest = difflib.get_close_matches(word, sorted(known), n=1, cutoff=0 if always else 0.6)
-    return f" (did you mean '{nearest[0]}'?)" if nearest else ""
+    words = sorted(known)
+    if near := difflib.get_close_matches(word, words, n=1):
+        return f" (did you mean '{near[0]}'?)"
+    far = difflib.get_close_matches(word, words, n=1, cutoff=0) if always else []
+    return f" (the nearest is '{far[0]}')" if far else ""

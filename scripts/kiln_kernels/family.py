@@ -68,4 +68,4 @@ class Family(Named):
     @property
     def error_text(self) -> str:
         where = f" That holds for {self.domain_text}." if self.domain_text else ""
-        return self.error.describe(self.inputs[0]) + ("" if self.error.is_exact else where)
+        return self.error.describe(self.inputs[0]) + where

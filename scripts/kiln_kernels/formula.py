@@ -1,6 +1,5 @@
 """Formulas: Jinja templates in which a line `name = expression` names a vector."""
 
-import math
 import re
 import traceback
 from collections import Counter
@@ -13,34 +12,20 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from .errors import KilnError, suggestion
-from .tables import read_text
-from .values import FormulaError, Value
+from .tables import MAX_FILE_BYTES, read_text
 
-MAX_LINES = 500
+# Names that a formula needs for itself, or that Jinja takes.
+RESERVED = frozenset("let note word none true false self loop caller varargs kwargs".split())
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=(?!=)(.*)")
 _NOTE = re.compile(r"\s*//(.*)")
-
-
-class _Environment(SandboxedEnvironment):
-    intercepted_binops = frozenset({"**"})
-
-    def call_binop(self, context: object, operator: str, left: Any, right: Any) -> float:
-        if isinstance(left, Value) or isinstance(right, Value):
-            raise FormulaError("** takes only numbers; for vectors, multiply or use exp")
-        # In integers, a tower of powers would run for hours.
-        return math.pow(left, right)
-
-
-_ENVIRONMENT = _Environment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
-_ENVIRONMENT.globals = {name: _ENVIRONMENT.globals[name] for name in ("range", "namespace")}
+_ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
 
 
 @dataclass(frozen=True)
 class Formula:
     source: str
     path: Path
-    lines: range = range(1, MAX_LINES + 1)  # Those of the file that hold the source.
-    stable_words_only: bool = False
+    lines: range = range(1, MAX_FILE_BYTES)  # Those of the file that hold the source.
 
     def uses(self, name: str) -> int:
         return self._names[name]
@@ -61,7 +46,10 @@ class Formula:
         try:
             module = template.make_module(scope)
         except jinja2.UndefinedError as error:
-            raise self._located(error, f"{error}{self._nearest(str(error), scope)}") from None
+            hint = "".join(
+                suggestion(name, scope) for name in re.findall(r"'(\w+)'", str(error))[-1:]
+            )
+            raise self._located(error, f"{error}{hint}") from None
         except Exception as error:
             # A formula is a program, and can raise whatever Python can.
             raise self._located(error, str(error) or type(error).__name__) from None
@@ -71,49 +59,33 @@ class Formula:
             raise self.error(line, f"expected 'name = expression' or '// comment': {text}")
         return vars(module)
 
-    def _nearest(self, message: str, scope: dict[str, Any]) -> str:
-        if not (unknown := re.fullmatch(r"'(\w+)' is undefined", message)):
-            return ""
-        words = {name for name, value in scope.items() if callable(value)} - {"let", "note"}
-        if re.search(rf"\b{unknown[1]}\s*\(", self.source):
-            return suggestion(unknown[1].lower(), words, always=True)
-        named = re.findall(r"(?m)^\s*(\w+)\s*=", self.source)
-        return suggestion(unknown[1].lower(), {*scope, *named} - {unknown[1]})
-
     @cached_property
     def _names(self) -> Counter[str]:
         return Counter(re.findall(r"\w+", re.sub(r"//.*|(?s:\{#.*?#\})", "", self.source)))
 
     @cached_property
     def _template(self) -> jinja2.Template:
-        lines = self.source.rstrip().split("\n")
-        if len(lines) > MAX_LINES:
-            raise KilnError(f"{self.path}: the formula is past the limit of {MAX_LINES} lines")
+        lines = self.source.split("\n")
         try:
-            return _ENVIRONMENT.from_string("\n".join(map(self._to_jinja, enumerate(lines, 1))))
+            return _ENVIRONMENT.from_string("\n".join(map(_to_jinja, lines)))
         except jinja2.TemplateSyntaxError as error:
             raise self.error(error.lineno, str(error.message)) from None
-        except (RecursionError, SyntaxError, MemoryError, ValueError):
+        except (RecursionError, SyntaxError, MemoryError):
             longest = lines.index(max(lines, key=len)) + 1
             raise self.error(longest, "the expression is too long: name its parts") from None
-
-    def _to_jinja(self, numbered: tuple[int, str]) -> str:
-        number, line = numbered
-        if match := _NOTE.fullmatch(line):
-            return f"{{% do note({match[1].strip()!r}) %}}"
-        if not (match := _ASSIGNMENT.fullmatch(line)):
-            return line
-        expression = match[2].partition("//")[0].strip().removesuffix(";")
-        if expression.count("(") != expression.count(")") or not expression:
-            raise self.error(number, f"expected a whole expression on one line: {line.strip()}")
-        if suffixed := re.search(r"(?<![\w.])([\d.]+(?:e[-+]?\d+)?)[fF]\b", expression):
-            raise self.error(number, f"numbers have no suffix: write {suffixed[1]}")
-        return f'{{% set {match[1]} = let("{match[1]}", ({expression})) %}}'
 
     def _located(self, error: Exception, problem: str) -> KilnError:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
         return self.error(self._template.get_corresponding_lineno([*lines, 1][0]), problem)
+
+
+def _to_jinja(line: str) -> str:
+    if match := _NOTE.fullmatch(line):
+        return f"{{% do note({match[1].strip()!r}) %}}"
+    if match := _ASSIGNMENT.fullmatch(line):
+        return f'{{% set {match[1]} = let("{match[1]}", {match[2].split("//")[0]}) %}}'
+    return line
 
 
 def formula_in(path: Path) -> Formula:

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import __version__
 from .catalog import AnyFamily, AnyKernel, Catalog, all_variants
+from .family import Family
 from .ops import Op
 from .progress import progress
 
@@ -44,6 +45,7 @@ def details(catalog: Catalog, ops: Sequence[Op]) -> str:
         lines += [f"  needs {', '.join(op['needs'])}"] if op["needs"] else []
         for family in op["families"]:
             lines.append(f"  {family['name']}: {family['summary']}")
+            lines += [f"  ({family['parameters']}) {family['error']}"] if "error" in family else []
             width = max(len(variant["name"]) for variant in family["variants"])
             lines += [
                 f"    {v['name']:{width}}  {v['class']}{', default' if v['default'] else ''}"
@@ -83,6 +85,11 @@ def _describe_family(catalog: Catalog, family: AnyFamily) -> dict[str, Any]:
         "summary": " ".join(family.summary.split()),
         "error_bound": family.error.bound,
         "error_unit": family.error.unit,
+        **(
+            {"parameters": family.signature, "error": family.error_text}
+            if isinstance(family, Family)
+            else {}
+        ),
         "variants": [
             {
                 "name": kernel.name,

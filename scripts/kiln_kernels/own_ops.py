@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from .errors import KilnError
-from .family import Family
 from .library import Library
 from .names import OP_NAME, Named
 from .ops import Op
+from .own_formula import translate
 from .spec import SPEC_VERSION, STABLE_KEYS, read_family
 from .tables import Table
 
@@ -24,7 +24,7 @@ def is_folder(name: str) -> bool:
 
 def load_own_op(library: Library, folder: Path) -> Op:
     if not folder.is_dir():
-        raise KilnError(f"{folder} is not a folder; `kiln new` starts an op")
+        raise KilnError(f"{folder} is not a folder")
     name = _op_name(library, folder)
     spec = Table.read(folder / "spec.toml")
     spec.require_version(SPEC_VERSION)
@@ -39,17 +39,8 @@ def load_own_op(library: Library, folder: Path) -> Op:
         if operand not in spec.table("test").table("domain").values
     }
     trials = replace(family.trials, arguments=family.trials.arguments | bounded)
-    formula = replace(family.formula, stable_words_only=True)
+    formula = translate(family.formula, family.arguments, library.words)
     return Op(name, folder, (replace(family, trials=trials, formula=formula),), own=True)
-
-
-def reference_declaration(family: Family) -> str:
-    """What its reference.c must define."""
-    wide = "double" if family.element.real == "f32" else "long double"
-    parameters = [f"{wide} {name}" for name in family.arguments]
-    several = len(family.outputs) > 1
-    parameters += [f"{wide}* {name}" for name in family.outputs if several]
-    return f"{'void' if several else wide} {family.identifier}_reference({', '.join(parameters)})"
 
 
 def starting_files(library: Library, folder: Path) -> dict[Path, str | None]:
@@ -78,4 +69,8 @@ def _op_name(library: Library, folder: Path) -> str:
     symbol = Named(name).symbol
     if name == "runtime" or re.search(rf"\b{symbol}(_spec|_family)?\b", code):
         raise KilnError(f"{folder}: Kiln's own C uses the name {symbol}; choose another")
+    if "kiln" in re.split("[-_]", name):
+        raise KilnError(
+            f"{folder}: leave 'kiln' out of the name: it is the prefix, which may change"
+        )
     return name

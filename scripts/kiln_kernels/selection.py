@@ -1,5 +1,6 @@
 """Turns what a user asked to vendor into ops and kernels."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -36,7 +37,8 @@ class Selection:
         for own in (op for op in self.ops if op.own):
             symbol = own.families[0].symbol
             for op in (op for op in self.ops if op is not own):
-                if symbol in (*op.functions, *(family.symbol for family in op.all_families)):
+                declared = re.findall(r"\w+", op.api)
+                if symbol in (*declared, *(family.symbol for family in op.all_families)):
                     raise KilnError(f"{own.folder} and {op.name} both define {symbol}")
 
     @property

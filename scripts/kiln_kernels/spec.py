@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from keyword import iskeyword
 from pathlib import Path
 
 from . import ctext
@@ -9,7 +10,7 @@ from .bounds import read_error_bound
 from .elements import TYPES, Element
 from .errors import KilnError, suggestion
 from .family import Family
-from .formula import Formula, formula_in
+from .formula import RESERVED, Formula, formula_in
 from .library import Library
 from .matrix_spec import MATRIX_KEYS, read_matrix_families
 from .names import OP_NAME
@@ -35,11 +36,8 @@ _KEYS_BY_SHAPE = {
     "matrix": MATRIX_KEYS,
     "driver": frozenset({"version", "shape", "needs"}),
 }
-# Names that the loop templates and the formula language use themselves.
-_RESERVED = frozenset(
-    """n i k count lanes params rounding let note scalar kernel stage has arguments results if elif
-    in is none self""".split()
-)
+# Names that the loops and the test adapters declare beside the operands.
+_LOOP_NAMES = frozenset("n i count lanes params kernel arguments results".split())
 
 
 def load_ops(library: Library) -> list[Op]:
@@ -130,6 +128,13 @@ def read_family(library: Library, spec: Table, name: str, home: Path, *, op: str
         raise spec.error("optional", "expected at most two arrays of input names")
     if (stages := spec.get("stages", int, 1)) not in (1, 2):
         raise spec.error("stages", "expected 1 or 2")
+    whole_row = spec.values.get("shape") == "row"
+    counts = [len(operands[key]) for key in ("inputs", "scalars", "outputs")]
+    if (whole_row or element.converts) and (counts != [1, 0, 1] or bool(params) == whole_row):
+        raise spec.error(
+            "inputs", "a row maps one input to one output; a conversion also takes params"
+        )
+    loops = "specialized" if optional or stages > 1 else "elementwise"
     return Family(
         name=name,
         op=op,
@@ -146,8 +151,8 @@ def read_family(library: Library, spec: Table, name: str, home: Path, *, op: str
         formula=_read_formula(spec, home),
         options=spec.table("options").values,
         stages=stages,
-        template=spec.get("template", str, "templates/loops/elementwise.c.j2"),
-        whole_row=spec.values.get("shape") == "row",
+        template=spec.get("template", str, f"templates/loops/{loops}.c.j2"),
+        whole_row=whole_row,
         cost=_read_cost(spec, element),
         tiles=_read_own_tiles(library, spec.table("tiles")),
         default_tiles_only=spec.get("default_tiles_only", bool, False),
@@ -181,14 +186,16 @@ def _read_operands(spec: Table) -> dict[str, tuple[str, ...]]:
     if "outputs" not in spec.values:
         operands["outputs"] = ("y",)
     # An operand may hide a word. Otherwise each new word could break someone's spec.
-    taken = set(_RESERVED | ctext.KEYWORDS)
+    taken = set()
     for key, names in operands.items():
         if len(names) > MAX_OPERANDS or (not names and key in ("inputs", "outputs")):
             raise spec.error(key, f"expected 1 to {MAX_OPERANDS} names, found {len(names)}")
         for name in names:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
                 raise spec.error(key, f"'{name}' is not a lower-case C identifier")
-            if name in taken or ctext.is_reserved(name):
+            if name in _LOOP_NAMES | RESERVED or ctext.is_reserved(name) or iskeyword(name):
+                raise spec.error(key, f"the name '{name}' is reserved, by C or by Kiln")
+            if name in taken:
                 raise spec.error(key, f"the name '{name}' is already taken")
             taken.add(name)
     return operands

@@ -74,7 +74,8 @@ class Table:
     def allow_only(self, keys: Collection[str]) -> None:
         for key in self.values:
             if key not in keys:
-                raise self.error(key, f"unknown key{suggestion(key, keys)}")
+                hint = suggestion(key, keys) or f"; the keys here are {', '.join(sorted(keys))}"
+                raise self.error(key, f"unknown key{hint}")
 
     def get(self, key: str, kind: type[T], default: T | None = None) -> T:
         """The key is required unless it has a default."""

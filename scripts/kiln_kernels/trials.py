@@ -77,6 +77,8 @@ def read_trials(
     examples = []
     for row in table.rows("examples"):
         row.allow_only({*roles, *operands["outputs"], "within"})
+        if not row.get("within", float, 0.0) >= 0:
+            raise row.error("within", "expected a number, zero or more")
         examples.append(
             Example(
                 tuple(row.get(name, float) for name in roles),

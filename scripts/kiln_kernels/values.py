@@ -56,9 +56,6 @@ class Value:
     def __pos__(self) -> object:
         return self
 
-    def __eq__(self, other: object) -> bool:
-        raise FormulaError("vectors are compared only by <, <=, > and >=")
-
     def __bool__(self) -> bool:
         raise FormulaError("a vector is neither true nor false; use select(mask, a, b)")
 
@@ -68,6 +65,4 @@ class Value:
 
 def describe(value: object) -> str:
     """For messages."""
-    if isinstance(value, Value):
-        return value.kind
-    return "a word that was never called" if callable(value) else repr(value)
+    return value.kind if isinstance(value, Value) else repr(value)

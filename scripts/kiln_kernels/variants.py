@@ -79,13 +79,13 @@ def expand_family(library: Library, family: Family) -> list[Kernel]:
 
 
 def render_variant(library: Library, variant: Variant) -> Kernel | None:
-    """None if the kernel would only repeat that of an older ISA."""
+    """None if the kernel would only repeat an older ISA's, and the spec does not list it."""
     family, isa = variant.family, variant.isa
     code = Emitter(library, variant.dialect)
 
     def evaluate(inputs: dict[str, object], stage: int) -> dict[str, object]:
         given = dict.fromkeys(family.inputs) | inputs | _scalars(code, family)
-        results = code.run(family.formula, family.options | given | {"stage": stage})
+        results = code.run(family.formula, {"stage": stage} | family.options | given)
         for output in family.outputs:
             if output not in results and stage == 1:
                 raise family.formula.error_about(output, f"the output '{output}' is never set")
@@ -104,7 +104,8 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
         )
     except FormulaError as error:
         raise KilnError(f"{family.template}: {error}") from None
-    if family.cost not in isa.reencodes and all(p.owner is not isa for p in code.used.values()):
+    wanted = family.cost in isa.reencodes or isa.name in family.tiles
+    if not wanted and all(primitive.owner is not isa for primitive in code.used.values()):
         return None
     kernel = Kernel(family, isa, variant.tile, "", code.fused)
     return replace(kernel, source=code.frame(kernel, functions))

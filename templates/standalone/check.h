@@ -24,9 +24,9 @@ static const char* kiln_check_example(const kiln_subject* subject,
   for (size_t output = 0; output < spec->outputs; output++) {
     const double actual = kiln_spec_get(spec->output_type, trial.outputs[output], 0);
     const double known = example->results[output];
-    const int right = example->within == 0
-                          ? kiln_same_number(actual, kiln_as_output(spec, known))
-                          : fabs(actual - known) <= example->within * (1 + subject->approx);
+    const int right =
+        kiln_same_number(actual, kiln_as_output(spec, known)) ||
+        (example->within > 0 && fabs(actual - known) <= example->within * (1 + subject->approx));
     if (!right)
       failure = kiln_describe("it misses a known answer", spec, example->arguments, actual, known);
   }

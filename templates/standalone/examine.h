@@ -8,22 +8,23 @@
 
 #include "check.h"
 
-// The domain's ends, zeros, NaN, every magnitude, and the ranges where functions bend.
+// The domain's ends, zeros, NaN, every normal magnitude, and the ranges where functions bend.
 static double kiln_draw_anywhere(const kiln_spec* spec, size_t argument, uint32_t* seed) {
   const kiln_spec_argument* domain = &spec->arguments[argument];
   const int pick = (int)(16 * kiln_random(seed));
   const double share = kiln_random(seed);
   const double sign = kiln_random(seed) < 0.5 ? -1 : 1;
-  const double specials[] = {0, 1, INFINITY, argument < spec->inputs ? NAN : 0.5};
-  const int widest = spec->input_type == KILN_SPEC_F32 ? 120 : 1000;
+  const int is_float = spec->input_type == KILN_SPEC_F32;
+  const double specials[] = {0, 1, is_float ? FLT_MAX : DBL_MAX, INFINITY,
+                             argument < spec->inputs ? NAN : 0.5};
+  const int exponent = (int)(kiln_random(seed) * (is_float ? 254 : 2046)) - (is_float ? 126 : 1022);
   double value = domain->lowest + share * (domain->highest - domain->lowest);
   if (!isfinite(value) || pick < 8) value = sign * share * (pick < 6 ? 1 : 100);
-  if (pick < 4) value = sign * ldexp(1 + share, (int)(kiln_random(seed) * 2 * widest) - widest);
-  if (pick == 0) value = sign * specials[(int)(4 * share)];
-  // One NaN would be all that a row shows.
-  const int spoils_row = spec->expect_row != NULL && !(value < 100);
-  if (pick >= 12 || spoils_row || domain->role != KILN_ROLE_ELEMENT ||
-      kiln_spec_is_byte(spec->input_type)) {
+  if (pick < 4) value = sign * ldexp(1 + share, exponent);
+  if (pick == 0) value = sign * specials[(int)(5 * share)];
+  // In a row, one such value would hide all the others.
+  const int usual = pick >= (spec->expect_row != NULL && pick < 4 ? 0 : 12);
+  if (usual || domain->role != KILN_ROLE_ELEMENT || kiln_spec_is_byte(spec->input_type)) {
     return kiln_draw(spec, argument, seed);
   }
   if (value < domain->lowest) value = domain->lowest;
@@ -126,8 +127,8 @@ static int kiln_examine(const kiln_subject* subject) {
     exit(2);
   }
   if (WIFSIGNALED(status)) {
-    printf("FAILED   %s: it crashed with signal %d, as an access outside a buffer does\n",
-           subject->name, WTERMSIG(status));
+    printf("FAILED   %s: it crashed, or the reference did, with signal %d\n", subject->name,
+           WTERMSIG(status));
   }
   return status == 0;
 }

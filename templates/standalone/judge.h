@@ -30,7 +30,6 @@ static double kiln_error(const kiln_subject* subject, const double* arguments, d
                          long double truth) {
   const kiln_spec* spec = subject->spec;
   const double nearest = kiln_as_output(spec, truth);
-  if (actual < spec->lowest_result || actual > spec->highest_result) return INFINITY;
   if (!isfinite(nearest) || !isfinite(actual))
     return kiln_same_number(actual, nearest) ? 0 : INFINITY;
   const double distance = fabs((double)(actual - truth));
@@ -86,6 +85,11 @@ static const char* kiln_judge(const kiln_subject* subject, const kiln_trial* tri
     if (spec->expect != NULL) spec->expect(arguments, truths);
     for (size_t output = 0; output < spec->outputs; output++) {
       const double actual = kiln_spec_get(spec->output_type, trial->outputs[output], i);
+      if (actual < kiln_as_output(spec, spec->lowest_result) ||
+          actual > kiln_as_output(spec, spec->highest_result)) {
+        return kiln_describe("it leaves its range", spec, arguments, actual,
+                             (double)truths[output]);
+      }
       const double error = kiln_error(subject, arguments, actual, truths[output]);
       if (error > kiln_allowed_error(subject)) {
         char problem[96];

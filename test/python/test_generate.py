@@ -65,7 +65,7 @@ def test_check_names_stale_and_orphaned_files_and_writes_nothing(checkout, kiln)
         ('"f32"', '"f32', "line 3"),
         ('"b"]', '"b); abort("]', "key 'inputs': 'b); abort(' is not a lower-case C identifier"),
         ('"b"]', '"a"]', "key 'inputs': the name 'a' is already taken"),
-        ('"b"]', '"float"]', "key 'inputs': the name 'float' is already taken"),
+        ('"b"]', '"float"]', "key 'inputs': the name 'float' is reserved"),
         ("0.5 }", "-1 }", "key 'error.bound'"),
         ('"light"', '"quantized"', "key 'cost'"),
         ("cost =", "tiles = { avx = [999999] }\ncost =", "key 'tiles.avx': an unroll must be"),

@@ -74,17 +74,47 @@ def test_every_stable_word_is_listed_and_in_that_op(kiln):
     [
         ("gate + c", "gate - c", "it misses a known answer: a = 4, b = 0, c = 3 gives -1, not 5"),
         ("sigmoid(b)", 'sigmoid(b, precision="fast")', "it exceeds its bound of 3e-06"),
-        # These two are right between -8 and 8.
+        # These are right between -8 and 8.
+        ("sigmoid(b)", "sigmoid(select(abs(b) < 3e38, b, 0 * b))", "it exceeds its bound"),
         ("sigmoid(b)", "exp(b) / (1 + exp(b))", "nan, not"),
         ("sigmoid(b)", "sigmoid(select(b < 1e9, b, 1e9))", "b = nan"),
     ],
 )
 def test_a_wrong_formula_fails_with_its_inputs(gate, kiln, old, new, message):
-    edit(gate / "formula.j2", old, new)
+    edit(gate / "formula.txt", old, new)
     status, printed = kiln("test", gate, *QUICK)
     assert status == 1
     assert message in printed.replace("-nan", "nan")
     assert "\n0 passed" in printed
+
+
+def test_formulas_as_people_write_them(gate, kiln):
+    (gate / "formula.txt").write_text(
+        "# Names may be those of words and of macros.\n"
+        "  sigmoid = sigmoid(b);  // As in C.\n"
+        "INT32_MAX = .5\n"
+        "a = a * 2. * INT32_MAX\n"
+        "y = (a * sigmoid\n     + c + 0 * sigmoid(-1e-7))\n"
+    )
+    assert kiln("test", gate, *QUICK)[0] == 0
+
+
+def test_references_may_share_names_and_a_header(gate, kiln):
+    Path("common.h").write_text(
+        "#pragma once\n#define ONE 1\nstatic double one(void) { return ONE; }\n"
+    )
+    edit(gate / "reference.c", "<math.h>", '<math.h>\n#include "../common.h"')
+    edit(gate / "reference.c", "(1 +", "(one() +")
+    shutil.copytree(gate, "other")
+    edit(Path("other/reference.c"), "f32_gate", "other")
+    assert kiln("test", gate, "other", "--cc", f"{QUICK[1]} {STRICT}")[0] == 0
+
+
+def test_an_exact_variant_comes_without_dispatch(gate, kiln):
+    assert kiln("vendor", gate, "kiln_f32_gate_ukernel__neon_x8")[0] == 0
+    assert "cpu_detect" not in Path("kiln.c").read_text()
+    assert "kiln_f32_gate_ukernel__neon_x8(" in Path("kiln.c").read_text()
+    assert kiln("vendor", "--manifest", "kiln.manifest.json", "--check")[0] == 0
 
 
 def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
@@ -101,40 +131,53 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("formula.j2", "sigmoid", "sigmod", ":2: 'sigmod' is undefined (did you mean 'sigmoid'?)"),
-        ("formula.j2", "sigmoid", "fmaxf", ":2: 'fmaxf' is undefined (did you mean 'max'?)"),
-        ("formula.j2", "sigmoid", "Tanh", "(did you mean 'tanh'?)"),
-        ("formula.j2", "sigmoid", "pow2", ":2: 'pow2' is undefined (did you mean '"),
-        ("formula.j2", "* gate", "* gat", ":3: 'gat' is undefined (did you mean 'gate'?)"),
-        ("formula.j2", "(b)", "(b", ":2: expected a whole expression"),
-        ("formula.j2", "(b)", "(b, c)", ":2: sigmoid takes (x)"),
-        ("formula.j2", "(b)", "", ":3: mul needs a value of kind 'real', not a word"),
-        ("formula.j2", "(b)", '(b, precison="fast")', ":2: sigmoid has no option 'precison'"),
-        ("formula.j2", "(b)", '(b, precision="quick")', ':2: sigmoid\'s precision is "full" or'),
-        ("formula.j2", "(b)", '("abort()")', ":2: sigmoid needs a value of kind 'real'"),
-        ("formula.j2", "+ c", "+ 0.5f", ":3: numbers have no suffix: write 0.5"),
-        ("formula.j2", "+ c", "+ c ** 2", ":3: ** takes only numbers"),
-        ("formula.j2", "+ c", "+ 9 ** (9 ** 99)", ":3: math range error"),
-        ("formula.j2", "+ c", "+ polynomial(c, [])", ":3: polynomial needs a list"),
-        ("formula.j2", "+ c", "+ select(a == c, 0, 1)", ":3: vectors are compared only by"),
-        ("formula.j2", "+ c", "< c", ":3: the output 'y' needs a value of kind 'real', not mask"),
-        ("formula.j2", "+ c", "+ c" * 5000, ":3: the expression is too long"),
-        ("formula.j2", "y =", "z =", ":3: the output 'y' is never set"),
-        ("formula.j2", "y =", "float y =", ":3: expected 'name = expression'"),
-        ("formula.j2", "y =", "a = a\n" * 600 + "y =", ": the formula is past the limit of 500"),
+        (
+            "formula.txt",
+            "sigmoid",
+            "sigmod",
+            ":1: no word is called 'sigmod' (did you mean 'sigmoid'?)",
+        ),
+        ("formula.txt", "sigmoid", "fmaxf", "(did you mean 'max'?)"),
+        ("formula.txt", "sigmoid", "Tanh", "(did you mean 'tanh'?)"),
+        ("formula.txt", "sigmoid", "pow2", ":1: no word is called 'pow2' (the nearest is '"),
+        ("formula.txt", "* gate", "* gat", ":2: 'gat' is undefined (did you mean 'gate'?)"),
+        ("formula.txt", "* gate", "* stage", ":2: 'stage' is undefined"),
+        ("formula.txt", "+ c", "+ (c", ":2: '(' was never closed"),
+        ("formula.txt", "(b)", "(b, c)", ':1: expected sigmoid(x, precision="full")'),
+        ("formula.txt", "(b)", "", ":1: sigmoid must be called"),
+        ("formula.txt", "(b)", '(b, precison="fast")', ":1: expected sigmoid(x, precision="),
+        ("formula.txt", "(b)", '(b, precision="quick")', ':1: sigmoid\'s precision is "full" or'),
+        ("formula.txt", "(b)", '("abort()")', ":1: a formula has only names, numbers"),
+        ("formula.txt", "+ c", "+ 0.5f", ":2: numbers have no suffix"),
+        ("formula.txt", "+ c", "+ 1e39", ":2: 1e+39 is not a finite f32"),
+        ("formula.txt", "+ c", "+ 9 ** 9 ** 99", ":2: a formula has only"),
+        ("formula.txt", "+ c", "+ c[0]", ":2: a formula has only"),
+        ("formula.txt", "+ c", "> 0 ? a : c", ":2: write select("),
+        ("formula.txt", "+ c", "+ select(0 < c < 1, a, c)", ":2: write select("),
+        ("formula.txt", "+ c", "+ polynomial(c, [])", ":2: polynomial needs a list"),
+        ("formula.txt", "+ c", "+ select(a == c, 0, 1)", ":2: vectors are compared only by"),
+        ("formula.txt", "+ c", "< c", ":2: the output 'y' needs a value of kind 'real', not mask"),
+        ("formula.txt", "+ c", "+ c" * 5000, ":2: the expression is too long"),
+        ("formula.txt", "+ c", "+ c" * 300, ":2: the expression is too long"),
+        ("formula.txt", "y =", "z =", ":2: the output 'y' is never set"),
+        ("formula.txt", "y =", "float y =", ":2: expected 'name = expression'"),
+        ("formula.txt", "y =", "{% for j in [1] %}\ny =", ":2: invalid syntax"),
+        ("formula.txt", "y =", "a = a\n" * 4000 + "y =", ": the formula is past the limit"),
+        ("reference.c", "double a", "float a", ":4: to match the spec, it must define"),
+        ("reference.c", "double a, double b", "double b, double a", ":4: to match the spec"),
         ("spec.toml", "version = 1", "version = 2", ":2: key 'version': this Kiln reads version 1"),
         ("spec.toml", "scalars =", "scalar =", ":6: key 'scalar': unknown key (did you mean"),
         ("spec.toml", "scalars =", "needs =", ":6: key 'needs': unknown key"),
         ("spec.toml", '"f32"', '"qu8"', ":4: key 'type': 'qu8' is not one of f32, f64"),
-        ("spec.toml", '"c"]', '"linux"]', ":5: key 'inputs': the name 'linux' is already taken"),
+        ("spec.toml", '"c"]', '"linux"]', ":5: key 'inputs': the name 'linux' is reserved"),
         ("spec.toml", '"absolute" }', '"abs" }', ":10: key 'error.unit'"),
         ("spec.toml", "{ a = [", "{ x = [", ":14: key 'test.domain.x': unknown key"),
         ("spec.toml", "c = 3, ", "", ":15: key 'test.examples[0].c': it is missing"),
         (
             "spec.toml",
-            'formula_file = "formula.j2"',
+            'formula_file = "formula.txt"',
             'formula = """\n\ny = tan(a)"""',
-            ":10: 'tan'",
+            ":10: no word is called 'tan'",
         ),
         (
             "reference.c",
@@ -170,15 +213,15 @@ WORDS = [f"{name}(" for name in LIBRARY.words][:30]
 @given(st.lists(st.sampled_from([*TOKENS.split(" "), *WORDS]), max_size=8))
 def test_no_formula_gives_a_traceback(gate, tokens):
     line = " ".join(tokens)
-    (gate / "formula.j2").write_text(f"y = {line}{')' * (line.count('(') - line.count(')'))}")
-    family, isa = load_own_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
+    (gate / "formula.txt").write_text(f"y = {line}{')' * (line.count('(') - line.count(')'))}")
     try:
+        family, isa = load_own_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
         assert (
             "y[i] = "
             in render_variant(LIBRARY, Variant(family, isa, tiles_of(family, isa)[-1])).source
         )
     except KilnError as error:
-        assert re.match(r"f32-gate/formula.j2:\d+: ", str(error))
+        assert re.match(r"f32-gate/formula.txt:\d+: ", str(error))
 
 
 def test_files_as_windows_saves_them_give_the_same_copy(gate, kiln):
@@ -214,7 +257,7 @@ def test_a_manifest_follows_its_project_and_sees_edits(gate, kiln, tmp_path, mon
     monkeypatch.chdir("moved/ops")
     update = ["vendor", "--manifest", "../vendor/my.manifest.json"]
     assert kiln(*update, "--check")[0] == 0
-    edit(gate / "formula.j2", "+ c", "- c")
+    edit(gate / "formula.txt", "+ c", "- c")
     assert kiln(*update, "--check")[0] == 1
     assert kiln(*update)[0] == 0
     assert str(tmp_path) not in "".join(path.read_text() for path in Path("../vendor").iterdir())
