@@ -5,7 +5,7 @@
 void kiln_qs8_vmul(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
     const kiln_qs8_vmul_params* params) {
   if (n == 0) return;
-  kiln_family* family = params->private_rounding ==
-      KILN_ROUND_FP32 ? &kiln_qs8_vmul_fp32_family : &kiln_qs8_vmul_rndnu_family;
+  kiln_family* family = params->private_rounding == KILN_ROUND_FP32 ? &kiln_qs8_vmul_fp32_family
+                                                                    : &kiln_qs8_vmul_rndnu_family;
   ((kiln_qs8_vmul_fp32_ukernel_fn)kiln_choose(family, 0)->function)(n, a, b, y, params);
 }

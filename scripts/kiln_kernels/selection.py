@@ -83,11 +83,11 @@ def select(catalog: Catalog, choice: Choice) -> Selection:
                 families.append(replace(family, direct=False))
                 kernels[families[-1]] = sorted(own, key=lambda kernel: -kernel.isa.rank)
         if families:
-            bare.append(replace(op, families=tuple(families)))
+            bare.append(replace(op, families=tuple(families), drivers=()))
     # A variant may take its params from another op.
     present = {op.name for op in dispatched + bare}
     lenders = [op for op in catalog.with_needs(bare) if op.has("params.c")]
-    bare[:0] = [replace(op, families=()) for op in lenders if op.name not in present]
+    bare[:0] = [replace(op, families=(), drivers=()) for op in lenders if op.name not in present]
     return Selection(dispatched, bare, kernels)
 
 
@@ -98,7 +98,7 @@ def variants_alone(ops: Sequence[Op], kernels_of: Callable[[Family], list[AnyKer
     for op in progress("Generating", ops, lambda op: op.name):
         families = tuple(replace(family, direct=False) for family in op.families)
         kernels |= {family: kernels_of(family) for family in families}
-        bare.append(replace(op, families=families))
+        bare.append(replace(op, families=families, drivers=()))
     return Selection([], bare, kernels)
 
 

@@ -120,7 +120,7 @@ Batch RowBatch(const kiln_spec& spec, size_t number, Random& random) {
   Column& row = batch.inputs[0];
   for (size_t index = 0; index < batch.size; index++) {
     const bool masked = number % 3 == 1 && random.Below(2) == 0;
-    row.Set(index, masked ? -INFINITY : centre + random.Uniform(-spread, spread));
+    row.Set(index, masked ? -HUGE_VAL : centre + random.Uniform(-spread, spread));
   }
   const std::vector<double> specials = SpecialValues(spec.input_type);
   if (number % 5 == 4) row.Set(random.Below(batch.size), specials[number / 5 % specials.size()]);

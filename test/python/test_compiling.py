@@ -91,7 +91,7 @@ def test_clang_keeps_scalar_kernels_out_of_32_bit_neon():
     for op in ["f32-vmul", "f32-gemm", "f32-softmax", "qu8-dequantize", "lstm"]:
         assembly = run("clang-19", *target, "-O2", "-S", "-o-", unity(op)).stdout
         functions = re.findall(r"(?ms)^(\w+):(.*?)\.fnend", assembly)
-        with_neon = [name for name, code in functions if re.search(r"\.f32\t[dq]", code)]
+        with_neon = [name for name, code in functions if re.search(r"\t\w+\.f32\t[dq]", code)]
         assert with_neon
         assert [name for name in with_neon if "scalar" in name] == []
 

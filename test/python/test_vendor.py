@@ -148,7 +148,7 @@ def test_a_failure_leaves_nothing_half_written(
         (["f32-vmul", "--prefix", "_mm"], "C reserves"),
         (["f32-vmul", "--prefix", "math"], "hides <math.h>"),
         (["f32-vmul", "--prefix", "x" * 33], "limit of 32"),
-        (["f32-vmul", "--all"], "give one of"),
+        (["f32-vmul", "--all"], "name only your own folders"),
         ([], "give one of"),
         (["f32-vmul", "--manifest", "my.manifest.json"], "cannot be combined with --manifest"),
         (["--manifest", "my.manifest.json"], "No such file"),
@@ -188,7 +188,7 @@ names = st.lists(st.text(max_size=8), min_size=1, max_size=3).map(tuple)
 flags = st.booleans()
 
 
-@given(st.builds(Choice, prefixes, names, flags, names, flags, flags, flags, names))
+@given(st.builds(Choice, prefixes, names, names, flags, names, flags, flags, flags, names))
 def test_a_manifest_reads_back_as_written(tmp_path_factory, choice):
     path = tmp_path_factory.getbasetemp() / f"{choice.prefix}.manifest.json"
     written = Manifest(choice, {f"{choice.prefix}.c": digest(b"")})
