@@ -29,7 +29,7 @@ _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 def translate(formula: Formula, operands: Iterable[str], words: Mapping[str, Word]) -> Formula:
     """The same formula as the generator runs it, each statement on the line where it began."""
-    lines = [line.strip() for line in formula.source.rstrip().split("\n")]
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", formula.source.rstrip())]
     if len(formula.source) > MAX_CHARACTERS:
         raise KilnError(
             f"{formula.path}: the formula is past the limit of {MAX_CHARACTERS:,} characters"
