@@ -5,7 +5,8 @@
 // - Natural alignment is enough. No byte outside a buffer is read or written.
 // - An elementwise output is exactly one of the inputs, or disjoint from them. An element's result
 //   does not depend on its position or on the count.
-// - NaN in gives NaN out. Infinities and huge inputs give the function's limit.
+// - Unless an op says otherwise, NaN in gives NaN out, and infinities and huge inputs give the
+//   function's limit.
 // - Kernels never allocate, print, abort, call libm or change the floating-point mode. They are
 //   thread-safe from the first call, with no init call.
 // - A function that returns a status writes nothing when it fails.

@@ -70,7 +70,6 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx2_mul16_ld256_x32(size_t n, const ui
   const int32_t b_multiplier = params->private_b_multiplier;
   const int32_t shift = params->private_shift;
   const __m256i bias = _mm256_set1_epi32(params->private_bias);
-  const __m256i no_offset = _mm256_set1_epi16(0);
   const __m256i y_zero_point = _mm256_set1_epi16(params->private_y_zero_point);
   const __m256i y_min = _mm256_set1_epi8((char)params->private_y_min);
   const __m256i y_max = _mm256_set1_epi8((char)params->private_y_max);
@@ -81,14 +80,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx2_mul16_ld256_x32(size_t n, const ui
     const __m256i b0 = _mm256_loadu_si256((const __m256i*)(b + i));
     const __m256i interleaved0 = _mm256_unpacklo_epi8(a0, b0);
     const __m256i interleaved1 = _mm256_unpackhi_epi8(a0, b0);
-    const __m256i pairs0 =
-        _mm256_sub_epi16(_mm256_unpacklo_epi8(interleaved0, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs1 =
-        _mm256_sub_epi16(_mm256_unpackhi_epi8(interleaved0, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs2 =
-        _mm256_sub_epi16(_mm256_unpacklo_epi8(interleaved1, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs3 =
-        _mm256_sub_epi16(_mm256_unpackhi_epi8(interleaved1, _mm256_setzero_si256()), no_offset);
+    const __m256i pairs0 = _mm256_unpacklo_epi8(interleaved0, _mm256_setzero_si256());
+    const __m256i pairs1 = _mm256_unpackhi_epi8(interleaved0, _mm256_setzero_si256());
+    const __m256i pairs2 = _mm256_unpacklo_epi8(interleaved1, _mm256_setzero_si256());
+    const __m256i pairs3 = _mm256_unpackhi_epi8(interleaved1, _mm256_setzero_si256());
     const __m256i sum0 = kiln_avx2_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m256i sum1 = kiln_avx2_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m256i sum2 = kiln_avx2_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);
@@ -114,14 +109,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx2_mul16_ld256_x32(size_t n, const ui
     const __m256i b0 = kiln_avx2_qu8_load_partial(b, i, n - i);
     const __m256i interleaved0 = _mm256_unpacklo_epi8(a0, b0);
     const __m256i interleaved1 = _mm256_unpackhi_epi8(a0, b0);
-    const __m256i pairs0 =
-        _mm256_sub_epi16(_mm256_unpacklo_epi8(interleaved0, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs1 =
-        _mm256_sub_epi16(_mm256_unpackhi_epi8(interleaved0, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs2 =
-        _mm256_sub_epi16(_mm256_unpacklo_epi8(interleaved1, _mm256_setzero_si256()), no_offset);
-    const __m256i pairs3 =
-        _mm256_sub_epi16(_mm256_unpackhi_epi8(interleaved1, _mm256_setzero_si256()), no_offset);
+    const __m256i pairs0 = _mm256_unpacklo_epi8(interleaved0, _mm256_setzero_si256());
+    const __m256i pairs1 = _mm256_unpackhi_epi8(interleaved0, _mm256_setzero_si256());
+    const __m256i pairs2 = _mm256_unpacklo_epi8(interleaved1, _mm256_setzero_si256());
+    const __m256i pairs3 = _mm256_unpackhi_epi8(interleaved1, _mm256_setzero_si256());
     const __m256i sum0 = kiln_avx2_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m256i sum1 = kiln_avx2_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m256i sum2 = kiln_avx2_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);

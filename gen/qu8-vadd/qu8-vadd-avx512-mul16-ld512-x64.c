@@ -31,7 +31,6 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const 
   const int32_t b_multiplier = params->private_b_multiplier;
   const int32_t shift = params->private_shift;
   const __m512i bias = _mm512_set1_epi32(params->private_bias);
-  const __m512i no_offset = _mm512_set1_epi16(0);
   const __m512i y_zero_point = _mm512_set1_epi16(params->private_y_zero_point);
   const __m512i y_min = _mm512_set1_epi8((char)params->private_y_min);
   const __m512i y_max = _mm512_set1_epi8((char)params->private_y_max);
@@ -42,14 +41,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const 
     const __m512i b0 = _mm512_loadu_si512((const __m512i*)(b + i));
     const __m512i interleaved0 = _mm512_unpacklo_epi8(a0, b0);
     const __m512i interleaved1 = _mm512_unpackhi_epi8(a0, b0);
-    const __m512i pairs0 =
-        _mm512_sub_epi16(_mm512_unpacklo_epi8(interleaved0, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs1 =
-        _mm512_sub_epi16(_mm512_unpackhi_epi8(interleaved0, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs2 =
-        _mm512_sub_epi16(_mm512_unpacklo_epi8(interleaved1, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs3 =
-        _mm512_sub_epi16(_mm512_unpackhi_epi8(interleaved1, _mm512_setzero_si512()), no_offset);
+    const __m512i pairs0 = _mm512_unpacklo_epi8(interleaved0, _mm512_setzero_si512());
+    const __m512i pairs1 = _mm512_unpackhi_epi8(interleaved0, _mm512_setzero_si512());
+    const __m512i pairs2 = _mm512_unpacklo_epi8(interleaved1, _mm512_setzero_si512());
+    const __m512i pairs3 = _mm512_unpackhi_epi8(interleaved1, _mm512_setzero_si512());
     const __m512i sum0 = kiln_avx512_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m512i sum1 = kiln_avx512_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m512i sum2 = kiln_avx512_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);
@@ -75,14 +70,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const 
     const __m512i b0 = _mm512_maskz_loadu_epi8((UINT64_C(1) << (n - i)) - 1, b + i);
     const __m512i interleaved0 = _mm512_unpacklo_epi8(a0, b0);
     const __m512i interleaved1 = _mm512_unpackhi_epi8(a0, b0);
-    const __m512i pairs0 =
-        _mm512_sub_epi16(_mm512_unpacklo_epi8(interleaved0, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs1 =
-        _mm512_sub_epi16(_mm512_unpackhi_epi8(interleaved0, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs2 =
-        _mm512_sub_epi16(_mm512_unpacklo_epi8(interleaved1, _mm512_setzero_si512()), no_offset);
-    const __m512i pairs3 =
-        _mm512_sub_epi16(_mm512_unpackhi_epi8(interleaved1, _mm512_setzero_si512()), no_offset);
+    const __m512i pairs0 = _mm512_unpacklo_epi8(interleaved0, _mm512_setzero_si512());
+    const __m512i pairs1 = _mm512_unpackhi_epi8(interleaved0, _mm512_setzero_si512());
+    const __m512i pairs2 = _mm512_unpacklo_epi8(interleaved1, _mm512_setzero_si512());
+    const __m512i pairs3 = _mm512_unpackhi_epi8(interleaved1, _mm512_setzero_si512());
     const __m512i sum0 = kiln_avx512_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m512i sum1 = kiln_avx512_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m512i sum2 = kiln_avx512_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);

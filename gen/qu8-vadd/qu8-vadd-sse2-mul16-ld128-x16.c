@@ -60,7 +60,6 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__sse2_mul16_ld128_x16(size_t n, const ui
   const int32_t b_multiplier = params->private_b_multiplier;
   const int32_t shift = params->private_shift;
   const __m128i bias = _mm_set1_epi32(params->private_bias);
-  const __m128i no_offset = _mm_set1_epi16(0);
   const __m128i y_zero_point = _mm_set1_epi16(params->private_y_zero_point);
   const __m128i y_min = _mm_set1_epi8((char)params->private_y_min);
   const __m128i y_max = _mm_set1_epi8((char)params->private_y_max);
@@ -71,14 +70,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__sse2_mul16_ld128_x16(size_t n, const ui
     const __m128i b0 = _mm_loadu_si128((const __m128i*)(b + i));
     const __m128i interleaved0 = _mm_unpacklo_epi8(a0, b0);
     const __m128i interleaved1 = _mm_unpackhi_epi8(a0, b0);
-    const __m128i pairs0 =
-        _mm_sub_epi16(_mm_unpacklo_epi8(interleaved0, _mm_setzero_si128()), no_offset);
-    const __m128i pairs1 =
-        _mm_sub_epi16(_mm_unpackhi_epi8(interleaved0, _mm_setzero_si128()), no_offset);
-    const __m128i pairs2 =
-        _mm_sub_epi16(_mm_unpacklo_epi8(interleaved1, _mm_setzero_si128()), no_offset);
-    const __m128i pairs3 =
-        _mm_sub_epi16(_mm_unpackhi_epi8(interleaved1, _mm_setzero_si128()), no_offset);
+    const __m128i pairs0 = _mm_unpacklo_epi8(interleaved0, _mm_setzero_si128());
+    const __m128i pairs1 = _mm_unpackhi_epi8(interleaved0, _mm_setzero_si128());
+    const __m128i pairs2 = _mm_unpacklo_epi8(interleaved1, _mm_setzero_si128());
+    const __m128i pairs3 = _mm_unpackhi_epi8(interleaved1, _mm_setzero_si128());
     const __m128i sum0 = kiln_sse2_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m128i sum1 = kiln_sse2_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m128i sum2 = kiln_sse2_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);
@@ -99,14 +94,10 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__sse2_mul16_ld128_x16(size_t n, const ui
     const __m128i b0 = kiln_sse2_qu8_load_partial(b, i, n - i);
     const __m128i interleaved0 = _mm_unpacklo_epi8(a0, b0);
     const __m128i interleaved1 = _mm_unpackhi_epi8(a0, b0);
-    const __m128i pairs0 =
-        _mm_sub_epi16(_mm_unpacklo_epi8(interleaved0, _mm_setzero_si128()), no_offset);
-    const __m128i pairs1 =
-        _mm_sub_epi16(_mm_unpackhi_epi8(interleaved0, _mm_setzero_si128()), no_offset);
-    const __m128i pairs2 =
-        _mm_sub_epi16(_mm_unpacklo_epi8(interleaved1, _mm_setzero_si128()), no_offset);
-    const __m128i pairs3 =
-        _mm_sub_epi16(_mm_unpackhi_epi8(interleaved1, _mm_setzero_si128()), no_offset);
+    const __m128i pairs0 = _mm_unpacklo_epi8(interleaved0, _mm_setzero_si128());
+    const __m128i pairs1 = _mm_unpackhi_epi8(interleaved0, _mm_setzero_si128());
+    const __m128i pairs2 = _mm_unpacklo_epi8(interleaved1, _mm_setzero_si128());
+    const __m128i pairs3 = _mm_unpackhi_epi8(interleaved1, _mm_setzero_si128());
     const __m128i sum0 = kiln_sse2_qu8_weigh_pairs(pairs0, a_multiplier, b_multiplier);
     const __m128i sum1 = kiln_sse2_qu8_weigh_pairs(pairs1, a_multiplier, b_multiplier);
     const __m128i sum2 = kiln_sse2_qu8_weigh_pairs(pairs2, a_multiplier, b_multiplier);

@@ -38,7 +38,9 @@ TEST(Qu8Vadd, StaysWithinOneOfTheRealSum) {
       different++;
       ASSERT_LE(std::abs(y[i] - real), 1) << sa << " " << sb << " " << sy << " at " << i;
     }
-    EXPECT_LE(different, ordinary ? y.size() / 1000 : y.size());
+    if (ordinary) {
+      EXPECT_LE(different, y.size() / 1000);
+    }
   }
 }
 
