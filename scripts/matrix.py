@@ -17,14 +17,16 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     """Whether each test passed, and all their logs."""
-    flags = ["--config=offline", "--noshow_progress", "--test_summary=terse", "--build_tests_only"]
+    flags = ["--noshow_progress", "--test_summary=terse", "--build_tests_only"]
     flags += [f"--config={run.config}"] if run.config else []
     flags += [f"--test_env=KILN_CPU={run.cpu}"] if run.cpu else []
     flags += [f"--test_filter={run.filter}"] if run.filter else []
     flags += ["--test_arg=--effort=full", "--test_timeout=3600"] if full and not run.config else []
     with tempfile.NamedTemporaryFile("r") as events:
         flags.append(f"--build_event_json_file={events.name}")
-        bazel = subprocess.run(["bazel", "test", *flags, *run.targets], cwd=ROOT, check=False)
+        bazel = subprocess.run(
+            ["scripts/bazel", "test", *flags, *run.targets], cwd=ROOT, check=False
+        )
         results = [
             event["testResult"] for event in map(json.loads, events) if "testResult" in event
         ]

@@ -25,8 +25,11 @@ _kiln_group() {
       clang-19=clang-19 lld-19=ld.lld-19 llvm-19=llvm-ar-19 libclang-rt-19-dev \
       {libclang-rt,libc++,libc++abi}-19-dev-wasm32 wasi-libc node:20 \
       bochs=bochs bochs-term bochsbios vgabios ;;
-    packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} \
-      clang-14=clang-14 g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ ;;
+    packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} ;;
+    platforms) echo g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ wine=wine wine64 \
+      musl-tools=musl-gcc tcc=tcc conda:clang=14 ;;
+    more-platforms) echo conda:clang={8,16,23} conda:gcc_impl_linux-64={7,16} \
+      conda:gcc_impl_linux-aarch64={9,15} conda:emscripten=4.0.9 conda:bazel=7 ;;
     examples) echo libsndfile1-dev libcjson-dev ;;
     onnx) echo libonnx-testdata ;;
     venv) echo python3-venv ;;

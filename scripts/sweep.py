@@ -28,10 +28,10 @@ Result = dict[str, Any]
 
 
 def sweep(target: str, family: Family, config: str = "") -> tuple[bool, list[Result]]:
-    flags = ["--config=offline", "--noshow_progress", "--ui_event_filters=-info"]
+    flags = ["--noshow_progress", "--ui_event_filters=-info"]
     flags += [f"--config={config}"] if config else []
     arguments = [family.name, *([str(APPROX_STRIDE)] if config else [])]
-    command = ["bazel", "run", *flags, target, "--", *arguments]
+    command = ["scripts/bazel", "run", *flags, target, "--", *arguments]
     run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=False)
     results = [json.loads(line) for line in run.stdout.splitlines()]
     if config:

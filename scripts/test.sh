@@ -7,7 +7,7 @@ source scripts/packages.sh
 case ${1:-} in
   "")
     require_packages generate build test
-    bazel test --config=offline //test:all
+    scripts/bazel test //test:all
     ;;
   --all | --full)
     require_packages generate build test cross

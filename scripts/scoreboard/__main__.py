@@ -32,8 +32,10 @@ def output_of(*command: str | Path) -> str:
 
 
 def build(folder: Path, name: str, config: str = "") -> Path:
-    flags = ["--config=offline", "--noshow_progress", *([f"--config={config}"] if config else [])]
-    subprocess.run(["bazel", "build", *flags, f"//bench/peers:{name}"], cwd=ROOT, check=True)
+    flags = ["--noshow_progress", *([f"--config={config}"] if config else [])]
+    subprocess.run(
+        ["scripts/bazel", "build", *flags, f"//bench/peers:{name}"], cwd=ROOT, check=True
+    )
     return Path(shutil.copy(ROOT / "bazel-bin/bench/peers" / name, folder / f"{name}-{config}"))
 
 

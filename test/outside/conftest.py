@@ -23,7 +23,7 @@ def build(tmp_path_factory):
     """Builds "package:name" with Bazel. Returns a copy, which a later build cannot replace."""
 
     def built(target, *flags):
-        command = ["bazel", "build", "--config=offline", *flags, f"//{target}"]
+        command = [ROOT / "scripts/bazel", "build", *flags, f"//{target}"]
         subprocess.run(command, cwd=ROOT, check=True)
         return shutil.copy(
             ROOT / "bazel-bin" / target.replace(":", "/"), tmp_path_factory.mktemp("bin")
