@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
-project(kiln VERSION 0.1.0 LANGUAGES C DESCRIPTION "Neural-network microkernels")
+file(STRINGS include/kiln.h KILN_VERSION REGEX "define KILN_VERSION_STRING")
+string(REGEX MATCH "[0-9.]+" KILN_VERSION "${KILN_VERSION}")
+project(kiln VERSION ${KILN_VERSION} LANGUAGES C DESCRIPTION "Neural-network microkernels")
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)

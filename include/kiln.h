@@ -17,6 +17,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 2
+#define KILN_VERSION_PATCH 0
+#define KILN_VERSION_STRING "0.2.0"
+#define KILN_VERSION_NUMBER \
+  (KILN_VERSION_MAJOR * 1000000 + KILN_VERSION_MINOR * 1000 + KILN_VERSION_PATCH)
+
 #if defined(KILN_BUILDING_SHARED) && defined(_WIN32)
 #define KILN_API __declspec(dllexport)
 #elif defined(KILN_BUILDING_SHARED)
@@ -28,6 +35,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+// KILN_VERSION_STRING and KILN_VERSION_NUMBER of the library that is running. A shared library may
+// be newer than the header that a program was compiled with.
+KILN_API const char* kiln_version(void);
+KILN_API uint32_t kiln_version_number(void);
 
 // Codes are append-only.
 typedef int32_t kiln_status;
@@ -158,7 +170,8 @@ KILN_API size_t kiln_kernel_count(void);
 // Null past the end. An op's kernels are adjacent, the most preferred first.
 KILN_API const kiln_kernel* kiln_kernel_at(size_t index);
 
-// Null if this build has no such kernel.
+// Null if this build has no such kernel. A matrix product has one kernel for each ISA, whose tile
+// may change between releases: its name with any tile finds that kernel.
 KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 
 // The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.

@@ -86,7 +86,8 @@ class Catalog:
             if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
                 for variant in self._variants(family):
                     known[variant.name] = known[variant.file.removesuffix(".c")] = variant
-        found = known.get(name.removesuffix(".c"))
+        matches = (variant for variant in known.values() if variant.answers_to(name))
+        found = next(matches, None)
         if found is None:
             hint = suggestion(name.lower(), [*known, *self._owners])
             raise KilnError(f"no op or variant is called {name!r}{hint}; see `kiln list`")

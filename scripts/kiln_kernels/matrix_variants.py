@@ -38,6 +38,11 @@ class MatrixKernel(VariantOf[MatrixFamily]):
     def suffix(self) -> str:
         return f"{self.isa.name}_{self.label(self.tiling.tiles[0])}"
 
+    def answers_to(self, name: str) -> bool:
+        """With any tile, so that names from earlier releases still find it."""
+        tile = self.label(self.tiling.tiles[0])
+        return super().answers_to(re.sub(r"(?<=[-_])\d+x\d+v?(?=(\.c)?$)", tile, name))
+
     def label(self, tile: MatrixTile) -> str:
         return f"{tile.rows}x{self._width(tile)}{'v' if self.scalable else ''}"
 

@@ -54,6 +54,9 @@ class VariantOf(ABC, Generic[F]):
     def file(self) -> str:
         return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
 
+    def answers_to(self, name: str) -> bool:
+        return name in (self.name, self.file, self.file.removesuffix(".c"))
+
     @property
     def approx_when(self) -> str:
         return self.isa.approx_when if self.family.element.output.is_float else ""

@@ -12,6 +12,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
+# The commit of each release. Add one whenever scripts/release.py is run.
+RELEASES = {"0.1.0": "cbd48c6"}
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
 )
@@ -77,3 +80,12 @@ def kiln(capsys):
         return status, printed.out + printed.err
 
     return call
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    """A checkout of each release, from Git's history, which a shallow clone lacks."""
+    folder = tmp_path_factory.mktemp("release")
+    run("git", "archive", "-o", folder / "tree.tar", RELEASES[request.param], cwd=ROOT)
+    run("tar", "-xf", "tree.tar", cwd=folder)
+    return folder

@@ -81,8 +81,7 @@ def test_the_shared_library_serves_cxx(shared):
 def test_the_shared_library_exports_the_api_and_has_lost_no_symbol(shared):
     exported = set(run("nm", "-Dj", "--defined-only", shared / "lib/libkiln.so").stdout.split())
     declared = set(declared_functions((shared / "include/kiln.h").read_text()))
-    lines = (ROOT / "test/exported_symbols.txt").read_text().splitlines()
-    released = {line for line in lines if not line.startswith("#")}
+    released = set(declared_functions((ROOT / "test/released/kiln.h").read_text()))
     assert "kiln_f32_vmul" in released
     assert released - declared == set(), "removing these breaks programs that are already built"
 
@@ -92,6 +91,17 @@ def test_the_shared_library_exports_the_api_and_has_lost_no_symbol(shared):
     # Every architecture's variants are declared, but only this one's are built.
     built = {"", *map(isa_of, exported)}
     assert exported == {name for name in declared if isa_of(name) in built}
+
+
+def test_a_program_built_against_a_release_runs_on_todays_shared_library(shared, release, tmp_path):
+    """That release's own self-test calls every kernel by its symbol, and every driver."""
+    run(release / "scripts/kiln", "vendor", "--all", "--selftest", cwd=tmp_path)
+    (tmp_path / "kiln.c").unlink()
+    link = [f"-L{shared}/lib", "-lkiln", f"-Wl,-rpath,{shared}/lib", "-lm"]
+    run("cc", "kiln_selftest.c", *link, cwd=tmp_path)
+    printed = run(tmp_path / "a.out").stdout
+    assert "ok       lstm-layer" in printed
+    assert int(re.search(r"(\d+) passed, 0 failed", printed)[1]) > 100
 
 
 def build_consumer(folder, find, *options):
