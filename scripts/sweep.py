@@ -17,6 +17,7 @@ from kiln_kernels.fingerprint import fingerprint, is_sweepable
 from kiln_kernels.library import Library
 from kiln_kernels.pages import markdown_table, replace_block
 from kiln_kernels.spec import load_ops
+from kiln_kernels.transaction import apply_changes
 
 ROOT = Path(__file__).resolve().parents[1]
 # Class approx cannot inherit a result by bit-identity, so it is sampled where it runs.
@@ -76,7 +77,7 @@ def record_in_spec(library: Library, family: Family, results: list[Result]) -> N
         lines.append(f"{result['subject']} = {{ error = {result['error']}, at = {at} }}")
     spec = ROOT / "src" / family.op / "spec.toml"
     rest = re.sub(r"(?m)^(#.*\n)?\[sweep\]\n([^\[\n].*\n)*", "", spec.read_text())
-    spec.write_text(f"{rest.rstrip()}\n\n" + "\n".join(lines) + "\n")
+    apply_changes({spec: f"{rest.rstrip()}\n\n" + "\n".join(lines) + "\n"})
 
 
 def plot(family: Family, results: list[Result]) -> None:

@@ -125,7 +125,15 @@ class Bundle:
         return sorted(p for p in reached if p.parent == self._runtime and p.suffix == ".h")
 
     def _empty_unit(self) -> Amalgam:
-        return Amalgam(self.library.root, self._generated)
+        return Amalgam(self.library.root, self._generated, self._clear_of_own_names)
+
+    def _clear_of_own_names(self, path: Path, text: str) -> str:
+        """A private name in one of Kiln's ops gives way to a user's op that needs it."""
+        ops = self.selection.ops
+        taken = [name for op in ops if op.own for name in op.c_names]
+        if taken and any(path.parent.name == op.name for op in ops if not op.own):
+            return re.sub(rf"\b({'|'.join(taken)})\b", r"\1__private", text)
+        return text
 
     def _unit_after_header(self) -> Amalgam:
         unit = self._empty_unit()

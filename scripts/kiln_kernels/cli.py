@@ -1,6 +1,7 @@
 """The `kiln` command: its arguments, and how it reports errors."""
 
 import argparse
+import io
 import os
 import sys
 from pathlib import Path
@@ -169,14 +170,37 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+def _open_streams() -> None:
+    """A closed stream discards what is printed, and no file name is unprintable."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _discard_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        _discard_output()
+        error.filename = "standard output"
+        raise
+
+
 def main(argv: list[str] | None = None) -> int:
+    _open_streams()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     try:
         status = int(arguments.run(arguments))
-        sys.stdout.flush()
+        _flush_output()
     except BrokenPipeError:
-        # As in `kiln list | head`. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()  # As in `kiln list | head`.
         return 141
     except KeyboardInterrupt:
         return 130

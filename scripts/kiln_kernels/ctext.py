@@ -59,13 +59,6 @@ def comment(text: str) -> str:
     return "\n".join(f"// {line}".rstrip() for line in safe)
 
 
-def is_infix(expression: str) -> bool:
-    """Whether it has an operator outside all brackets, and so needs them as an operand."""
-    return expression.startswith("-") or any(
-        character == " " and depth == 0 for _, character, depth in _scan(expression)
-    )
-
-
 def wrap_lines(source: str) -> str:
     """Breaks long statements at their outermost commas and operators."""
     return "\n".join(_wrap(line) for line in re.split(r"(?<!\\)\n", source))

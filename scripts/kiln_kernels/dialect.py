@@ -1,6 +1,5 @@
 """One ISA's vocabulary, narrowed to an element type and a style."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -8,10 +7,9 @@ from typing import Any
 
 from .elements import TYPES, Element
 from .errors import KilnError
+from .expression import PLACEHOLDER
 from .isa import Isa
 from .words import Word
-
-PLACEHOLDER = re.compile(r"\{(\d)(?:\.(first|second))?\}")
 
 
 @dataclass(frozen=True)

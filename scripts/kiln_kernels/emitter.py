@@ -1,7 +1,6 @@
 """Expands words and formulas into the C of one kernel."""
 
 import math
-import re
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -11,8 +10,9 @@ import jinja2
 
 from . import ctext
 from .block import FunctionBody
-from .dialect import PLACEHOLDER, Dialect, Primitive
+from .dialect import Dialect, Primitive
 from .errors import KilnError
+from .expression import Slot, parse
 from .formula import Formula
 from .library import Library
 from .values import Constant, FormulaError, Value, describe
@@ -100,7 +100,8 @@ class Emitter:
                 self.body.append(f"{part};")
             return None
         uniform = all(value.uniform for value in values)
-        return Value(self.call, self.dialect.resolve(word.result), parts, uniform, name == "mul")
+        product = _may_be_product(name, values)
+        return Value(self.call, self.dialect.resolve(word.result), parts, uniform, product)
 
     def _unfusable(self, product: Value) -> Value:
         rounded = self.call("rounded", product)
@@ -178,13 +179,16 @@ def _substitute(patterns: tuple[str, ...], values: list[Value]) -> tuple[str, ..
 
 
 def _fill(pattern: str, values: list[Value], index: int) -> str:
-    def argument(match: re.Match[str]) -> str:
-        value = values[int(match[1])]
-        position = {None: index, "first": 2 * index, "second": 2 * index + 1}[match[2]]
-        part = value.parts[position if len(value.parts) > 1 else 0]
-        before, after = pattern[: match.start()], pattern[match.end() :]
-        stands_alone = re.search(r"(^|[(\[]|[,=] )$", before) and after[:1] in ")],"
-        is_offset = value.kind == "int" and before.endswith("+ ")
-        return f"({part})" if not (stands_alone or is_offset) and ctext.is_infix(part) else part
+    def argument(slot: Slot) -> tuple[str, bool]:
+        value = values[slot.argument]
+        position = {None: index, "first": 2 * index, "second": 2 * index + 1}[slot.half]
+        return value.parts[position if len(value.parts) > 1 else 0], value.kind == "int"
 
-    return PLACEHOLDER.sub(argument, pattern)
+    return parse(pattern).fill(argument)
+
+
+def _may_be_product(word: str, values: list[Value]) -> bool:
+    """A compiler sees through signs and choices, and multiplies to divide by a power of two."""
+    if word in ("negate", "abs", "select", "zero_where"):
+        return any(value.product for value in values)
+    return word == "mul" or (word == "div" and values[1].uniform)

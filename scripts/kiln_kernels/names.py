@@ -23,6 +23,12 @@ class Named:
     def symbol(self) -> str:
         return f"kiln_{self.identifier}"
 
+    @property
+    def c_names(self) -> set[str]:
+        """All that the generated C declares for a family, but for its variants."""
+        endings = "_ukernel _ukernel_fn _kernels _family _first_call _target _spec _selftest"
+        return {self.symbol + ending for ending in ("", *endings.split())}
+
 
 class _Family(Protocol):
     @property

@@ -1,11 +1,13 @@
 """Ops: the folders under src/, and users' own."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from .api import declared_functions
 from .family import Family
 from .matrix_spec import MatrixFamily
+from .names import Named
 from .tables import read_text
 
 
@@ -32,6 +34,12 @@ class Op:
     def functions(self) -> list[str]:
         direct = [family.symbol for family in self.families if family.direct]
         return direct + declared_functions(self.api)
+
+    @property
+    def c_names(self) -> set[str]:
+        """Those that other ops, or users, may refer to."""
+        generated = [name for family in self.all_families for name in family.c_names]
+        return {*re.findall(r"\w+", self.api), *generated, f"{Named(self.name).symbol}_selftest"}
 
     @property
     def sources(self) -> list[str]:

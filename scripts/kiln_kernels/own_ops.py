@@ -9,7 +9,7 @@ from .errors import KilnError
 from .library import Library
 from .names import OP_NAME, Named
 from .ops import Op
-from .own_formula import translate
+from .own_formula import read_own_formula
 from .spec import SPEC_VERSION, STABLE_KEYS, read_family
 from .tables import Table
 
@@ -39,7 +39,7 @@ def load_own_op(library: Library, folder: Path) -> Op:
         if operand not in spec.table("test").table("domain").values
     }
     trials = replace(family.trials, arguments=family.trials.arguments | bounded)
-    formula = translate(family.formula, family.arguments, library.words)
+    formula = read_own_formula(family.formula, family.arguments, library.words)
     return Op(name, folder, (replace(family, trials=trials, formula=formula),), own=True)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .errors import KilnError
+from .transaction import apply_changes
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -18,4 +19,4 @@ def replace_block(page: Path, name: str, text: str) -> None:
     filled, count = block.subn(lambda match: f"{match[1]}{text}\n{match[2]}", page.read_text())
     if count != 1:
         raise KilnError(f"{page}: expected one block called '{name}', found {count}")
-    page.write_text(filled)
+    apply_changes({page: filled})

@@ -35,11 +35,13 @@ class Selection:
 
     def __post_init__(self) -> None:
         for own in (op for op in self.ops if op.own):
-            symbol = own.families[0].symbol
+            family = own.families[0]
+            sources = "".join(kernel.source for kernel in self.kernels[family])
+            if re.search(rf"KILN_INLINE \w+ {family.symbol}\(", sources):
+                raise KilnError(f"{own.folder}: its kernels need the name {family.symbol}")
             for op in (op for op in self.ops if op is not own):
-                declared = re.findall(r"\w+", op.api)
-                if symbol in (*declared, *(family.symbol for family in op.all_families)):
-                    raise KilnError(f"{own.folder} and {op.name} both define {symbol}")
+                if shared := family.c_names & op.c_names:
+                    raise KilnError(f"{own.folder} and {op.name} both define {min(shared)}")
 
     @property
     def ops(self) -> list[Op]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from .transaction import apply_changes
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -24,21 +26,8 @@ def compare(root: Path, files: dict[str, str]) -> Difference:
 
 def update(root: Path, files: dict[str, str], difference: Difference) -> None:
     """Leaves unchanged files alone, so that builds stay incremental."""
-    staged: dict[Path, Path] = {}
-    try:
-        # Write everything before replacing anything: a full disk must not leave a mixed tree.
-        for name in difference.stale:
-            target = root / name
-            target.parent.mkdir(parents=True, exist_ok=True)
-            staged[target] = target.with_name(f".{target.name}.new")
-            staged[target].write_bytes(files[name].encode())
-        for target, temporary in staged.items():
-            temporary.replace(target)
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
-    for name in difference.orphaned:
-        (root / name).unlink(missing_ok=True)
+    changes: dict[Path, str | None] = {root / name: files[name] for name in difference.stale}
+    apply_changes(changes | {root / name: None for name in difference.orphaned})
     for folder in sorted((root / "gen").rglob("*"), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

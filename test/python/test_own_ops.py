@@ -99,6 +99,35 @@ def test_formulas_as_people_write_them(gate, kiln):
     assert kiln("test", gate, *QUICK)[0] == 0
 
 
+def test_a_reused_list_does_not_double_the_code(gate, kiln):
+    doubling = "p = [polynomial(a, p) + polynomial(b, p)]\n"
+    (gate / "formula.txt").write_text(f"p = [a] + []\n{doubling * 16}y = polynomial(c, p)")
+    assert kiln("vendor", gate, "--isa", "scalar")[0] == 0
+    assert Path("kiln.c").stat().st_size < 100_000
+
+
+@pytest.mark.parametrize("name", ["f32-gemm-transpose", "gemm-run", "gemm-plan", "gemm-min"])
+@pytest.mark.parametrize("layout", [[], ["--split"]])
+def test_an_op_may_have_a_name_that_kiln_uses_privately(name, layout, tmp_path, kiln):
+    assert kiln("new", tmp_path / name)[0] == 0
+    choice = [tmp_path / name, "f32-gemm", "--isa", "scalar", "--selftest", *layout]
+    assert kiln("vendor", *choice, "-o", tmp_path)[0] == 0
+    run("cc", *STRICT.split(), *tmp_path.glob("*.c"), "-lm", cwd=tmp_path)
+    printed = run(tmp_path / "a.out").stdout
+    assert f"ok       {name}\n" in printed
+    assert "ok       f32-gemm\n" in printed
+
+
+@pytest.mark.parametrize(
+    "name", ["f32-gemm-pack", "f32-gemm-family", "gemm-selftest", "scalar-f32-rounded"]
+)
+def test_a_name_that_cannot_give_way_is_refused(name, tmp_path, kiln):
+    assert kiln("new", tmp_path / name)[0] == 0
+    status, printed = kiln("vendor", tmp_path / name, "f32-gemm", "-o", tmp_path / "copy")
+    assert (status, (tmp_path / "copy").exists()) == (2, False)
+    assert f"kiln_{name.replace('-', '_')}" in printed
+
+
 def test_references_may_share_names_and_a_header(gate, kiln):
     Path("common.h").write_text(
         "#pragma once\n#define ONE 1\nstatic double one(void) { return ONE; }\n"
@@ -140,6 +169,12 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
         ("formula.txt", "sigmoid", "fmaxf", "(did you mean 'max'?)"),
         ("formula.txt", "sigmoid", "Tanh", "(did you mean 'tanh'?)"),
         ("formula.txt", "sigmoid", "pow2", ":1: no word is called 'pow2' (the nearest is '"),
+        ("formula.txt", "sigmoid", "sum", ":1: no word is called 'sum', and none has that meaning"),
+        ("formula.txt", "sigmoid", "argmax", "'argmax', and none has that meaning"),
+        ("formula.txt", "sigmoid", "sin", "'sin', and none has that meaning"),
+        ("formula.txt", "y =", "p = [1]\n" + "p = p + p\n" * 40 + "y =", "the limit of 10,000"),
+        ("formula.txt", "y =", "p = [1]\np = [p, p]\ny =", ":3: a list cannot hold a list"),
+        ("formula.txt", "+ c", "+ 1 / 0", ":2: float division by zero"),
         ("formula.txt", "* gate", "* gat", ":2: 'gat' is undefined (did you mean 'gate'?)"),
         ("formula.txt", "* gate", "* stage", ":2: 'stage' is undefined"),
         ("formula.txt", "+ c", "+ (c", ":2: '(' was never closed"),

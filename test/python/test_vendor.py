@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+import signal
+import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, contents, edit
+from conftest import ROOT, contents, edit, run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,6 +132,70 @@ def test_a_failure_leaves_nothing_half_written(
     status, printed = kiln("vendor", "f32-vadd", *SMALL, "-o", tmp_path / folder)
     assert (status, contents(tmp_path)) == (2, before)
     assert "No space left" in printed
+
+
+# Sends a signal just after the given rename. Arguments: the signal, the count, then kiln's own.
+SIGNALLED = """
+import os, sys
+from kiln_kernels.cli import main
+number, left = int(sys.argv[1]), int(sys.argv[2])
+def replace(*arguments, original=os.replace):
+    global left
+    original(*arguments)
+    if (left := left - 1) == 0:
+        os.kill(os.getpid(), number)
+os.replace = replace
+sys.exit(main(sys.argv[3:]))
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("rename", [1, 2, 3])
+def test_an_interrupted_update_leaves_a_whole_copy(manifest, kiln, number, rename):
+    names = {path.name for path in manifest.parent.iterdir()}
+    command = ["vendor", "f32-vadd", *SMALL, "--selftest", "-o", manifest.parent]
+    python = [sys.executable, "-B", "-c", SIGNALLED, int(number), rename]
+    assert run(*python, *command, cwd=ROOT / "scripts", check=False).returncode in (130, -number)
+    assert names <= {path.name for path in manifest.parent.iterdir()}
+    if number == signal.SIGKILL:
+        assert kiln(*command)[0] == 0  # No program can act on this one, so a rerun finishes.
+    assert kiln("vendor", "--manifest", manifest, "--check")[0] == 0
+
+
+@pytest.mark.parametrize("name", ["my.h", "my.c", "my.manifest.json"])
+def test_a_link_is_written_through_and_keeps_its_mode(manifest, tmp_path, kiln, name):
+    link, target = manifest.with_name(name), tmp_path / "elsewhere"
+    link.rename(target).chmod(0o440)
+    link.symlink_to("../elsewhere")
+    assert kiln("vendor", "f32-vadd", *SMALL, "-o", manifest.parent)[0] == 0
+    assert link.is_symlink()
+    assert "f32-vadd" in target.read_text()
+    assert target.stat().st_mode & 0o777 == 0o440
+
+
+def test_two_links_to_one_file_are_refused(tmp_path, kiln):
+    for name in ("my.h", "my.c"):
+        (tmp_path / name).symlink_to("shared")
+    status, printed = kiln("vendor", *SMALL, "-o", tmp_path)
+    assert (status, (tmp_path / "shared").exists()) == (2, False)
+    assert "is a link to" in printed
+
+
+@pytest.mark.parametrize(
+    ("redirect", "status", "message"),
+    [
+        (">&-", 0, ""),
+        (">&- 2>&- <&-", 0, ""),
+        (">/dev/full", 2, "kiln: error: .*No space left on device\n"),
+        ("-o $'not-utf-8-\\xff'", 0, ""),
+    ],
+)
+def test_output_that_cannot_be_printed_gives_no_traceback(tmp_path, redirect, status, message):
+    script = f'PYTHONIOENCODING=utf-8 "$0" vendor f32-vmul --isa scalar {redirect}'
+    result = run("bash", "-c", script, ROOT / "scripts/kiln", cwd=tmp_path, check=False)
+    assert result.returncode == status
+    assert re.fullmatch(message, result.stderr)
+    assert "kiln_f32_vmul(" in next(tmp_path.rglob("kiln.h")).read_text()
 
 
 @pytest.mark.parametrize(
