@@ -48,5 +48,8 @@ tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 tidy templates/standalone/examine.h -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.
 checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 -isystem "$copy" \
+  -isystem "$KILN_CACHE/conda/onednn=3.13/include" \
+  -isystem "$KILN_CACHE/conda/openblas=0.3.34/include" \
+  -isystem "$KILN_CACHE/trixie/usr/include" \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

@@ -11,6 +11,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   PACKAGE          a Debian package
 #   PACKAGE=COMMAND  the same, unless COMMAND is there, wherever it came from
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
+#   trixie:PACKAGE   Debian 13's package, unpacked into the cache whatever the system's release
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
 #   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
@@ -33,8 +34,10 @@ _kiln_group() {
     examples) echo libsndfile1-dev libcjson-dev ;;
     onnx) echo libonnx-testdata ;;
     venv) echo python3-venv ;;
-    peers) echo libxnnpack-dev libopenblas-dev libdnnl-dev libsleef-dev libcjson-dev \
-      conda:onnxruntime-cpp ;;
+    # XNNPACK's and oneDNN's APIs differ between Debian's releases, so the system's will not do.
+    peers) echo libsleef-dev libcjson-dev conda:{onednn=3.13,openblas=0.3.34,onnxruntime-cpp} \
+      trixie:lib{xnnpack-dev,xnnpack0.20241108,cpuinfo0,pthreadpool-dev,pthreadpool0} \
+      trixie:lib{c6,stdc++6,gcc-s1} ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck ;;
     *)
       echo "Unknown package group: $1" >&2
@@ -66,6 +69,7 @@ _kiln_found_without_dpkg() {
 _kiln_is_met() {
   case $1 in
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
+    trixie:*) [[ -f $KILN_CACHE/trixie/versions/${1#trixie:} ]] ;;
     conda:*) [[ -f $KILN_CACHE/conda/${1#conda:}/complete ]] ;;
     node:*) node -e "process.exit(parseInt(process.versions.node) < ${1#node:} ? 1 : 0)" 2>/dev/null ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
@@ -94,35 +98,74 @@ _kiln_install() {
   "${apt[@]}" install -y --no-install-recommends "$@" >&2
 }
 
-# Few systems enable deb-src, so this derives it from the distribution's own repositories, in a
-# private apt state. That needs no root, and leaves the system's settings alone.
-_kiln_unpack_sources() (
-  echo "Unpacking source packages into $KILN_CACHE/sources: $*" >&2
-  mkdir -p "$KILN_CACHE/sources" && work=$(mktemp -d "$KILN_CACHE/apt.XXXXXX") || exit
+# Calls LIST to write apt's source lists, then STEP for each package, in a scratch folder with an
+# apt state of its own. That needs no root, and leaves the system's settings alone.
+_kiln_with_private_apt() (
+  list=$1 step=$2
+  shift 2
+  mkdir -p "$KILN_CACHE" && work=$(mktemp -d "$KILN_CACHE/apt.XXXXXX") || exit
   trap 'rm -rf "$work"' EXIT
-  cd "$work" && mkdir -p parts lists/partial cache || exit
+  cd "$work" && mkdir -p parts lists/partial cache && "$list" parts || exit
 
+  # A partly failed update matters only if a download then fails.
+  _kiln_private_apt update >update.log 2>&1 || true
+  for package; do
+    if ! "$step" "$package"; then
+      cat update.log >&2
+      exit 1
+    fi
+  done
+)
+
+# apt-get on the state in the current folder. It sees nothing as installed, pinned or preferred.
+_kiln_private_apt() {
+  apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD/parts" \
+    -o "Dir::State::Lists=$PWD/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$PWD/cache" \
+    -o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null \
+    -o APT::Default-Release= -o "APT::Sandbox::User=$(id -un)" "$@"
+}
+
+# Few systems enable deb-src, so this derives it from the distribution's own repositories.
+_kiln_list_sources() {
+  local file
   for file in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
     [[ -f $file ]] || continue
     # Vendors' repositories have none of these sources, so only the distribution's are asked.
     [[ ${file##*/} =~ ^(sources\.list|debian\.|ubuntu\.) ]] || continue
     sed -E '/^deb-src/d; s/^deb[[:space:]]/deb-src /; s/^Types:.*/Types: deb-src/' "$file" \
-      >"parts/${file##*/}"
+      >"$1/${file##*/}" || return
   done
-  apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/parts"
-    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
-  # A partly failed update matters only if a download then fails.
-  "${apt[@]}" update >update.log 2>&1 || true
+}
 
-  for package; do
-    if ! "${apt[@]}" source --only-source --download-only "$package" >/dev/null; then
-      cat update.log >&2
-      exit 1
-    fi
-    dpkg-source --no-check -q -x "$package"_*.dsc "$package" >&2 &&
-      mv "$package" "$KILN_CACHE/sources/" || exit
-  done
-)
+_kiln_unpack_source() {
+  echo "Unpacking the source of $1 into $KILN_CACHE/sources" >&2
+  _kiln_private_apt source --only-source --download-only "$1" >/dev/null &&
+    dpkg-source --no-check -q -x "$1"_*.dsc "$1" >&2 &&
+    mkdir -p "$KILN_CACHE/sources" && mv "$1" "$KILN_CACHE/sources/"
+}
+
+# Asks for trixie on the mirror that serves the system's own release of Debian.
+_kiln_list_trixie() {
+  local mirror
+  # shellcheck disable=SC2016 # These are apt's variables.
+  mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' \
+    'Component: main' | awk '$1 ~ /^(bookworm|trixie|(old)*stable)$/ && !found++ { print $2 }')
+  if [[ -z $mirror ]]; then
+    echo "apt's sources name no mirror of Debian 12 or 13." >&2
+    return 1
+  fi
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" \
+    >"$1/trixie.list"
+}
+
+# The version marks the package as complete, and the scoreboard reports it.
+_kiln_unpack_trixie() {
+  local root=$KILN_CACHE/trixie version
+  echo "Unpacking Debian 13's $1 into $root" >&2
+  _kiln_private_apt download "$1" >&2 && version=$(dpkg-deb --field "$1"_*.deb Version) &&
+    mkdir -p "$root/versions" && dpkg-deb --extract "$1"_*.deb "$root" &&
+    echo "$version" >"$root/versions/$1"
+}
 
 _kiln_install_conda() {
   local prefix=$KILN_CACHE/conda/$1
@@ -135,13 +178,14 @@ _kiln_install_conda() {
 }
 
 require_packages() {
-  local group needs need packages=() sources=()
+  local group needs need packages=() sources=() trixie=()
   for group; do
     needs=$(_kiln_group "$group") || return
     for need in $needs; do
       _kiln_is_met "$need" && continue
       case $need in
         source:*) sources+=("${need#source:}") ;;
+        trixie:*) trixie+=("${need#trixie:}") ;;
         node:*)
           _kiln_is_met "conda:nodejs=${need#node:}" || _kiln_install_conda "nodejs=${need#node:}" || return
           PATH=$KILN_CACHE/conda/nodejs=${need#node:}/bin:$PATH
@@ -151,18 +195,22 @@ require_packages() {
       esac
     done
   done
-  ((${#packages[@]} + ${#sources[@]} > 0)) || return 0
+  ((${#packages[@]} + ${#sources[@]} + ${#trixie[@]} > 0)) || return 0
 
   if ! _kiln_has_apt; then
     ((${#packages[@]} == 0)) || echo "Install these (Debian's names): ${packages[*]}" >&2
     ((${#sources[@]} == 0)) || echo "Unpack these into $KILN_CACHE/sources: ${sources[*]}" >&2
+    ((${#trixie[@]} == 0)) || echo "These need Debian's apt: ${trixie[*]}" >&2
     return 1
   fi
   if ((${#sources[@]} > 0)) && ! command -v dpkg-source >/dev/null; then
     packages+=(dpkg-dev)
   fi
   ((${#packages[@]} == 0)) || _kiln_install "${packages[@]}" || return
-  ((${#sources[@]} == 0)) || _kiln_unpack_sources "${sources[@]}"
+  ((${#sources[@]} == 0)) ||
+    _kiln_with_private_apt _kiln_list_sources _kiln_unpack_source "${sources[@]}" || return
+  ((${#trixie[@]} == 0)) ||
+    _kiln_with_private_apt _kiln_list_trixie _kiln_unpack_trixie "${trixie[@]}"
 }
 
 # Debian has no buildifier.

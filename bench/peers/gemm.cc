@@ -5,7 +5,6 @@
 //
 // With no section named, all run. M,N,K races that shape in both types.
 #include <cblas.h>
-#include <dnnl.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -14,12 +13,10 @@
 #include <tuple>
 #include <vector>
 
+#include "bench/peers/onednn.h"
 #include "bench/peers/score.h"
 #include "include/kiln_pthreadpool.h"
 #include "test/harness/random.h"
-
-// oneDNN takes its thread count from OpenMP.
-extern "C" void omp_set_num_threads(int count);
 
 namespace kiln::bench {
 namespace {
@@ -106,6 +103,21 @@ class Product {
     return peers;
   }
 
+  Contender PackedF32Peer() {
+    using Tag = dnnl::memory::format_tag;
+    const auto matrix = [](int rows, int columns, Tag tag = Tag::ab) {
+      return dnnl::memory::desc({rows, columns}, dnnl::memory::data_type::f32, tag);
+    };
+    const auto [m, n, k] = Dimensions();
+    const dnnl::engine& engine = DnnlEngine();
+    const dnnl::matmul::primitive_desc job(engine, matrix(m, k), matrix(k, n, Tag::any),
+                                           matrix(m, n));
+    const dnnl::memory packed = DnnlPack({matrix(k, n), engine, b_.data()}, job.weights_desc());
+    return {"oneDNN packed", DnnlRun(job, {{DNNL_ARG_SRC, {matrix(m, k), engine, a_.data()}},
+                                           {DNNL_ARG_WEIGHTS, packed},
+                                           {DNNL_ARG_DST, {matrix(m, n), engine, c_.data()}}})};
+  }
+
   Contender S8Peer() {
     return {"oneDNN s8s8s32", [this] {
               const auto [m, n, k] = Dimensions();
@@ -163,7 +175,9 @@ void RaceS8(Product product) { Report(product, "s8", 1, product.S8(), {product.S
 void RaceRow() {
   Product product(1, 2048, 512);
   const std::vector<Contender> peers = product.F32Peers();
-  Report(product, "f32 packed", 1, product.PackedF32(), peers);
+  std::vector<Contender> with_packed = peers;
+  with_packed.push_back(product.PackedF32Peer());
+  Report(product, "f32 packed", 1, product.PackedF32(), with_packed);
   Report(product, "f32", 0, product.F32(), peers);
   Report(product, "s8 packed", 1.5, product.PackedS8(), {product.PackedF32()});
   Report(product, "s8", 1.5, product.S8(), {product.F32()});
@@ -222,6 +236,7 @@ bool Run(const std::string& argument) {
 }  // namespace
 }  // namespace kiln::bench
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer that cannot be set up should end the race.
 int main(int argc, char** argv) {
   std::vector<std::string> sections(argv + 1, argv + argc);
   if (sections.empty()) sections = {"f32", "i8", "row", "threads", "large"};

@@ -2,21 +2,18 @@
 //
 //   layers LIBONNXRUNTIME.so MODELS
 //
-// scripts/scoreboard.py writes the folder of models: each layer as an ONNX graph and as raw floats.
+// scripts/scoreboard writes the folder of models: each layer as an ONNX graph and as raw floats.
 #define ORT_API_MANUAL_INIT
 #include <dlfcn.h>
 #include <onnxruntime_cxx_api.h>
 
-#include <dnnl.hpp>
 #include <fstream>
 #include <memory>
 
+#include "bench/peers/onednn.h"
 #include "bench/peers/score.h"
 #include "examples/vad/safetensors.h"
 #include "test/harness/random.h"
-
-// oneDNN takes its thread count from OpenMP.
-extern "C" void omp_set_num_threads(int count);
 
 namespace kiln::bench {
 namespace {
@@ -111,22 +108,26 @@ class Contest {
     Require(is_lstm_
                 ? kiln_f32_lstm_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &lstm)
                 : kiln_f32_gru_layer_pack(hidden_, hidden_, &weights, packed_.data(), size, &gru));
-    return {"Kiln", [this] {
-              end_ = start_;
-              const void* layer = packed_.data();
-              const float* x = x_.data();
-              float* h = end_.data();
-              float* c = h + batch_ * hidden_;
-              if (steps_ == 1) {
-                Require(is_lstm_ ? kiln_f32_lstm_layer_step(layer, batch_, x, h, c, nullptr)
-                                 : kiln_f32_gru_layer_step(layer, batch_, x, h, nullptr));
-              } else {
-                Require(is_lstm_ ? kiln_f32_lstm_layer_run(layer, steps_, batch_, x, h, c,
-                                                           y_.data(), nullptr)
-                                 : kiln_f32_gru_layer_run(layer, steps_, batch_, x, h, y_.data(),
-                                                          nullptr));
-              }
-            }};
+    kiln_rnn_run_options run = {};
+    Require(kiln_f32_rnn_workspace_size(packed_.data(), batch_, &run, &run.workspace_size));
+    workspace_.resize(run.workspace_size);
+    run.workspace = workspace_.data();
+    return {
+        "Kiln", [this, run] {
+          end_ = start_;
+          const void* layer = packed_.data();
+          const float* x = x_.data();
+          float* h = end_.data();
+          float* c = h + batch_ * hidden_;
+          if (steps_ == 1) {
+            Require(is_lstm_ ? kiln_f32_lstm_layer_step(layer, batch_, x, h, c, &run)
+                             : kiln_f32_gru_layer_step(layer, batch_, x, h, &run));
+          } else {
+            Require(is_lstm_
+                        ? kiln_f32_lstm_layer_run(layer, steps_, batch_, x, h, c, y_.data(), &run)
+                        : kiln_f32_gru_layer_run(layer, steps_, batch_, x, h, y_.data(), &run));
+          }
+        }};
   }
 
   Contender Onnxruntime() {
@@ -157,8 +158,7 @@ class Contest {
   Contender OneDnn() {
     using dnnl::memory;
     using Tag = memory::format_tag;
-    const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-    dnnl::stream stream(engine);
+    const dnnl::engine& engine = DnnlEngine();
     const auto shaped = [](const memory::dims& dims, Tag tag) {
       return memory::desc(dims, memory::data_type::f32, tag);
     };
@@ -173,12 +173,12 @@ class Contest {
     attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
     dnnl::primitive_desc description;
     if (is_lstm_) {
-      description = dnnl::lstm_forward::primitive_desc(
-          {inference, forward, series, state, state, any, any, bias, series, state, state},
-          attributes, engine);
+      description =
+          dnnl::lstm_forward::primitive_desc(engine, inference, forward, series, state, state, any,
+                                             any, bias, series, state, state, attributes);
     } else {
       description = dnnl::lbr_gru_forward::primitive_desc(
-          {inference, forward, series, state, any, any, bias, series, state}, attributes, engine);
+          engine, inference, forward, series, state, any, any, bias, series, state, attributes);
     }
 
     biases_ = ForOneDnn(Matrix(2), hidden_);
@@ -187,13 +187,12 @@ class Contest {
     for (int64_t i = 0; i < gates_ * hidden_; i++) {
       biases_[!is_lstm_ && i >= 2 * hidden_ ? i + hidden_ : i] += second[i];
     }
-    std::unordered_map<int, memory> arguments = {
-        {DNNL_ARG_SRC_LAYER, {series, engine, x_.data()}},
-        {DNNL_ARG_DST_LAYER, {series, engine, y_.data()}},
-        {DNNL_ARG_SRC_ITER, {state, engine, start_.data()}},
-        {DNNL_ARG_DST_ITER, {state, engine, end_.data()}},
-        {DNNL_ARG_BIAS, {bias, engine, biases_.data()}},
-        {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
+    DnnlOperands arguments = {{DNNL_ARG_SRC_LAYER, {series, engine, x_.data()}},
+                              {DNNL_ARG_DST_LAYER, {series, engine, y_.data()}},
+                              {DNNL_ARG_SRC_ITER, {state, engine, start_.data()}},
+                              {DNNL_ARG_DST_ITER, {state, engine, end_.data()}},
+                              {DNNL_ARG_BIAS, {bias, engine, biases_.data()}},
+                              {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), engine}}};
     if (is_lstm_) {
       arguments[DNNL_ARG_SRC_ITER_C] = {state, engine, &start_[batch_ * hidden_]};
       arguments[DNNL_ARG_DST_ITER_C] = {state, engine, &end_[batch_ * hidden_]};
@@ -201,22 +200,17 @@ class Contest {
     for (const int index : {0, 1}) {
       const int role = index == 0 ? DNNL_ARG_WEIGHTS_LAYER : DNNL_ARG_WEIGHTS_ITER;
       Floats values = ForOneDnn(Matrix(index), hidden_ * hidden_);
-      memory plain(shaped(matrix, Tag::ldgoi), engine, values.data());
-      memory packed(description.query_md(dnnl::query::exec_arg_md, role), engine);
-      dnnl::reorder(plain, packed).execute(stream, plain, packed);
-      stream.wait();
-      arguments[role] = packed;
+      arguments[role] = DnnlPack({shaped(matrix, Tag::ldgoi), engine, values.data()},
+                                 description.query_md(dnnl::query::exec_arg_md, role));
     }
-    return {"oneDNN", [engine, stream, arguments, layer = dnnl::primitive(description)] {
-              layer.execute(stream, arguments);
-            }};
+    return {"oneDNN", DnnlRun(description, arguments)};
   }
 
   bool is_lstm_;
   int64_t hidden_, batch_, steps_, gates_;
   std::string stem_;
   Floats weights_, x_, y_, start_, end_, biases_;
-  std::vector<char> packed_;
+  std::vector<char> packed_, workspace_;
 };
 
 // The two files hold different weights of the same shapes, so the outputs cannot be compared.

@@ -1,14 +1,9 @@
 // Races the ops of an inference runtime against XNNPACK's operators and oneDNN's primitives.
 
-#include <oneapi/dnnl/dnnl.hpp>
-#include <unordered_map>
-
 #include "bench/peers/buffers.h"
+#include "bench/peers/onednn.h"
 #include "bench/peers/score.h"
 #include "bench/peers/xnn.h"
-
-// From libgomp, whose header Clang does not find.
-extern "C" void omp_set_num_threads(int count);
 
 namespace kiln::bench {
 namespace {
@@ -19,29 +14,23 @@ using Run = std::function<void()>;
 constexpr auto kInference = dnnl::prop_kind::forward_inference;
 constexpr char kSection[] = "Runtime ops";
 
-const dnnl::engine& Engine() {
-  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-  return engine;
-}
-
 template <typename T>
 dnnl::memory Row(const Buffer<T>& buffer, size_t n = kUsual) {
   using Type = dnnl::memory::data_type;
   const Type byte = std::is_signed_v<T> ? Type::s8 : Type::u8;
   const dnnl::memory::desc layout({1, static_cast<int64_t>(n)}, sizeof(T) == 1 ? byte : Type::f32,
                                   dnnl::memory::format_tag::ab);
-  return {layout, Engine(), static_cast<T*>(buffer)};
+  return {layout, DnnlEngine(), static_cast<T*>(buffer)};
 }
 
-// Through the C call, since the C++ one allocates its argument list every time.
-Run Dnnl(const dnnl::primitive& primitive, const std::unordered_map<int, dnnl::memory>& operands) {
-  std::vector<dnnl_exec_arg_t> arguments;
-  arguments.reserve(operands.size());
-  for (const auto& [role, memory] : operands) arguments.push_back({role, memory.get()});
-  return [primitive, operands, arguments, stream = dnnl::stream(Engine())] {
-    dnnl_primitive_execute(primitive.get(), stream.get(), static_cast<int>(arguments.size()),
-                           arguments.data());
-  };
+// oneDNN takes scales and zero points as operands.
+template <typename T>
+dnnl::memory Scalar(T value) {
+  using Type = dnnl::memory::data_type;
+  const Type type = std::is_integral_v<T> ? Type::s32 : Type::f32;
+  dnnl::memory scalar({{1}, type, dnnl::memory::format_tag::a}, DnnlEngine());
+  *static_cast<T*>(scalar.get_data_handle()) = value;
+  return scalar;
 }
 
 void RaceRuns(const std::string& name, const std::function<bool()>& is_right, const Run& kiln,
@@ -54,27 +43,23 @@ void RaceRuns(const std::string& name, const std::function<bool()>& is_right, co
 void RaceActivations() {
   const Buffer<float> y(kUsual, 0), x(kUsual, 1);
   const auto eltwise = [&](Algorithm algorithm, float alpha, float beta) {
-    const dnnl::eltwise_forward::desc job(kInference, algorithm, Row(x).get_desc(), alpha, beta);
-    return Dnnl(dnnl::eltwise_forward({job, Engine()}),
-                {{DNNL_ARG_SRC, Row(x)}, {DNNL_ARG_DST, Row(y)}});
+    const dnnl::memory::desc layout = Row(x).get_desc();
+    const dnnl::eltwise_forward::primitive_desc job(DnnlEngine(), kInference, algorithm, layout,
+                                                    layout, alpha, beta);
+    return DnnlRun(job, {{DNNL_ARG_SRC, Row(x)}, {DNNL_ARG_DST, Row(y)}});
   };
-  // This XNNPACK has neither SiLU nor GELU.
+  // XNNPACK has no SiLU.
   const auto silu = [&](size_t i) { return x[i] / (1 + std::exp(-double{x[i]})); };
   RaceRuns(
       "silu", Near<float>(kUsual, y, 1e-6, silu), [&] { kiln_f32_vsilu(kUsual, x, y); }, nullptr,
       eltwise(Algorithm::eltwise_swish, 1, 0));
   const auto gelu = [&](size_t i) { return x[i] * std::erfc(-x[i] / std::sqrt(2.0)) / 2; };
   RaceRuns(
-      "gelu", Near<float>(kUsual, y, 1e-6, gelu), [&] { kiln_f32_vgelu(kUsual, x, y); }, nullptr,
-      eltwise(Algorithm::eltwise_gelu_erf, 0, 0));
-  const auto clamp = XnnOperator(
-      [](auto* op) {
-        return xnn_create_clamp_nc_f32(kUsual, kUsual + 1, kUsual + 1, -1, 6, 0, op);
-      },
-      [&](auto op) { return xnn_setup_clamp_nc_f32(op, 1, x, y, nullptr); });
+      "gelu", Near<float>(kUsual, y, 1e-6, gelu), [&] { kiln_f32_vgelu(kUsual, x, y); },
+      XnnUnary(xnn_unary_gelu, kUsual, x, y), eltwise(Algorithm::eltwise_gelu_erf, 0, 0));
   RaceRuns(
       "clamp", Near<float>(kUsual, y, 0, [&](size_t i) { return std::clamp(x[i], -1.0f, 6.0f); }),
-      [&] { kiln_f32_vclamp(kUsual, x, -1, 6, y); }, clamp,
+      [&] { kiln_f32_vclamp(kUsual, x, -1, 6, y); }, XnnClamp(kUsual, x, -1, 6, y),
       eltwise(Algorithm::eltwise_clip, -1, 6));
 }
 
@@ -86,14 +71,12 @@ void RaceSoftmax(size_t n) {
     for (size_t i = 0; i < n; i++) y[i] = static_cast<float>(y[i] * sum / std::exp(double{x[i]}));
     return Near<float>(n, y, 1e-5, [](size_t) { return 1; })();
   };
-  const auto xnnpack =
-      XnnOperator([&](auto* op) { return xnn_create_softmax_nc_f32(n, n, n, 0, op); },
-                  [&](auto op) { return xnn_setup_softmax_nc_f32(op, 1, x, y, nullptr); });
-  const dnnl::softmax_forward::desc job(kInference, Row(x, n).get_desc(), 1);
+  const dnnl::memory::desc layout = Row(x, n).get_desc();
+  const dnnl::softmax_forward::primitive_desc job(DnnlEngine(), kInference,
+                                                  Algorithm::softmax_accurate, layout, layout, 1);
   RaceRuns(
-      "softmax, n=" + std::to_string(n), is_right, [&] { kiln_f32_softmax(n, x, y); }, xnnpack,
-      Dnnl(dnnl::softmax_forward({job, Engine()}),
-           {{DNNL_ARG_SRC, Row(x, n)}, {DNNL_ARG_DST, Row(y, n)}}));
+      "softmax, n=" + std::to_string(n), is_right, [&] { kiln_f32_softmax(n, x, y); },
+      XnnSoftmax(n, x, y), DnnlRun(job, {{DNNL_ARG_SRC, Row(x, n)}, {DNNL_ARG_DST, Row(y, n)}}));
 }
 
 // oneDNN's binary ops have no zero points, so these jobs have none. Peers may be off by one.
@@ -115,23 +98,23 @@ struct Binary {
   }
 
   Run OneDnn(Algorithm algorithm, float a_scale, float b_scale, size_t b_size) const {
+    DnnlOperands operands = {
+        {DNNL_ARG_SRC_0, Row(a)}, {DNNL_ARG_SRC_1, Row(b, b_size)}, {DNNL_ARG_DST, Row(y)}};
     dnnl::primitive_attr scales;
-    scales.set_scales(DNNL_ARG_SRC_0, 0, {a_scale});
-    scales.set_scales(DNNL_ARG_SRC_1, 0, {b_scale});
-    const dnnl::binary::desc job(algorithm, Row(a).get_desc(), Row(b, b_size).get_desc(),
-                                 Row(y).get_desc());
-    return Dnnl(
-        dnnl::binary({job, scales, Engine()}),
-        {{DNNL_ARG_SRC_0, Row(a)}, {DNNL_ARG_SRC_1, Row(b, b_size)}, {DNNL_ARG_DST, Row(y)}});
+    for (const auto& [role, scale] :
+         {std::pair(DNNL_ARG_SRC_0, a_scale), {DNNL_ARG_SRC_1, b_scale}}) {
+      // oneDNN would multiply by a scale of 1 too.
+      if (scale == 1) continue;
+      scales.set_scales_mask(role, 0);
+      operands[DNNL_ARG_ATTR_SCALES | role] = Scalar(scale);
+    }
+    const dnnl::binary::primitive_desc job(DnnlEngine(), algorithm, Row(a).get_desc(),
+                                           Row(b, b_size).get_desc(), Row(y).get_desc(), scales);
+    return DnnlRun(job, operands);
   }
 
-  template <typename Create, typename Setup>
-  Run Xnnpack(Create create, Setup setup, float a_scale, float b_scale, size_t b_size) const {
-    return XnnOperator(
-        [&](auto* op) {
-          return create(0, a_scale, 0, b_scale, 0, 1, kLowest, kLowest + 255, 0, op);
-        },
-        [&](auto op) { return setup(op, 1, &kUsual, 1, &b_size, a, b, y, nullptr); });
+  Run Xnnpack(xnn_binary_operator kind, float a_scale, float b_scale, size_t b_size) const {
+    return XnnBinary<T>(kind, kUsual, a, b_size, b, y, {0, a_scale}, {0, b_scale});
   }
 
   const Buffer<T> y{kUsual, 0, kLowest, kLowest + 256}, a{kUsual, 1, kLowest, kLowest + 256},
@@ -146,7 +129,7 @@ void RaceBinary() {
   RaceRuns(
       "qs8 vmul", s.IsRight([&](size_t i) { return s.a[i] * s.b[i] * double{kScale}; }),
       [&] { kiln_qs8_vmul(kUsual, s.a, s.b, s.y, &signed_params); },
-      s.Xnnpack(xnn_create_multiply_nd_qs8, xnn_setup_multiply_nd_qs8, kScale, 1, kUsual),
+      s.Xnnpack(xnn_binary_multiply, kScale, 1, kUsual),
       s.OneDnn(Algorithm::binary_mul, kScale, 1, kUsual));
 
   const Binary<uint8_t> u;
@@ -155,74 +138,66 @@ void RaceBinary() {
   RaceRuns(
       "qu8 vmulc", u.IsRight([&](size_t i) { return u.a[i] * u.b[0] * double{kScale}; }),
       [&] { kiln_qu8_vmulc(kUsual, u.a, u.b[0], u.y, &params); },
-      u.Xnnpack(xnn_create_multiply_nd_qu8, xnn_setup_multiply_nd_qu8, kScale, 1, 1),
-      u.OneDnn(Algorithm::binary_mul, kScale, 1, 1));
+      u.Xnnpack(xnn_binary_multiply, kScale, 1, 1), u.OneDnn(Algorithm::binary_mul, kScale, 1, 1));
 
   kiln_qu8_vadd_params add_params;
   Require(kiln_qu8_vadd_params_init(&add_params, 0, 0, 0, 0.6f, 0.45f, 1, 0, 255));
   RaceRuns(
       "qu8 vadd", u.IsRight([&](size_t i) { return u.a[i] * 0.6 + u.b[i] * 0.45; }),
       [&] { kiln_qu8_vadd(kUsual, u.a, u.b, u.y, &add_params); },
-      u.Xnnpack(xnn_create_add_nd_qu8, xnn_setup_add_nd_qu8, 0.6f, 0.45f, kUsual),
+      u.Xnnpack(xnn_binary_add, 0.6f, 0.45f, kUsual),
       u.OneDnn(Algorithm::binary_add, 0.6f, 0.45f, kUsual));
 }
 
 constexpr float kStep = 0.071f;
 constexpr int kZeroPoint = 100;
 
-Run Reorder(dnnl::memory from, dnnl::memory to, float factor, int quantized_side) {
+Run Reorder(const dnnl::memory& from, const dnnl::memory& to, int quantized_side) {
   dnnl::primitive_attr conversion;
-  conversion.set_output_scales(0, {factor});
-  conversion.set_zero_points(quantized_side, 0, {kZeroPoint});
-  return Dnnl(dnnl::reorder(from, to, conversion), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
+  conversion.set_scales_mask(quantized_side, 0);
+  conversion.set_zero_points_mask(quantized_side, 0);
+  return DnnlRun(dnnl::reorder::primitive_desc(from, to, conversion),
+                 {{DNNL_ARG_FROM, from},
+                  {DNNL_ARG_TO, to},
+                  {DNNL_ARG_ATTR_SCALES | quantized_side, Scalar(kStep)},
+                  {DNNL_ARG_ATTR_ZERO_POINTS | quantized_side, Scalar(kZeroPoint)}});
 }
 
-template <typename T, typename Params, typename Init, typename Create, typename Setup>
+template <typename T, typename Params, typename Init>
 void RaceQuantize(const char* name, void (*kiln)(size_t, const float*, T*, const Params*),
-                  Init init, Create create, Setup setup) {
+                  Init init) {
   const Binary<T> bytes;
   const Buffer<float> x(kUsual, 1);
   Params params;
   Require(init(&params, kStep, kZeroPoint));
-  const auto xnnpack = XnnOperator(
-      [&](auto* op) {
-        return create(kUsual, kUsual + 1, kUsual + 1, kStep, kZeroPoint, bytes.kLowest,
-                      bytes.kLowest + 255, 0, op);
-      },
-      [&](auto op) { return setup(op, 1, x, bytes.y, nullptr); });
+  const Run xnnpack = XnnConvert<float, T>(kUsual, x, bytes.y, {kZeroPoint, kStep});
   RaceRuns(
       name, bytes.IsRight([&](size_t i) { return x[i] / kStep + kZeroPoint; }),
       [&] { kiln(kUsual, x, bytes.y, &params); }, xnnpack,
-      Reorder(Row(x), Row(bytes.y), 1 / kStep, DNNL_ARG_DST));
+      Reorder(Row(x), Row(bytes.y), DNNL_ARG_DST));
 }
 
-template <typename T, typename Params, typename Init, typename Create, typename Setup>
+template <typename T, typename Params, typename Init>
 void RaceDequantize(const char* name, void (*kiln)(size_t, const T*, float*, const Params*),
-                    Init init, Create create, Setup setup) {
+                    Init init) {
   const Binary<T> bytes;
   const Buffer<float> y(kUsual, 0);
   Params params;
   Require(init(&params, kStep, kZeroPoint));
-  const auto xnnpack = XnnOperator(
-      [&](auto* op) { return create(kUsual, kUsual + 1, kUsual + 1, kStep, kZeroPoint, 0, op); },
-      [&](auto op) { return setup(op, 1, bytes.a, y, nullptr); });
+  const Run xnnpack = XnnConvert<T, float>(kUsual, bytes.a, y, {kZeroPoint, kStep});
   RaceRuns(
       name,
       Near<float>(kUsual, y, 1e-6,
                   [&](size_t i) { return (bytes.a[i] - kZeroPoint) * double{kStep}; }),
       [&] { kiln(kUsual, bytes.a, y, &params); }, xnnpack,
-      Reorder(Row(bytes.a), Row(y), kStep, DNNL_ARG_SRC));
+      Reorder(Row(bytes.a), Row(y), DNNL_ARG_SRC));
 }
 
 void RaceConversions() {
-  RaceQuantize("qu8 quantize", kiln_qu8_quantize, kiln_qu8_quantize_params_init,
-               xnn_create_convert_nc_f32_qu8, xnn_setup_convert_nc_f32_qu8);
-  RaceQuantize("qs8 quantize", kiln_qs8_quantize, kiln_qs8_quantize_params_init,
-               xnn_create_convert_nc_f32_qs8, xnn_setup_convert_nc_f32_qs8);
-  RaceDequantize("qu8 dequantize", kiln_qu8_dequantize, kiln_qu8_dequantize_params_init,
-                 xnn_create_convert_nc_qu8_f32, xnn_setup_convert_nc_qu8_f32);
-  RaceDequantize("qs8 dequantize", kiln_qs8_dequantize, kiln_qs8_dequantize_params_init,
-                 xnn_create_convert_nc_qs8_f32, xnn_setup_convert_nc_qs8_f32);
+  RaceQuantize("qu8 quantize", kiln_qu8_quantize, kiln_qu8_quantize_params_init);
+  RaceQuantize("qs8 quantize", kiln_qs8_quantize, kiln_qs8_quantize_params_init);
+  RaceDequantize("qu8 dequantize", kiln_qu8_dequantize, kiln_qu8_dequantize_params_init);
+  RaceDequantize("qs8 dequantize", kiln_qs8_dequantize, kiln_qs8_dequantize_params_init);
 }
 
 }  // namespace

@@ -17,15 +17,21 @@ std::vector<Subject> Libraries(void (*libmvec)(size_t, const T*, T*),
 
 }  // namespace
 
-// Only XNNPACK has a sigmoid, and Debian's has neither exp nor tanh.
+// Only XNNPACK has a sigmoid and a GELU. Its exp is libm's scalar one, so it is left out.
 std::vector<Subject> PeersOf(std::string_view op, const void* x, void* y) {
+  const auto xnnpack = [=](xnn_unary_operator kind) {
+    return Subject{"XNNPACK", bench::XnnUnary(kind, kBlock, static_cast<const float*>(x),
+                                              static_cast<float*>(y))};
+  };
   if (op == "f32-vexp") return Libraries(libmvec_exp_f32, sleef_exp_f32, x, y);
   if (op == "f64-vexp") return Libraries(libmvec_exp_f64, sleef_exp_f64, x, y);
-  if (op == "f32-vtanh") return Libraries(libmvec_tanh_f32, sleef_tanh_f32, x, y);
   if (op == "f64-vtanh") return Libraries(libmvec_tanh_f64, sleef_tanh_f64, x, y);
-  if (op != "f32-vsigmoid") return {};
-  return {
-      {"XNNPACK", bench::XnnSigmoid(kBlock, static_cast<const float*>(x), static_cast<float*>(y))}};
+  if (op == "f32-vsigmoid") return {xnnpack(xnn_unary_sigmoid)};
+  if (op == "f32-vgelu") return {xnnpack(xnn_unary_gelu)};
+  if (op != "f32-vtanh") return {};
+  std::vector<Subject> peers = Libraries(libmvec_tanh_f32, sleef_tanh_f32, x, y);
+  peers.push_back(xnnpack(xnn_unary_tanh));
+  return peers;
 }
 
 }  // namespace kiln::sweep

@@ -25,9 +25,12 @@ struct Activation {
   double target, tolerance;
   Function kiln, libmvec, sleef;
 
+  std::function<bool()> IsRight(const T* x, T* y) const {
+    return Near(kUsual, y, tolerance, [x, truth = truth](size_t i) { return truth(x[i]); });
+  }
+
   Entrant Enter(const char* who, Function function, const T* x, T* y) const {
-    return {{who, [=] { function(kUsual, x, y); }},
-            Near(kUsual, y, tolerance, [x, truth = truth](size_t i) { return truth(x[i]); })};
+    return {{who, [=] { function(kUsual, x, y); }}, IsRight(x, y)};
   }
 
   void RaceLibraries(const char* section, double ratio, const T* x, T* y) const {
@@ -36,19 +39,28 @@ struct Activation {
   }
 };
 
+constexpr char kAgainstXnnpack[] = "Activations against XNNPACK";
+
 void RaceActivations() {
   const Buffer<float> y(kUsual, 0), x(kUsual, 1), wide(kUsual, 1, -100, 100);
-  const Entrant yardstick = {{"XNNPACK sigmoid", XnnSigmoid(kUsual, x, y)},
-                             Near<float>(kUsual, y, 1e-6, [&](size_t i) { return Sigmoid(x[i]); })};
-  const Activation<float> activations[] = {
-      {"sigmoid", Sigmoid, 1.15, 1e-6, kiln_f32_vsigmoid, libmvec_sigmoid_f32, sleef_sigmoid_f32},
-      {"tanh", Tanh, 1.25, 1e-6, kiln_f32_vtanh, libmvec_tanh_f32, sleef_tanh_f32},
-      {"exp", Exp, 1.3, 1e-6, kiln_f32_vexp, libmvec_exp_f32, sleef_exp_f32},
-      {"fast sigmoid", Sigmoid, 1.6, 2.5e-4, kiln_f32_vsigmoid_fast, nullptr, nullptr},
-      {"fast tanh", Tanh, 0, 2.5e-4, kiln_f32_vtanh_fast, nullptr, nullptr}};
-  for (const Activation<float>& op : activations) {
-    Score({"Activations against XNNPACK's sigmoid", op.name, op.target},
-          {op.Enter("Kiln", op.kiln, x, y), yardstick});
+  const std::pair<Activation<float>, xnn_unary_operator> activations[] = {
+      {{"sigmoid", Sigmoid, 1.15, 1e-6, kiln_f32_vsigmoid, libmvec_sigmoid_f32, sleef_sigmoid_f32},
+       xnn_unary_sigmoid},
+      {{"tanh", Tanh, 1.25, 1e-6, kiln_f32_vtanh, libmvec_tanh_f32, sleef_tanh_f32},
+       xnn_unary_tanh},
+      {{"exp", Exp, 1.3, 1e-6, kiln_f32_vexp, libmvec_exp_f32, sleef_exp_f32}, xnn_unary_exp},
+      {{"fast sigmoid", Sigmoid, 1.6, 2.5e-4, kiln_f32_vsigmoid_fast, nullptr, nullptr},
+       xnn_unary_sigmoid},
+      {{"fast tanh", Tanh, 0, 2.5e-4, kiln_f32_vtanh_fast, nullptr, nullptr}, xnn_unary_tanh}};
+  for (const auto& [op, kind] : activations) {
+    std::vector<Entrant> entrants = {op.Enter("Kiln", op.kiln, x, y),
+                                     {{"XNNPACK", XnnUnary(kind, kUsual, x, y)}, op.IsRight(x, y)}};
+    // XNNPACK's exp is a scalar loop, which would make the target too easy.
+    if (kind == xnn_unary_exp) {
+      entrants.push_back(op.Enter("libmvec", op.libmvec, x, y));
+      entrants.push_back(op.Enter("SLEEF", op.sleef, x, y));
+    }
+    Score({kAgainstXnnpack, op.name, op.target}, entrants);
     if (op.libmvec == nullptr) continue;
     op.RaceLibraries("Activations against vector maths libraries", 1, x, y);
     Score({"Inputs in [-100, 100] against Kiln's usual speed", op.name, 1 / 1.1},
@@ -82,10 +94,14 @@ void RaceCell() {
     Score({"The fused cell against separate passes", name, d == 8 ? 1.5 : 1, repeats},
           {kiln, {{"Kiln, composed", Repeated(repeats, composed)}, is_right}});
     if (d == 8) continue;
-    Score({"Activations against XNNPACK's sigmoid", name, 1.35, repeats},
+    // XNNPACK has no cell, so it does only the cell's activations.
+    const auto activations = InTurn(XnnUnary(xnn_unary_sigmoid, 3 * d, z, scratch),
+                                    XnnUnary(xnn_unary_tanh, 2 * d, z + 3 * d, scratch + 3 * d));
+    Score({kAgainstXnnpack, name, 1.35, repeats},
           {kiln,
-           {{"XNNPACK sigmoid of 5d", Repeated(repeats, XnnSigmoid(5 * d, z, scratch))},
-            Near<float>(5 * d, scratch, 1e-6, [&](size_t i) { return Sigmoid(z[i]); })}});
+           {{"XNNPACK, sigmoid of 3d and tanh of 2d", Repeated(repeats, activations)},
+            Near<float>(5 * d, scratch, 1e-6,
+                        [&](size_t i) { return i < 3 * d ? Sigmoid(z[i]) : Tanh(z[i]); })}});
   }
 }
 
@@ -93,18 +109,13 @@ void RaceQuantized() {
   const Buffer<uint8_t> y(kUsual, 0, 0, 256), a(kUsual, 1, 0, 256), b(kUsual, 2, 0, 256);
   constexpr float kScale = 0.0071f;
   kiln_qu8_vmul_params params;
-  Require(kiln_qu8_vmul_params_init(&params, 120, 130, 125, kScale, 1, 254, KILN_ROUND_FP32));
+  Require(kiln_qu8_vmul_params_init(&params, 120, 130, 125, kScale, 0, 255, KILN_ROUND_FP32));
   const auto is_right = Near<uint8_t>(kUsual, y, 0, [&](size_t i) {
     const auto product = static_cast<float>((a[i] - 120) * (b[i] - 130));
-    return std::clamp(std::nearbyint(product * kScale) + 125, 1.0f, 254.0f);
+    return std::clamp(std::nearbyint(product * kScale) + 125, 0.0f, 255.0f);
   });
-  const auto xnnpack = XnnOperator(
-      [](auto* op) {
-        return xnn_create_multiply_nd_qu8(120, kScale, 130, 1, 125, 1, 1, 254, 0, op);
-      },
-      [&](auto op) {
-        return xnn_setup_multiply_nd_qu8(op, 1, &kUsual, 1, &kUsual, a, b, y, nullptr);
-      });
+  const auto xnnpack = XnnBinary<uint8_t>(xnn_binary_multiply, kUsual, a, kUsual, b, y,
+                                          {120, kScale}, {130, 1}, {125, 1});
   Score({"Quantized", "qu8 vmul", 1.2, 1, 0, 3 * kUsual},
         {{{"Kiln", [&] { kiln_qu8_vmul(kUsual, a, b, y, &params); }}, is_right},
          {{"XNNPACK", xnnpack}, is_right}});
@@ -130,38 +141,29 @@ void RaceArithmeticAt(size_t n) {
            {{"XNNPACK", Repeated(repeats, xnnpack)}, is_right}},
           {DefaultLength().seconds / 5});
   };
-  const auto binary = [&](auto create, auto setup, float low, size_t b_size) {
-    return XnnOperator([&](auto* op) { return create(low, INFINITY, 0, op); },
-                       [&](auto op) { return setup(op, 1, &n, 1, &b_size, a, b, y, nullptr); });
-  };
   const auto multiply = [&](size_t b_size) {
-    return binary(xnn_create_multiply_nd_f32, xnn_setup_multiply_nd_f32, -INFINITY, b_size);
+    return XnnBinary(xnn_binary_multiply, n, a, b_size, b, y);
   };
-  const auto add = [&](float low, size_t b_size) {
-    return binary(xnn_create_add_nd_f32, xnn_setup_add_nd_f32, low, b_size);
-  };
-  const auto relu = XnnOperator(
-      [&](auto* op) { return xnn_create_clamp_nc_f32(n, n + 1, n + 1, 0, INFINITY, 0, op); },
-      [&](auto op) { return xnn_setup_clamp_nc_f32(op, 1, a, y, nullptr); });
+  const auto add = [&](size_t b_size) { return XnnBinary(xnn_binary_add, n, a, b_size, b, y); };
+  const auto relu = [&](const float* x) { return XnnClamp(n, x, 0, INFINITY, y); };
 
   race(
       "vmul", 3, [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, plain_vmul, multiply(n), a,
       b);
-  race(
-      "vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd,
-      add(-INFINITY, n), a, b);
+  race("vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd, add(n), a, b);
+  // XNNPACK's add takes no bounds, so it needs a second pass.
   race(
       "vaddrelu", 3, [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu,
-      plain_vaddrelu, add(0, n), a, b);
+      plain_vaddrelu, InTurn(add(n), relu(y)), a, b);
   race(
       "vscal", 2, [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, plain_vscal, multiply(1), a,
       s);
   race(
-      "vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias,
-      add(-INFINITY, 1), a, s);
+      "vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias, add(1),
+      a, s);
   race(
-      "vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu, relu,
-      a);
+      "vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu,
+      relu(a), a);
 }
 
 void RaceArithmetic() {
