@@ -18,9 +18,9 @@ from kiln_kernels.pages import replace_block
 from . import report
 from .models import write_models
 from .results import Score, keep_best
+from .versions import library_versions
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ("libxnnpack-dev", "libopenblas-dev", "libdnnl-dev", "libsleef-dev", "libc6", "gcc-12")
 # These would hold OpenBLAS to older kernels than it can run.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -56,18 +56,24 @@ def race(*command: str | Path) -> list[Score]:
     return [Score.from_json(json.loads(line)) for line in output_of(*command).splitlines()]
 
 
-def run_races(folder: Path, rounds: int) -> list[Score]:
+def build_native(folder: Path) -> dict[str, Path]:
+    """In the order of the tables."""
+    programs = {name: build(folder, name) for name in ("vectors", "operators")}
+    programs["gate"] = build_gate(folder)
+    return programs | {name: build(folder, name) for name in ("gemm", "layers")}
+
+
+def run_races(folder: Path, programs: dict[str, Path], rounds: int) -> list[Score]:
     write_models(folder)
-    programs = [build(folder, "vectors"), build(folder, "operators"), build_gate(folder)]
-    programs.append(build(folder, "gemm"))
-    layers = build(folder, "layers")
     wasm = {config: build(folder, "wasm", config) for config in ("wasm", "wasm-scalar")}
     library = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
+    arguments = {"layers": [library, folder]}
     results = []
     for number in range(rounds):
         print(f"Round {number + 1} of {rounds}", file=sys.stderr)
-        scores = [score for program in programs for score in race(program)]
-        scores += race(layers, library, folder)
+        scores = []
+        for name, program in programs.items():
+            scores += race(program, *arguments.get(name, []))
         simd, scalar = (race(ROOT / "toolchain/run", *build) for build in wasm.items())
         for ours, theirs in zip(simd, scalar, strict=True):
             ours.entrants += theirs.entrants
@@ -75,13 +81,13 @@ def run_races(folder: Path, rounds: int) -> list[Score]:
     return keep_best(results)
 
 
-def describe_machine() -> dict[str, str]:
+def describe_machine(programs: dict[str, Path]) -> dict[str, str]:
     cpu = dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
-    versions = output_of("dpkg-query", "-W", "-f=${Package} ${Version}\n", *PACKAGES).splitlines()
     return {
         "CPU": f"{cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']})",
         "Widest vectors": "AVX-512" if "avx512f" in cpu["flags"] else "AVX2",
-        "Packages": ", ".join(dict.fromkeys(versions)),
+        "Compiler": output_of("cc", "--version").splitlines()[0],
+        **library_versions(programs),
         "onnxruntime": onnxruntime.__version__,
         "Node": output_of("node", "--version").strip(),
     }
@@ -94,9 +100,10 @@ def main() -> int:
     parser.add_argument("--record", action="store_true", help="also update docs/performance.md")
     arguments = parser.parse_args()
 
-    machine = describe_machine()
     with tempfile.TemporaryDirectory() as folder:
-        scores = run_races(Path(folder), arguments.rounds)
+        programs = build_native(Path(folder))
+        machine = describe_machine(programs)
+        scores = run_races(Path(folder), programs, arguments.rounds)
     if wrong := [score.job for score in scores if score.kiln.right is False]:
         print(f"Kiln's output was wrong: {'; '.join(wrong)}", file=sys.stderr)
         return 1

@@ -1,0 +1,58 @@
+"""The versions of the libraries that the racing programs really load."""
+
+import json
+import os
+import re
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+# Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
+_LIBRARIES = (
+    ("XNNPACK", "libXNNPACK.", "libxnnpack-dev"),
+    ("oneDNN", "libdnnl.", "onednn"),
+    ("OpenBLAS", "libopenblas.", "libopenblas"),
+    ("SLEEF", "libsleef.", None),
+    ("libmvec", "libmvec.", "libc6"),
+    ("glibc", "libc.", "libc6"),
+)
+
+
+def library_versions(programs: dict[str, Path]) -> dict[str, str]:
+    """Where the programs load different versions of a library, this says which loads which."""
+    loaded = {name: _loaded_by(program) for name, program in programs.items()}
+    versions = {}
+    for library, stem, package in _LIBRARIES:
+        users = defaultdict(list)
+        for name, files in loaded.items():
+            for file in (file for file in files if file.name.startswith(stem)):
+                users[_version_of(file, package)].append(name)
+        if not users:
+            raise LookupError(f"No program loads {library}")
+        versions[library] = "; ".join(
+            version if len(users) == 1 else f"{version} ({', '.join(names)})"
+            for version, names in users.items()
+        )
+    return versions
+
+
+def _loaded_by(program: Path) -> list[Path]:
+    # ldd would ask the system's loader, which is not every program's.
+    environment = os.environ | {"LD_TRACE_LOADED_OBJECTS": "1"}
+    listing = subprocess.check_output([program], env=environment, text=True)
+    return [Path(path) for path in re.findall(r"=> (/.*) \(0x", listing)]
+
+
+def _version_of(file: Path, package: str | None) -> str:
+    """From the record of whatever put the file there: micromamba, packages.sh or dpkg."""
+    if package:
+        for record in file.parents[1].glob(f"conda-meta/{package}-[0-9]*.json"):
+            return str(json.loads(record.read_text())["version"])
+        for root in file.parents:
+            if (root / "versions" / package).is_file():
+                return (root / "versions" / package).read_text().strip()
+    # dpkg may know the file under /lib or under /usr/lib.
+    real = file.resolve()
+    search = ["dpkg-query", "--search", f"*/{real.parent.name}/{real.name}"]
+    owner = subprocess.check_output(search, text=True).partition(": ")[0]
+    return subprocess.check_output(["dpkg-query", "-W", "-f=${Version}", owner], text=True)
