@@ -2,45 +2,51 @@
 // Source: templates/isa/ and templates/meta/isas.h.j2
 //
 // Which ISAs this compiler can build. Defining KILN_WITHOUT_<ISA> leaves one out, with all that
-// extend it.
+// extend it, and KILN_FIXED_FEATURES leaves out those that it does not name.
 #ifndef KILN_ISAS_H_
 #define KILN_ISAS_H_
 
 #include "../src/runtime/compiler.h"
 
 #if !defined(KILN_WITHOUT_SSE2) && \
-    (KILN_ARCH_X86)
+    KILN_MAY_HAVE(KILN_CPU_SSE2) && \
+    (KILN_ARCH_X86 && (KILN_GCC || KILN_CLANG || KILN_MSVC))
 #define KILN_HAVE_SSE2 1
 #else
 #define KILN_HAVE_SSE2 0
 #endif
 
-#if !defined(KILN_WITHOUT_SSE41) && KILN_HAVE_SSE2
+#if !defined(KILN_WITHOUT_SSE41) && KILN_HAVE_SSE2 && \
+    KILN_MAY_HAVE(KILN_CPU_SSE41)
 #define KILN_HAVE_SSE41 1
 #else
 #define KILN_HAVE_SSE41 0
 #endif
 
-#if !defined(KILN_WITHOUT_AVX) && KILN_HAVE_SSE41
+#if !defined(KILN_WITHOUT_AVX) && KILN_HAVE_SSE41 && \
+    KILN_MAY_HAVE(KILN_CPU_AVX)
 #define KILN_HAVE_AVX 1
 #else
 #define KILN_HAVE_AVX 0
 #endif
 
-#if !defined(KILN_WITHOUT_AVX2) && KILN_HAVE_AVX
+#if !defined(KILN_WITHOUT_AVX2) && KILN_HAVE_AVX && \
+    KILN_MAY_HAVE(KILN_CPU_AVX2)
 #define KILN_HAVE_AVX2 1
 #else
 #define KILN_HAVE_AVX2 0
 #endif
 
 #if !defined(KILN_WITHOUT_AVX512) && KILN_HAVE_AVX2 && \
-    (KILN_ARCH_X86 && (KILN_GCC >= 7 || KILN_CLANG >= 7 || KILN_MSVC >= 1920))
+    KILN_MAY_HAVE(KILN_CPU_AVX512) && \
+    (KILN_GCC >= 7 || KILN_CLANG >= 7 || KILN_MSVC >= 1920)
 #define KILN_HAVE_AVX512 1
 #else
 #define KILN_HAVE_AVX512 0
 #endif
 
 #if !defined(KILN_WITHOUT_AVX512VNNI) && KILN_HAVE_AVX512 && \
+    KILN_MAY_HAVE(KILN_CPU_AVX512VNNI) && \
     (KILN_GCC >= 8 || KILN_CLANG >= 7 || KILN_MSVC >= 1920)
 #define KILN_HAVE_AVX512VNNI 1
 #else
@@ -48,14 +54,17 @@
 #endif
 
 #if !defined(KILN_WITHOUT_NEON) && \
-    (KILN_ARCH_ARM64 || (KILN_ARCH_ARM32 && (defined(__ARM_NEON) || \
-     (KILN_GCC >= 8 && defined(__ARM_FP) && __ARM_ARCH >= 7 && __ARM_ARCH_PROFILE == 'A'))))
+    KILN_MAY_HAVE(KILN_CPU_NEON) && \
+    ((KILN_ARCH_ARM64 && KILN_MSVC) || \
+     ((KILN_ARCH_ARM64 || KILN_ARCH_ARM32) && defined(__ARM_NEON)) || \
+     (KILN_ARCH_ARM32 && KILN_GCC >= 8 && defined(__ARM_FP) && __ARM_ARCH_PROFILE == 'A'))
 #define KILN_HAVE_NEON 1
 #else
 #define KILN_HAVE_NEON 0
 #endif
 
 #if !defined(KILN_WITHOUT_NEONV8) && KILN_HAVE_NEON && \
+    KILN_MAY_HAVE(KILN_CPU_NEONV8) && \
     (KILN_ARCH_ARM64 || (KILN_CLANG && __ARM_ARCH >= 8))
 #define KILN_HAVE_NEONV8 1
 #else
@@ -63,19 +72,22 @@
 #endif
 
 #if !defined(KILN_WITHOUT_AARCH64) && KILN_HAVE_NEONV8 && \
+    KILN_MAY_HAVE(KILN_CPU_NEONV8) && \
     (KILN_ARCH_ARM64)
 #define KILN_HAVE_AARCH64 1
 #else
 #define KILN_HAVE_AARCH64 0
 #endif
 
-#if !defined(KILN_WITHOUT_NEONFMA) && KILN_HAVE_AARCH64
+#if !defined(KILN_WITHOUT_NEONFMA) && KILN_HAVE_AARCH64 && \
+    KILN_MAY_HAVE(KILN_CPU_NEONV8)
 #define KILN_HAVE_NEONFMA 1
 #else
 #define KILN_HAVE_NEONFMA 0
 #endif
 
 #if !defined(KILN_WITHOUT_DOTPROD) && KILN_HAVE_NEONFMA && \
+    KILN_MAY_HAVE(KILN_CPU_DOTPROD) && \
     (KILN_GCC >= 8 || KILN_CLANG >= 16 || defined(__ARM_FEATURE_DOTPROD))
 #define KILN_HAVE_DOTPROD 1
 #else
@@ -83,6 +95,7 @@
 #endif
 
 #if !defined(KILN_WITHOUT_I8MM) && KILN_HAVE_DOTPROD && \
+    KILN_MAY_HAVE(KILN_CPU_I8MM) && \
     (KILN_GCC >= 10 || KILN_CLANG >= 16 || defined(__ARM_FEATURE_MATMUL_INT8))
 #define KILN_HAVE_I8MM 1
 #else
@@ -90,13 +103,16 @@
 #endif
 
 #if !defined(KILN_WITHOUT_SVE) && \
-    (KILN_ARCH_ARM64 && defined(__linux__) && (KILN_GCC >= 10 || KILN_CLANG >= 19))
+    KILN_MAY_HAVE(KILN_CPU_SVE) && \
+    (KILN_ARCH_ARM64 && defined(__ARM_NEON) && (KILN_GCC >= 10 || KILN_CLANG >= 19) && \
+     (defined(__linux__) || defined(__ARM_FEATURE_SVE) || defined(KILN_FIXED_FEATURES)))
 #define KILN_HAVE_SVE 1
 #else
 #define KILN_HAVE_SVE 0
 #endif
 
 #if !defined(KILN_WITHOUT_WASMSIMD) && \
+    KILN_MAY_HAVE(KILN_CPU_WASMSIMD) && \
     (defined(__wasm_simd128__))
 #define KILN_HAVE_WASMSIMD 1
 #else
@@ -104,13 +120,15 @@
 #endif
 
 #if !defined(KILN_WITHOUT_WASMRELAXED) && KILN_HAVE_WASMSIMD && \
-    (defined(__wasm_relaxed_simd__) && KILN_CLANG >= 16)
+    KILN_MAY_HAVE(KILN_CPU_WASMRELAXED) && \
+    (defined(__wasm_relaxed_simd__) && KILN_CLANG >= 17)
 #define KILN_HAVE_WASMRELAXED 1
 #else
 #define KILN_HAVE_WASMRELAXED 0
 #endif
 
 #if !defined(KILN_WITHOUT_RVV) && \
+    KILN_MAY_HAVE(KILN_CPU_RVV) && \
     (defined(__riscv_v) && defined(__riscv_v_intrinsic) && __riscv_v_intrinsic >= 12000)
 #define KILN_HAVE_RVV 1
 #else

@@ -9,6 +9,8 @@
 //   function's limit.
 // - Kernels never allocate, print, abort, call libm or change the floating-point mode. They are
 //   thread-safe from the first call, with no init call.
+// - The floating-point mode must round to nearest, with exceptions masked, as a program starts.
+//   Flush-to-zero is allowed. The exception flags after a call mean nothing.
 // - A function that returns a status writes nothing when it fails.
 // - A null or zeroed options struct means the defaults.
 #ifndef KILN_H_
@@ -24,10 +26,15 @@
 #define KILN_VERSION_NUMBER \
   (KILN_VERSION_MAJOR * 1000000 + KILN_VERSION_MINOR * 1000 + KILN_VERSION_PATCH)
 
-#if defined(KILN_BUILDING_SHARED) && defined(_WIN32)
+#if defined(KILN_API)
+// The build's own choice.
+#elif defined(KILN_BUILDING_SHARED) && defined(_WIN32)
 #define KILN_API __declspec(dllexport)
 #elif defined(KILN_BUILDING_SHARED)
 #define KILN_API __attribute__((visibility("default")))
+#elif defined(KILN_BUILDING_COPY) && defined(__ELF__) && defined(__PIC__) && !defined(__PIE__)
+// A shared library exports its vendored copy, but its own calls never reach another library's.
+#define KILN_API __attribute__((visibility("protected")))
 #else
 #define KILN_API
 #endif
@@ -88,15 +95,18 @@ enum {
   KILN_ACT_TANH = 2,
   KILN_ACT_RELU = 3,
   KILN_ACT_IDENTITY = 4,
-  KILN_ACT_HARD_SIGMOID = 5  // It needs a slope, in the same options.
+  KILN_ACT_HARD_SIGMOID = 5,  // It needs a slope, in the same options.
+  KILN_ACT_GELU = 6,          // Recurrent cells and layers refuse these two.
+  KILN_ACT_SILU = 7
 };
 
 // ---- Threads
 
 typedef void (*kiln_task)(void* argument, size_t index);
 
-// The caller's threads. Kiln starts none, and its results never depend on their number.
-// kiln_pthreadpool.h makes one of these from a pthreadpool.
+// The caller's threads. Kiln starts none, and its results never depend on their number. They must
+// all run in the caller's floating-point mode: mind that a pool's threads do not follow a later
+// change to flush-to-zero. kiln_pthreadpool.h makes one of these from a pthreadpool, and does that.
 typedef struct kiln_parallel {
   // Calls `task(argument, i)` once for each `i < count`, in any order and on any threads, and
   // returns when all have finished. Tasks never wait for each other.
@@ -126,7 +136,8 @@ typedef uint64_t kiln_cpu_features;
 #define KILN_CPU_WASMSIMD (UINT64_C(1) << 14)
 #define KILN_CPU_WASMRELAXED (UINT64_C(1) << 15)
 
-// The features that both this CPU and its operating system support.
+// The features that both this CPU and its operating system support. With no system to ask, they are
+// those that the compiler targets; or KILN_FIXED_FEATURES, if Kiln was built with that macro.
 KILN_API kiln_cpu_features kiln_cpu_detect(void);
 
 // ---- The registry: a constant pool of every kernel in this build
@@ -175,14 +186,18 @@ KILN_API const kiln_kernel* kiln_kernel_at(size_t index);
 KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 
 // The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.
-// With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs.
+// With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs. `op` is that of a
+// registry entry, such as "qu8-vmul-rndnu"; or as `kiln list` prints it, such as "qu8-vmul" or
+// "lstm", which means its default form. Layers have no kernels of their own.
 KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
                                              uint32_t flags);
 
-// Activations by name: "sigmoid", "tanh", "relu", "identity", or "" for identity.
+// Activations by name: "sigmoid", "tanh", "relu", "hard_sigmoid", "gelu", "silu", "identity", or ""
+// for identity.
 KILN_API kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation);
 
-// kiln_kernel_best for the named activation on `type`, such as "f32".
+// kiln_kernel_best for the named activation on `type`, such as "f32". Its function takes
+// (n, x, y), so "hard_sigmoid", which also needs a slope, gives null.
 KILN_API const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
                                                    kiln_cpu_features features, uint32_t flags);
 

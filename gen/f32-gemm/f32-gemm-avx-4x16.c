@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_ROUNDED_DEFINED
 #define KILN_AVX_F32_ROUNDED_DEFINED
@@ -50,6 +50,9 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
   }
 }
 #endif
+
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx_4x16;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx_4x16_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -453,6 +456,7 @@ static void kiln_f32_gemm_avx_clamp(const kiln_f32_gemm_block* block, size_t row
 
 KILN_TARGET("avx")
 void kiln_f32_gemm_ukernel__avx_4x16(const kiln_f32_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t n = block->n;
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
     size_t column = 0;

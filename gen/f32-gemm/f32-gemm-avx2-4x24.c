@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
 #define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
@@ -41,6 +41,9 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
   }
 }
 #endif
+
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx2_4x24;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_4x24_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -630,6 +633,7 @@ static void kiln_f32_gemm_avx2_clamp(const kiln_f32_gemm_block* block, size_t ro
 
 KILN_TARGET("avx2,fma")
 void kiln_f32_gemm_ukernel__avx2_4x24(const kiln_f32_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t n = block->n;
   // One vector has too few sums to hide their latency, so end with 2 + 2 rather than 3 + 1.
   const size_t vectors = n / 8;

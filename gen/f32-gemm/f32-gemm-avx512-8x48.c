@@ -8,7 +8,10 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx512_8x48;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_8x48_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -907,6 +910,7 @@ static void kiln_f32_gemm_avx512_clamp(const kiln_f32_gemm_block* block, size_t 
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t n = block->n;
   // One vector has too few sums to hide their latency, so end with 2 + 2 rather than 3 + 1.
   const size_t vectors = n / 16;

@@ -4,26 +4,26 @@
 #include "../isas.h"
 #include "../../src/f32-gemm/kernel.h"
 
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__scalar_4x2;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_4x2_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__sse2_4x8;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__sse2_4x8_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx_4x16;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx_4x16_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx2_4x24;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_4x24_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx512_8x48;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_8x48_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neon_4x8;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_4x8_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neonfma_4x16;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmsimd_4x8;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmrelaxed_4x8;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmrelaxed_4x8_tiling(void);
-kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv_4x3v;
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__scalar_4x2;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_4x2_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__sse2_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__sse2_4x8_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx_4x16;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx_4x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx2_4x24;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_4x24_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx512_8x48;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_8x48_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neon_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_4x8_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmsimd_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmrelaxed_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmrelaxed_4x8_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv_4x3v;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
 
 static const kiln_kernel kiln_f32_gemm_kernels[] = {
 #if KILN_HAVE_RVV
@@ -97,4 +97,5 @@ static const kiln_kernel kiln_f32_gemm_kernels[] = {
 };
 
 kiln_family kiln_f32_gemm_family = {
-    kiln_f32_gemm_kernels, sizeof(kiln_f32_gemm_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+    kiln_f32_gemm_kernels, sizeof(kiln_f32_gemm_kernels) / sizeof(kiln_kernel), "f32-gemm", 0,
+        {NULL, NULL}};

@@ -42,6 +42,9 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neon_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_4x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET_NEON

@@ -32,6 +32,9 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static size_t kiln_f32_gemm_neonfma_4x16(const kiln_f32_gemm_block* block, size_t row,

@@ -24,6 +24,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 }
 #endif
 
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv_4x3v;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static size_t kiln_f32_gemm_rvv_4x3v(const kiln_f32_gemm_block* block, size_t row, size_t column,

@@ -32,6 +32,9 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 }
 #endif
 
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__scalar_4x2;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_4x2_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET_SCALAR

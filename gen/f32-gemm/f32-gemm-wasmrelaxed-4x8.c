@@ -30,6 +30,9 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
+KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmrelaxed_4x8;
+KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmrelaxed_4x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static size_t kiln_f32_gemm_wasmrelaxed_4x8(const kiln_f32_gemm_block* block, size_t row,

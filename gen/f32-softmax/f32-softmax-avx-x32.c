@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_ROUNDED_DEFINED
 #define KILN_AVX_F32_ROUNDED_DEFINED
@@ -232,6 +232,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_scale(size_t n, float factor,
 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_softmax_ukernel__avx_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   // The last line is filled up with -inf, whose exponential adds nothing.
   const uint32_t masked_bits = UINT32_C(0xFF800000);

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX2_F32_POW2_DEFINED
 #define KILN_AVX2_F32_POW2_DEFINED
@@ -200,6 +200,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx2_x32_scale(size_t n, float factor
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f32_softmax_ukernel__avx2_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   // The last line is filled up with -inf, whose exponential adds nothing.
   const uint32_t masked_bits = UINT32_C(0xFF800000);

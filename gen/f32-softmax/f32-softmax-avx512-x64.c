@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -173,6 +173,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_scale(size_t n, float fact
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_softmax_ukernel__avx512_x64(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   // The last line is filled up with -inf, whose exponential adds nothing.
   const uint32_t masked_bits = UINT32_C(0xFF800000);

@@ -8,11 +8,12 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a, const float* b,
     float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   size_t i = 0;

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_SELECT_DEFINED
 #define KILN_AVX_F32_SELECT_DEFINED
@@ -54,6 +54,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, float low, float high,
     float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 low_lanes = _mm256_set1_ps(low);
   const __m256 high_lanes = _mm256_set1_ps(high);
   const __m256 one = _mm256_set1_ps(1.0f);

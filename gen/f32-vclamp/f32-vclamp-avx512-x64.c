@@ -9,11 +9,12 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx512_x64(size_t n, const float* x, float low,
     float high, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 low_lanes = _mm512_set1_ps(low);
   const __m512 high_lanes = _mm512_set1_ps(high);
   const __m512 one = _mm512_set1_ps(1.0f);

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX2_F32_POW2_DEFINED
 #define KILN_AVX2_F32_POW2_DEFINED
@@ -53,6 +53,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f32_vexp_ukernel__avx2_x40(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 per_step = _mm256_set1_ps(1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 highest_shifted = _mm256_set1_ps(12583166.0f);

@@ -121,7 +121,8 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
 };
 
 kiln_family kiln_f32_vexp_family = {
-    kiln_f32_vexp_kernels, sizeof(kiln_f32_vexp_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+    kiln_f32_vexp_kernels, sizeof(kiln_f32_vexp_kernels) / sizeof(kiln_kernel), "f32-vexp", 1,
+        {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vexp_ukernel kiln_f32_vexp_first_call;

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_ABS_DEFINED
 #define KILN_AVX_F32_ABS_DEFINED
@@ -71,6 +71,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx2_x48(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 normal_tail_reach = _mm256_set1_ps(12.402344f);
   const __m256 normal_tail_c5 = _mm256_set1_ps(1.8989182e-05f);
   const __m256 normal_tail_c4 = _mm256_set1_ps(-0.00065582525f);

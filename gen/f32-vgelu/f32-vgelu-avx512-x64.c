@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
@@ -39,6 +39,7 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 normal_tail_reach = _mm512_set1_ps(12.402344f);
   const __m512 normal_tail_c5 = _mm512_set1_ps(1.8989182e-05f);
   const __m512 normal_tail_c4 = _mm512_set1_ps(-0.00065582525f);

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_ROUNDED_DEFINED
 #define KILN_AVX_F32_ROUNDED_DEFINED
@@ -55,6 +55,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* x, float slope,
     float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 slope_lanes = _mm256_set1_ps(slope);
   const __m256 one_half = _mm256_set1_ps(0.5f);
   const __m256 zero = _mm256_set1_ps(0.0f);

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -23,6 +23,7 @@ KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const float* x, float slope,
     float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 slope_lanes = _mm512_set1_ps(slope);
   const __m512 one_half = _mm512_set1_ps(0.5f);
   const __m512 zero = _mm512_set1_ps(0.0f);

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
 #define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
@@ -44,6 +44,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__avx_x16(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   // Short vectors, where every jump shows, go straight on.
   if (KILN_OUT_OF_LINE(n >= 16)) {

@@ -8,10 +8,11 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x64(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   // Short vectors, where every jump shows, go straight on.
   if (KILN_OUT_OF_LINE(n >= 64)) {

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -21,6 +21,7 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
   const __m512 saturated_high = _mm512_set1_ps(44.36142f);
   const __m512 per_step = _mm512_set1_ps(-0.7213475f);

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX2_F32_POW2_DEFINED
 #define KILN_AVX2_F32_POW2_DEFINED
@@ -54,6 +54,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx2_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
   const __m256 saturated_high = _mm256_set1_ps(44.36142f);
   const __m256 per_step = _mm256_set1_ps(-0.7213475f);

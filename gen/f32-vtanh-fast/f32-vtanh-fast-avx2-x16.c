@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
 #define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
@@ -44,6 +44,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 reach_squared = _mm256_set1_ps(25.0f);
   const __m256 tanh_numerator_c1 = _mm256_set1_ps(155.31326f);
   const __m256 tanh_numerator_c0 = _mm256_set1_ps(1526.5238f);

@@ -8,10 +8,11 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 reach_squared = _mm512_set1_ps(25.0f);
   const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
   const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX_F32_ABS_DEFINED
 #define KILN_AVX_F32_ABS_DEFINED
@@ -80,6 +80,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 per_step = _mm256_set1_ps(2.88539f);
   const __m256 magic = _mm256_set1_ps(12583038.0f);

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
@@ -37,6 +37,7 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x32(size_t n, const float* x, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 per_step = _mm512_set1_ps(2.88539f);
   const __m512 magic = _mm512_set1_ps(12583038.0f);

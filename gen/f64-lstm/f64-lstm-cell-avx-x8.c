@@ -9,7 +9,20 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
+#ifndef KILN_AVX_F64_LOAD_PARTIAL_DEFINED
+#define KILN_AVX_F64_LOAD_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256d kiln_avx_f64_load_partial(const double* from, size_t at, size_t count) {
+  from += at;
+  const __m256d first = _mm256_set1_pd(from[0]);
+  const __m256d front = _mm256_blend_pd(first, _mm256_set1_pd(from[count / 2]), 2);
+  return _mm256_blend_pd(front, _mm256_set1_pd(from[count - 1]), 4);
+}
+#endif
 
 #ifndef KILN_AVX_F64_ROUNDED_DEFINED
 #define KILN_AVX_F64_ROUNDED_DEFINED
@@ -39,17 +52,6 @@ KILN_INLINE __m256d kiln_avx_f64_abs(__m256d x) {
 }
 #endif
 
-#ifndef KILN_AVX_F64_LOAD_PARTIAL_DEFINED
-#define KILN_AVX_F64_LOAD_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256d kiln_avx_f64_load_partial(const double* from, size_t at, size_t count) {
-  from += at;
-  const __m256d first = _mm256_set1_pd(from[0]);
-  const __m256d front = _mm256_blend_pd(first, _mm256_set1_pd(from[count / 2]), 2);
-  return _mm256_blend_pd(front, _mm256_set1_pd(from[count - 1]), 4);
-}
-#endif
-
 #ifndef KILN_AVX_F64_STORE_PARTIAL_DEFINED
 #define KILN_AVX_F64_STORE_PARTIAL_DEFINED
 KILN_TARGET("avx")
@@ -70,9 +72,11 @@ KILN_INLINE __m256d kiln_avx_f64_with_sign(__m256d magnitude, __m256d x) {
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("avx")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    double* c, double* h) {
   (void)zf;
   const __m256d saturated_low = _mm256_set1_pd(-709.782712893384);
   const __m256d saturated_high = _mm256_set1_pd(42.281978014156664);
@@ -95,285 +99,105 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(si
   const __m256d gated_tanh_coth0 = _mm256_set1_pd(1.0000000000000056);
   const __m256d negligible_state = _mm256_set1_pd(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zi1 = _mm256_loadu_pd(zi + i + 4);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zg1 = _mm256_loadu_pd(zg + i + 4);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d zo1 = _mm256_loadu_pd(zo + i + 4);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_clamped1 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi1));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped1, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_n1 = _mm256_sub_pd(i_gate_shifted1, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_t_squared1 = _mm256_mul_pd(i_gate_t1, i_gate_t1);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared1)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_1, i_gate_t_squared1)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_1, i_gate_t_squared1)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_gate_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_sum1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_clamped1 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg1));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped1, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_n1 = _mm256_sub_pd(i_tanh_shifted1, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step)),
-        i_tanh_clamped1);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_t_squared1 = _mm256_mul_pd(i_tanh_t1, i_tanh_t1);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared1)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_1, i_tanh_t_squared1)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_1, i_tanh_t_squared1)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_sum1 = _mm256_add_pd(i_tanh_a1, i_tanh_t1);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference1 = _mm256_sub_pd(i_tanh_a1, i_tanh_t1);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_numerator1 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
-        i_tanh_difference1);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
-        i_tanh_difference1);
-    // One division serves both the sigmoid and the tanh.
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d i_quotient1 = _mm256_div_pd(i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
-    const __m256d magnitude1 = kiln_avx_f64_abs(i_quotient1);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), i_quotient0);
-    const __m256d c1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude1, negligible_state, _CMP_LT_OQ), i_quotient1);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(c + i + 4, c1);
-    _mm256_storeu_pd(h + i, zo0);
-    _mm256_storeu_pd(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), i_quotient0);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(h + i, zo0);
-  }
-  if (i != n) {
-    const __m256d zi0 = kiln_avx_f64_load_partial(zi, i, n - i);
-    const __m256d zg0 = kiln_avx_f64_load_partial(zg, i, n - i);
-    const __m256d zo0 = kiln_avx_f64_load_partial(zo, i, n - i);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), i_quotient0);
-    kiln_avx_f64_store_partial(c, i, n - i, c0);
-    kiln_avx_f64_store_partial(h, i, n - i, zo0);
+  const __m256d zi0 = count !=
+      0 ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
+  const __m256d zg0 = count !=
+      0 ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
+  const __m256d zo0 = count !=
+      0 ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m256d i_gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
+  const __m256d i_gate_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
+  const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
+  const __m256d i_gate_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
+  const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
+  const __m256d i_gate_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
+  const __m256d i_gate_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
+      coth4);
+  const __m256d i_gate_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
+      coth2);
+  const __m256d i_gate_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
+      coth0);
+  const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const __m256d i_tanh_clamped0 =
+      _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
+  const __m256d i_tanh_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
+      magic);
+  const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
+  const __m256d i_tanh_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
+      i_tanh_clamped0);
+  const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
+  const __m256d i_tanh_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
+      gated_tanh_coth6);
+  const __m256d i_tanh_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
+      gated_tanh_coth4);
+  const __m256d i_tanh_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m256d i_tanh_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
+      gated_tanh_coth0);
+  const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
+  const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+  const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
+  const __m256d i_tanh_numerator0 =
+      _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
+      i_tanh_difference0);
+  const __m256d i_tanh_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
+      i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+  const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+  const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m256d magnitude0 = kiln_avx_f64_abs(i_quotient0);
+  const __m256d c0 =
+      _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), i_quotient0);
+  if (count != 0) {
+  kiln_avx_f64_store_partial(c, i, count, c0);
+  kiln_avx_f64_store_partial(h, i, count, zo0);
+  } else {
+  _mm256_storeu_pd(c + i, c0);
+  _mm256_storeu_pd(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi_vector(i + 4, 0, zi, zf, zg, zo, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_vector(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   (void)zf;
@@ -406,346 +230,125 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_
   const __m256d one = _mm256_set1_pd(1.0);
   const __m256d negligible_state = _mm256_set1_pd(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zi1 = _mm256_loadu_pd(zi + i + 4);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zg1 = _mm256_loadu_pd(zg + i + 4);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d zo1 = _mm256_loadu_pd(zo + i + 4);
-    const __m256d po0 = _mm256_loadu_pd(po + i);
-    const __m256d po1 = _mm256_loadu_pd(po + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi0, zi0);
-    const __m256d i_gate_stretched1 = _mm256_add_pd(zi1, zi1);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_clamped1 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched1));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped1, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_n1 = _mm256_sub_pd(i_gate_shifted1, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t_high1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step_high)),
-        i_gate_clamped1);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step_low)),
-        i_gate_t_high1);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_t_squared1 = _mm256_mul_pd(i_gate_t1, i_gate_t1);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner4_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared1)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_1, i_gate_t_squared1)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_1, i_gate_t_squared1)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_1, i_gate_t_squared1)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_gate_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_sum1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_clamped1 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg1));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped1, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_n1 = _mm256_sub_pd(i_tanh_shifted1, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_high1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step_high)),
-        i_tanh_clamped1);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step_low)),
-        i_tanh_t_high1);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_growth1 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted1), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_t_squared1 = _mm256_mul_pd(i_tanh_t1, i_tanh_t1);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner4_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared1)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_1, i_tanh_t_squared1)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_1, i_tanh_t_squared1)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_1, i_tanh_t_squared1)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_a_less_one1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_numerator1 =
-        _mm256_add_pd(i_tanh_growth1,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth1,
-        _mm256_add_pd(i_tanh_a_less_one1, i_tanh_t1))), i_tanh_t1));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_tanh_denominator1 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator1,
-        _mm256_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d i_quotient1 = _mm256_div_pd(i_numerator1, i_denominator1);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d ig1 = kiln_avx_f64_with_sign(i_quotient1, zg1);
-    const __m256d magnitude0 = kiln_avx_f64_abs(ig0);
-    const __m256d magnitude1 = kiln_avx_f64_abs(ig1);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256d c1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude1, negligible_state, _CMP_LT_OQ), ig1);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, ig0)), zo0);
-    const __m256d h1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po1, ig1)), zo1);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(c + i + 4, c1);
-    _mm256_storeu_pd(h + i, h0);
-    _mm256_storeu_pd(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d po0 = _mm256_loadu_pd(po + i);
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi0, zi0);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(ig0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, ig0)), zo0);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(h + i, h0);
-  }
-  if (i != n) {
-    const __m256d zi0 = kiln_avx_f64_load_partial(zi, i, n - i);
-    const __m256d zg0 = kiln_avx_f64_load_partial(zg, i, n - i);
-    const __m256d zo0 = kiln_avx_f64_load_partial(zo, i, n - i);
-    const __m256d po0 = kiln_avx_f64_load_partial(po, i, n - i);
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi0, zi0);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(ig0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, ig0)), zo0);
-    kiln_avx_f64_store_partial(c, i, n - i, c0);
-    kiln_avx_f64_store_partial(h, i, n - i, h0);
+  const __m256d zi0 = count !=
+      0 ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
+  const __m256d zg0 = count !=
+      0 ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
+  const __m256d zo0 = count !=
+      0 ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
+  const __m256d po0 = count !=
+      0 ? kiln_avx_f64_load_partial(po, i, count) : _mm256_loadu_pd(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m256d i_gate_stretched0 = _mm256_add_pd(zi0, zi0);
+  const __m256d i_gate_clamped0 =
+      _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
+  const __m256d i_gate_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
+  const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
+  const __m256d i_gate_t_high0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
+      i_gate_clamped0);
+  const __m256d i_gate_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)), i_gate_t_high0);
+  const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
+  const __m256d i_gate_horner4_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
+  const __m256d i_gate_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
+      coth6);
+  const __m256d i_gate_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
+      coth4);
+  const __m256d i_gate_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
+      coth2);
+  const __m256d i_gate_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
+      coth0);
+  const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
+  const __m256d i_tanh_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
+  const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+  const __m256d i_tanh_t_high0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
+      i_tanh_clamped0);
+  const __m256d i_tanh_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
+      i_tanh_t_high0);
+  const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
+  const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
+  const __m256d i_tanh_horner4_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
+      gated_tanh_coth8);
+  const __m256d i_tanh_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
+      gated_tanh_coth6);
+  const __m256d i_tanh_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
+      gated_tanh_coth4);
+  const __m256d i_tanh_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m256d i_tanh_a_less_one0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)), zero);
+  const __m256d i_tanh_numerator0 =
+      _mm256_add_pd(i_tanh_growth0,
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
+      _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
+  const __m256d i_tanh_denominator0 =
+      _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0, _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)),
+      one);
+  const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+  const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+  const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
+  const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
+  const __m256d magnitude0 = kiln_avx_f64_abs(ig0);
+  const __m256d c0 = _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+  const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, ig0)), zo0);
+  if (count != 0) {
+  kiln_avx_f64_store_partial(c, i, count, c0);
+  kiln_avx_f64_store_partial(h, i, count, h0);
+  } else {
+  _mm256_storeu_pd(c + i, c0);
+  _mm256_storeu_pd(h + i, h0);
   }
 }
 
 KILN_TARGET("avx")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po, c,
+        h);
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_vector(i + 4, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const __m256d saturated_low = _mm256_set1_pd(-709.782712893384);
   const __m256d saturated_high = _mm256_set1_pd(42.281978014156664);
   const __m256d per_step = _mm256_set1_pd(-1.4426950408889634);
@@ -767,383 +370,131 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n,
   const __m256d gated_tanh_coth0 = _mm256_set1_pd(1.0000000000000056);
   const __m256d negligible_state = _mm256_set1_pd(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zi1 = _mm256_loadu_pd(zi + i + 4);
-    const __m256d zf0 = _mm256_loadu_pd(zf + i);
-    const __m256d zf1 = _mm256_loadu_pd(zf + i + 4);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zg1 = _mm256_loadu_pd(zg + i + 4);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d zo1 = _mm256_loadu_pd(zo + i + 4);
-    const __m256d c_prev0 = _mm256_loadu_pd(c_prev + i);
-    const __m256d c_prev1 = _mm256_loadu_pd(c_prev + i + 4);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_clamped1 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi1));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped1, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_n1 = _mm256_sub_pd(i_gate_shifted1, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step)), i_gate_clamped1);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_t_squared1 = _mm256_mul_pd(i_gate_t1, i_gate_t1);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared1)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_1, i_gate_t_squared1)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_1, i_gate_t_squared1)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_gate_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_sum1);
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_clamped1 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg1));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped1, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_n1 = _mm256_sub_pd(i_tanh_shifted1, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step)),
-        i_tanh_clamped1);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_t_squared1 = _mm256_mul_pd(i_tanh_t1, i_tanh_t1);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared1)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_1, i_tanh_t_squared1)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_1, i_tanh_t_squared1)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_sum1 = _mm256_add_pd(i_tanh_a1, i_tanh_t1);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference1 = _mm256_sub_pd(i_tanh_a1, i_tanh_t1);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_power1 = kiln_avx_f64_pow2(i_tanh_shifted1);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_numerator1 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
-        i_tanh_difference1);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power1, i_tanh_sum1)),
-        i_tanh_difference1);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d i_quotient1 = _mm256_div_pd(i_numerator1, i_denominator1);
-    const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
-    const __m256d f_clamped1 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf1));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped1, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_n1 = _mm256_sub_pd(f_shifted1, magic);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step)), f_clamped0);
-    const __m256d f_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n1, minus_step)), f_clamped1);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_t_squared1 = _mm256_mul_pd(f_t1, f_t1);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, f_t_squared0)), coth6);
-    const __m256d f_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, f_t_squared1)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_1, f_t_squared1)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_1, f_t_squared1)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_sum1 = _mm256_add_pd(f_a1, f_t1);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_difference1 = _mm256_sub_pd(f_a1, f_t1);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted1),
-        f_difference1)), f_sum1);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d f1 = _mm256_div_pd(f_sum1, f_denominator1);
-    const __m256d state0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
-    const __m256d state1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f1, c_prev1)), i_quotient1);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d magnitude1 = kiln_avx_f64_abs(state1);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256d c1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude1, negligible_state, _CMP_LT_OQ), state1);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(c + i + 4, c1);
-    _mm256_storeu_pd(h + i, zo0);
-    _mm256_storeu_pd(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zf0 = _mm256_loadu_pd(zf + i);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d c_prev0 = _mm256_loadu_pd(c_prev + i);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step)), f_clamped0);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, f_t_squared0)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d state0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(h + i, zo0);
-  }
-  if (i != n) {
-    const __m256d zi0 = kiln_avx_f64_load_partial(zi, i, n - i);
-    const __m256d zf0 = kiln_avx_f64_load_partial(zf, i, n - i);
-    const __m256d zg0 = kiln_avx_f64_load_partial(zg, i, n - i);
-    const __m256d zo0 = kiln_avx_f64_load_partial(zo, i, n - i);
-    const __m256d c_prev0 = kiln_avx_f64_load_partial(c_prev, i, n - i);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
-    const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
-    const __m256d i_tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step)), f_clamped0);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, f_t_squared0)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d state0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    kiln_avx_f64_store_partial(c, i, n - i, c0);
-    kiln_avx_f64_store_partial(h, i, n - i, zo0);
+  const __m256d zi0 = count !=
+      0 ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
+  const __m256d zf0 = count !=
+      0 ? kiln_avx_f64_load_partial(zf, i, count) : _mm256_loadu_pd(zf + i);
+  const __m256d zg0 = count !=
+      0 ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
+  const __m256d zo0 = count !=
+      0 ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
+  const __m256d c_prev0 = count !=
+      0 ? kiln_avx_f64_load_partial(c_prev, i, count) : _mm256_loadu_pd(c_prev + i);
+  const __m256d i_gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zi0));
+  const __m256d i_gate_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
+  const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
+  const __m256d i_gate_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step)), i_gate_clamped0);
+  const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
+  const __m256d i_gate_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, i_gate_t_squared0)), coth6);
+  const __m256d i_gate_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
+      coth4);
+  const __m256d i_gate_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
+      coth2);
+  const __m256d i_gate_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
+      coth0);
+  const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  const __m256d i_tanh_clamped0 =
+      _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, zg0));
+  const __m256d i_tanh_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
+      magic);
+  const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, magic);
+  const __m256d i_tanh_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step)),
+      i_tanh_clamped0);
+  const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
+  const __m256d i_tanh_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, i_tanh_t_squared0)),
+      gated_tanh_coth6);
+  const __m256d i_tanh_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
+      gated_tanh_coth4);
+  const __m256d i_tanh_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m256d i_tanh_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
+      gated_tanh_coth0);
+  const __m256d i_tanh_sum0 = _mm256_add_pd(i_tanh_a0, i_tanh_t0);
+  const __m256d i_tanh_difference0 = _mm256_sub_pd(i_tanh_a0, i_tanh_t0);
+  const __m256d i_tanh_power0 = kiln_avx_f64_pow2(i_tanh_shifted0);
+  const __m256d i_tanh_numerator0 =
+      _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
+      i_tanh_difference0);
+  const __m256d i_tanh_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_power0, i_tanh_sum0)),
+      i_tanh_difference0);
+  const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+  const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+  const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
+  const __m256d f_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, zf0));
+  const __m256d f_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
+  const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
+  const __m256d f_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step)), f_clamped0);
+  const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
+  const __m256d f_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, f_t_squared0)), coth6);
+  const __m256d f_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
+  const __m256d f_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
+  const __m256d f_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
+  const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
+  const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
+  const __m256d f_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
+      f_difference0)), f_sum0);
+  const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
+  const __m256d state0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), i_quotient0);
+  const __m256d magnitude0 = kiln_avx_f64_abs(state0);
+  const __m256d c0 =
+      _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+  if (count != 0) {
+  kiln_avx_f64_store_partial(c, i, count, c0);
+  kiln_avx_f64_store_partial(h, i, count, zo0);
+  } else {
+  _mm256_storeu_pd(c + i, c0);
+  _mm256_storeu_pd(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_without_pi(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
+    double* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_pi_vector(i + 4, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_whole_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   const __m256d saturated_low = _mm256_set1_pd(-1419.565425786768);
   const __m256d saturated_high = _mm256_set1_pd(84.56395602831333);
   const __m256d per_step = _mm256_set1_pd(-0.7213475204444817);
@@ -1171,477 +522,158 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, cons
   const __m256d one = _mm256_set1_pd(1.0);
   const __m256d negligible_state = _mm256_set1_pd(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zi1 = _mm256_loadu_pd(zi + i + 4);
-    const __m256d zf0 = _mm256_loadu_pd(zf + i);
-    const __m256d zf1 = _mm256_loadu_pd(zf + i + 4);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zg1 = _mm256_loadu_pd(zg + i + 4);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d zo1 = _mm256_loadu_pd(zo + i + 4);
-    const __m256d c_prev0 = _mm256_loadu_pd(c_prev + i);
-    const __m256d c_prev1 = _mm256_loadu_pd(c_prev + i + 4);
-    const __m256d pi0 = _mm256_loadu_pd(pi + i);
-    const __m256d pi1 = _mm256_loadu_pd(pi + i + 4);
-    const __m256d pf0 = _mm256_loadu_pd(pf + i);
-    const __m256d pf1 = _mm256_loadu_pd(pf + i + 4);
-    const __m256d po0 = _mm256_loadu_pd(po + i);
-    const __m256d po1 = _mm256_loadu_pd(po + i + 4);
-    const __m256d zi_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi0, c_prev0)), zi0);
-    const __m256d zi_2_1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi1, c_prev1)), zi1);
-    const __m256d zf_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf0, c_prev0)), zf0);
-    const __m256d zf_2_1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf1, c_prev1)), zf1);
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi_2_0, zi_2_0);
-    const __m256d i_gate_stretched1 = _mm256_add_pd(zi_2_1, zi_2_1);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_clamped1 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched1));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped1, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_n1 = _mm256_sub_pd(i_gate_shifted1, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t_high1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step_high)),
-        i_gate_clamped1);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n1, minus_step_low)),
-        i_gate_t_high1);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_t_squared1 = _mm256_mul_pd(i_gate_t1, i_gate_t1);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner4_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared1)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_1, i_gate_t_squared1)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_1, i_gate_t_squared1)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_1, i_gate_t_squared1)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_1, i_gate_t_squared1)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_sum1 = _mm256_add_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference1 = _mm256_sub_pd(i_gate_a1, i_gate_t1);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_gate_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted1),
-        i_gate_difference1)), i_gate_sum1);
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_clamped1 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg1));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped1, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_n1 = _mm256_sub_pd(i_tanh_shifted1, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t_high1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step_high)),
-        i_tanh_clamped1);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n1, gated_tanh_minus_step_low)),
-        i_tanh_t_high1);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_growth1 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted1), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_t_squared1 = _mm256_mul_pd(i_tanh_t1, i_tanh_t1);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner4_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared1)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_1, i_tanh_t_squared1)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_1, i_tanh_t_squared1)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_1, i_tanh_t_squared1)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_a_less_one1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_1, i_tanh_t_squared1)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_numerator1 =
-        _mm256_add_pd(i_tanh_growth1,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth1,
-        _mm256_add_pd(i_tanh_a_less_one1, i_tanh_t1))), i_tanh_t1));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_tanh_denominator1 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator1,
-        _mm256_sub_pd(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_numerator1 = _mm256_mul_pd(i_gate_sum1, i_tanh_numerator1);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_denominator1 = _mm256_mul_pd(i_gate_denominator1, i_tanh_denominator1);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d i_quotient1 = _mm256_div_pd(i_numerator1, i_denominator1);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d ig1 = kiln_avx_f64_with_sign(i_quotient1, zg1);
-    const __m256d f_stretched0 = _mm256_add_pd(zf_2_0, zf_2_0);
-    const __m256d f_stretched1 = _mm256_add_pd(zf_2_1, zf_2_1);
-    const __m256d f_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, f_stretched0));
-    const __m256d f_clamped1 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, f_stretched1));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped1, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_n1 = _mm256_sub_pd(f_shifted1, magic);
-    const __m256d f_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_high)), f_clamped0);
-    const __m256d f_t_high1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n1, minus_step_high)), f_clamped1);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_low)), f_t_high0);
-    const __m256d f_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n1, minus_step_low)), f_t_high1);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_t_squared1 = _mm256_mul_pd(f_t1, f_t1);
-    const __m256d f_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, f_t_squared0)), coth8);
-    const __m256d f_horner4_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, f_t_squared1)), coth8);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner4_0, f_t_squared0)), coth6);
-    const __m256d f_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner4_1, f_t_squared1)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_1, f_t_squared1)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_1, f_t_squared1)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_1, f_t_squared1)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_sum1 = _mm256_add_pd(f_a1, f_t1);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_difference1 = _mm256_sub_pd(f_a1, f_t1);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted1),
-        f_difference1)), f_sum1);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d f1 = _mm256_div_pd(f_sum1, f_denominator1);
-    const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
-    const __m256d state1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f1, c_prev1)), ig1);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d magnitude1 = kiln_avx_f64_abs(state1);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256d c1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude1, negligible_state, _CMP_LT_OQ), state1);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, state0)), zo0);
-    const __m256d h1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po1, state1)), zo1);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(c + i + 4, c1);
-    _mm256_storeu_pd(h + i, h0);
-    _mm256_storeu_pd(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m256d zi0 = _mm256_loadu_pd(zi + i);
-    const __m256d zf0 = _mm256_loadu_pd(zf + i);
-    const __m256d zg0 = _mm256_loadu_pd(zg + i);
-    const __m256d zo0 = _mm256_loadu_pd(zo + i);
-    const __m256d c_prev0 = _mm256_loadu_pd(c_prev + i);
-    const __m256d pi0 = _mm256_loadu_pd(pi + i);
-    const __m256d pf0 = _mm256_loadu_pd(pf + i);
-    const __m256d po0 = _mm256_loadu_pd(po + i);
-    const __m256d zi_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi0, c_prev0)), zi0);
-    const __m256d zf_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf0, c_prev0)), zf0);
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi_2_0, zi_2_0);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d f_stretched0 = _mm256_add_pd(zf_2_0, zf_2_0);
-    const __m256d f_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, f_stretched0));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_high)), f_clamped0);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_low)), f_t_high0);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, f_t_squared0)), coth8);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner4_0, f_t_squared0)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, state0)), zo0);
-    _mm256_storeu_pd(c + i, c0);
-    _mm256_storeu_pd(h + i, h0);
-  }
-  if (i != n) {
-    const __m256d zi0 = kiln_avx_f64_load_partial(zi, i, n - i);
-    const __m256d zf0 = kiln_avx_f64_load_partial(zf, i, n - i);
-    const __m256d zg0 = kiln_avx_f64_load_partial(zg, i, n - i);
-    const __m256d zo0 = kiln_avx_f64_load_partial(zo, i, n - i);
-    const __m256d c_prev0 = kiln_avx_f64_load_partial(c_prev, i, n - i);
-    const __m256d pi0 = kiln_avx_f64_load_partial(pi, i, n - i);
-    const __m256d pf0 = kiln_avx_f64_load_partial(pf, i, n - i);
-    const __m256d po0 = kiln_avx_f64_load_partial(po, i, n - i);
-    const __m256d zi_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi0, c_prev0)), zi0);
-    const __m256d zf_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf0, c_prev0)), zf0);
-    const __m256d i_gate_stretched0 = _mm256_add_pd(zi_2_0, zi_2_0);
-    const __m256d i_gate_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
-    const __m256d i_gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
-    const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
-    const __m256d i_gate_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
-        i_gate_clamped0);
-    const __m256d i_gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)),
-        i_gate_t_high0);
-    const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
-    const __m256d i_gate_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
-    const __m256d i_gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
-        coth6);
-    const __m256d i_gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
-        coth4);
-    const __m256d i_gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
-        coth2);
-    const __m256d i_gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
-        coth0);
-    const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
-    const __m256d i_gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
-    const __m256d i_tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
-    const __m256d i_tanh_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
-        i_tanh_clamped0);
-    const __m256d i_tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
-        i_tanh_t_high0);
-    const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
-    const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
-    const __m256d i_tanh_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
-        gated_tanh_coth8);
-    const __m256d i_tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d i_tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d i_tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d i_tanh_a_less_one0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)),
-        zero);
-    const __m256d i_tanh_numerator0 =
-        _mm256_add_pd(i_tanh_growth0,
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
-        _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
-    const __m256d i_tanh_denominator0 =
-        _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0,
-        _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
-    const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
-    const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
-    const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
-    const __m256d f_stretched0 = _mm256_add_pd(zf_2_0, zf_2_0);
-    const __m256d f_clamped0 =
-        _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, f_stretched0));
-    const __m256d f_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
-    const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
-    const __m256d f_t_high0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_high)), f_clamped0);
-    const __m256d f_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_low)), f_t_high0);
-    const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
-    const __m256d f_horner4_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, f_t_squared0)), coth8);
-    const __m256d f_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner4_0, f_t_squared0)), coth6);
-    const __m256d f_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
-    const __m256d f_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
-    const __m256d f_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
-    const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
-    const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
-    const __m256d f_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
-    const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
-    const __m256d magnitude0 = kiln_avx_f64_abs(state0);
-    const __m256d c0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, state0)), zo0);
-    kiln_avx_f64_store_partial(c, i, n - i, c0);
-    kiln_avx_f64_store_partial(h, i, n - i, h0);
+  const __m256d zi0 = count !=
+      0 ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
+  const __m256d zf0 = count !=
+      0 ? kiln_avx_f64_load_partial(zf, i, count) : _mm256_loadu_pd(zf + i);
+  const __m256d zg0 = count !=
+      0 ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
+  const __m256d zo0 = count !=
+      0 ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
+  const __m256d c_prev0 = count !=
+      0 ? kiln_avx_f64_load_partial(c_prev, i, count) : _mm256_loadu_pd(c_prev + i);
+  const __m256d pi0 = count !=
+      0 ? kiln_avx_f64_load_partial(pi, i, count) : _mm256_loadu_pd(pi + i);
+  const __m256d pf0 = count !=
+      0 ? kiln_avx_f64_load_partial(pf, i, count) : _mm256_loadu_pd(pf + i);
+  const __m256d po0 = count !=
+      0 ? kiln_avx_f64_load_partial(po, i, count) : _mm256_loadu_pd(po + i);
+  const __m256d zi_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi0, c_prev0)), zi0);
+  const __m256d zf_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf0, c_prev0)), zf0);
+  const __m256d i_gate_stretched0 = _mm256_add_pd(zi_2_0, zi_2_0);
+  const __m256d i_gate_clamped0 =
+      _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, i_gate_stretched0));
+  const __m256d i_gate_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_clamped0, per_step)), magic);
+  const __m256d i_gate_n0 = _mm256_sub_pd(i_gate_shifted0, magic);
+  const __m256d i_gate_t_high0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_high)),
+      i_gate_clamped0);
+  const __m256d i_gate_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_n0, minus_step_low)), i_gate_t_high0);
+  const __m256d i_gate_t_squared0 = _mm256_mul_pd(i_gate_t0, i_gate_t0);
+  const __m256d i_gate_horner4_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, i_gate_t_squared0)), coth8);
+  const __m256d i_gate_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner4_0, i_gate_t_squared0)),
+      coth6);
+  const __m256d i_gate_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner3_0, i_gate_t_squared0)),
+      coth4);
+  const __m256d i_gate_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner2_0, i_gate_t_squared0)),
+      coth2);
+  const __m256d i_gate_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_gate_horner1_0, i_gate_t_squared0)),
+      coth0);
+  const __m256d i_gate_sum0 = _mm256_add_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_difference0 = _mm256_sub_pd(i_gate_a0, i_gate_t0);
+  const __m256d i_gate_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  const __m256d i_tanh_clamped0 = _mm256_min_pd(saturated, kiln_avx_f64_abs(zg0));
+  const __m256d i_tanh_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
+  const __m256d i_tanh_n0 = _mm256_sub_pd(i_tanh_shifted0, gated_tanh_magic);
+  const __m256d i_tanh_t_high0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_high)),
+      i_tanh_clamped0);
+  const __m256d i_tanh_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_n0, gated_tanh_minus_step_low)),
+      i_tanh_t_high0);
+  const __m256d i_tanh_growth0 = _mm256_sub_pd(kiln_avx_f64_pow2(i_tanh_shifted0), one_half);
+  const __m256d i_tanh_t_squared0 = _mm256_mul_pd(i_tanh_t0, i_tanh_t0);
+  const __m256d i_tanh_horner4_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth10, i_tanh_t_squared0)),
+      gated_tanh_coth8);
+  const __m256d i_tanh_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner4_0, i_tanh_t_squared0)),
+      gated_tanh_coth6);
+  const __m256d i_tanh_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner3_0, i_tanh_t_squared0)),
+      gated_tanh_coth4);
+  const __m256d i_tanh_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner2_0, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m256d i_tanh_a_less_one0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_horner1_0, i_tanh_t_squared0)), zero);
+  const __m256d i_tanh_numerator0 =
+      _mm256_add_pd(i_tanh_growth0,
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(i_tanh_growth0,
+      _mm256_add_pd(i_tanh_a_less_one0, i_tanh_t0))), i_tanh_t0));
+  const __m256d i_tanh_denominator0 =
+      _mm256_add_pd(_mm256_add_pd(i_tanh_numerator0, _mm256_sub_pd(i_tanh_a_less_one0, i_tanh_t0)),
+      one);
+  const __m256d i_numerator0 = _mm256_mul_pd(i_gate_sum0, i_tanh_numerator0);
+  const __m256d i_denominator0 = _mm256_mul_pd(i_gate_denominator0, i_tanh_denominator0);
+  const __m256d i_quotient0 = _mm256_div_pd(i_numerator0, i_denominator0);
+  const __m256d ig0 = kiln_avx_f64_with_sign(i_quotient0, zg0);
+  const __m256d f_stretched0 = _mm256_add_pd(zf_2_0, zf_2_0);
+  const __m256d f_clamped0 =
+      _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, f_stretched0));
+  const __m256d f_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_clamped0, per_step)), magic);
+  const __m256d f_n0 = _mm256_sub_pd(f_shifted0, magic);
+  const __m256d f_t_high0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_high)), f_clamped0);
+  const __m256d f_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_n0, minus_step_low)), f_t_high0);
+  const __m256d f_t_squared0 = _mm256_mul_pd(f_t0, f_t0);
+  const __m256d f_horner4_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth10, f_t_squared0)), coth8);
+  const __m256d f_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner4_0, f_t_squared0)), coth6);
+  const __m256d f_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner3_0, f_t_squared0)), coth4);
+  const __m256d f_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner2_0, f_t_squared0)), coth2);
+  const __m256d f_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f_horner1_0, f_t_squared0)), coth0);
+  const __m256d f_sum0 = _mm256_add_pd(f_a0, f_t0);
+  const __m256d f_difference0 = _mm256_sub_pd(f_a0, f_t0);
+  const __m256d f_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(f_shifted0),
+      f_difference0)), f_sum0);
+  const __m256d f0 = _mm256_div_pd(f_sum0, f_denominator0);
+  const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
+  const __m256d magnitude0 = kiln_avx_f64_abs(state0);
+  const __m256d c0 =
+      _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+  const __m256d h0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(po0, state0)), zo0);
+  if (count != 0) {
+  kiln_avx_f64_store_partial(c, i, count, c0);
+  kiln_avx_f64_store_partial(h, i, count, h0);
+  } else {
+  _mm256_storeu_pd(c + i, c0);
+  _mm256_storeu_pd(h + i, h0);
   }
 }
 
 KILN_TARGET("avx")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+    kiln_f64_lstm_cell_ukernel__avx_x8_whole_vector(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__avx_x8_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_finish_vector(size_t i, size_t count,
+    double* c, double* h) {
   const __m256d saturated_low = _mm256_set1_pd(-709.782712893384);
   const __m256d saturated_high = _mm256_set1_pd(42.281978014156664);
   const __m256d per_step = _mm256_set1_pd(-1.4426950408889634);
@@ -1661,241 +693,84 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, dou
   const __m256d gated_tanh_coth4 = _mm256_set1_pd(-0.022222221531374722);
   const __m256d gated_tanh_coth2 = _mm256_set1_pd(0.33333333332963183);
   const __m256d gated_tanh_coth0 = _mm256_set1_pd(1.0000000000000056);
+  const __m256d negligible_state = _mm256_set1_pd(3.0814879110195774e-33);
 
+  const __m256d c0 = count != 0 ? kiln_avx_f64_load_partial(c, i, count) : _mm256_loadu_pd(c + i);
+  const __m256d h0 = count != 0 ? kiln_avx_f64_load_partial(h, i, count) : _mm256_loadu_pd(h + i);
+  const __m256d gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, h0));
+  const __m256d gate_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_clamped0, per_step)), magic);
+  const __m256d gate_n0 = _mm256_sub_pd(gate_shifted0, magic);
+  const __m256d gate_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_n0, minus_step)), gate_clamped0);
+  const __m256d gate_t_squared0 = _mm256_mul_pd(gate_t0, gate_t0);
+  const __m256d gate_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, gate_t_squared0)), coth6);
+  const __m256d gate_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner3_0, gate_t_squared0)), coth4);
+  const __m256d gate_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
+  const __m256d gate_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
+  const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
+  const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
+  const __m256d gate_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
+  const __m256d tanh_clamped0 =
+      _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
+  const __m256d tanh_shifted0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_clamped0, gated_tanh_per_step)), magic);
+  const __m256d tanh_n0 = _mm256_sub_pd(tanh_shifted0, magic);
+  const __m256d tanh_t0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_n0, gated_tanh_minus_step)),
+      tanh_clamped0);
+  const __m256d tanh_t_squared0 = _mm256_mul_pd(tanh_t0, tanh_t0);
+  const __m256d tanh_horner3_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, tanh_t_squared0)),
+      gated_tanh_coth6);
+  const __m256d tanh_horner2_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner3_0, tanh_t_squared0)),
+      gated_tanh_coth4);
+  const __m256d tanh_horner1_0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner2_0, tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m256d tanh_a0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
+      gated_tanh_coth0);
+  const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
+  const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
+  const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
+  const __m256d tanh_numerator0 =
+      _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
+  const __m256d tanh_denominator0 =
+      _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)), tanh_difference0);
+  const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
+  const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
+  const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
+  const __m256d magnitude0 = kiln_avx_f64_abs(quotient0);
+  const __m256d h_2_0 =
+      _mm256_andnot_pd(_mm256_cmp_pd(magnitude0, negligible_state, _CMP_LT_OQ), quotient0);
+  if (count != 0) {
+  kiln_avx_f64_store_partial(h, i, count, h_2_0);
+  } else {
+  _mm256_storeu_pd(h + i, h_2_0);
+  }
+}
+
+KILN_TARGET("avx")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__avx_x8_finish(size_t n, double* c, double* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const __m256d c0 = _mm256_loadu_pd(c + i);
-    const __m256d c1 = _mm256_loadu_pd(c + i + 4);
-    const __m256d h0 = _mm256_loadu_pd(h + i);
-    const __m256d h1 = _mm256_loadu_pd(h + i + 4);
-    const __m256d gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, h0));
-    const __m256d gate_clamped1 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, h1));
-    const __m256d gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_clamped0, per_step)), magic);
-    const __m256d gate_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_clamped1, per_step)), magic);
-    const __m256d gate_n0 = _mm256_sub_pd(gate_shifted0, magic);
-    const __m256d gate_n1 = _mm256_sub_pd(gate_shifted1, magic);
-    const __m256d gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_n0, minus_step)), gate_clamped0);
-    const __m256d gate_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_n1, minus_step)), gate_clamped1);
-    const __m256d gate_t_squared0 = _mm256_mul_pd(gate_t0, gate_t0);
-    const __m256d gate_t_squared1 = _mm256_mul_pd(gate_t1, gate_t1);
-    const __m256d gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, gate_t_squared0)), coth6);
-    const __m256d gate_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, gate_t_squared1)), coth6);
-    const __m256d gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner3_0, gate_t_squared0)), coth4);
-    const __m256d gate_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner3_1, gate_t_squared1)), coth4);
-    const __m256d gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
-    const __m256d gate_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_1, gate_t_squared1)), coth2);
-    const __m256d gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m256d gate_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_1, gate_t_squared1)), coth0);
-    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
-    const __m256d gate_sum1 = _mm256_add_pd(gate_a1, gate_t1);
-    const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
-    const __m256d gate_difference1 = _mm256_sub_pd(gate_a1, gate_t1);
-    const __m256d gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_sum0);
-    const __m256d gate_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted1),
-        gate_difference1)), gate_sum1);
-    const __m256d tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
-    const __m256d tanh_clamped1 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c1));
-    const __m256d tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d tanh_shifted1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_clamped1, gated_tanh_per_step)),
-        magic);
-    const __m256d tanh_n0 = _mm256_sub_pd(tanh_shifted0, magic);
-    const __m256d tanh_n1 = _mm256_sub_pd(tanh_shifted1, magic);
-    const __m256d tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_n0, gated_tanh_minus_step)),
-        tanh_clamped0);
-    const __m256d tanh_t1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_n1, gated_tanh_minus_step)),
-        tanh_clamped1);
-    const __m256d tanh_t_squared0 = _mm256_mul_pd(tanh_t0, tanh_t0);
-    const __m256d tanh_t_squared1 = _mm256_mul_pd(tanh_t1, tanh_t1);
-    const __m256d tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d tanh_horner3_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, tanh_t_squared1)),
-        gated_tanh_coth6);
-    const __m256d tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner3_0, tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d tanh_horner2_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner3_1, tanh_t_squared1)),
-        gated_tanh_coth4);
-    const __m256d tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner2_0, tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d tanh_horner1_1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner2_1, tanh_t_squared1)),
-        gated_tanh_coth2);
-    const __m256d tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d tanh_a1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_1, tanh_t_squared1)),
-        gated_tanh_coth0);
-    const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_sum1 = _mm256_add_pd(tanh_a1, tanh_t1);
-    const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_difference1 = _mm256_sub_pd(tanh_a1, tanh_t1);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
-    const __m256d tanh_power1 = kiln_avx_f64_pow2(tanh_shifted1);
-    const __m256d tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d tanh_numerator1 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power1, tanh_sum1)),
-        tanh_difference1);
-    const __m256d tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d tanh_denominator1 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power1, tanh_sum1)),
-        tanh_difference1);
-    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
-    const __m256d numerator1 = _mm256_mul_pd(gate_sum1, tanh_numerator1);
-    const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
-    const __m256d denominator1 = _mm256_mul_pd(gate_denominator1, tanh_denominator1);
-    const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d quotient1 = _mm256_div_pd(numerator1, denominator1);
-    _mm256_storeu_pd(h + i, quotient0);
-    _mm256_storeu_pd(h + i + 4, quotient1);
+    kiln_f64_lstm_cell_ukernel__avx_x8_finish_vector(i, 0, c, h);
+    kiln_f64_lstm_cell_ukernel__avx_x8_finish_vector(i + 4, 0, c, h);
   }
   for (; n - i >= 4; i += 4) {
-    const __m256d c0 = _mm256_loadu_pd(c + i);
-    const __m256d h0 = _mm256_loadu_pd(h + i);
-    const __m256d gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, h0));
-    const __m256d gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_clamped0, per_step)), magic);
-    const __m256d gate_n0 = _mm256_sub_pd(gate_shifted0, magic);
-    const __m256d gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_n0, minus_step)), gate_clamped0);
-    const __m256d gate_t_squared0 = _mm256_mul_pd(gate_t0, gate_t0);
-    const __m256d gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, gate_t_squared0)), coth6);
-    const __m256d gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner3_0, gate_t_squared0)), coth4);
-    const __m256d gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
-    const __m256d gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
-    const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
-    const __m256d gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_sum0);
-    const __m256d tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
-    const __m256d tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d tanh_n0 = _mm256_sub_pd(tanh_shifted0, magic);
-    const __m256d tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_n0, gated_tanh_minus_step)),
-        tanh_clamped0);
-    const __m256d tanh_t_squared0 = _mm256_mul_pd(tanh_t0, tanh_t0);
-    const __m256d tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner3_0, tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner2_0, tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
-    const __m256d tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
-    const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
-    const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
-    _mm256_storeu_pd(h + i, quotient0);
+    kiln_f64_lstm_cell_ukernel__avx_x8_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const __m256d c0 = kiln_avx_f64_load_partial(c, i, n - i);
-    const __m256d h0 = kiln_avx_f64_load_partial(h, i, n - i);
-    const __m256d gate_clamped0 = _mm256_min_pd(saturated_high, _mm256_max_pd(saturated_low, h0));
-    const __m256d gate_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_clamped0, per_step)), magic);
-    const __m256d gate_n0 = _mm256_sub_pd(gate_shifted0, magic);
-    const __m256d gate_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_n0, minus_step)), gate_clamped0);
-    const __m256d gate_t_squared0 = _mm256_mul_pd(gate_t0, gate_t0);
-    const __m256d gate_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(coth8, gate_t_squared0)), coth6);
-    const __m256d gate_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner3_0, gate_t_squared0)), coth4);
-    const __m256d gate_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
-    const __m256d gate_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-    const __m256d gate_sum0 = _mm256_add_pd(gate_a0, gate_t0);
-    const __m256d gate_difference0 = _mm256_sub_pd(gate_a0, gate_t0);
-    const __m256d gate_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(gate_shifted0),
-        gate_difference0)), gate_sum0);
-    const __m256d tanh_clamped0 =
-        _mm256_min_pd(gated_tanh_saturated_high, _mm256_max_pd(gated_tanh_saturated_low, c0));
-    const __m256d tanh_shifted0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_clamped0, gated_tanh_per_step)),
-        magic);
-    const __m256d tanh_n0 = _mm256_sub_pd(tanh_shifted0, magic);
-    const __m256d tanh_t0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_n0, gated_tanh_minus_step)),
-        tanh_clamped0);
-    const __m256d tanh_t_squared0 = _mm256_mul_pd(tanh_t0, tanh_t0);
-    const __m256d tanh_horner3_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(gated_tanh_coth8, tanh_t_squared0)),
-        gated_tanh_coth6);
-    const __m256d tanh_horner2_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner3_0, tanh_t_squared0)),
-        gated_tanh_coth4);
-    const __m256d tanh_horner1_0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner2_0, tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m256d tanh_a0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_horner1_0, tanh_t_squared0)),
-        gated_tanh_coth0);
-    const __m256d tanh_sum0 = _mm256_add_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_difference0 = _mm256_sub_pd(tanh_a0, tanh_t0);
-    const __m256d tanh_power0 = kiln_avx_f64_pow2(tanh_shifted0);
-    const __m256d tanh_numerator0 =
-        _mm256_sub_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d tanh_denominator0 =
-        _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(tanh_power0, tanh_sum0)),
-        tanh_difference0);
-    const __m256d numerator0 = _mm256_mul_pd(gate_sum0, tanh_numerator0);
-    const __m256d denominator0 = _mm256_mul_pd(gate_denominator0, tanh_denominator0);
-    const __m256d quotient0 = _mm256_div_pd(numerator0, denominator0);
-    kiln_avx_f64_store_partial(h, i, n - i, quotient0);
+    kiln_f64_lstm_cell_ukernel__avx_x8_finish_vector(i, n - i, c, h);
   }
 }
 

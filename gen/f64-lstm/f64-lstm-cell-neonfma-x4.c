@@ -11,6 +11,8 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_AARCH64_F64_POW2_DEFINED
 #define KILN_AARCH64_F64_POW2_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {
@@ -32,8 +34,10 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_with_sign(float64x2_t magnitude, float6
 }
 #endif
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    double* c, double* h) {
   (void)zf;
   const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
   const float64x2_t saturated_high = vdupq_n_f64(42.281978014156664);
@@ -56,198 +60,79 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_p
   const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zi1 = vld1q_f64(zi + i + 2);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zg1 = vld1q_f64(zg + i + 2);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t zo1 = vld1q_f64(zo + i + 2);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_clamped1 = vminq_f64(vmaxq_f64(zi1, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_shifted1 = vfmaq_f64(magic, i_gate_clamped1, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_n1 = vsubq_f64(i_gate_shifted1, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t1 = vfmaq_f64(i_gate_clamped1, i_gate_n1, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_t_squared1 = vmulq_f64(i_gate_t1, i_gate_t1);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_1 = vfmaq_f64(coth6, coth8, i_gate_t_squared1);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_1 = vfmaq_f64(coth4, i_gate_horner3_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_clamped1 =
-        vminq_f64(vmaxq_f64(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_shifted1 = vfmaq_f64(magic, i_tanh_clamped1, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_n1 = vsubq_f64(i_tanh_shifted1, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t1 = vfmaq_f64(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_t_squared1 = vmulq_f64(i_tanh_t1, i_tanh_t1);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_1 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_1 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_1 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a1 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_numerator1 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference1), i_tanh_power1, i_tanh_sum1);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator1 =
-        vfmaq_f64(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
-    // One division serves both the sigmoid and the tanh.
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t i_quotient1 = vdivq_f64(i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
-    const float64x2_t magnitude1 = vabsq_f64(i_quotient1);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
-    const float64x2_t c1 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude1, negligible_state), i_quotient1);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(c + i + 2, c1);
-    vst1q_f64(h + i, zo0);
-    vst1q_f64(h + i + 2, zo1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, zo0);
-  }
-  if (i != n) {
-    const float64x2_t zi0 = vld1q_dup_f64(zi + i);
-    const float64x2_t zg0 = vld1q_dup_f64(zg + i);
-    const float64x2_t zo0 = vld1q_dup_f64(zo + i);
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
-    vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, zo0, 0);
+  const float64x2_t zi0 = count != 0 ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
+  const float64x2_t zg0 = count != 0 ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
+  const float64x2_t zo0 = count != 0 ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+  const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+  const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+  const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+  const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+  const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+  const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+  const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+  const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_denominator0 =
+      vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const float64x2_t i_tanh_clamped0 =
+      vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+  const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+  const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+  const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+  const float64x2_t i_tanh_horner3_0 =
+      vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner2_0 =
+      vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner1_0 =
+      vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+  const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+  const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+  const float64x2_t i_tanh_numerator0 =
+      vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+  const float64x2_t i_tanh_denominator0 = vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+  // One division serves both the sigmoid and the tanh.
+  const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+  const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+  const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float64x2_t magnitude0 = vabsq_f64(i_quotient0);
+  const float64x2_t c0 =
+      kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), i_quotient0);
+  if (count != 0) {
+  vst1q_lane_f64(c + i, c0, 0);
+  vst1q_lane_f64(h + i, zo0, 0);
+  } else {
+  vst1q_f64(c + i, c0);
+  vst1q_f64(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi_vector(i + 2, 0, zi, zf, zg, zo, c, h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -278,235 +163,91 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(s
   const float64x2_t one = vdupq_n_f64(1.0);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zi1 = vld1q_f64(zi + i + 2);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zg1 = vld1q_f64(zg + i + 2);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t zo1 = vld1q_f64(zo + i + 2);
-    const float64x2_t po0 = vld1q_f64(po + i);
-    const float64x2_t po1 = vld1q_f64(po + i + 2);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
-    const float64x2_t i_gate_stretched1 = vaddq_f64(zi1, zi1);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_clamped1 =
-        vminq_f64(vmaxq_f64(i_gate_stretched1, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_shifted1 = vfmaq_f64(magic, i_gate_clamped1, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_n1 = vsubq_f64(i_gate_shifted1, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t_high1 = vfmaq_f64(i_gate_clamped1, i_gate_n1, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t1 = vfmaq_f64(i_gate_t_high1, i_gate_n1, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_t_squared1 = vmulq_f64(i_gate_t1, i_gate_t1);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner4_1 = vfmaq_f64(coth8, coth10, i_gate_t_squared1);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_1 = vfmaq_f64(coth6, i_gate_horner4_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_1 = vfmaq_f64(coth4, i_gate_horner3_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_clamped1 = vminq_f64(vabsq_f64(zg1), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_shifted1 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped1, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_n1 = vsubq_f64(i_tanh_shifted1, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t_high1 =
-        vfmaq_f64(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_t1 = vfmaq_f64(i_tanh_t_high1, i_tanh_n1, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_growth1 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted1), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_t_squared1 = vmulq_f64(i_tanh_t1, i_tanh_t1);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner4_1 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_1 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_1 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_1 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one1 = vfmaq_f64(zero, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_numerator1 =
-        vaddq_f64(i_tanh_growth1, vfmaq_f64(i_tanh_t1, i_tanh_growth1,
-        vaddq_f64(i_tanh_a_less_one1, i_tanh_t1)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_tanh_denominator1 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t i_quotient1 = vdivq_f64(i_numerator1, i_denominator1);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t ig1 = kiln_aarch64_f64_with_sign(i_quotient1, zg1);
-    const float64x2_t magnitude0 = vabsq_f64(ig0);
-    const float64x2_t magnitude1 = vabsq_f64(ig1);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t c1 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude1, negligible_state), ig1);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
-    const float64x2_t h1 = vfmaq_f64(zo1, po1, ig1);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(c + i + 2, c1);
-    vst1q_f64(h + i, h0);
-    vst1q_f64(h + i + 2, h1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t po0 = vld1q_f64(po + i);
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t magnitude0 = vabsq_f64(ig0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, h0);
-  }
-  if (i != n) {
-    const float64x2_t zi0 = vld1q_dup_f64(zi + i);
-    const float64x2_t zg0 = vld1q_dup_f64(zg + i);
-    const float64x2_t zo0 = vld1q_dup_f64(zo + i);
-    const float64x2_t po0 = vld1q_dup_f64(po + i);
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t magnitude0 = vabsq_f64(ig0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
-    vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, h0, 0);
+  const float64x2_t zi0 = count != 0 ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
+  const float64x2_t zg0 = count != 0 ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
+  const float64x2_t zo0 = count != 0 ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
+  const float64x2_t po0 = count != 0 ? vld1q_dup_f64(po + i) : vld1q_f64(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float64x2_t i_gate_stretched0 = vaddq_f64(zi0, zi0);
+  const float64x2_t i_gate_clamped0 =
+      vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+  const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+  const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+  const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+  const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+  const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+  const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+  const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+  const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+  const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_denominator0 =
+      vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+  const float64x2_t i_tanh_shifted0 =
+      vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+  const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+  const float64x2_t i_tanh_t_high0 =
+      vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+  const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+  const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+  const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+  const float64x2_t i_tanh_horner4_0 =
+      vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner3_0 =
+      vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner2_0 =
+      vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner1_0 =
+      vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_numerator0 =
+      vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+      vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+  const float64x2_t i_tanh_denominator0 =
+      vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+  const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+  const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+  const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+  const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
+  const float64x2_t magnitude0 = vabsq_f64(ig0);
+  const float64x2_t c0 = kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), ig0);
+  const float64x2_t h0 = vfmaq_f64(zo0, po0, ig0);
+  if (count != 0) {
+  vst1q_lane_f64(c + i, c0, 0);
+  vst1q_lane_f64(h + i, h0, 0);
+  } else {
+  vst1q_f64(c + i, c0);
+  vst1q_f64(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_vector(i + 2, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi_vector(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
   const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
@@ -530,262 +271,95 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_
   const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zi1 = vld1q_f64(zi + i + 2);
-    const float64x2_t zf0 = vld1q_f64(zf + i);
-    const float64x2_t zf1 = vld1q_f64(zf + i + 2);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zg1 = vld1q_f64(zg + i + 2);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t zo1 = vld1q_f64(zo + i + 2);
-    const float64x2_t c_prev0 = vld1q_f64(c_prev + i);
-    const float64x2_t c_prev1 = vld1q_f64(c_prev + i + 2);
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_clamped1 = vminq_f64(vmaxq_f64(zi1, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_shifted1 = vfmaq_f64(magic, i_gate_clamped1, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_n1 = vsubq_f64(i_gate_shifted1, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t1 = vfmaq_f64(i_gate_clamped1, i_gate_n1, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_t_squared1 = vmulq_f64(i_gate_t1, i_gate_t1);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_1 = vfmaq_f64(coth6, coth8, i_gate_t_squared1);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_1 = vfmaq_f64(coth4, i_gate_horner3_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_clamped1 =
-        vminq_f64(vmaxq_f64(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_shifted1 = vfmaq_f64(magic, i_tanh_clamped1, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_n1 = vsubq_f64(i_tanh_shifted1, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t1 = vfmaq_f64(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_t_squared1 = vmulq_f64(i_tanh_t1, i_tanh_t1);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_1 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_1 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_1 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a1 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_sum1 = vaddq_f64(i_tanh_a1, i_tanh_t1);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference1 = vsubq_f64(i_tanh_a1, i_tanh_t1);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_power1 = kiln_aarch64_f64_pow2(i_tanh_shifted1);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_numerator1 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference1), i_tanh_power1, i_tanh_sum1);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator1 =
-        vfmaq_f64(i_tanh_difference1, i_tanh_power1, i_tanh_sum1);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t i_quotient1 = vdivq_f64(i_numerator1, i_denominator1);
-    const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
-    const float64x2_t f_clamped1 = vminq_f64(vmaxq_f64(zf1, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_shifted1 = vfmaq_f64(magic, f_clamped1, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_n1 = vsubq_f64(f_shifted1, magic);
-    const float64x2_t f_t0 = vfmaq_f64(f_clamped0, f_n0, minus_step);
-    const float64x2_t f_t1 = vfmaq_f64(f_clamped1, f_n1, minus_step);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_t_squared1 = vmulq_f64(f_t1, f_t1);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, coth8, f_t_squared0);
-    const float64x2_t f_horner3_1 = vfmaq_f64(coth6, coth8, f_t_squared1);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner2_1 = vfmaq_f64(coth4, f_horner3_1, f_t_squared1);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_horner1_1 = vfmaq_f64(coth2, f_horner2_1, f_t_squared1);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_a1 = vfmaq_f64(coth0, f_horner1_1, f_t_squared1);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f_denominator1 =
-        vfmaq_f64(f_sum1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
-    const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
-    const float64x2_t state1 = vfmaq_f64(i_quotient1, f1, c_prev1);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t magnitude1 = vabsq_f64(state1);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t c1 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude1, negligible_state), state1);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(c + i + 2, c1);
-    vst1q_f64(h + i, zo0);
-    vst1q_f64(h + i + 2, zo1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zf0 = vld1q_f64(zf + i);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t c_prev0 = vld1q_f64(c_prev + i);
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_t0 = vfmaq_f64(f_clamped0, f_n0, minus_step);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, coth8, f_t_squared0);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, zo0);
-  }
-  if (i != n) {
-    const float64x2_t zi0 = vld1q_dup_f64(zi + i);
-    const float64x2_t zf0 = vld1q_dup_f64(zf + i);
-    const float64x2_t zg0 = vld1q_dup_f64(zg + i);
-    const float64x2_t zo0 = vld1q_dup_f64(zo + i);
-    const float64x2_t c_prev0 = vld1q_dup_f64(c_prev + i);
-    const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 =
-        vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
-    const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
-    const float64x2_t i_tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_tanh_denominator0 =
-        vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_t0 = vfmaq_f64(f_clamped0, f_n0, minus_step);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, coth8, f_t_squared0);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, zo0, 0);
+  const float64x2_t zi0 = count != 0 ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
+  const float64x2_t zf0 = count != 0 ? vld1q_dup_f64(zf + i) : vld1q_f64(zf + i);
+  const float64x2_t zg0 = count != 0 ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
+  const float64x2_t zo0 = count != 0 ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
+  const float64x2_t c_prev0 = count != 0 ? vld1q_dup_f64(c_prev + i) : vld1q_f64(c_prev + i);
+  const float64x2_t i_gate_clamped0 = vminq_f64(vmaxq_f64(zi0, saturated_low), saturated_high);
+  const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+  const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+  const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step);
+  const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+  const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, coth8, i_gate_t_squared0);
+  const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+  const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+  const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_denominator0 =
+      vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+  const float64x2_t i_tanh_clamped0 =
+      vminq_f64(vmaxq_f64(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float64x2_t i_tanh_shifted0 = vfmaq_f64(magic, i_tanh_clamped0, gated_tanh_per_step);
+  const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, magic);
+  const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step);
+  const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+  const float64x2_t i_tanh_horner3_0 =
+      vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner2_0 =
+      vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner1_0 =
+      vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_a0 = vfmaq_f64(gated_tanh_coth0, i_tanh_horner1_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_sum0 = vaddq_f64(i_tanh_a0, i_tanh_t0);
+  const float64x2_t i_tanh_difference0 = vsubq_f64(i_tanh_a0, i_tanh_t0);
+  const float64x2_t i_tanh_power0 = kiln_aarch64_f64_pow2(i_tanh_shifted0);
+  const float64x2_t i_tanh_numerator0 =
+      vfmaq_f64(vnegq_f64(i_tanh_difference0), i_tanh_power0, i_tanh_sum0);
+  const float64x2_t i_tanh_denominator0 = vfmaq_f64(i_tanh_difference0, i_tanh_power0, i_tanh_sum0);
+  const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+  const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+  const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+  const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(zf0, saturated_low), saturated_high);
+  const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
+  const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
+  const float64x2_t f_t0 = vfmaq_f64(f_clamped0, f_n0, minus_step);
+  const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
+  const float64x2_t f_horner3_0 = vfmaq_f64(coth6, coth8, f_t_squared0);
+  const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
+  const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
+  const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
+  const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+  const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
+  const float64x2_t f_denominator0 =
+      vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+  const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+  const float64x2_t state0 = vfmaq_f64(i_quotient0, f0, c_prev0);
+  const float64x2_t magnitude0 = vabsq_f64(state0);
+  const float64x2_t c0 =
+      kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
+  if (count != 0) {
+  vst1q_lane_f64(c + i, c0, 0);
+  vst1q_lane_f64(h + i, zo0, 0);
+  } else {
+  vst1q_f64(c + i, c0);
+  vst1q_f64(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi_vector(i + 2, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   const float64x2_t saturated_low = vdupq_n_f64(-1419.565425786768);
   const float64x2_t saturated_high = vdupq_n_f64(84.56395602831333);
   const float64x2_t per_step = vdupq_n_f64(-0.7213475204444817);
@@ -813,333 +387,114 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, 
   const float64x2_t one = vdupq_n_f64(1.0);
   const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zi1 = vld1q_f64(zi + i + 2);
-    const float64x2_t zf0 = vld1q_f64(zf + i);
-    const float64x2_t zf1 = vld1q_f64(zf + i + 2);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zg1 = vld1q_f64(zg + i + 2);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t zo1 = vld1q_f64(zo + i + 2);
-    const float64x2_t c_prev0 = vld1q_f64(c_prev + i);
-    const float64x2_t c_prev1 = vld1q_f64(c_prev + i + 2);
-    const float64x2_t pi0 = vld1q_f64(pi + i);
-    const float64x2_t pi1 = vld1q_f64(pi + i + 2);
-    const float64x2_t pf0 = vld1q_f64(pf + i);
-    const float64x2_t pf1 = vld1q_f64(pf + i + 2);
-    const float64x2_t po0 = vld1q_f64(po + i);
-    const float64x2_t po1 = vld1q_f64(po + i + 2);
-    const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
-    const float64x2_t zi_2_1 = vfmaq_f64(zi1, pi1, c_prev1);
-    const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
-    const float64x2_t zf_2_1 = vfmaq_f64(zf1, pf1, c_prev1);
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
-    const float64x2_t i_gate_stretched1 = vaddq_f64(zi_2_1, zi_2_1);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_clamped1 =
-        vminq_f64(vmaxq_f64(i_gate_stretched1, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_shifted1 = vfmaq_f64(magic, i_gate_clamped1, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_n1 = vsubq_f64(i_gate_shifted1, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t_high1 = vfmaq_f64(i_gate_clamped1, i_gate_n1, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t1 = vfmaq_f64(i_gate_t_high1, i_gate_n1, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_t_squared1 = vmulq_f64(i_gate_t1, i_gate_t1);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner4_1 = vfmaq_f64(coth8, coth10, i_gate_t_squared1);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_1 = vfmaq_f64(coth6, i_gate_horner4_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_1 = vfmaq_f64(coth4, i_gate_horner3_1, i_gate_t_squared1);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_1 = vfmaq_f64(coth2, i_gate_horner2_1, i_gate_t_squared1);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a1 = vfmaq_f64(coth0, i_gate_horner1_1, i_gate_t_squared1);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_sum1 = vaddq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference1 = vsubq_f64(i_gate_a1, i_gate_t1);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_gate_denominator1 =
-        vfmaq_f64(i_gate_sum1, kiln_aarch64_f64_pow2(i_gate_shifted1), i_gate_difference1);
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_clamped1 = vminq_f64(vabsq_f64(zg1), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_shifted1 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped1, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_n1 = vsubq_f64(i_tanh_shifted1, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t_high1 =
-        vfmaq_f64(i_tanh_clamped1, i_tanh_n1, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_t1 = vfmaq_f64(i_tanh_t_high1, i_tanh_n1, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_growth1 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted1), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_t_squared1 = vmulq_f64(i_tanh_t1, i_tanh_t1);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner4_1 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_1 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_1 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_1 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one1 = vfmaq_f64(zero, i_tanh_horner1_1, i_tanh_t_squared1);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_numerator1 =
-        vaddq_f64(i_tanh_growth1, vfmaq_f64(i_tanh_t1, i_tanh_growth1,
-        vaddq_f64(i_tanh_a_less_one1, i_tanh_t1)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_tanh_denominator1 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator1, vsubq_f64(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_numerator1 = vmulq_f64(i_gate_sum1, i_tanh_numerator1);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_denominator1 = vmulq_f64(i_gate_denominator1, i_tanh_denominator1);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t i_quotient1 = vdivq_f64(i_numerator1, i_denominator1);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t ig1 = kiln_aarch64_f64_with_sign(i_quotient1, zg1);
-    const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
-    const float64x2_t f_stretched1 = vaddq_f64(zf_2_1, zf_2_1);
-    const float64x2_t f_clamped0 =
-        vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
-    const float64x2_t f_clamped1 =
-        vminq_f64(vmaxq_f64(f_stretched1, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_shifted1 = vfmaq_f64(magic, f_clamped1, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_n1 = vsubq_f64(f_shifted1, magic);
-    const float64x2_t f_t_high0 = vfmaq_f64(f_clamped0, f_n0, minus_step_high);
-    const float64x2_t f_t_high1 = vfmaq_f64(f_clamped1, f_n1, minus_step_high);
-    const float64x2_t f_t0 = vfmaq_f64(f_t_high0, f_n0, minus_step_low);
-    const float64x2_t f_t1 = vfmaq_f64(f_t_high1, f_n1, minus_step_low);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_t_squared1 = vmulq_f64(f_t1, f_t1);
-    const float64x2_t f_horner4_0 = vfmaq_f64(coth8, coth10, f_t_squared0);
-    const float64x2_t f_horner4_1 = vfmaq_f64(coth8, coth10, f_t_squared1);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, f_horner4_0, f_t_squared0);
-    const float64x2_t f_horner3_1 = vfmaq_f64(coth6, f_horner4_1, f_t_squared1);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner2_1 = vfmaq_f64(coth4, f_horner3_1, f_t_squared1);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_horner1_1 = vfmaq_f64(coth2, f_horner2_1, f_t_squared1);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_a1 = vfmaq_f64(coth0, f_horner1_1, f_t_squared1);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_sum1 = vaddq_f64(f_a1, f_t1);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_difference1 = vsubq_f64(f_a1, f_t1);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f_denominator1 =
-        vfmaq_f64(f_sum1, kiln_aarch64_f64_pow2(f_shifted1), f_difference1);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t f1 = vdivq_f64(f_sum1, f_denominator1);
-    const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
-    const float64x2_t state1 = vfmaq_f64(ig1, f1, c_prev1);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t magnitude1 = vabsq_f64(state1);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t c1 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude1, negligible_state), state1);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
-    const float64x2_t h1 = vfmaq_f64(zo1, po1, state1);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(c + i + 2, c1);
-    vst1q_f64(h + i, h0);
-    vst1q_f64(h + i + 2, h1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const float64x2_t zi0 = vld1q_f64(zi + i);
-    const float64x2_t zf0 = vld1q_f64(zf + i);
-    const float64x2_t zg0 = vld1q_f64(zg + i);
-    const float64x2_t zo0 = vld1q_f64(zo + i);
-    const float64x2_t c_prev0 = vld1q_f64(c_prev + i);
-    const float64x2_t pi0 = vld1q_f64(pi + i);
-    const float64x2_t pf0 = vld1q_f64(pf + i);
-    const float64x2_t po0 = vld1q_f64(po + i);
-    const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
-    const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
-    const float64x2_t f_clamped0 =
-        vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_t_high0 = vfmaq_f64(f_clamped0, f_n0, minus_step_high);
-    const float64x2_t f_t0 = vfmaq_f64(f_t_high0, f_n0, minus_step_low);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_horner4_0 = vfmaq_f64(coth8, coth10, f_t_squared0);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, f_horner4_0, f_t_squared0);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
-    vst1q_f64(c + i, c0);
-    vst1q_f64(h + i, h0);
-  }
-  if (i != n) {
-    const float64x2_t zi0 = vld1q_dup_f64(zi + i);
-    const float64x2_t zf0 = vld1q_dup_f64(zf + i);
-    const float64x2_t zg0 = vld1q_dup_f64(zg + i);
-    const float64x2_t zo0 = vld1q_dup_f64(zo + i);
-    const float64x2_t c_prev0 = vld1q_dup_f64(c_prev + i);
-    const float64x2_t pi0 = vld1q_dup_f64(pi + i);
-    const float64x2_t pf0 = vld1q_dup_f64(pf + i);
-    const float64x2_t po0 = vld1q_dup_f64(po + i);
-    const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
-    const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
-    const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
-    const float64x2_t i_gate_clamped0 =
-        vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
-    const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
-    const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
-    const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
-    const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
-    const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
-    const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
-    const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
-    const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
-    const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
-    const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
-    const float64x2_t i_gate_denominator0 =
-        vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
-    const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
-    const float64x2_t i_tanh_shifted0 =
-        vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
-    const float64x2_t i_tanh_t_high0 =
-        vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
-    const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
-    const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
-    const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
-    const float64x2_t i_tanh_horner4_0 =
-        vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner2_0 =
-        vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_horner1_0 =
-        vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
-    const float64x2_t i_tanh_numerator0 =
-        vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
-        vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
-    const float64x2_t i_tanh_denominator0 =
-        vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
-    const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
-    const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
-    const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
-    const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
-    const float64x2_t f_clamped0 =
-        vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
-    const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
-    const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
-    const float64x2_t f_t_high0 = vfmaq_f64(f_clamped0, f_n0, minus_step_high);
-    const float64x2_t f_t0 = vfmaq_f64(f_t_high0, f_n0, minus_step_low);
-    const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
-    const float64x2_t f_horner4_0 = vfmaq_f64(coth8, coth10, f_t_squared0);
-    const float64x2_t f_horner3_0 = vfmaq_f64(coth6, f_horner4_0, f_t_squared0);
-    const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
-    const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
-    const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
-    const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
-    const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
-    const float64x2_t f_denominator0 =
-        vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
-    const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
-    const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
-    const float64x2_t magnitude0 = vabsq_f64(state0);
-    const float64x2_t c0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
-    const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
-    vst1q_lane_f64(c + i, c0, 0);
-    vst1q_lane_f64(h + i, h0, 0);
+  const float64x2_t zi0 = count != 0 ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
+  const float64x2_t zf0 = count != 0 ? vld1q_dup_f64(zf + i) : vld1q_f64(zf + i);
+  const float64x2_t zg0 = count != 0 ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
+  const float64x2_t zo0 = count != 0 ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
+  const float64x2_t c_prev0 = count != 0 ? vld1q_dup_f64(c_prev + i) : vld1q_f64(c_prev + i);
+  const float64x2_t pi0 = count != 0 ? vld1q_dup_f64(pi + i) : vld1q_f64(pi + i);
+  const float64x2_t pf0 = count != 0 ? vld1q_dup_f64(pf + i) : vld1q_f64(pf + i);
+  const float64x2_t po0 = count != 0 ? vld1q_dup_f64(po + i) : vld1q_f64(po + i);
+  const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
+  const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
+  const float64x2_t i_gate_stretched0 = vaddq_f64(zi_2_0, zi_2_0);
+  const float64x2_t i_gate_clamped0 =
+      vminq_f64(vmaxq_f64(i_gate_stretched0, saturated_low), saturated_high);
+  const float64x2_t i_gate_shifted0 = vfmaq_f64(magic, i_gate_clamped0, per_step);
+  const float64x2_t i_gate_n0 = vsubq_f64(i_gate_shifted0, magic);
+  const float64x2_t i_gate_t_high0 = vfmaq_f64(i_gate_clamped0, i_gate_n0, minus_step_high);
+  const float64x2_t i_gate_t0 = vfmaq_f64(i_gate_t_high0, i_gate_n0, minus_step_low);
+  const float64x2_t i_gate_t_squared0 = vmulq_f64(i_gate_t0, i_gate_t0);
+  const float64x2_t i_gate_horner4_0 = vfmaq_f64(coth8, coth10, i_gate_t_squared0);
+  const float64x2_t i_gate_horner3_0 = vfmaq_f64(coth6, i_gate_horner4_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner2_0 = vfmaq_f64(coth4, i_gate_horner3_0, i_gate_t_squared0);
+  const float64x2_t i_gate_horner1_0 = vfmaq_f64(coth2, i_gate_horner2_0, i_gate_t_squared0);
+  const float64x2_t i_gate_a0 = vfmaq_f64(coth0, i_gate_horner1_0, i_gate_t_squared0);
+  const float64x2_t i_gate_sum0 = vaddq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_difference0 = vsubq_f64(i_gate_a0, i_gate_t0);
+  const float64x2_t i_gate_denominator0 =
+      vfmaq_f64(i_gate_sum0, kiln_aarch64_f64_pow2(i_gate_shifted0), i_gate_difference0);
+  const float64x2_t i_tanh_clamped0 = vminq_f64(vabsq_f64(zg0), saturated);
+  const float64x2_t i_tanh_shifted0 =
+      vfmaq_f64(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step);
+  const float64x2_t i_tanh_n0 = vsubq_f64(i_tanh_shifted0, gated_tanh_magic);
+  const float64x2_t i_tanh_t_high0 =
+      vfmaq_f64(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step_high);
+  const float64x2_t i_tanh_t0 = vfmaq_f64(i_tanh_t_high0, i_tanh_n0, gated_tanh_minus_step_low);
+  const float64x2_t i_tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(i_tanh_shifted0), one_half);
+  const float64x2_t i_tanh_t_squared0 = vmulq_f64(i_tanh_t0, i_tanh_t0);
+  const float64x2_t i_tanh_horner4_0 =
+      vfmaq_f64(gated_tanh_coth8, gated_tanh_coth10, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner3_0 =
+      vfmaq_f64(gated_tanh_coth6, i_tanh_horner4_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner2_0 =
+      vfmaq_f64(gated_tanh_coth4, i_tanh_horner3_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_horner1_0 =
+      vfmaq_f64(gated_tanh_coth2, i_tanh_horner2_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_a_less_one0 = vfmaq_f64(zero, i_tanh_horner1_0, i_tanh_t_squared0);
+  const float64x2_t i_tanh_numerator0 =
+      vaddq_f64(i_tanh_growth0, vfmaq_f64(i_tanh_t0, i_tanh_growth0,
+      vaddq_f64(i_tanh_a_less_one0, i_tanh_t0)));
+  const float64x2_t i_tanh_denominator0 =
+      vaddq_f64(vaddq_f64(i_tanh_numerator0, vsubq_f64(i_tanh_a_less_one0, i_tanh_t0)), one);
+  const float64x2_t i_numerator0 = vmulq_f64(i_gate_sum0, i_tanh_numerator0);
+  const float64x2_t i_denominator0 = vmulq_f64(i_gate_denominator0, i_tanh_denominator0);
+  const float64x2_t i_quotient0 = vdivq_f64(i_numerator0, i_denominator0);
+  const float64x2_t ig0 = kiln_aarch64_f64_with_sign(i_quotient0, zg0);
+  const float64x2_t f_stretched0 = vaddq_f64(zf_2_0, zf_2_0);
+  const float64x2_t f_clamped0 = vminq_f64(vmaxq_f64(f_stretched0, saturated_low), saturated_high);
+  const float64x2_t f_shifted0 = vfmaq_f64(magic, f_clamped0, per_step);
+  const float64x2_t f_n0 = vsubq_f64(f_shifted0, magic);
+  const float64x2_t f_t_high0 = vfmaq_f64(f_clamped0, f_n0, minus_step_high);
+  const float64x2_t f_t0 = vfmaq_f64(f_t_high0, f_n0, minus_step_low);
+  const float64x2_t f_t_squared0 = vmulq_f64(f_t0, f_t0);
+  const float64x2_t f_horner4_0 = vfmaq_f64(coth8, coth10, f_t_squared0);
+  const float64x2_t f_horner3_0 = vfmaq_f64(coth6, f_horner4_0, f_t_squared0);
+  const float64x2_t f_horner2_0 = vfmaq_f64(coth4, f_horner3_0, f_t_squared0);
+  const float64x2_t f_horner1_0 = vfmaq_f64(coth2, f_horner2_0, f_t_squared0);
+  const float64x2_t f_a0 = vfmaq_f64(coth0, f_horner1_0, f_t_squared0);
+  const float64x2_t f_sum0 = vaddq_f64(f_a0, f_t0);
+  const float64x2_t f_difference0 = vsubq_f64(f_a0, f_t0);
+  const float64x2_t f_denominator0 =
+      vfmaq_f64(f_sum0, kiln_aarch64_f64_pow2(f_shifted0), f_difference0);
+  const float64x2_t f0 = vdivq_f64(f_sum0, f_denominator0);
+  const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
+  const float64x2_t magnitude0 = vabsq_f64(state0);
+  const float64x2_t c0 =
+      kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), state0);
+  const float64x2_t h0 = vfmaq_f64(zo0, po0, state0);
+  if (count != 0) {
+  vst1q_lane_f64(c + i, c0, 0);
+  vst1q_lane_f64(h + i, h0, 0);
+  } else {
+  vst1q_f64(c + i, c0);
+  vst1q_f64(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_whole_vector(i + 2, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish_vector(size_t i, size_t count,
+    double* c, double* h) {
   const float64x2_t saturated_low = vdupq_n_f64(-709.782712893384);
   const float64x2_t saturated_high = vdupq_n_f64(42.281978014156664);
   const float64x2_t per_step = vdupq_n_f64(-1.4426950408889634);
@@ -1159,157 +514,64 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n,
   const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
   const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
   const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
+  const float64x2_t negligible_state = vdupq_n_f64(3.0814879110195774e-33);
 
+  const float64x2_t c0 = count != 0 ? vld1q_dup_f64(c + i) : vld1q_f64(c + i);
+  const float64x2_t h0 = count != 0 ? vld1q_dup_f64(h + i) : vld1q_f64(h + i);
+  const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
+  const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
+  const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
+  const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
+  const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
+  const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
+  const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
+  const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
+  const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
+  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
+  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
+  const float64x2_t gate_denominator0 =
+      vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
+  const float64x2_t tanh_clamped0 =
+      vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
+  const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
+  const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
+  const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
+  const float64x2_t tanh_horner3_0 = vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
+  const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
+  const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
+  const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
+  const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
+  const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
+  const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+  const float64x2_t tanh_numerator0 =
+      vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
+  const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
+  const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
+  const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
+  const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
+  const float64x2_t magnitude0 = vabsq_f64(quotient0);
+  const float64x2_t h_2_0 =
+      kiln_aarch64_f64_zero_where(vcltq_f64(magnitude0, negligible_state), quotient0);
+  if (count != 0) {
+  vst1q_lane_f64(h + i, h_2_0, 0);
+  } else {
+  vst1q_f64(h + i, h_2_0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__neonfma_x4_finish(size_t n, double* c,
+    double* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float64x2_t c0 = vld1q_f64(c + i);
-    const float64x2_t c1 = vld1q_f64(c + i + 2);
-    const float64x2_t h0 = vld1q_f64(h + i);
-    const float64x2_t h1 = vld1q_f64(h + i + 2);
-    const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
-    const float64x2_t gate_clamped1 = vminq_f64(vmaxq_f64(h1, saturated_low), saturated_high);
-    const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
-    const float64x2_t gate_shifted1 = vfmaq_f64(magic, gate_clamped1, per_step);
-    const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
-    const float64x2_t gate_n1 = vsubq_f64(gate_shifted1, magic);
-    const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
-    const float64x2_t gate_t1 = vfmaq_f64(gate_clamped1, gate_n1, minus_step);
-    const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-    const float64x2_t gate_t_squared1 = vmulq_f64(gate_t1, gate_t1);
-    const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
-    const float64x2_t gate_horner3_1 = vfmaq_f64(coth6, coth8, gate_t_squared1);
-    const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
-    const float64x2_t gate_horner2_1 = vfmaq_f64(coth4, gate_horner3_1, gate_t_squared1);
-    const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
-    const float64x2_t gate_horner1_1 = vfmaq_f64(coth2, gate_horner2_1, gate_t_squared1);
-    const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-    const float64x2_t gate_a1 = vfmaq_f64(coth0, gate_horner1_1, gate_t_squared1);
-    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_sum1 = vaddq_f64(gate_a1, gate_t1);
-    const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_difference1 = vsubq_f64(gate_a1, gate_t1);
-    const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
-    const float64x2_t gate_denominator1 =
-        vfmaq_f64(gate_sum1, kiln_aarch64_f64_pow2(gate_shifted1), gate_difference1);
-    const float64x2_t tanh_clamped0 =
-        vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t tanh_clamped1 =
-        vminq_f64(vmaxq_f64(c1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t tanh_shifted1 = vfmaq_f64(magic, tanh_clamped1, gated_tanh_per_step);
-    const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
-    const float64x2_t tanh_n1 = vsubq_f64(tanh_shifted1, magic);
-    const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float64x2_t tanh_t1 = vfmaq_f64(tanh_clamped1, tanh_n1, gated_tanh_minus_step);
-    const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
-    const float64x2_t tanh_t_squared1 = vmulq_f64(tanh_t1, tanh_t1);
-    const float64x2_t tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
-    const float64x2_t tanh_horner3_1 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared1);
-    const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
-    const float64x2_t tanh_horner2_1 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_1, tanh_t_squared1);
-    const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
-    const float64x2_t tanh_horner1_1 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_1, tanh_t_squared1);
-    const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
-    const float64x2_t tanh_a1 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_1, tanh_t_squared1);
-    const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_sum1 = vaddq_f64(tanh_a1, tanh_t1);
-    const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_difference1 = vsubq_f64(tanh_a1, tanh_t1);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
-    const float64x2_t tanh_power1 = kiln_aarch64_f64_pow2(tanh_shifted1);
-    const float64x2_t tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
-    const float64x2_t tanh_numerator1 =
-        vfmaq_f64(vnegq_f64(tanh_difference1), tanh_power1, tanh_sum1);
-    const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
-    const float64x2_t tanh_denominator1 = vfmaq_f64(tanh_difference1, tanh_power1, tanh_sum1);
-    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
-    const float64x2_t numerator1 = vmulq_f64(gate_sum1, tanh_numerator1);
-    const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
-    const float64x2_t denominator1 = vmulq_f64(gate_denominator1, tanh_denominator1);
-    const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t quotient1 = vdivq_f64(numerator1, denominator1);
-    vst1q_f64(h + i, quotient0);
-    vst1q_f64(h + i + 2, quotient1);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_finish_vector(i, 0, c, h);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_finish_vector(i + 2, 0, c, h);
   }
   for (; n - i >= 2; i += 2) {
-    const float64x2_t c0 = vld1q_f64(c + i);
-    const float64x2_t h0 = vld1q_f64(h + i);
-    const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
-    const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
-    const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
-    const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
-    const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-    const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
-    const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
-    const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
-    const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
-    const float64x2_t tanh_clamped0 =
-        vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
-    const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
-    const float64x2_t tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
-    const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
-    const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
-    const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
-    const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
-    const float64x2_t tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
-    const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
-    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
-    const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
-    const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
-    vst1q_f64(h + i, quotient0);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const float64x2_t c0 = vld1q_dup_f64(c + i);
-    const float64x2_t h0 = vld1q_dup_f64(h + i);
-    const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(h0, saturated_low), saturated_high);
-    const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
-    const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
-    const float64x2_t gate_t0 = vfmaq_f64(gate_clamped0, gate_n0, minus_step);
-    const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-    const float64x2_t gate_horner3_0 = vfmaq_f64(coth6, coth8, gate_t_squared0);
-    const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
-    const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
-    const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-    const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
-    const float64x2_t gate_denominator0 =
-        vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
-    const float64x2_t tanh_clamped0 =
-        vminq_f64(vmaxq_f64(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const float64x2_t tanh_shifted0 = vfmaq_f64(magic, tanh_clamped0, gated_tanh_per_step);
-    const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
-    const float64x2_t tanh_t0 = vfmaq_f64(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-    const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
-    const float64x2_t tanh_horner3_0 =
-        vfmaq_f64(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0);
-    const float64x2_t tanh_horner2_0 = vfmaq_f64(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0);
-    const float64x2_t tanh_horner1_0 = vfmaq_f64(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0);
-    const float64x2_t tanh_a0 = vfmaq_f64(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0);
-    const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
-    const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
-    const float64x2_t tanh_numerator0 =
-        vfmaq_f64(vnegq_f64(tanh_difference0), tanh_power0, tanh_sum0);
-    const float64x2_t tanh_denominator0 = vfmaq_f64(tanh_difference0, tanh_power0, tanh_sum0);
-    const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
-    const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
-    const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);
-    vst1q_lane_f64(h + i, quotient0, 0);
+    kiln_f64_lstm_cell_ukernel__neonfma_x4_finish_vector(i, n - i, c, h);
   }
 }
 

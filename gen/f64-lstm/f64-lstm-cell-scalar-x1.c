@@ -8,6 +8,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_SCALAR_F64_AT_LEAST_DEFINED
 #define KILN_SCALAR_F64_AT_LEAST_DEFINED
 KILN_TARGET_SCALAR
@@ -71,7 +73,7 @@ KILN_INLINE double kiln_scalar_f64_with_sign(double magnitude, double x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi_vector(size_t i,
     const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
   const double saturated_low = -709.782712893384;
@@ -96,67 +98,73 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi
   const double negligible_state = 3.0814879110195774e-33;
   const double zero = 0.0;
 
+  const double zi0 = zi[i];
+  const double zg0 = zg[i];
+  const double zo0 = zo[i];
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const double i_gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
+  const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+  const double i_gate_n0 = i_gate_shifted0 - magic;
+  const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
+  const double i_gate_horner2_0 =
+      kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+  const double i_gate_horner1_0 =
+      kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+  const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const double i_gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const double i_tanh_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const double i_tanh_shifted0 =
+      kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const double i_tanh_n0 = i_tanh_shifted0 - magic;
+  const double i_tanh_t0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const double i_tanh_horner3_0 =
+      kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
+  const double i_tanh_horner2_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+  const double i_tanh_horner1_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const double i_tanh_a0 =
+      kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
+  const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+  const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
+  const double i_tanh_numerator0 =
+      kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const double i_tanh_denominator0 =
+      kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  // One division serves both the sigmoid and the tanh.
+  const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const double i_quotient0 = i_numerator0 / i_denominator0;
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const double magnitude0 = kiln_scalar_f64_abs(i_quotient0);
+  const double c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const double zi0 = zi[i];
-    const double zg0 = zg[i];
-    const double zo0 = zo[i];
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const double i_gate_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
-    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
-    const double i_gate_n0 = i_gate_shifted0 - magic;
-    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
-    const double i_gate_horner2_0 =
-        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
-    const double i_gate_horner1_0 =
-        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
-    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const double i_tanh_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const double i_tanh_shifted0 =
-        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const double i_tanh_n0 = i_tanh_shifted0 - magic;
-    const double i_tanh_t0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const double i_tanh_horner3_0 =
-        kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
-    const double i_tanh_horner2_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
-    const double i_tanh_horner1_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const double i_tanh_a0 =
-        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
-    const double i_tanh_numerator0 =
-        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const double i_tanh_denominator0 =
-        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    // One division serves both the sigmoid and the tanh.
-    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const double i_quotient0 = i_numerator0 / i_denominator0;
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const double magnitude0 = kiln_scalar_f64_abs(i_quotient0);
-    const double c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_vector(size_t i,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   (void)zf;
@@ -189,74 +197,82 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(si
   const double one = 1.0;
   const double negligible_state = 3.0814879110195774e-33;
 
+  const double zi0 = zi[i];
+  const double zg0 = zg[i];
+  const double zo0 = zo[i];
+  const double po0 = po[i];
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const double i_gate_stretched0 = zi0 + zi0;
+  const double i_gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+  const double i_gate_n0 = i_gate_shifted0 - magic;
+  const double i_gate_t_high0 =
+      kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
+  const double i_gate_horner3_0 =
+      kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
+  const double i_gate_horner2_0 =
+      kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+  const double i_gate_horner1_0 =
+      kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+  const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const double i_gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
+  const double i_tanh_shifted0 =
+      kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const double i_tanh_t_high0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
+  const double i_tanh_t0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
+  const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
+  const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const double i_tanh_horner4_0 =
+      kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
+  const double i_tanh_horner3_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
+  const double i_tanh_horner2_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+  const double i_tanh_horner1_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const double i_tanh_a_less_one0 =
+      kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
+  const double i_tanh_numerator0 =
+      i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
+  const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
+  const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const double i_quotient0 = i_numerator0 / i_denominator0;
+  const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
+  const double magnitude0 = kiln_scalar_f64_abs(ig0);
+  const double c0 = (magnitude0 < negligible_state) ? zero : ig0;
+  const double h0 = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const double zi0 = zi[i];
-    const double zg0 = zg[i];
-    const double zo0 = zo[i];
-    const double po0 = po[i];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const double i_gate_stretched0 = zi0 + zi0;
-    const double i_gate_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
-    const double i_gate_n0 = i_gate_shifted0 - magic;
-    const double i_gate_t_high0 =
-        kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
-    const double i_gate_horner3_0 =
-        kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
-    const double i_gate_horner2_0 =
-        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
-    const double i_gate_horner1_0 =
-        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
-    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double i_tanh_shifted0 =
-        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const double i_tanh_t_high0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
-    const double i_tanh_t0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
-    const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
-    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const double i_tanh_horner4_0 =
-        kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
-    const double i_tanh_horner3_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
-    const double i_tanh_horner2_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
-    const double i_tanh_horner1_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const double i_tanh_a_less_one0 =
-        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
-    const double i_tanh_numerator0 =
-        i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
-    const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
-    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const double i_quotient0 = i_numerator0 / i_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
-    const double magnitude0 = kiln_scalar_f64_abs(ig0);
-    const double c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const double h0 = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f64_lstm_cell_ukernel__scalar_x1_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po, c,
+        h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi_vector(size_t i,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
   const double saturated_low = -709.782712893384;
@@ -281,81 +297,88 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t
   const double negligible_state = 3.0814879110195774e-33;
   const double zero = 0.0;
 
+  const double zi0 = zi[i];
+  const double zf0 = zf[i];
+  const double zg0 = zg[i];
+  const double zo0 = zo[i];
+  const double c_prev0 = c_prev[i];
+  const double i_gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
+  const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+  const double i_gate_n0 = i_gate_shifted0 - magic;
+  const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
+  const double i_gate_horner2_0 =
+      kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+  const double i_gate_horner1_0 =
+      kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+  const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const double i_gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const double i_tanh_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const double i_tanh_shifted0 =
+      kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const double i_tanh_n0 = i_tanh_shifted0 - magic;
+  const double i_tanh_t0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const double i_tanh_horner3_0 =
+      kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
+  const double i_tanh_horner2_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+  const double i_tanh_horner1_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const double i_tanh_a0 =
+      kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
+  const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
+  const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
+  const double i_tanh_numerator0 =
+      kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const double i_tanh_denominator0 =
+      kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const double i_quotient0 = i_numerator0 / i_denominator0;
+  const double f_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zf0, saturated_low), saturated_high);
+  const double f_shifted0 = kiln_scalar_f64_rounded(f_clamped0 * per_step) + magic;
+  const double f_n0 = f_shifted0 - magic;
+  const double f_t0 = kiln_scalar_f64_rounded(f_n0 * minus_step) + f_clamped0;
+  const double f_t_squared0 = f_t0 * f_t0;
+  const double f_horner3_0 = kiln_scalar_f64_rounded(coth8 * f_t_squared0) + coth6;
+  const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
+  const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
+  const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
+  const double f_sum0 = f_a0 + f_t0;
+  const double f_difference0 = f_a0 - f_t0;
+  const double f_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const double f0 = f_sum0 / f_denominator0;
+  const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + i_quotient0;
+  const double magnitude0 = kiln_scalar_f64_abs(state0);
+  const double c0 = (magnitude0 < negligible_state) ? zero : state0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const double zi0 = zi[i];
-    const double zf0 = zf[i];
-    const double zg0 = zg[i];
-    const double zo0 = zo[i];
-    const double c_prev0 = c_prev[i];
-    const double i_gate_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zi0, saturated_low), saturated_high);
-    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
-    const double i_gate_n0 = i_gate_shifted0 - magic;
-    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const double i_gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * i_gate_t_squared0) + coth6;
-    const double i_gate_horner2_0 =
-        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
-    const double i_gate_horner1_0 =
-        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
-    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const double i_tanh_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const double i_tanh_shifted0 =
-        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const double i_tanh_n0 = i_tanh_shifted0 - magic;
-    const double i_tanh_t0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const double i_tanh_horner3_0 =
-        kiln_scalar_f64_rounded(gated_tanh_coth8 * i_tanh_t_squared0) + gated_tanh_coth6;
-    const double i_tanh_horner2_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
-    const double i_tanh_horner1_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const double i_tanh_a0 =
-        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + gated_tanh_coth0;
-    const double i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const double i_tanh_difference0 = i_tanh_a0 - i_tanh_t0;
-    const double i_tanh_power0 = kiln_scalar_f64_pow2(i_tanh_shifted0);
-    const double i_tanh_numerator0 =
-        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const double i_tanh_denominator0 =
-        kiln_scalar_f64_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const double i_quotient0 = i_numerator0 / i_denominator0;
-    const double f_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(zf0, saturated_low), saturated_high);
-    const double f_shifted0 = kiln_scalar_f64_rounded(f_clamped0 * per_step) + magic;
-    const double f_n0 = f_shifted0 - magic;
-    const double f_t0 = kiln_scalar_f64_rounded(f_n0 * minus_step) + f_clamped0;
-    const double f_t_squared0 = f_t0 * f_t0;
-    const double f_horner3_0 = kiln_scalar_f64_rounded(coth8 * f_t_squared0) + coth6;
-    const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
-    const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
-    const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const double f_sum0 = f_a0 + f_t0;
-    const double f_difference0 = f_a0 - f_t0;
-    const double f_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const double f0 = f_sum0 / f_denominator0;
-    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + i_quotient0;
-    const double magnitude0 = kiln_scalar_f64_abs(state0);
-    const double c0 = (magnitude0 < negligible_state) ? zero : state0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f64_lstm_cell_ukernel__scalar_x1_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* zi,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_whole_vector(size_t i, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   const double saturated_low = -1419.565425786768;
@@ -385,97 +408,104 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, c
   const double one = 1.0;
   const double negligible_state = 3.0814879110195774e-33;
 
+  const double zi0 = zi[i];
+  const double zf0 = zf[i];
+  const double zg0 = zg[i];
+  const double zo0 = zo[i];
+  const double c_prev0 = c_prev[i];
+  const double pi0 = pi[i];
+  const double pf0 = pf[i];
+  const double po0 = po[i];
+  const double zi_2_0 = kiln_scalar_f64_rounded(pi0 * c_prev0) + zi0;
+  const double zf_2_0 = kiln_scalar_f64_rounded(pf0 * c_prev0) + zf0;
+  const double i_gate_stretched0 = zi_2_0 + zi_2_0;
+  const double i_gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
+  const double i_gate_n0 = i_gate_shifted0 - magic;
+  const double i_gate_t_high0 =
+      kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
+  const double i_gate_horner3_0 =
+      kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
+  const double i_gate_horner2_0 =
+      kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
+  const double i_gate_horner1_0 =
+      kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
+  const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const double i_gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
+  const double i_tanh_shifted0 =
+      kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const double i_tanh_t_high0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
+  const double i_tanh_t0 =
+      kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
+  const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
+  const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const double i_tanh_horner4_0 =
+      kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
+  const double i_tanh_horner3_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
+  const double i_tanh_horner2_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
+  const double i_tanh_horner1_0 =
+      kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const double i_tanh_a_less_one0 =
+      kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
+  const double i_tanh_numerator0 =
+      i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
+  const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
+  const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const double i_quotient0 = i_numerator0 / i_denominator0;
+  const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
+  const double f_stretched0 = zf_2_0 + zf_2_0;
+  const double f_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(f_stretched0, saturated_low),
+      saturated_high);
+  const double f_shifted0 = kiln_scalar_f64_rounded(f_clamped0 * per_step) + magic;
+  const double f_n0 = f_shifted0 - magic;
+  const double f_t_high0 = kiln_scalar_f64_rounded(f_n0 * minus_step_high) + f_clamped0;
+  const double f_t0 = kiln_scalar_f64_rounded(f_n0 * minus_step_low) + f_t_high0;
+  const double f_t_squared0 = f_t0 * f_t0;
+  const double f_horner4_0 = kiln_scalar_f64_rounded(coth10 * f_t_squared0) + coth8;
+  const double f_horner3_0 = kiln_scalar_f64_rounded(f_horner4_0 * f_t_squared0) + coth6;
+  const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
+  const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
+  const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
+  const double f_sum0 = f_a0 + f_t0;
+  const double f_difference0 = f_a0 - f_t0;
+  const double f_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const double f0 = f_sum0 / f_denominator0;
+  const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
+  const double magnitude0 = kiln_scalar_f64_abs(state0);
+  const double c0 = (magnitude0 < negligible_state) ? zero : state0;
+  const double h0 = kiln_scalar_f64_rounded(po0 * state0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const double zi0 = zi[i];
-    const double zf0 = zf[i];
-    const double zg0 = zg[i];
-    const double zo0 = zo[i];
-    const double c_prev0 = c_prev[i];
-    const double pi0 = pi[i];
-    const double pf0 = pf[i];
-    const double po0 = po[i];
-    const double zi_2_0 = kiln_scalar_f64_rounded(pi0 * c_prev0) + zi0;
-    const double zf_2_0 = kiln_scalar_f64_rounded(pf0 * c_prev0) + zf0;
-    const double i_gate_stretched0 = zi_2_0 + zi_2_0;
-    const double i_gate_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const double i_gate_shifted0 = kiln_scalar_f64_rounded(i_gate_clamped0 * per_step) + magic;
-    const double i_gate_n0 = i_gate_shifted0 - magic;
-    const double i_gate_t_high0 =
-        kiln_scalar_f64_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const double i_gate_t0 = kiln_scalar_f64_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const double i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const double i_gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * i_gate_t_squared0) + coth8;
-    const double i_gate_horner3_0 =
-        kiln_scalar_f64_rounded(i_gate_horner4_0 * i_gate_t_squared0) + coth6;
-    const double i_gate_horner2_0 =
-        kiln_scalar_f64_rounded(i_gate_horner3_0 * i_gate_t_squared0) + coth4;
-    const double i_gate_horner1_0 =
-        kiln_scalar_f64_rounded(i_gate_horner2_0 * i_gate_t_squared0) + coth2;
-    const double i_gate_a0 = kiln_scalar_f64_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const double i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const double i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const double i_gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const double i_tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(zg0), saturated);
-    const double i_tanh_shifted0 =
-        kiln_scalar_f64_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const double i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const double i_tanh_t_high0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_high) + i_tanh_clamped0;
-    const double i_tanh_t0 =
-        kiln_scalar_f64_rounded(i_tanh_n0 * gated_tanh_minus_step_low) + i_tanh_t_high0;
-    const double i_tanh_growth0 = kiln_scalar_f64_pow2(i_tanh_shifted0) - one_half;
-    const double i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const double i_tanh_horner4_0 =
-        kiln_scalar_f64_rounded(gated_tanh_coth10 * i_tanh_t_squared0) + gated_tanh_coth8;
-    const double i_tanh_horner3_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner4_0 * i_tanh_t_squared0) + gated_tanh_coth6;
-    const double i_tanh_horner2_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner3_0 * i_tanh_t_squared0) + gated_tanh_coth4;
-    const double i_tanh_horner1_0 =
-        kiln_scalar_f64_rounded(i_tanh_horner2_0 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const double i_tanh_a_less_one0 =
-        kiln_scalar_f64_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + zero;
-    const double i_tanh_numerator0 =
-        i_tanh_growth0 + (kiln_scalar_f64_rounded(i_tanh_growth0 * (i_tanh_a_less_one0 + i_tanh_t0)) + i_tanh_t0);
-    const double i_tanh_denominator0 = (i_tanh_numerator0 + (i_tanh_a_less_one0 - i_tanh_t0)) + one;
-    const double i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const double i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const double i_quotient0 = i_numerator0 / i_denominator0;
-    const double ig0 = kiln_scalar_f64_with_sign(i_quotient0, zg0);
-    const double f_stretched0 = zf_2_0 + zf_2_0;
-    const double f_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(f_stretched0, saturated_low),
-        saturated_high);
-    const double f_shifted0 = kiln_scalar_f64_rounded(f_clamped0 * per_step) + magic;
-    const double f_n0 = f_shifted0 - magic;
-    const double f_t_high0 = kiln_scalar_f64_rounded(f_n0 * minus_step_high) + f_clamped0;
-    const double f_t0 = kiln_scalar_f64_rounded(f_n0 * minus_step_low) + f_t_high0;
-    const double f_t_squared0 = f_t0 * f_t0;
-    const double f_horner4_0 = kiln_scalar_f64_rounded(coth10 * f_t_squared0) + coth8;
-    const double f_horner3_0 = kiln_scalar_f64_rounded(f_horner4_0 * f_t_squared0) + coth6;
-    const double f_horner2_0 = kiln_scalar_f64_rounded(f_horner3_0 * f_t_squared0) + coth4;
-    const double f_horner1_0 = kiln_scalar_f64_rounded(f_horner2_0 * f_t_squared0) + coth2;
-    const double f_a0 = kiln_scalar_f64_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const double f_sum0 = f_a0 + f_t0;
-    const double f_difference0 = f_a0 - f_t0;
-    const double f_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const double f0 = f_sum0 / f_denominator0;
-    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
-    const double magnitude0 = kiln_scalar_f64_abs(state0);
-    const double c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const double h0 = kiln_scalar_f64_rounded(po0 * state0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f64_lstm_cell_ukernel__scalar_x1_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, double* c,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_finish_vector(size_t i, double* c,
     double* h) {
   const double saturated_low = -709.782712893384;
   const double saturated_high = 42.281978014156664;
@@ -496,52 +526,61 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, 
   const double gated_tanh_coth4 = -0.022222221531374722;
   const double gated_tanh_coth2 = 0.33333333332963183;
   const double gated_tanh_coth0 = 1.0000000000000056;
+  const double negligible_state = 3.0814879110195774e-33;
+  const double zero = 0.0;
 
+  const double c0 = c[i];
+  const double h0 = h[i];
+  const double gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(h0, saturated_low), saturated_high);
+  const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
+  const double gate_n0 = gate_shifted0 - magic;
+  const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step) + gate_clamped0;
+  const double gate_t_squared0 = gate_t0 * gate_t0;
+  const double gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * gate_t_squared0) + coth6;
+  const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
+  const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
+  const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
+  const double gate_sum0 = gate_a0 + gate_t0;
+  const double gate_difference0 = gate_a0 - gate_t0;
+  const double gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
+  const double tanh_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const double tanh_shifted0 = kiln_scalar_f64_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+  const double tanh_n0 = tanh_shifted0 - magic;
+  const double tanh_t0 = kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+  const double tanh_t_squared0 = tanh_t0 * tanh_t0;
+  const double tanh_horner3_0 =
+      kiln_scalar_f64_rounded(gated_tanh_coth8 * tanh_t_squared0) + gated_tanh_coth6;
+  const double tanh_horner2_0 =
+      kiln_scalar_f64_rounded(tanh_horner3_0 * tanh_t_squared0) + gated_tanh_coth4;
+  const double tanh_horner1_0 =
+      kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
+  const double tanh_a0 =
+      kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + gated_tanh_coth0;
+  const double tanh_sum0 = tanh_a0 + tanh_t0;
+  const double tanh_difference0 = tanh_a0 - tanh_t0;
+  const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
+  const double tanh_numerator0 =
+      kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
+  const double tanh_denominator0 =
+      kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
+  const double numerator0 = gate_sum0 * tanh_numerator0;
+  const double denominator0 = gate_denominator0 * tanh_denominator0;
+  const double quotient0 = numerator0 / denominator0;
+  const double magnitude0 = kiln_scalar_f64_abs(quotient0);
+  const double h_2_0 = (magnitude0 < negligible_state) ? zero : quotient0;
+  h[i] = h_2_0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__scalar_x1_finish(size_t n, double* c,
+    double* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const double c0 = c[i];
-    const double h0 = h[i];
-    const double gate_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(h0, saturated_low), saturated_high);
-    const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
-    const double gate_n0 = gate_shifted0 - magic;
-    const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const double gate_t_squared0 = gate_t0 * gate_t0;
-    const double gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * gate_t_squared0) + coth6;
-    const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
-    const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
-    const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-    const double gate_sum0 = gate_a0 + gate_t0;
-    const double gate_difference0 = gate_a0 - gate_t0;
-    const double gate_denominator0 =
-        kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const double tanh_clamped0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const double tanh_shifted0 =
-        kiln_scalar_f64_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
-    const double tanh_n0 = tanh_shifted0 - magic;
-    const double tanh_t0 = kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const double tanh_t_squared0 = tanh_t0 * tanh_t0;
-    const double tanh_horner3_0 =
-        kiln_scalar_f64_rounded(gated_tanh_coth8 * tanh_t_squared0) + gated_tanh_coth6;
-    const double tanh_horner2_0 =
-        kiln_scalar_f64_rounded(tanh_horner3_0 * tanh_t_squared0) + gated_tanh_coth4;
-    const double tanh_horner1_0 =
-        kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
-    const double tanh_a0 =
-        kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + gated_tanh_coth0;
-    const double tanh_sum0 = tanh_a0 + tanh_t0;
-    const double tanh_difference0 = tanh_a0 - tanh_t0;
-    const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
-    const double tanh_numerator0 =
-        kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
-    const double tanh_denominator0 =
-        kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const double numerator0 = gate_sum0 * tanh_numerator0;
-    const double denominator0 = gate_denominator0 * tanh_denominator0;
-    const double quotient0 = numerator0 / denominator0;
-    h[i] = quotient0;
+    kiln_f64_lstm_cell_ukernel__scalar_x1_finish_vector(i, c, h);
   }
 }
 

@@ -11,6 +11,8 @@
 #if KILN_HAVE_SVE
 #include <arm_sve.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_SVE_F64_POW2_DEFINED
 #define KILN_SVE_F64_POW2_DEFINED
 KILN_TARGET("+sve")
@@ -30,8 +32,9 @@ KILN_INLINE svfloat64_t kiln_sve_f64_with_sign(svfloat64_t magnitude, svfloat64_
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    double* c, double* h) {
   (void)zf;
   const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
   const svfloat64_t saturated_high = svdup_f64(42.281978014156664);
@@ -55,73 +58,78 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(s
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
   const svfloat64_t zero = svdup_f64(0.0);
 
+  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const svfloat64_t i_gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
+  const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+  const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+  const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+  const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
+  const svfloat64_t i_gate_horner2_0 =
+      svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+  const svfloat64_t i_gate_horner1_0 =
+      svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+  const svfloat64_t i_gate_a0 = svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const svfloat64_t i_tanh_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat64_t i_tanh_shifted0 =
+      svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
+  const svfloat64_t i_tanh_t0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+  const svfloat64_t i_tanh_horner3_0 =
+      svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t i_tanh_horner2_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t i_tanh_a0 =
+      svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+  const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+  const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+  const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
+  const svfloat64_t i_tanh_numerator0 =
+      svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
+      svneg_x(svptrue_b64(), i_tanh_difference0));
+  const svfloat64_t i_tanh_denominator0 =
+      svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat64_t i_denominator0 =
+      svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), i_quotient0);
+  const svfloat64_t c0 =
+      svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, i_quotient0);
+  svst1(svwhilelt_b64_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat64_t i_gate_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
-    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
-    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
-    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
-    const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
-    const svfloat64_t i_gate_horner2_0 =
-        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
-    const svfloat64_t i_gate_horner1_0 =
-        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
-    const svfloat64_t i_gate_a0 =
-        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const svfloat64_t i_tanh_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat64_t i_tanh_shifted0 =
-        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
-    const svfloat64_t i_tanh_t0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
-    const svfloat64_t i_tanh_horner3_0 =
-        svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
-    const svfloat64_t i_tanh_horner2_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
-    const svfloat64_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat64_t i_tanh_a0 =
-        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
-    const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
-    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
-    const svfloat64_t i_tanh_numerator0 =
-        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b64(), i_tanh_difference0));
-    const svfloat64_t i_tanh_denominator0 =
-        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    // One division serves both the sigmoid and the tanh.
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat64_t i_denominator0 =
-        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), i_quotient0);
-    const svfloat64_t c0 =
-        svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, i_quotient0);
-    svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
+    kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_pi_vector(i, count, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n,
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_vector(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   (void)zf;
@@ -154,85 +162,92 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size
   const svfloat64_t one = svdup_f64(1.0);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
 
+  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+  const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi0, zi0);
+  const svfloat64_t i_gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
+      saturated_high);
+  const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+  const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+  const svfloat64_t i_gate_t_high0 =
+      svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
+  const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
+  const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+  const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
+  const svfloat64_t i_gate_horner3_0 =
+      svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
+  const svfloat64_t i_gate_horner2_0 =
+      svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+  const svfloat64_t i_gate_horner1_0 =
+      svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+  const svfloat64_t i_gate_a0 = svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const svfloat64_t i_tanh_clamped0 =
+      svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
+  const svfloat64_t i_tanh_shifted0 =
+      svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
+  const svfloat64_t i_tanh_t_high0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+  const svfloat64_t i_tanh_t0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+  const svfloat64_t i_tanh_growth0 =
+      svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
+  const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+  const svfloat64_t i_tanh_horner4_0 =
+      svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+  const svfloat64_t i_tanh_horner3_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t i_tanh_horner2_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t i_tanh_a_less_one0 =
+      svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
+  const svfloat64_t i_tanh_numerator0 =
+      svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
+      svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+  const svfloat64_t i_tanh_denominator0 =
+      svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
+      svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
+  const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat64_t i_denominator0 =
+      svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+  const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
+  const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), ig0);
+  const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, ig0);
+  const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, ig0, zo0);
+  svst1(svwhilelt_b64_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-    const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi0, zi0);
-    const svfloat64_t i_gate_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
-    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
-    const svfloat64_t i_gate_t_high0 =
-        svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
-    const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
-    const svfloat64_t i_gate_horner3_0 =
-        svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
-    const svfloat64_t i_gate_horner2_0 =
-        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
-    const svfloat64_t i_gate_horner1_0 =
-        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
-    const svfloat64_t i_gate_a0 =
-        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const svfloat64_t i_tanh_clamped0 =
-        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t i_tanh_shifted0 =
-        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat64_t i_tanh_t_high0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
-    const svfloat64_t i_tanh_t0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
-    const svfloat64_t i_tanh_growth0 =
-        svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
-    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
-    const svfloat64_t i_tanh_horner4_0 =
-        svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
-    const svfloat64_t i_tanh_horner3_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
-    const svfloat64_t i_tanh_horner2_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
-    const svfloat64_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat64_t i_tanh_a_less_one0 =
-        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
-    const svfloat64_t i_tanh_numerator0 =
-        svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
-        svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
-    const svfloat64_t i_tanh_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
-        svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat64_t i_denominator0 =
-        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
-    const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
-    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), ig0);
-    const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, ig0);
-    const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, ig0, zo0);
-    svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+    kiln_f64_lstm_cell_ukernel__sve_x1v_without_c_prev_vector(i, count, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
   const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
   const svfloat64_t saturated_high = svdup_f64(42.281978014156664);
   const svfloat64_t per_step = svdup_f64(-1.4426950408889634);
@@ -255,89 +270,94 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
   const svfloat64_t zero = svdup_f64(0.0);
 
+  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+  const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
+  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+  const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
+  const svfloat64_t i_gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
+  const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+  const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+  const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+  const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
+  const svfloat64_t i_gate_horner2_0 =
+      svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+  const svfloat64_t i_gate_horner1_0 =
+      svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+  const svfloat64_t i_gate_a0 = svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat64_t i_tanh_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat64_t i_tanh_shifted0 =
+      svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
+  const svfloat64_t i_tanh_t0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+  const svfloat64_t i_tanh_horner3_0 =
+      svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t i_tanh_horner2_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t i_tanh_a0 =
+      svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
+  const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+  const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
+  const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
+  const svfloat64_t i_tanh_numerator0 =
+      svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
+      svneg_x(svptrue_b64(), i_tanh_difference0));
+  const svfloat64_t i_tanh_denominator0 =
+      svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat64_t i_denominator0 =
+      svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+  const svfloat64_t f_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zf0, saturated_low), saturated_high);
+  const svfloat64_t f_shifted0 = svmad_x(svptrue_b64(), f_clamped0, per_step, magic);
+  const svfloat64_t f_n0 = svsub_x(svptrue_b64(), f_shifted0, magic);
+  const svfloat64_t f_t0 = svmad_x(svptrue_b64(), f_n0, minus_step, f_clamped0);
+  const svfloat64_t f_t_squared0 = svmul_x(svptrue_b64(), f_t0, f_t0);
+  const svfloat64_t f_horner3_0 = svmad_x(svptrue_b64(), coth8, f_t_squared0, coth6);
+  const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
+  const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
+  const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
+  const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
+  const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
+  const svfloat64_t f_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
+  const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, i_quotient0);
+  const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
+  const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
+  svst1(svwhilelt_b64_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
+    double* h) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-    const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
-    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-    const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
-    const svfloat64_t i_gate_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zi0, saturated_low), saturated_high);
-    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
-    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
-    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
-    const svfloat64_t i_gate_horner3_0 = svmad_x(svptrue_b64(), coth8, i_gate_t_squared0, coth6);
-    const svfloat64_t i_gate_horner2_0 =
-        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
-    const svfloat64_t i_gate_horner1_0 =
-        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
-    const svfloat64_t i_gate_a0 =
-        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat64_t i_tanh_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat64_t i_tanh_shifted0 =
-        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, magic);
-    const svfloat64_t i_tanh_t0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
-    const svfloat64_t i_tanh_horner3_0 =
-        svmad_x(svptrue_b64(), gated_tanh_coth8, i_tanh_t_squared0, gated_tanh_coth6);
-    const svfloat64_t i_tanh_horner2_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
-    const svfloat64_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat64_t i_tanh_a0 =
-        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t i_tanh_sum0 = svadd_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
-    const svfloat64_t i_tanh_difference0 = svsub_x(svptrue_b64(), i_tanh_a0, i_tanh_t0);
-    const svfloat64_t i_tanh_power0 = kiln_sve_f64_pow2(i_tanh_shifted0);
-    const svfloat64_t i_tanh_numerator0 =
-        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b64(), i_tanh_difference0));
-    const svfloat64_t i_tanh_denominator0 =
-        svmad_x(svptrue_b64(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat64_t i_denominator0 =
-        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
-    const svfloat64_t f_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), zf0, saturated_low), saturated_high);
-    const svfloat64_t f_shifted0 = svmad_x(svptrue_b64(), f_clamped0, per_step, magic);
-    const svfloat64_t f_n0 = svsub_x(svptrue_b64(), f_shifted0, magic);
-    const svfloat64_t f_t0 = svmad_x(svptrue_b64(), f_n0, minus_step, f_clamped0);
-    const svfloat64_t f_t_squared0 = svmul_x(svptrue_b64(), f_t0, f_t0);
-    const svfloat64_t f_horner3_0 = svmad_x(svptrue_b64(), coth8, f_t_squared0, coth6);
-    const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
-    const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
-    const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
-    const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
-    const svfloat64_t f_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
-    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, i_quotient0);
-    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
-    const svfloat64_t c0 =
-        svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
-    svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
+    kiln_f64_lstm_cell_ukernel__sve_x1v_without_pi_vector(i, count, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_whole_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   const svfloat64_t saturated_low = svdup_f64(-1419.565425786768);
   const svfloat64_t saturated_high = svdup_f64(84.56395602831333);
   const svfloat64_t per_step = svdup_f64(-0.7213475204444817);
@@ -365,107 +385,113 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, con
   const svfloat64_t one = svdup_f64(1.0);
   const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
 
+  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+  const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
+  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+  const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
+  const svfloat64_t pi0 = svld1(svwhilelt_b64_u64(0, count), pi + i);
+  const svfloat64_t pf0 = svld1(svwhilelt_b64_u64(0, count), pf + i);
+  const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
+  const svfloat64_t zi_2_0 = svmad_x(svptrue_b64(), pi0, c_prev0, zi0);
+  const svfloat64_t zf_2_0 = svmad_x(svptrue_b64(), pf0, c_prev0, zf0);
+  const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi_2_0, zi_2_0);
+  const svfloat64_t i_gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
+      saturated_high);
+  const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
+  const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
+  const svfloat64_t i_gate_t_high0 =
+      svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
+  const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
+  const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
+  const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
+  const svfloat64_t i_gate_horner3_0 =
+      svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
+  const svfloat64_t i_gate_horner2_0 =
+      svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
+  const svfloat64_t i_gate_horner1_0 =
+      svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
+  const svfloat64_t i_gate_a0 = svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
+  const svfloat64_t i_gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat64_t i_tanh_clamped0 =
+      svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
+  const svfloat64_t i_tanh_shifted0 =
+      svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
+  const svfloat64_t i_tanh_t_high0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
+  const svfloat64_t i_tanh_t0 =
+      svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
+  const svfloat64_t i_tanh_growth0 =
+      svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
+  const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
+  const svfloat64_t i_tanh_horner4_0 =
+      svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
+  const svfloat64_t i_tanh_horner3_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t i_tanh_horner2_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t i_tanh_a_less_one0 =
+      svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
+  const svfloat64_t i_tanh_numerator0 =
+      svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
+      svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
+  const svfloat64_t i_tanh_denominator0 =
+      svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
+      svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
+  const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat64_t i_denominator0 =
+      svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
+  const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
+  const svfloat64_t f_stretched0 = svadd_x(svptrue_b64(), zf_2_0, zf_2_0);
+  const svfloat64_t f_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), f_stretched0, saturated_low), saturated_high);
+  const svfloat64_t f_shifted0 = svmad_x(svptrue_b64(), f_clamped0, per_step, magic);
+  const svfloat64_t f_n0 = svsub_x(svptrue_b64(), f_shifted0, magic);
+  const svfloat64_t f_t_high0 = svmad_x(svptrue_b64(), f_n0, minus_step_high, f_clamped0);
+  const svfloat64_t f_t0 = svmad_x(svptrue_b64(), f_n0, minus_step_low, f_t_high0);
+  const svfloat64_t f_t_squared0 = svmul_x(svptrue_b64(), f_t0, f_t0);
+  const svfloat64_t f_horner4_0 = svmad_x(svptrue_b64(), coth10, f_t_squared0, coth8);
+  const svfloat64_t f_horner3_0 = svmad_x(svptrue_b64(), f_horner4_0, f_t_squared0, coth6);
+  const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
+  const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
+  const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
+  const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
+  const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
+  const svfloat64_t f_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
+  const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
+  const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
+  const svfloat64_t c0 = svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
+  const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, state0, zo0);
+  svst1(svwhilelt_b64_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-    const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
-    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-    const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
-    const svfloat64_t pi0 = svld1(svwhilelt_b64_u64(0, count), pi + i);
-    const svfloat64_t pf0 = svld1(svwhilelt_b64_u64(0, count), pf + i);
-    const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
-    const svfloat64_t zi_2_0 = svmad_x(svptrue_b64(), pi0, c_prev0, zi0);
-    const svfloat64_t zf_2_0 = svmad_x(svptrue_b64(), pf0, c_prev0, zf0);
-    const svfloat64_t i_gate_stretched0 = svadd_x(svptrue_b64(), zi_2_0, zi_2_0);
-    const svfloat64_t i_gate_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat64_t i_gate_shifted0 = svmad_x(svptrue_b64(), i_gate_clamped0, per_step, magic);
-    const svfloat64_t i_gate_n0 = svsub_x(svptrue_b64(), i_gate_shifted0, magic);
-    const svfloat64_t i_gate_t_high0 =
-        svmad_x(svptrue_b64(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat64_t i_gate_t0 = svmad_x(svptrue_b64(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat64_t i_gate_t_squared0 = svmul_x(svptrue_b64(), i_gate_t0, i_gate_t0);
-    const svfloat64_t i_gate_horner4_0 = svmad_x(svptrue_b64(), coth10, i_gate_t_squared0, coth8);
-    const svfloat64_t i_gate_horner3_0 =
-        svmad_x(svptrue_b64(), i_gate_horner4_0, i_gate_t_squared0, coth6);
-    const svfloat64_t i_gate_horner2_0 =
-        svmad_x(svptrue_b64(), i_gate_horner3_0, i_gate_t_squared0, coth4);
-    const svfloat64_t i_gate_horner1_0 =
-        svmad_x(svptrue_b64(), i_gate_horner2_0, i_gate_t_squared0, coth2);
-    const svfloat64_t i_gate_a0 =
-        svmad_x(svptrue_b64(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat64_t i_gate_sum0 = svadd_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_difference0 = svsub_x(svptrue_b64(), i_gate_a0, i_gate_t0);
-    const svfloat64_t i_gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat64_t i_tanh_clamped0 =
-        svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), zg0), saturated);
-    const svfloat64_t i_tanh_shifted0 =
-        svmad_x(svptrue_b64(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat64_t i_tanh_n0 = svsub_x(svptrue_b64(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat64_t i_tanh_t_high0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_high, i_tanh_clamped0);
-    const svfloat64_t i_tanh_t0 =
-        svmad_x(svptrue_b64(), i_tanh_n0, gated_tanh_minus_step_low, i_tanh_t_high0);
-    const svfloat64_t i_tanh_growth0 =
-        svsub_x(svptrue_b64(), kiln_sve_f64_pow2(i_tanh_shifted0), one_half);
-    const svfloat64_t i_tanh_t_squared0 = svmul_x(svptrue_b64(), i_tanh_t0, i_tanh_t0);
-    const svfloat64_t i_tanh_horner4_0 =
-        svmad_x(svptrue_b64(), gated_tanh_coth10, i_tanh_t_squared0, gated_tanh_coth8);
-    const svfloat64_t i_tanh_horner3_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner4_0, i_tanh_t_squared0, gated_tanh_coth6);
-    const svfloat64_t i_tanh_horner2_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner3_0, i_tanh_t_squared0, gated_tanh_coth4);
-    const svfloat64_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b64(), i_tanh_horner2_0, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat64_t i_tanh_a_less_one0 =
-        svmad_x(svptrue_b64(), i_tanh_horner1_0, i_tanh_t_squared0, zero);
-    const svfloat64_t i_tanh_numerator0 =
-        svadd_x(svptrue_b64(), i_tanh_growth0, svmad_x(svptrue_b64(), i_tanh_growth0,
-        svadd_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0), i_tanh_t0));
-    const svfloat64_t i_tanh_denominator0 =
-        svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), i_tanh_numerator0,
-        svsub_x(svptrue_b64(), i_tanh_a_less_one0, i_tanh_t0)), one);
-    const svfloat64_t i_numerator0 = svmul_x(svptrue_b64(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat64_t i_denominator0 =
-        svmul_x(svptrue_b64(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat64_t i_quotient0 = svdiv_x(svptrue_b64(), i_numerator0, i_denominator0);
-    const svfloat64_t ig0 = kiln_sve_f64_with_sign(i_quotient0, zg0);
-    const svfloat64_t f_stretched0 = svadd_x(svptrue_b64(), zf_2_0, zf_2_0);
-    const svfloat64_t f_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), f_stretched0, saturated_low), saturated_high);
-    const svfloat64_t f_shifted0 = svmad_x(svptrue_b64(), f_clamped0, per_step, magic);
-    const svfloat64_t f_n0 = svsub_x(svptrue_b64(), f_shifted0, magic);
-    const svfloat64_t f_t_high0 = svmad_x(svptrue_b64(), f_n0, minus_step_high, f_clamped0);
-    const svfloat64_t f_t0 = svmad_x(svptrue_b64(), f_n0, minus_step_low, f_t_high0);
-    const svfloat64_t f_t_squared0 = svmul_x(svptrue_b64(), f_t0, f_t0);
-    const svfloat64_t f_horner4_0 = svmad_x(svptrue_b64(), coth10, f_t_squared0, coth8);
-    const svfloat64_t f_horner3_0 = svmad_x(svptrue_b64(), f_horner4_0, f_t_squared0, coth6);
-    const svfloat64_t f_horner2_0 = svmad_x(svptrue_b64(), f_horner3_0, f_t_squared0, coth4);
-    const svfloat64_t f_horner1_0 = svmad_x(svptrue_b64(), f_horner2_0, f_t_squared0, coth2);
-    const svfloat64_t f_a0 = svmad_x(svptrue_b64(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat64_t f_sum0 = svadd_x(svptrue_b64(), f_a0, f_t0);
-    const svfloat64_t f_difference0 = svsub_x(svptrue_b64(), f_a0, f_t0);
-    const svfloat64_t f_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat64_t f0 = svdiv_x(svptrue_b64(), f_sum0, f_denominator0);
-    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
-    const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), state0);
-    const svfloat64_t c0 =
-        svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, state0);
-    const svfloat64_t h0 = svmad_x(svptrue_b64(), po0, state0, zo0);
-    svst1(svwhilelt_b64_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, h0);
+    kiln_f64_lstm_cell_ukernel__sve_x1v_whole_vector(i, count, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, double* c,
-    double* h) {
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_finish_vector(size_t i, size_t count,
+    double* c, double* h) {
   const svfloat64_t saturated_low = svdup_f64(-709.782712893384);
   const svfloat64_t saturated_high = svdup_f64(42.281978014156664);
   const svfloat64_t per_step = svdup_f64(-1.4426950408889634);
@@ -485,57 +511,65 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, do
   const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222221531374722);
   const svfloat64_t gated_tanh_coth2 = svdup_f64(0.33333333332963183);
   const svfloat64_t gated_tanh_coth0 = svdup_f64(1.0000000000000056);
+  const svfloat64_t negligible_state = svdup_f64(3.0814879110195774e-33);
+  const svfloat64_t zero = svdup_f64(0.0);
 
+  const svfloat64_t c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
+  const svfloat64_t h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
+  const svfloat64_t gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), h0, saturated_low), saturated_high);
+  const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
+  const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
+  const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step, gate_clamped0);
+  const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
+  const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), coth8, gate_t_squared0, coth6);
+  const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
+  const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
+  const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
+  const svfloat64_t gate_sum0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
+  const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
+  const svfloat64_t gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const svfloat64_t tanh_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat64_t tanh_shifted0 =
+      svmad_x(svptrue_b64(), tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat64_t tanh_n0 = svsub_x(svptrue_b64(), tanh_shifted0, magic);
+  const svfloat64_t tanh_t0 = svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  const svfloat64_t tanh_t_squared0 = svmul_x(svptrue_b64(), tanh_t0, tanh_t0);
+  const svfloat64_t tanh_horner3_0 =
+      svmad_x(svptrue_b64(), gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t tanh_horner2_0 =
+      svmad_x(svptrue_b64(), tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t tanh_horner1_0 =
+      svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t tanh_a0 =
+      svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+  const svfloat64_t tanh_sum0 = svadd_x(svptrue_b64(), tanh_a0, tanh_t0);
+  const svfloat64_t tanh_difference0 = svsub_x(svptrue_b64(), tanh_a0, tanh_t0);
+  const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
+  const svfloat64_t tanh_numerator0 =
+      svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, svneg_x(svptrue_b64(), tanh_difference0));
+  const svfloat64_t tanh_denominator0 =
+      svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, tanh_difference0);
+  const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_sum0, tanh_numerator0);
+  const svfloat64_t denominator0 = svmul_x(svptrue_b64(), gate_denominator0, tanh_denominator0);
+  const svfloat64_t quotient0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
+  const svfloat64_t magnitude0 = svabs_x(svptrue_b64(), quotient0);
+  const svfloat64_t h_2_0 =
+      svsel(svcmplt(svptrue_b64(), magnitude0, negligible_state), zero, quotient0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, h_2_0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__sve_x1v_finish(size_t n, double* c,
+    double* h) {
   const size_t lanes = svcntd();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat64_t c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
-    const svfloat64_t h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
-    const svfloat64_t gate_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), h0, saturated_low), saturated_high);
-    const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
-    const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
-    const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step, gate_clamped0);
-    const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
-    const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), coth8, gate_t_squared0, coth6);
-    const svfloat64_t gate_horner2_0 =
-        svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
-    const svfloat64_t gate_horner1_0 =
-        svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
-    const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-    const svfloat64_t gate_sum0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
-    const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
-    const svfloat64_t gate_denominator0 =
-        svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const svfloat64_t tanh_clamped0 =
-        svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat64_t tanh_shifted0 =
-        svmad_x(svptrue_b64(), tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat64_t tanh_n0 = svsub_x(svptrue_b64(), tanh_shifted0, magic);
-    const svfloat64_t tanh_t0 =
-        svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const svfloat64_t tanh_t_squared0 = svmul_x(svptrue_b64(), tanh_t0, tanh_t0);
-    const svfloat64_t tanh_horner3_0 =
-        svmad_x(svptrue_b64(), gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
-    const svfloat64_t tanh_horner2_0 =
-        svmad_x(svptrue_b64(), tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
-    const svfloat64_t tanh_horner1_0 =
-        svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
-    const svfloat64_t tanh_a0 =
-        svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
-    const svfloat64_t tanh_sum0 = svadd_x(svptrue_b64(), tanh_a0, tanh_t0);
-    const svfloat64_t tanh_difference0 = svsub_x(svptrue_b64(), tanh_a0, tanh_t0);
-    const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
-    const svfloat64_t tanh_numerator0 =
-        svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, svneg_x(svptrue_b64(), tanh_difference0));
-    const svfloat64_t tanh_denominator0 =
-        svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, tanh_difference0);
-    const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_sum0, tanh_numerator0);
-    const svfloat64_t denominator0 = svmul_x(svptrue_b64(), gate_denominator0, tanh_denominator0);
-    const svfloat64_t quotient0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
-    svst1(svwhilelt_b64_u64(0, count), h + i, quotient0);
+    kiln_f64_lstm_cell_ukernel__sve_x1v_finish_vector(i, count, c, h);
   }
 }
 

@@ -11,6 +11,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {
@@ -18,8 +20,10 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {
 }
 #endif
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    double* c, double* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
   const v128_t saturated_high = wasm_f64x2_splat(42.281978014156664);
@@ -42,226 +46,89 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_
   const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 2);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 2);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 2);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f64x2_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f64x2_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner3_1 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared1), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_1, i_gate_t_squared1), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_1, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f64x2_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f64x2_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted1, 52), i_gate_difference1),
-        i_gate_sum1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_n1 = wasm_f64x2_sub(i_tanh_shifted1, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f64x2_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared1), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_1, i_tanh_t_squared1), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_1, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_1, i_tanh_t_squared1), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f64x2_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference1 = wasm_f64x2_sub(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_power1 = wasm_i64x2_shl(i_tanh_shifted1, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f64x2_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f64x2_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f64x2_div(i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
-    const v128_t magnitude1 = wasm_f64x2_abs(i_quotient1);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(i_quotient1, wasm_f64x2_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 2, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 2, zo1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = wasm_v128_load64_splat(zi + i);
-    const v128_t zg0 = wasm_v128_load64_splat(zg + i);
-    const v128_t zo0 = wasm_v128_load64_splat(zo + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
-    wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, zo0, 0);
+  const v128_t zi0 = count != 0 ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count != 0 ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count != 0 ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t i_gate_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
+  const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
+  const v128_t i_gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
+  const v128_t i_gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
+      i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const v128_t i_tanh_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t i_tanh_shifted0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+  const v128_t i_tanh_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
+  const v128_t i_tanh_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
+  const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+  const v128_t i_tanh_numerator0 =
+      wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f64x2_abs(i_quotient0);
+  const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  wasm_v128_store64_lane(c + i, c0, 0);
+  wasm_v128_store64_lane(h + i, zo0, 0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi_vector(i + 2, 0, zi, zf, zg, zo, c,
+        h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_vector(size_t i,
+    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -292,275 +159,101 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(
   const v128_t one = wasm_f64x2_splat(1.0);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 2);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 2);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 2);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 2);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
-    const v128_t i_gate_stretched1 = wasm_f64x2_add(zi1, zi1);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f64x2_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t_high1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step_high), i_gate_clamped1);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step_low), i_gate_t_high1);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f64x2_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner4_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared1), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_1, i_gate_t_squared1), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_1, i_gate_t_squared1), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_1, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f64x2_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f64x2_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted1, 52), i_gate_difference1),
-        i_gate_sum1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_clamped1 = wasm_f64x2_pmin(wasm_f64x2_abs(zg1), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped1, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_n1 = wasm_f64x2_sub(i_tanh_shifted1, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t_high1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step_high), i_tanh_clamped1);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step_low), i_tanh_t_high1);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_growth1 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted1, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f64x2_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner4_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared1), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_1, i_tanh_t_squared1), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_1, i_tanh_t_squared1), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_1, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_a_less_one1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_1, i_tanh_t_squared1), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f64x2_add(i_tanh_growth1, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth1,
-        wasm_f64x2_add(i_tanh_a_less_one1, i_tanh_t1)), i_tanh_t1));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_tanh_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator1,
-        wasm_f64x2_sub(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f64x2_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f64x2_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f64x2_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f64_with_sign(i_quotient1, zg1);
-    const v128_t magnitude0 = wasm_f64x2_abs(ig0);
-    const v128_t magnitude1 = wasm_f64x2_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f64x2_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0);
-    const v128_t h1 = wasm_f64x2_add(wasm_f64x2_mul(po1, ig1), zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 2, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 2, h1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f64x2_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t zi0 = wasm_v128_load64_splat(zi + i);
-    const v128_t zg0 = wasm_v128_load64_splat(zg + i);
-    const v128_t zo0 = wasm_v128_load64_splat(zo + i);
-    const v128_t po0 = wasm_v128_load64_splat(po + i);
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f64x2_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0);
-    wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, h0, 0);
+  const v128_t zi0 = count != 0 ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count != 0 ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count != 0 ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
+  const v128_t po0 = count != 0 ? wasm_v128_load64_splat(po + i) : wasm_v128_load(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const v128_t i_gate_stretched0 = wasm_f64x2_add(zi0, zi0);
+  const v128_t i_gate_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t_high0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
+  const v128_t i_gate_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
+  const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
+  const v128_t i_gate_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
+  const v128_t i_gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
+  const v128_t i_gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
+      i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+  const v128_t i_tanh_shifted0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
+  const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+  const v128_t i_tanh_t_high0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
+  const v128_t i_tanh_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
+  const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+  const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner4_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
+  const v128_t i_tanh_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
+  const v128_t i_tanh_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a_less_one0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
+  const v128_t i_tanh_numerator0 =
+      wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
+      wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
+  const v128_t i_tanh_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+      wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+  const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
+  const v128_t magnitude0 = wasm_f64x2_abs(ig0);
+  const v128_t c0 = wasm_v128_andnot(ig0, wasm_f64x2_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0);
+  if (count != 0) {
+  wasm_v128_store64_lane(c + i, c0, 0);
+  wasm_v128_store64_lane(h + i, h0, 0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_vector(i + 2, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi_vector(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
   const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
@@ -584,290 +277,104 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi(size
   const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 2);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 2);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 2);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 2);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 2);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f64x2_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f64x2_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner3_1 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared1), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_1, i_gate_t_squared1), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_1, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f64x2_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f64x2_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted1, 52), i_gate_difference1),
-        i_gate_sum1);
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_n1 = wasm_f64x2_sub(i_tanh_shifted1, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f64x2_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared1), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_1, i_tanh_t_squared1), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_1, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_1, i_tanh_t_squared1), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f64x2_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference1 = wasm_f64x2_sub(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_power1 = wasm_i64x2_shl(i_tanh_shifted1, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f64x2_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f64x2_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f64x2_div(i_numerator1, i_denominator1);
-    const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_clamped1 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped1, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f64x2_sub(f_shifted1, magic);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t1 = wasm_f64x2_add(wasm_f64x2_mul(f_n1, minus_step), f_clamped1);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_t_squared1 = wasm_f64x2_mul(f_t1, f_t1);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, f_t_squared0), coth6);
-    const v128_t f_horner3_1 = wasm_f64x2_add(wasm_f64x2_mul(coth8, f_t_squared1), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner2_1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_1, f_t_squared1), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_horner1_1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_1, f_t_squared1), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_a1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_1, f_t_squared1), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_sum1 = wasm_f64x2_add(f_a1, f_t1);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_difference1 = wasm_f64x2_sub(f_a1, f_t1);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted1, 52), f_difference1), f_sum1);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f64x2_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), i_quotient0);
-    const v128_t state1 = wasm_f64x2_add(wasm_f64x2_mul(f1, c_prev1), i_quotient1);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t magnitude1 = wasm_f64x2_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f64x2_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 2, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 2, zo1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, f_t_squared0), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), i_quotient0);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = wasm_v128_load64_splat(zi + i);
-    const v128_t zf0 = wasm_v128_load64_splat(zf + i);
-    const v128_t zg0 = wasm_v128_load64_splat(zg + i);
-    const v128_t zo0 = wasm_v128_load64_splat(zo + i);
-    const v128_t c_prev0 = wasm_v128_load64_splat(c_prev + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
-    const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, f_t_squared0), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), i_quotient0);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, zo0, 0);
+  const v128_t zi0 = count != 0 ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count != 0 ? wasm_v128_load64_splat(zf + i) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count != 0 ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count != 0 ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? wasm_v128_load64_splat(c_prev + i) : wasm_v128_load(c_prev + i);
+  const v128_t i_gate_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step), i_gate_clamped0);
+  const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, i_gate_t_squared0), coth6);
+  const v128_t i_gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
+  const v128_t i_gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
+      i_gate_sum0);
+  const v128_t i_tanh_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t i_tanh_shifted0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, magic);
+  const v128_t i_tanh_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, i_tanh_t_squared0), gated_tanh_coth6);
+  const v128_t i_tanh_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), gated_tanh_coth0);
+  const v128_t i_tanh_sum0 = wasm_f64x2_add(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_difference0 = wasm_f64x2_sub(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_power0 = wasm_i64x2_shl(i_tanh_shifted0, 52);
+  const v128_t i_tanh_numerator0 =
+      wasm_f64x2_sub(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+  const v128_t f_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(zf0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
+  const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
+  const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step), f_clamped0);
+  const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
+  const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, f_t_squared0), coth6);
+  const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
+  const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
+  const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
+  const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
+  const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
+  const v128_t f_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
+  const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), i_quotient0);
+  const v128_t magnitude0 = wasm_f64x2_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  wasm_v128_store64_lane(c + i, c0, 0);
+  wasm_v128_store64_lane(h + i, zo0, 0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi(size_t n,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi_vector(i + 2, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole_vector(size_t i, size_t count,
+    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
+    const double* pi, const double* pf, const double* po, double* c, double* h) {
   const v128_t saturated_low = wasm_f64x2_splat(-1419.565425786768);
   const v128_t saturated_high = wasm_f64x2_splat(84.56395602831333);
   const v128_t per_step = wasm_f64x2_splat(-0.7213475204444817);
@@ -895,373 +402,125 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n,
   const v128_t one = wasm_f64x2_splat(1.0);
   const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 2);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 2);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 2);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 2);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 2);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pi1 = wasm_v128_load(pi + i + 2);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t pf1 = wasm_v128_load(pf + i + 2);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 2);
-    const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
-    const v128_t zi_2_1 = wasm_f64x2_add(wasm_f64x2_mul(pi1, c_prev1), zi1);
-    const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
-    const v128_t zf_2_1 = wasm_f64x2_add(wasm_f64x2_mul(pf1, c_prev1), zf1);
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_stretched1 = wasm_f64x2_add(zi_2_1, zi_2_1);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f64x2_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t_high1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step_high), i_gate_clamped1);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n1, minus_step_low), i_gate_t_high1);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f64x2_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner4_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared1), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_1, i_gate_t_squared1), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_1, i_gate_t_squared1), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_1, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f64x2_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f64x2_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted1, 52), i_gate_difference1),
-        i_gate_sum1);
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_clamped1 = wasm_f64x2_pmin(wasm_f64x2_abs(zg1), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped1, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_n1 = wasm_f64x2_sub(i_tanh_shifted1, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t_high1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step_high), i_tanh_clamped1);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n1, gated_tanh_minus_step_low), i_tanh_t_high1);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_growth1 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted1, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f64x2_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner4_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared1), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_1, i_tanh_t_squared1), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_1, i_tanh_t_squared1), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_1, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_a_less_one1 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_1, i_tanh_t_squared1), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f64x2_add(i_tanh_growth1, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth1,
-        wasm_f64x2_add(i_tanh_a_less_one1, i_tanh_t1)), i_tanh_t1));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_tanh_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator1,
-        wasm_f64x2_sub(i_tanh_a_less_one1, i_tanh_t1)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f64x2_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f64x2_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f64x2_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f64_with_sign(i_quotient1, zg1);
-    const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
-    const v128_t f_stretched1 = wasm_f64x2_add(zf_2_1, zf_2_1);
-    const v128_t f_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped1, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f64x2_sub(f_shifted1, magic);
-    const v128_t f_t_high0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t_high1 = wasm_f64x2_add(wasm_f64x2_mul(f_n1, minus_step_high), f_clamped1);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t1 = wasm_f64x2_add(wasm_f64x2_mul(f_n1, minus_step_low), f_t_high1);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_t_squared1 = wasm_f64x2_mul(f_t1, f_t1);
-    const v128_t f_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, f_t_squared0), coth8);
-    const v128_t f_horner4_1 = wasm_f64x2_add(wasm_f64x2_mul(coth10, f_t_squared1), coth8);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner4_0, f_t_squared0), coth6);
-    const v128_t f_horner3_1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner4_1, f_t_squared1), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner2_1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_1, f_t_squared1), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_horner1_1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_1, f_t_squared1), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_a1 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_1, f_t_squared1), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_sum1 = wasm_f64x2_add(f_a1, f_t1);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_difference1 = wasm_f64x2_sub(f_a1, f_t1);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted1, 52), f_difference1), f_sum1);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f64x2_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
-    const v128_t state1 = wasm_f64x2_add(wasm_f64x2_mul(f1, c_prev1), ig1);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t magnitude1 = wasm_f64x2_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f64x2_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
-    const v128_t h1 = wasm_f64x2_add(wasm_f64x2_mul(po1, state1), zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 2, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 2, h1);
-  }
-  for (; n - i >= 2; i += 2) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
-    const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
-    const v128_t f_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_t_high0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, f_t_squared0), coth8);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner4_0, f_t_squared0), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t zi0 = wasm_v128_load64_splat(zi + i);
-    const v128_t zf0 = wasm_v128_load64_splat(zf + i);
-    const v128_t zg0 = wasm_v128_load64_splat(zg + i);
-    const v128_t zo0 = wasm_v128_load64_splat(zo + i);
-    const v128_t c_prev0 = wasm_v128_load64_splat(c_prev + i);
-    const v128_t pi0 = wasm_v128_load64_splat(pi + i);
-    const v128_t pf0 = wasm_v128_load64_splat(pf + i);
-    const v128_t po0 = wasm_v128_load64_splat(po + i);
-    const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
-    const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
-    const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
-    const v128_t i_gate_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
-    const v128_t i_gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
-    const v128_t i_gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t_high0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
-    const v128_t i_tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
-    const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner4_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
-    const v128_t i_tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
-    const v128_t i_tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a_less_one0 =
-        wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
-    const v128_t i_tanh_numerator0 =
-        wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
-        wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
-    const v128_t i_tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
-        wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
-    const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
-    const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
-    const v128_t f_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
-    const v128_t f_t_high0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
-    const v128_t f_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, f_t_squared0), coth8);
-    const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner4_0, f_t_squared0), coth6);
-    const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
-    const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
-    const v128_t magnitude0 = wasm_f64x2_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
-    wasm_v128_store64_lane(c + i, c0, 0);
-    wasm_v128_store64_lane(h + i, h0, 0);
+  const v128_t zi0 = count != 0 ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count != 0 ? wasm_v128_load64_splat(zf + i) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count != 0 ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count != 0 ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? wasm_v128_load64_splat(c_prev + i) : wasm_v128_load(c_prev + i);
+  const v128_t pi0 = count != 0 ? wasm_v128_load64_splat(pi + i) : wasm_v128_load(pi + i);
+  const v128_t pf0 = count != 0 ? wasm_v128_load64_splat(pf + i) : wasm_v128_load(pf + i);
+  const v128_t po0 = count != 0 ? wasm_v128_load64_splat(po + i) : wasm_v128_load(po + i);
+  const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
+  const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
+  const v128_t i_gate_stretched0 = wasm_f64x2_add(zi_2_0, zi_2_0);
+  const v128_t i_gate_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(i_gate_stretched0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f64x2_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t_high0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
+  const v128_t i_gate_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
+  const v128_t i_gate_t_squared0 = wasm_f64x2_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, i_gate_t_squared0), coth8);
+  const v128_t i_gate_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner4_0, i_gate_t_squared0), coth6);
+  const v128_t i_gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner3_0, i_gate_t_squared0), coth4);
+  const v128_t i_gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner2_0, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f64x2_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f64x2_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(i_gate_shifted0, 52), i_gate_difference0),
+      i_gate_sum0);
+  const v128_t i_tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(zg0), saturated);
+  const v128_t i_tanh_shifted0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
+  const v128_t i_tanh_n0 = wasm_f64x2_sub(i_tanh_shifted0, gated_tanh_magic);
+  const v128_t i_tanh_t_high0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_high), i_tanh_clamped0);
+  const v128_t i_tanh_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_n0, gated_tanh_minus_step_low), i_tanh_t_high0);
+  const v128_t i_tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(i_tanh_shifted0, 52), one_half);
+  const v128_t i_tanh_t_squared0 = wasm_f64x2_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner4_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, i_tanh_t_squared0), gated_tanh_coth8);
+  const v128_t i_tanh_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner4_0, i_tanh_t_squared0), gated_tanh_coth6);
+  const v128_t i_tanh_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner3_0, i_tanh_t_squared0), gated_tanh_coth4);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner2_0, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a_less_one0 =
+      wasm_f64x2_add(wasm_f64x2_mul(i_tanh_horner1_0, i_tanh_t_squared0), zero);
+  const v128_t i_tanh_numerator0 =
+      wasm_f64x2_add(i_tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(i_tanh_growth0,
+      wasm_f64x2_add(i_tanh_a_less_one0, i_tanh_t0)), i_tanh_t0));
+  const v128_t i_tanh_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_add(i_tanh_numerator0,
+      wasm_f64x2_sub(i_tanh_a_less_one0, i_tanh_t0)), one);
+  const v128_t i_numerator0 = wasm_f64x2_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f64x2_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f64x2_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f64_with_sign(i_quotient0, zg0);
+  const v128_t f_stretched0 = wasm_f64x2_add(zf_2_0, zf_2_0);
+  const v128_t f_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(f_stretched0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(f_clamped0, per_step), magic);
+  const v128_t f_n0 = wasm_f64x2_sub(f_shifted0, magic);
+  const v128_t f_t_high0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_high), f_clamped0);
+  const v128_t f_t0 = wasm_f64x2_add(wasm_f64x2_mul(f_n0, minus_step_low), f_t_high0);
+  const v128_t f_t_squared0 = wasm_f64x2_mul(f_t0, f_t0);
+  const v128_t f_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, f_t_squared0), coth8);
+  const v128_t f_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner4_0, f_t_squared0), coth6);
+  const v128_t f_horner2_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner3_0, f_t_squared0), coth4);
+  const v128_t f_horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner2_0, f_t_squared0), coth2);
+  const v128_t f_a0 = wasm_f64x2_add(wasm_f64x2_mul(f_horner1_0, f_t_squared0), coth0);
+  const v128_t f_sum0 = wasm_f64x2_add(f_a0, f_t0);
+  const v128_t f_difference0 = wasm_f64x2_sub(f_a0, f_t0);
+  const v128_t f_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(f_shifted0, 52), f_difference0), f_sum0);
+  const v128_t f0 = wasm_f64x2_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
+  const v128_t magnitude0 = wasm_f64x2_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f64x2_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
+  if (count != 0) {
+  wasm_v128_store64_lane(c + i, c0, 0);
+  wasm_v128_store64_lane(h + i, h0, 0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish(size_t n, double* c,
-    double* h) {
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole(size_t n, const double* zi,
+    const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
+    const double* pf, const double* po, double* c, double* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole_vector(i + 2, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 2; i += 2) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish_vector(size_t i, size_t count,
+    double* c, double* h) {
   const v128_t saturated_low = wasm_f64x2_splat(-709.782712893384);
   const v128_t saturated_high = wasm_f64x2_splat(42.281978014156664);
   const v128_t per_step = wasm_f64x2_splat(-1.4426950408889634);
@@ -1281,197 +540,73 @@ KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish(size_t n
   const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222221531374722);
   const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.33333333332963183);
   const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
+  const v128_t negligible_state = wasm_f64x2_splat(3.0814879110195774e-33);
 
+  const v128_t c0 = count != 0 ? wasm_v128_load64_splat(c + i) : wasm_v128_load(c + i);
+  const v128_t h0 = count != 0 ? wasm_v128_load64_splat(h + i) : wasm_v128_load(h + i);
+  const v128_t gate_clamped0 = wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
+  const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
+  const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
+  const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
+  const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
+  const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
+  const v128_t gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
+  const v128_t gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
+  const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
+  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
+  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
+  const v128_t gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
+      gate_sum0);
+  const v128_t tanh_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t tanh_shifted0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
+  const v128_t tanh_t0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
+  const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
+  const v128_t tanh_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared0), gated_tanh_coth6);
+  const v128_t tanh_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
+  const v128_t tanh_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
+  const v128_t tanh_a0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), gated_tanh_coth0);
+  const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
+  const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
+  const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
+  const v128_t tanh_numerator0 =
+      wasm_f64x2_sub(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
+  const v128_t tanh_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
+  const v128_t numerator0 = wasm_f64x2_mul(gate_sum0, tanh_numerator0);
+  const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
+  const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
+  const v128_t magnitude0 = wasm_f64x2_abs(quotient0);
+  const v128_t h_2_0 = wasm_v128_andnot(quotient0, wasm_f64x2_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  wasm_v128_store64_lane(h + i, h_2_0, 0);
+  } else {
+  wasm_v128_store(h + i, h_2_0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish(size_t n, double* c,
+    double* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t c1 = wasm_v128_load(c + i + 2);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t h1 = wasm_v128_load(h + i + 2);
-    const v128_t gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(h1, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_shifted1 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped1, per_step), magic);
-    const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
-    const v128_t gate_n1 = wasm_f64x2_sub(gate_shifted1, magic);
-    const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t1 = wasm_f64x2_add(wasm_f64x2_mul(gate_n1, minus_step), gate_clamped1);
-    const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
-    const v128_t gate_t_squared1 = wasm_f64x2_mul(gate_t1, gate_t1);
-    const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
-    const v128_t gate_horner3_1 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared1), coth6);
-    const v128_t gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
-    const v128_t gate_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_1, gate_t_squared1), coth4);
-    const v128_t gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
-    const v128_t gate_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_1, gate_t_squared1), coth2);
-    const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
-    const v128_t gate_a1 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_1, gate_t_squared1), coth0);
-    const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
-    const v128_t gate_sum1 = wasm_f64x2_add(gate_a1, gate_t1);
-    const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
-    const v128_t gate_difference1 = wasm_f64x2_sub(gate_a1, gate_t1);
-    const v128_t gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
-        gate_sum0);
-    const v128_t gate_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted1, 52), gate_difference1),
-        gate_sum1);
-    const v128_t tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_clamped1 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(c1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_shifted1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
-    const v128_t tanh_n1 = wasm_f64x2_sub(tanh_shifted1, magic);
-    const v128_t tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_n1, gated_tanh_minus_step), tanh_clamped1);
-    const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_t_squared1 = wasm_f64x2_mul(tanh_t1, tanh_t1);
-    const v128_t tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared0), gated_tanh_coth6);
-    const v128_t tanh_horner3_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared1), gated_tanh_coth6);
-    const v128_t tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
-    const v128_t tanh_horner2_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_1, tanh_t_squared1), gated_tanh_coth4);
-    const v128_t tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
-    const v128_t tanh_horner1_1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_1, tanh_t_squared1), gated_tanh_coth2);
-    const v128_t tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), gated_tanh_coth0);
-    const v128_t tanh_a1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_1, tanh_t_squared1), gated_tanh_coth0);
-    const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
-    const v128_t tanh_sum1 = wasm_f64x2_add(tanh_a1, tanh_t1);
-    const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
-    const v128_t tanh_difference1 = wasm_f64x2_sub(tanh_a1, tanh_t1);
-    const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
-    const v128_t tanh_power1 = wasm_i64x2_shl(tanh_shifted1, 52);
-    const v128_t tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_numerator1 =
-        wasm_f64x2_sub(wasm_f64x2_mul(tanh_power1, tanh_sum1), tanh_difference1);
-    const v128_t tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator1 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_power1, tanh_sum1), tanh_difference1);
-    const v128_t numerator0 = wasm_f64x2_mul(gate_sum0, tanh_numerator0);
-    const v128_t numerator1 = wasm_f64x2_mul(gate_sum1, tanh_numerator1);
-    const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
-    const v128_t denominator1 = wasm_f64x2_mul(gate_denominator1, tanh_denominator1);
-    const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t quotient1 = wasm_f64x2_div(numerator1, denominator1);
-    wasm_v128_store(h + i, quotient0);
-    wasm_v128_store(h + i + 2, quotient1);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish_vector(i, 0, c, h);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish_vector(i + 2, 0, c, h);
   }
   for (; n - i >= 2; i += 2) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
-    const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
-    const v128_t gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
-    const v128_t gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
-    const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
-    const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
-    const v128_t gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
-        gate_sum0);
-    const v128_t tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
-    const v128_t tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared0), gated_tanh_coth6);
-    const v128_t tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
-    const v128_t tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
-    const v128_t tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), gated_tanh_coth0);
-    const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
-    const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
-    const v128_t tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f64x2_mul(gate_sum0, tanh_numerator0);
-    const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
-    wasm_v128_store(h + i, quotient0);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const v128_t c0 = wasm_v128_load64_splat(c + i);
-    const v128_t h0 = wasm_v128_load64_splat(h + i);
-    const v128_t gate_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
-    const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
-    const v128_t gate_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
-    const v128_t gate_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
-    const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
-    const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
-    const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
-    const v128_t gate_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
-        gate_sum0);
-    const v128_t tanh_clamped0 =
-        wasm_f64x2_pmin(wasm_f64x2_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
-    const v128_t tanh_t0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
-    const v128_t tanh_horner3_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared0), gated_tanh_coth6);
-    const v128_t tanh_horner2_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
-    const v128_t tanh_horner1_0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
-    const v128_t tanh_a0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), gated_tanh_coth0);
-    const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
-    const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
-    const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
-    const v128_t tanh_numerator0 =
-        wasm_f64x2_sub(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator0 =
-        wasm_f64x2_add(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f64x2_mul(gate_sum0, tanh_numerator0);
-    const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);
-    wasm_v128_store64_lane(h + i, quotient0, 0);
+    kiln_f64_lstm_cell_ukernel__wasmsimd_x4_finish_vector(i, n - i, c, h);
   }
 }
 

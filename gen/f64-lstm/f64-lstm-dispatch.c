@@ -72,4 +72,4 @@ static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
 
 kiln_family kiln_f64_lstm_cell_family = {
     kiln_f64_lstm_cell_kernels, sizeof(kiln_f64_lstm_cell_kernels) / sizeof(kiln_kernel),
-        {NULL, NULL}};
+        "f64-lstm", 0, {NULL, NULL}};

@@ -97,6 +97,7 @@ static void kiln_f64_lstm_composed(size_t n, size_t d, const double* gates, cons
       flags);
   kiln_f64_mul_pass(n, gate, gated, h, flags);
   kiln_f64_settle_pass(n, c);
+  kiln_f64_settle_pass(n, h);
 }
 
 kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_prev,

@@ -10,6 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vadd_ukernel__aarch64_x8(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;

@@ -89,7 +89,8 @@ static const kiln_kernel kiln_f64_vadd_kernels[] = {
 };
 
 kiln_family kiln_f64_vadd_family = {
-    kiln_f64_vadd_kernels, sizeof(kiln_f64_vadd_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+    kiln_f64_vadd_kernels, sizeof(kiln_f64_vadd_kernels) / sizeof(kiln_kernel), "f64-vadd", 0,
+        {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vadd_ukernel kiln_f64_vadd_first_call;

@@ -10,6 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* x, double s,
     double* y) {
   const float64x2_t s_lanes = vdupq_n_f64(s);

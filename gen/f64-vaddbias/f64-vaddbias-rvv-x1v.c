@@ -10,6 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vaddbias_ukernel__rvv_x1v(size_t n, const double* x, double s,
     double* y) {
   const vfloat64m2_t s_lanes = __riscv_vfmv_v_f_f64m2(s, SIZE_MAX);

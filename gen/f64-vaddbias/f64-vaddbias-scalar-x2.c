@@ -7,6 +7,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_vaddbias_ukernel__scalar_x2(size_t n, const double* x, double s,
     double* y) {

@@ -10,6 +10,8 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f64_vaddbias_ukernel__sse2_x4(size_t n, const double* x, double s,
     double* y) {

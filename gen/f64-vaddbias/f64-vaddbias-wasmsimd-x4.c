@@ -10,6 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vaddbias_ukernel__wasmsimd_x4(size_t n, const double* x, double s,
     double* y) {
   const v128_t s_lanes = wasm_f64x2_splat(s);

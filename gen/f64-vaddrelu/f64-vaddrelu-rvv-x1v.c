@@ -10,6 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__rvv_x1v(size_t n, const double* a, const double* b,
     double* y) {
   const vfloat64m2_t zero = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);

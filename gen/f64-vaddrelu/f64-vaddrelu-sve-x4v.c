@@ -10,6 +10,8 @@
 #if KILN_HAVE_SVE
 #include <arm_sve.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_TARGET("+sve")
 KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sve_x4v(size_t n, const double* a, const double* b,
     double* y) {

@@ -9,7 +9,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX_F64_SELECT_DEFINED
 #define KILN_AVX_F64_SELECT_DEFINED
@@ -45,6 +47,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x8(size_t n, const double* x, double low,
     double high, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d low_lanes = _mm256_set1_pd(low);
   const __m256d high_lanes = _mm256_set1_pd(high);
   const __m256d one = _mm256_set1_pd(1.0);

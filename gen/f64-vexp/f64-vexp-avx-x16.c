@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX_F64_ROUNDED_DEFINED
 #define KILN_AVX_F64_ROUNDED_DEFINED
@@ -55,6 +57,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_vexp_ukernel__avx_x16(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d per_step = _mm256_set1_pd(1.4426950408889634);
   const __m256d magic = _mm256_set1_pd(6755399441056767.0);
   const __m256d highest_shifted = _mm256_set1_pd(6755399441057790.0);

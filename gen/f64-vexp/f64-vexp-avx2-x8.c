@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX2_F64_POW2_DEFINED
 #define KILN_AVX2_F64_POW2_DEFINED
@@ -44,6 +46,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f64_vexp_ukernel__avx2_x8(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d per_step = _mm256_set1_pd(1.4426950408889634);
   const __m256d magic = _mm256_set1_pd(6755399441056767.0);
   const __m256d highest_shifted = _mm256_set1_pd(6755399441057790.0);

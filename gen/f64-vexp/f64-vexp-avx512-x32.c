@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX512_F64_POW2_DEFINED
 #define KILN_AVX512_F64_POW2_DEFINED
@@ -21,6 +23,7 @@ KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x32(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512d per_step = _mm512_set1_pd(1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
   const __m512d highest_shifted = _mm512_set1_pd(6755399441057790.0);

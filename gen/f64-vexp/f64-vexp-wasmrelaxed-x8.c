@@ -10,6 +10,8 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vexp_ukernel__wasmrelaxed_x8(size_t n, const double* x, double* y) {
   const v128_t per_step = wasm_f64x2_splat(1.4426950408889634);
   const v128_t magic = wasm_f64x2_splat(6755399441056767.0);

@@ -9,7 +9,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX_F64_ROUNDED_DEFINED
 #define KILN_AVX_F64_ROUNDED_DEFINED
@@ -46,6 +48,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x16(size_t n, const double* x, double slope,
     double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d slope_lanes = _mm256_set1_pd(slope);
   const __m256d one_half = _mm256_set1_pd(0.5);
   const __m256d zero = _mm256_set1_pd(0.0);

@@ -9,7 +9,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX512_F64_ROUNDED_DEFINED
 #define KILN_AVX512_F64_ROUNDED_DEFINED
@@ -23,6 +25,7 @@ KILN_INLINE __m512d kiln_avx512_f64_rounded(__m512d x) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x32(size_t n, const double* x,
     double slope, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512d slope_lanes = _mm512_set1_pd(slope);
   const __m512d one_half = _mm512_set1_pd(0.5);
   const __m512d zero = _mm512_set1_pd(0.0);

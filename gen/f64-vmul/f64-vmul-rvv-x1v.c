@@ -10,6 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vmul_ukernel__rvv_x1v(size_t n, const double* a, const double* b,
     double* y) {
   const size_t lanes = __riscv_vsetvlmax_e64m2();

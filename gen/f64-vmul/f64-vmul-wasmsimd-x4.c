@@ -10,6 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vmul_ukernel__wasmsimd_x4(size_t n, const double* a, const double* b,
     double* y) {
   size_t i = 0;

@@ -10,6 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vrelu_ukernel__aarch64_x4(size_t n, const double* x, double* y) {
   size_t i = 0;
   // Short vectors, where every jump shows, go straight on.

@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX_F64_LOAD_PARTIAL_DEFINED
 #define KILN_AVX_F64_LOAD_PARTIAL_DEFINED
@@ -35,6 +37,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f64_vrelu_ukernel__avx_x8(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d zero = _mm256_set1_pd(0.0);
 
   size_t i = 0;

@@ -8,11 +8,14 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vscal_ukernel__avx512_x16(size_t n, const double* x, double s,
     double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512d s_lanes = _mm512_set1_pd(s);
 
   size_t i = 0;

@@ -10,6 +10,8 @@
 #if KILN_HAVE_AARCH64
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_AARCH64_F64_ROUNDED_DEFINED
 #define KILN_AARCH64_F64_ROUNDED_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_rounded(float64x2_t x) {

@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX512_F64_POW2_DEFINED
 #define KILN_AVX512_F64_POW2_DEFINED
@@ -21,6 +23,7 @@ KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512d saturated_low = _mm512_set1_pd(-1419.565425786768);
   const __m512d saturated_high = _mm512_set1_pd(84.56395602831333);
   const __m512d per_step = _mm512_set1_pd(-0.7213475204444817);

@@ -10,6 +10,8 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_AARCH64_F64_POW2_DEFINED
 #define KILN_AARCH64_F64_POW2_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {

@@ -10,6 +10,8 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_RVV_F64_AT_LEAST_DEFINED
 #define KILN_RVV_F64_AT_LEAST_DEFINED
 KILN_INLINE vfloat64m2_t kiln_rvv_f64_at_least(vfloat64m2_t x, vfloat64m2_t limit) {

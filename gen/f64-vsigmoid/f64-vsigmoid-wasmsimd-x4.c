@@ -10,6 +10,8 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmsimd_x4(size_t n, const double* x, double* y) {
   const v128_t saturated_low = wasm_f64x2_splat(-1419.565425786768);
   const v128_t saturated_high = wasm_f64x2_splat(84.56395602831333);

@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX_F64_ABS_DEFINED
 #define KILN_AVX_F64_ABS_DEFINED
@@ -60,6 +62,7 @@ KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count,
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x20(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m256d saturated = _mm256_set1_pd(20.101268236238415);
   const __m256d per_step = _mm256_set1_pd(2.8853900817779268);
   const __m256d magic = _mm256_set1_pd(6755399441056766.0);

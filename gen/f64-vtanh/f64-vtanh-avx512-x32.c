@@ -8,7 +8,9 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_NEEDS_DOUBLE_CONSTANTS;
 
 #ifndef KILN_AVX512_F64_ABS_DEFINED
 #define KILN_AVX512_F64_ABS_DEFINED
@@ -37,6 +39,7 @@ KILN_INLINE __m512d kiln_avx512_f64_with_sign(__m512d magnitude, __m512d x) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, double* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512d saturated = _mm512_set1_pd(20.101268236238415);
   const __m512d per_step = _mm512_set1_pd(2.8853900817779268);
   const __m512d magic = _mm512_set1_pd(6755399441056766.0);

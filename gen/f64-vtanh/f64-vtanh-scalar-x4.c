@@ -7,6 +7,8 @@
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_SCALAR_F64_ABS_DEFINED
 #define KILN_SCALAR_F64_ABS_DEFINED
 KILN_TARGET_SCALAR

@@ -10,6 +10,8 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 
+KILN_NEEDS_DOUBLE_CONSTANTS;
+
 #ifndef KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {

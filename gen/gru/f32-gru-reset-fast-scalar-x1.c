@@ -44,8 +44,20 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
+#ifndef KILN_SCALAR_F32_ABS_DEFINED
+#define KILN_SCALAR_F32_ABS_DEFINED
 KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+KILN_INLINE float kiln_scalar_f32_abs(float x) {
+  uint32_t bits;
+  KILN_MEMCPY(&bits, &x, sizeof(x));
+  bits &= ~UINT32_C(0x80000000);
+  KILN_MEMCPY(&x, &bits, sizeof(x));
+  return x;
+}
+#endif
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__scalar_x1_vector(size_t i, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
@@ -53,25 +65,36 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const flo
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
   const float coth0 = 2.0149903f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
+  const float xr0 = xr[i];
+  const float hr0 = hr[i];
+  const float h_prev0 = h_prev[i];
+  const float r_x0 = xr0 + hr0;
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float r_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(r_x0, saturated_low), saturated_high);
+  const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
+  const float r_n0 = r_shifted0 - magic;
+  const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step) + r_clamped0;
+  const float r_sum0 = coth0 + r_t0;
+  const float r_difference0 = coth0 - r_t0;
+  const float r_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+  const float r0 = r_sum0 / r_denominator0;
+  const float reset_state0 = r0 * h_prev0;
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(reset_state0);
+  const float h0 = (magnitude0 < negligible_state) ? zero : reset_state0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float xr0 = xr[i];
-    const float hr0 = hr[i];
-    const float h_prev0 = h_prev[i];
-    const float r_x0 = xr0 + hr0;
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float r_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(r_x0, saturated_low), saturated_high);
-    const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
-    const float r_n0 = r_shifted0 - magic;
-    const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step) + r_clamped0;
-    const float r_sum0 = coth0 + r_t0;
-    const float r_difference0 = coth0 - r_t0;
-    const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
-    const float r0 = r_sum0 / r_denominator0;
-    const float h0 = r0 * h_prev0;
-    h[i] = h0;
+    kiln_f32_gru_reset_fast_ukernel__scalar_x1_vector(i, xr, hr, h_prev, h);
   }
 }

@@ -44,9 +44,21 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
+#ifndef KILN_SCALAR_F32_ABS_DEFINED
+#define KILN_SCALAR_F32_ABS_DEFINED
 KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_INLINE float kiln_scalar_f32_abs(float x) {
+  uint32_t bits;
+  KILN_MEMCPY(&bits, &x, sizeof(x));
+  bits &= ~UINT32_C(0x80000000);
+  KILN_MEMCPY(&x, &bits, sizeof(x));
+  return x;
+}
+#endif
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_gru_reset_ukernel__scalar_x1_vector(size_t i, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const float saturated_low = -177.44568f;
   const float saturated_high = 44.36142f;
   const float per_step = -0.7213475f;
@@ -56,31 +68,42 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* x
   const float coth4 = -0.00034575156f;
   const float coth2 = 0.08333309f;
   const float coth0 = 4.0f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
+  const float xr0 = xr[i];
+  const float hr0 = hr[i];
+  const float h_prev0 = h_prev[i];
+  const float r_x0 = xr0 + hr0;
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float r_stretched0 = r_x0 + r_x0;
+  const float r_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(r_stretched0, saturated_low),
+      saturated_high);
+  const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
+  const float r_n0 = r_shifted0 - magic;
+  const float r_t_high0 = kiln_scalar_f32_rounded(r_n0 * minus_step_high) + r_clamped0;
+  const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step_low) + r_t_high0;
+  const float r_t_squared0 = r_t0 * r_t0;
+  const float r_horner1_0 = kiln_scalar_f32_rounded(coth4 * r_t_squared0) + coth2;
+  const float r_a0 = kiln_scalar_f32_rounded(r_horner1_0 * r_t_squared0) + coth0;
+  const float r_sum0 = r_a0 + r_t0;
+  const float r_difference0 = r_a0 - r_t0;
+  const float r_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+  const float r0 = r_sum0 / r_denominator0;
+  const float reset_state0 = r0 * h_prev0;
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(reset_state0);
+  const float h0 = (magnitude0 < negligible_state) ? zero : reset_state0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__scalar_x1(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float xr0 = xr[i];
-    const float hr0 = hr[i];
-    const float h_prev0 = h_prev[i];
-    const float r_x0 = xr0 + hr0;
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float r_stretched0 = r_x0 + r_x0;
-    const float r_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(r_stretched0, saturated_low),
-        saturated_high);
-    const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
-    const float r_n0 = r_shifted0 - magic;
-    const float r_t_high0 = kiln_scalar_f32_rounded(r_n0 * minus_step_high) + r_clamped0;
-    const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step_low) + r_t_high0;
-    const float r_t_squared0 = r_t0 * r_t0;
-    const float r_horner1_0 = kiln_scalar_f32_rounded(coth4 * r_t_squared0) + coth2;
-    const float r_a0 = kiln_scalar_f32_rounded(r_horner1_0 * r_t_squared0) + coth0;
-    const float r_sum0 = r_a0 + r_t0;
-    const float r_difference0 = r_a0 - r_t0;
-    const float r_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
-    const float r0 = r_sum0 / r_denominator0;
-    const float h0 = r0 * h_prev0;
-    h[i] = h0;
+    kiln_f32_gru_reset_ukernel__scalar_x1_vector(i, xr, hr, h_prev, h);
   }
 }

@@ -10,6 +10,17 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -28,14 +39,11 @@ KILN_INLINE __m128 kiln_sse2_f32_pow2(__m128 shifted) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#ifndef KILN_SSE2_F32_ABS_DEFINED
+#define KILN_SSE2_F32_ABS_DEFINED
 KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
+  return _mm_andnot_ps(_mm_set1_ps(-0.0f), x);
 }
 #endif
 
@@ -50,9 +58,10 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("sse2")
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_vector(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -62,118 +71,58 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr,
   const __m128 coth4 = _mm_set1_ps(-0.00034575156f);
   const __m128 coth2 = _mm_set1_ps(0.08333309f);
   const __m128 coth0 = _mm_set1_ps(4.0f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
+  const __m128 xr0 = count != 0 ? kiln_sse2_f32_load_partial(xr, i, count) : _mm_loadu_ps(xr + i);
+  const __m128 hr0 = count != 0 ? kiln_sse2_f32_load_partial(hr, i, count) : _mm_loadu_ps(hr + i);
+  const __m128 h_prev0 = count !=
+      0 ? kiln_sse2_f32_load_partial(h_prev, i, count) : _mm_loadu_ps(h_prev + i);
+  const __m128 r_x0 = _mm_add_ps(xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
+  const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
+  const __m128 r_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
+  const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
+  const __m128 r_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
+  const __m128 r_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
+  const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
+  const __m128 r_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
+  const __m128 r_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
+  const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
+  const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
+  const __m128 r_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0), r_difference0)),
+      r_sum0);
+  const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
+  const __m128 reset_state0 = _mm_mul_ps(r0, h_prev0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m128 magnitude0 = kiln_sse2_f32_abs(reset_state0);
+  const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), reset_state0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+  _mm_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_x1 = _mm_add_ps(xr1, hr1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_stretched1 = _mm_add_ps(r_x1, r_x1);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched1));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped1, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_n1 = _mm_sub_ps(r_shifted1, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t_high1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_high)), r_clamped1);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_low)), r_t_high1);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_t_squared1 = _mm_mul_ps(r_t1, r_t1);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared1)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_1, r_t_squared1)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_sum1 = _mm_add_ps(r_a1, r_t1);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_difference1 = _mm_sub_ps(r_a1, r_t1);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted1),
-        r_difference1)), r_sum1);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 r1 = _mm_div_ps(r_sum1, r_denominator1);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    const __m128 h1 = _mm_mul_ps(r1, h_prev1);
-    _mm_storeu_ps(h + i, h0);
-    _mm_storeu_ps(h + i + 4, h1);
+    kiln_f32_gru_reset_ukernel__sse2_x8_vector(i, 0, xr, hr, h_prev, h);
+    kiln_f32_gru_reset_ukernel__sse2_x8_vector(i + 4, 0, xr, hr, h_prev, h);
   }
   for (; n - i >= 4; i += 4) {
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    _mm_storeu_ps(h + i, h0);
+    kiln_f32_gru_reset_ukernel__sse2_x8_vector(i, 0, xr, hr, h_prev, h);
   }
   if (i != n) {
-    const __m128 xr0 = kiln_sse2_f32_load_partial(xr, i, n - i);
-    const __m128 hr0 = kiln_sse2_f32_load_partial(hr, i, n - i);
-    const __m128 h_prev0 = kiln_sse2_f32_load_partial(h_prev, i, n - i);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
+    kiln_f32_gru_reset_ukernel__sse2_x8_vector(i, n - i, xr, hr, h_prev, h);
   }
 }
 

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -35,9 +35,11 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_update_ukernel__avx512_x32_vector(size_t i, size_t count,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
   const __m512 saturated_high = _mm512_set1_ps(44.36142f);
   const __m512 per_step = _mm512_set1_ps(-0.7213475f);
@@ -57,185 +59,79 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
+  const __m512 xz0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), xz + i) : _mm512_loadu_ps(xz + i);
+  const __m512 xn0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), xn + i) : _mm512_loadu_ps(xn + i);
+  const __m512 hz0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), hz + i) : _mm512_loadu_ps(hz + i);
+  const __m512 hn0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), hn + i) : _mm512_loadu_ps(hn + i);
+  const __m512 h_prev0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      h_prev + i) : _mm512_loadu_ps(h_prev + i);
+  const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
+  const __m512 z_clamped0 =
+      _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
+  const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+  const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+  const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
+  const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
+  const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
+  const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
+  const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
+  const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
+  const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
+  const __m512 z_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+  const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
+  const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
+  const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
+  const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
+  const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
+  const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
+  const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
+  const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
+  const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
+  const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
+  const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
+  const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
+  const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
+  const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 h0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+  } else {
+  _mm512_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_stretched1 = _mm512_add_ps(z_x1, z_x1);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
-    const __m512 z_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched1));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t_high1 = _mm512_fmadd_ps(z_n1, minus_step_high, z_clamped1);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step_low, z_t_high1);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_t_squared1 = _mm512_mul_ps(z_t1, z_t1);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_horner1_1 = _mm512_fmadd_ps(coth4, z_t_squared1, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, coth0);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_sum1 = _mm512_add_ps(z_a1, z_t1);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_difference1 = _mm512_sub_ps(z_a1, z_t1);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
-    const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
-    const __m512 candidate_input1 = _mm512_add_ps(xn1, hn1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input1));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_shifted1 = _mm512_fmadd_ps(n_clamped1, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_n1 = _mm512_sub_ps(n_shifted1, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_t1 = _mm512_fmadd_ps(n_n1, minus_step, n_clamped1);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted1), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_t_squared1 = _mm512_mul_ps(n_t1, n_t1);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_horner1_1 = _mm512_fmadd_ps(tanh_coth4, n_t_squared1, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_a1 = _mm512_fmadd_ps(n_horner1_1, n_t_squared1, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_sum1 = _mm512_add_ps(n_a1, n_t1);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_numerator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_t1);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_denominator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_a1);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 n_magnitude1 = _mm512_div_ps(n_numerator1, n_denominator1);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 candidate1 = kiln_avx512_f32_with_sign(n_magnitude1, candidate_input1);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
+    kiln_f32_gru_update_ukernel__avx512_x32_vector(i, 0, xz, xn, hz, hn, h_prev, h);
+    kiln_f32_gru_update_ukernel__avx512_x32_vector(i + 16, 0, xz, xn, hz, hn, h_prev, h);
   }
   for (; n - i >= 16; i += 16) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_storeu_ps(h + i, h0);
+    kiln_f32_gru_update_ukernel__avx512_x32_vector(i, 0, xz, xn, hz, hn, h_prev, h);
   }
   if (i != n) {
-    const __m512 xz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xz + i);
-    const __m512 xn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xn + i);
-    const __m512 hz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hz + i);
-    const __m512 hn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hn + i);
-    const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    kiln_f32_gru_update_ukernel__avx512_x32_vector(i, n - i, xz, xn, hz, hn, h_prev, h);
   }
 }
 

@@ -72,7 +72,7 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
 };
 
 kiln_family kiln_f32_gru_cell_family = {
-    kiln_f32_gru_cell_kernels, sizeof(kiln_f32_gru_cell_kernels) / sizeof(kiln_kernel),
+    kiln_f32_gru_cell_kernels, sizeof(kiln_f32_gru_cell_kernels) / sizeof(kiln_kernel), "gru", 0,
         {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
@@ -145,7 +145,7 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_cell_fast_family = {
     kiln_f32_gru_cell_fast_kernels, sizeof(kiln_f32_gru_cell_fast_kernels) / sizeof(kiln_kernel),
-        {NULL, NULL}};
+        "gru", 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
 #if KILN_HAVE_RVV
@@ -216,7 +216,7 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
 };
 
 kiln_family kiln_f32_gru_reset_family = {
-    kiln_f32_gru_reset_kernels, sizeof(kiln_f32_gru_reset_kernels) / sizeof(kiln_kernel),
+    kiln_f32_gru_reset_kernels, sizeof(kiln_f32_gru_reset_kernels) / sizeof(kiln_kernel), "gru", 0,
         {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
@@ -289,7 +289,7 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_reset_fast_family = {
     kiln_f32_gru_reset_fast_kernels, sizeof(kiln_f32_gru_reset_fast_kernels) / sizeof(kiln_kernel),
-        {NULL, NULL}};
+        "gru", 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_update_kernels[] = {
 #if KILN_HAVE_RVV
@@ -360,8 +360,8 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
 };
 
 kiln_family kiln_f32_gru_update_family = {
-    kiln_f32_gru_update_kernels, sizeof(kiln_f32_gru_update_kernels) / sizeof(kiln_kernel),
-        {NULL, NULL}};
+    kiln_f32_gru_update_kernels, sizeof(kiln_f32_gru_update_kernels) / sizeof(kiln_kernel), "gru",
+        0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
 #if KILN_HAVE_RVV
@@ -434,4 +434,4 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_update_fast_family = {
     kiln_f32_gru_update_fast_kernels,
-        sizeof(kiln_f32_gru_update_fast_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+        sizeof(kiln_f32_gru_update_fast_kernels) / sizeof(kiln_kernel), "gru", 0, {NULL, NULL}};

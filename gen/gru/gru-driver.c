@@ -148,6 +148,7 @@ kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_ga
     const size_t n = d - at < KILN_F32_CHUNK ? d - at : KILN_F32_CHUNK;
     kiln_f32_gru_gate(n, x_gates + r + at, h_gates + r + at, gate, options);
     kiln_f32_mul_pass(n, gate, h_prev + at, reset_h + at, options->flags);
+    kiln_f32_settle_pass(n, reset_h + at);
   }
   return KILN_OK;
 }

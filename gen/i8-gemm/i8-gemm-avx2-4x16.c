@@ -8,7 +8,10 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2_4x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -460,6 +463,7 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
 
 KILN_TARGET("avx2,fma")
 void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t m = block->m;
   size_t row = 0;
   if (block->ldb != 0) {

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
 #define KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
@@ -20,6 +20,9 @@ KILN_INLINE __m512i kiln_avx512_i8_load_b_rows(const int8_t* from, size_t stride
   return _mm512_cvtepi8_epi16(_mm256_inserti128_si256(front, _mm_unpackhi_epi8(first, second), 1));
 }
 #endif
+
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512_8x32;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -436,6 +439,7 @@ static void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, size_t
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 void kiln_i8_gemm_ukernel__avx512_8x32(const kiln_i8_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t m = block->m;
   size_t row = 0;
   if (block->ldb != 0) {

@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512VNNI
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
 #define KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
@@ -24,6 +24,9 @@ KILN_INLINE __m512i kiln_avx512vnni_i8_load_b_rows(const int8_t* from, size_t st
   return _mm512_shuffle_epi8(rows, _mm512_broadcast_i32x4(order));
 }
 #endif
+
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni_8x32;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(void);
 
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -430,6 +433,7 @@ static void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, si
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma")
 void kiln_i8_gemm_ukernel__avx512vnni_8x32(const kiln_i8_gemm_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const size_t m = block->m;
   size_t row = 0;
   if (block->ldb != 0) {

@@ -4,28 +4,28 @@
 #include "../isas.h"
 #include "../../src/i8-gemm/kernel.h"
 
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__scalar_2x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse2_4x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_4x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41_4x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2_4x16;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512_8x32;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni_8x32;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__neon_4x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__dotprod_4x16;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_4x16_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm_8x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_4x8;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void);
-kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_4x16;
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__scalar_2x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse2_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_4x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2_4x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512_8x32;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni_8x32;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__neon_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__dotprod_4x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm_8x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_4x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
 
 static const kiln_kernel kiln_i8_gemm_kernels[] = {
 #if KILN_HAVE_RVV
@@ -107,4 +107,5 @@ static const kiln_kernel kiln_i8_gemm_kernels[] = {
 };
 
 kiln_family kiln_i8_gemm_family = {
-    kiln_i8_gemm_kernels, sizeof(kiln_i8_gemm_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+    kiln_i8_gemm_kernels, sizeof(kiln_i8_gemm_kernels) / sizeof(kiln_kernel), "i8-gemm", 0,
+        {NULL, NULL}};

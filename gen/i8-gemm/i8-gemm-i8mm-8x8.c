@@ -10,6 +10,9 @@
 #if KILN_HAVE_I8MM
 #include <arm_neon.h>
 
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm_8x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET_I8MM

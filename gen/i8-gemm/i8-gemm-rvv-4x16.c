@@ -10,6 +10,9 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_4x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {

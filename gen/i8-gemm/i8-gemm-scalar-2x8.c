@@ -7,6 +7,9 @@
 #include "../../src/i8-gemm/kernel.h"
 #include "../isas.h"
 
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__scalar_2x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET_SCALAR

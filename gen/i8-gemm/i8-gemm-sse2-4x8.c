@@ -39,6 +39,9 @@ KILN_INLINE __m128i kiln_sse2_i8_load_b_rows(const int8_t* from, size_t stride) 
 }
 #endif
 
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse2_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_4x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 KILN_TARGET("sse2")

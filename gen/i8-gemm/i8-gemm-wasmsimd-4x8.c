@@ -10,6 +10,9 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_4x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void);
+
 // In each tile, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t row) {

@@ -10,7 +10,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -37,9 +37,11 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
@@ -58,168 +60,79 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_p
   const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_centred1 = _mm512_add_ps(i_gate_t1, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_sum1 = _mm512_fmadd_ps(i_gate_centred1, i_gate_centred1, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_difference1 = _mm512_fmadd_ps(i_gate_t1, minus_four_vertex, i_gate_sum1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_clamped1 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg1));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_shifted1 = _mm512_fmadd_ps(i_tanh_clamped1, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_centred1 = _mm512_add_ps(i_tanh_t1, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_sum1 =
-        _mm512_fmadd_ps(i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_difference1 =
-        _mm512_fmadd_ps(i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_power1 = kiln_avx512_f32_pow2(i_tanh_shifted1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_numerator1 =
-        _mm512_fmsub_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    // One division serves both the sigmoid and the tanh.
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(i_quotient1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), i_quotient0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), i_quotient1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, zo0);
-    _mm512_storeu_ps(h + i + 16, zo1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), i_quotient0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), i_quotient0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+  const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+  const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const __m512 i_tanh_clamped0 =
+      _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
+  const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
+  const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
+  const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+  const __m512 i_tanh_sum0 =
+      _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+  const __m512 i_tanh_difference0 =
+      _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+  const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
+  const __m512 i_tanh_numerator0 = _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m512 magnitude0 = kiln_avx512_f32_abs(i_quotient0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      i_quotient0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi_vector(i + 16, 0, zi, zf, zg, zo, c,
+        h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -242,188 +155,87 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(s
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_gate_stretched1 = _mm512_add_ps(zi1, zi1);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t_high1 = _mm512_fmadd_ps(i_gate_n1, minus_step_high, i_gate_clamped1);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step_low, i_gate_t_high1);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_t_squared1 = _mm512_mul_ps(i_gate_t1, i_gate_t1);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_horner1_1 = _mm512_fmadd_ps(coth4, i_gate_t_squared1, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_a1 = _mm512_fmadd_ps(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg1));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_shifted1 =
-        _mm512_fmadd_ps(i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted1), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_t_squared1 = _mm512_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared1, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_a1 = _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_t_squared1, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_sum1 = _mm512_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_numerator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_tanh_denominator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), ig1);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 h1 = _mm512_fmadd_ps(po1, ig1, zo1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi0, zi0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 po0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), po + i) : _mm512_loadu_ps(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m512 i_gate_stretched0 = _mm512_add_ps(zi0, zi0);
+  const __m512 i_gate_clamped0 =
+      _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
+  const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
+  const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
+  const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
+  const __m512 i_tanh_shifted0 =
+      _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
+  const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
+  const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
+  const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
+  const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
+  const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
+  const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
+  const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      ig0);
+  const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_vector(i + 16, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
@@ -443,215 +255,92 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_
   const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zf1 = _mm512_loadu_ps(zf + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_centred1 = _mm512_add_ps(i_gate_t1, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_sum1 = _mm512_fmadd_ps(i_gate_centred1, i_gate_centred1, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_difference1 = _mm512_fmadd_ps(i_gate_t1, minus_four_vertex, i_gate_sum1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_clamped1 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg1));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_shifted1 = _mm512_fmadd_ps(i_tanh_clamped1, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_centred1 = _mm512_add_ps(i_tanh_t1, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_sum1 =
-        _mm512_fmadd_ps(i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_difference1 =
-        _mm512_fmadd_ps(i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_power1 = kiln_avx512_f32_pow2(i_tanh_shifted1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_numerator1 =
-        _mm512_fmsub_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf1));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
-    const __m512 f_centred1 = _mm512_add_ps(f_t1, vertex);
-    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
-    const __m512 f_sum1 = _mm512_fmadd_ps(f_centred1, f_centred1, remainder);
-    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
-    const __m512 f_difference1 = _mm512_fmadd_ps(f_t1, minus_four_vertex, f_sum1);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
-    const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, i_quotient1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, zo0);
-    _mm512_storeu_ps(h + i + 16, zo1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
-    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
-    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zf + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
-    const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
-    const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
-    const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m512 i_tanh_sum0 =
-        _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const __m512 i_tanh_difference0 =
-        _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
-    const __m512 i_tanh_numerator0 =
-        _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
-    const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
-    const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zf + i) : _mm512_loadu_ps(zf + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 c_prev0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      c_prev + i) : _mm512_loadu_ps(c_prev + i);
+  const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m512 i_gate_centred0 = _mm512_add_ps(i_gate_t0, vertex);
+  const __m512 i_gate_sum0 = _mm512_fmadd_ps(i_gate_centred0, i_gate_centred0, remainder);
+  const __m512 i_gate_difference0 = _mm512_fmadd_ps(i_gate_t0, minus_four_vertex, i_gate_sum0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_clamped0 =
+      _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, zg0));
+  const __m512 i_tanh_shifted0 = _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, magic);
+  const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, magic);
+  const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const __m512 i_tanh_centred0 = _mm512_add_ps(i_tanh_t0, gated_tanh_vertex);
+  const __m512 i_tanh_sum0 =
+      _mm512_fmadd_ps(i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+  const __m512 i_tanh_difference0 =
+      _mm512_fmadd_ps(i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+  const __m512 i_tanh_power0 = kiln_avx512_f32_pow2(i_tanh_shifted0);
+  const __m512 i_tanh_numerator0 = _mm512_fmsub_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
+  const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
+  const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
+  const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
+  const __m512 f_centred0 = _mm512_add_ps(f_t0, vertex);
+  const __m512 f_sum0 = _mm512_fmadd_ps(f_centred0, f_centred0, remainder);
+  const __m512 f_difference0 = _mm512_fmadd_ps(f_t0, minus_four_vertex, f_sum0);
+  const __m512 f_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, i_quotient0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi_vector(i + 16, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x32_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
   const __m512 saturated_high = _mm512_set1_ps(44.36142f);
   const __m512 per_step = _mm512_set1_ps(-0.7213475f);
@@ -671,274 +360,112 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, 
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zf1 = _mm512_loadu_ps(zf + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 pi0 = _mm512_loadu_ps(pi + i);
-    const __m512 pi1 = _mm512_loadu_ps(pi + i + 16);
-    const __m512 pf0 = _mm512_loadu_ps(pf + i);
-    const __m512 pf1 = _mm512_loadu_ps(pf + i + 16);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zi_2_1 = _mm512_fmadd_ps(pi1, c_prev1, zi1);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 zf_2_1 = _mm512_fmadd_ps(pf1, c_prev1, zf1);
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
-    const __m512 i_gate_stretched1 = _mm512_add_ps(zi_2_1, zi_2_1);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t_high1 = _mm512_fmadd_ps(i_gate_n1, minus_step_high, i_gate_clamped1);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step_low, i_gate_t_high1);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_t_squared1 = _mm512_mul_ps(i_gate_t1, i_gate_t1);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_horner1_1 = _mm512_fmadd_ps(coth4, i_gate_t_squared1, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_a1 = _mm512_fmadd_ps(i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(i_gate_a1, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg1));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_shifted1 =
-        _mm512_fmadd_ps(i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_n1 = _mm512_sub_ps(i_tanh_shifted1, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_t1 = _mm512_fmadd_ps(i_tanh_n1, minus_step, i_tanh_clamped1);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted1), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_t_squared1 = _mm512_mul_ps(i_tanh_t1, i_tanh_t1);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared1, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_a1 = _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_t_squared1, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_sum1 = _mm512_add_ps(i_tanh_a1, i_tanh_t1);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_numerator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_tanh_denominator1 = _mm512_fmadd_ps(i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
-    const __m512 f_stretched1 = _mm512_add_ps(zf_2_1, zf_2_1);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
-    const __m512 f_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched1));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
-    const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
-    const __m512 f_t_high1 = _mm512_fmadd_ps(f_n1, minus_step_high, f_clamped1);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step_low, f_t_high0);
-    const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step_low, f_t_high1);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_t_squared1 = _mm512_mul_ps(f_t1, f_t1);
-    const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
-    const __m512 f_horner1_1 = _mm512_fmadd_ps(coth4, f_t_squared1, coth2);
-    const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m512 f_a1 = _mm512_fmadd_ps(f_horner1_1, f_t_squared1, coth0);
-    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_sum1 = _mm512_add_ps(f_a1, f_t1);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
-    const __m512 f_difference1 = _mm512_sub_ps(f_a1, f_t1);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 h1 = _mm512_fmadd_ps(po1, state1, zo1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 pi0 = _mm512_loadu_ps(pi + i);
-    const __m512 pf0 = _mm512_loadu_ps(pf + i);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step_low, f_t_high0);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
-    const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zf + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 pi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), pi + i);
-    const __m512 pf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), pf + i);
-    const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_gate_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
-    const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
-    const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
-    const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
-    const __m512 i_tanh_shifted0 =
-        _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
-    const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
-    const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
-    const __m512 f_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step_low, f_t_high0);
-    const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
-    const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
-    const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
-    const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zf + i) : _mm512_loadu_ps(zf + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 c_prev0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      c_prev + i) : _mm512_loadu_ps(c_prev + i);
+  const __m512 pi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), pi + i) : _mm512_loadu_ps(pi + i);
+  const __m512 pf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), pf + i) : _mm512_loadu_ps(pf + i);
+  const __m512 po0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), po + i) : _mm512_loadu_ps(po + i);
+  const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
+  const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
+  const __m512 i_gate_stretched0 = _mm512_add_ps(zi_2_0, zi_2_0);
+  const __m512 i_gate_clamped0 =
+      _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, i_gate_stretched0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t_high0 = _mm512_fmadd_ps(i_gate_n0, minus_step_high, i_gate_clamped0);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step_low, i_gate_t_high0);
+  const __m512 i_gate_t_squared0 = _mm512_mul_ps(i_gate_t0, i_gate_t0);
+  const __m512 i_gate_horner1_0 = _mm512_fmadd_ps(coth4, i_gate_t_squared0, coth2);
+  const __m512 i_gate_a0 = _mm512_fmadd_ps(i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(i_gate_a0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(i_gate_a0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(zg0));
+  const __m512 i_tanh_shifted0 =
+      _mm512_fmadd_ps(i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const __m512 i_tanh_n0 = _mm512_sub_ps(i_tanh_shifted0, gated_tanh_magic);
+  const __m512 i_tanh_t0 = _mm512_fmadd_ps(i_tanh_n0, minus_step, i_tanh_clamped0);
+  const __m512 i_tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(i_tanh_shifted0), one_half);
+  const __m512 i_tanh_t_squared0 = _mm512_mul_ps(i_tanh_t0, i_tanh_t0);
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
+  const __m512 i_tanh_a0 = _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_t_squared0, one);
+  const __m512 i_tanh_sum0 = _mm512_add_ps(i_tanh_a0, i_tanh_t0);
+  const __m512 i_tanh_numerator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
+  const __m512 i_tanh_denominator0 = _mm512_fmadd_ps(i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  const __m512 f_stretched0 = _mm512_add_ps(zf_2_0, zf_2_0);
+  const __m512 f_clamped0 =
+      _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, f_stretched0));
+  const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
+  const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
+  const __m512 f_t_high0 = _mm512_fmadd_ps(f_n0, minus_step_high, f_clamped0);
+  const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step_low, f_t_high0);
+  const __m512 f_t_squared0 = _mm512_mul_ps(f_t0, f_t0);
+  const __m512 f_horner1_0 = _mm512_fmadd_ps(coth4, f_t_squared0, coth2);
+  const __m512 f_a0 = _mm512_fmadd_ps(f_horner1_0, f_t_squared0, coth0);
+  const __m512 f_sum0 = _mm512_add_ps(f_a0, f_t0);
+  const __m512 f_difference0 = _mm512_sub_ps(f_a0, f_t0);
+  const __m512 f_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n, float* c,
-    float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_whole_vector(i + 16, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__avx512_x32_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x32_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -954,121 +481,60 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n,
   const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
   const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
   const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
+  const __m512 c0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c + i) : _mm512_loadu_ps(c + i);
+  const __m512 h0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), h + i) : _mm512_loadu_ps(h + i);
+  const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
+  const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+  const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+  const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+  const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
+  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
+  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
+  const __m512 gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const __m512 tanh_clamped0 =
+      _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
+  const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
+  const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
+  const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
+  const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+  const __m512 tanh_difference0 = _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
+  const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
+  const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
+  const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
+  const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
+  const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
+  const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(quotient0);
+  const __m512 h_2_0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      quotient0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h_2_0);
+  } else {
+  _mm512_storeu_ps(h + i, h_2_0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__avx512_x32_finish(size_t n, float* c,
+    float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
-    const __m512 c0 = _mm512_loadu_ps(c + i);
-    const __m512 c1 = _mm512_loadu_ps(c + i + 16);
-    const __m512 h0 = _mm512_loadu_ps(h + i);
-    const __m512 h1 = _mm512_loadu_ps(h + i + 16);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h1));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_shifted1 = _mm512_fmadd_ps(gate_clamped1, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_n1 = _mm512_sub_ps(gate_shifted1, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_t1 = _mm512_fmadd_ps(gate_n1, minus_step, gate_clamped1);
-    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
-    const __m512 gate_centred1 = _mm512_add_ps(gate_t1, vertex);
-    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
-    const __m512 gate_sum1 = _mm512_fmadd_ps(gate_centred1, gate_centred1, remainder);
-    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
-    const __m512 gate_difference1 = _mm512_fmadd_ps(gate_t1, minus_four_vertex, gate_sum1);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
-    const __m512 tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
-    const __m512 tanh_clamped1 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c1));
-    const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 tanh_shifted1 = _mm512_fmadd_ps(tanh_clamped1, gated_tanh_per_step, magic);
-    const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
-    const __m512 tanh_n1 = _mm512_sub_ps(tanh_shifted1, magic);
-    const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m512 tanh_t1 = _mm512_fmadd_ps(tanh_n1, gated_tanh_minus_step, tanh_clamped1);
-    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
-    const __m512 tanh_centred1 = _mm512_add_ps(tanh_t1, gated_tanh_vertex);
-    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
-    const __m512 tanh_sum1 = _mm512_fmadd_ps(tanh_centred1, tanh_centred1, gated_tanh_remainder);
-    const __m512 tanh_difference0 =
-        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-    const __m512 tanh_difference1 =
-        _mm512_fmadd_ps(tanh_t1, gated_tanh_minus_four_vertex, tanh_sum1);
-    const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
-    const __m512 tanh_power1 = kiln_avx512_f32_pow2(tanh_shifted1);
-    const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 tanh_numerator1 = _mm512_fmsub_ps(tanh_power1, tanh_sum1, tanh_difference1);
-    const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 tanh_denominator1 = _mm512_fmadd_ps(tanh_power1, tanh_sum1, tanh_difference1);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
-    const __m512 numerator1 = _mm512_mul_ps(gate_sum1, tanh_numerator1);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 denominator1 = _mm512_mul_ps(gate_denominator1, tanh_denominator1);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 quotient1 = _mm512_div_ps(numerator1, denominator1);
-    _mm512_storeu_ps(h + i, quotient0);
-    _mm512_storeu_ps(h + i + 16, quotient1);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_finish_vector(i, 0, c, h);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_finish_vector(i + 16, 0, c, h);
   }
   for (; n - i >= 16; i += 16) {
-    const __m512 c0 = _mm512_loadu_ps(c + i);
-    const __m512 h0 = _mm512_loadu_ps(h + i);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
-    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
-    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
-    const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
-    const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
-    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
-    const __m512 tanh_difference0 =
-        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-    const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
-    const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    _mm512_storeu_ps(h + i, quotient0);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const __m512 c0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c + i);
-    const __m512 h0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h + i);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
-    const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
-    const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 tanh_clamped0 =
-        _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, c0));
-    const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
-    const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
-    const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
-    const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
-    const __m512 tanh_difference0 =
-        _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-    const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
-    const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), quotient0);
+    kiln_f32_lstm_cell_ukernel__avx512_x32_finish_vector(i, n - i, c, h);
   }
 }
 

@@ -9,7 +9,22 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
+
+#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
+  from += at;
+  if (count >= 4) {
+    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
+    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
+  }
+  const __m256 first = _mm256_set1_ps(from[0]);
+  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
+  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
+}
+#endif
 
 #ifndef KILN_AVX2_F32_POW2_DEFINED
 #define KILN_AVX2_F32_POW2_DEFINED
@@ -36,21 +51,6 @@ KILN_INLINE __m256 kiln_avx_f32_with_sign(__m256 magnitude, __m256 x) {
 }
 #endif
 
-#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
-  from += at;
-  if (count >= 4) {
-    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
-    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
-  }
-  const __m256 first = _mm256_set1_ps(from[0]);
-  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
-  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
-}
-#endif
-
 #ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
 #define KILN_AVX_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("avx")
@@ -68,9 +68,11 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
@@ -86,85 +88,67 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256 zi0 = _mm256_loadu_ps(zi + i);
-    const __m256 zg0 = _mm256_loadu_ps(zg + i);
-    const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    // One division serves both the sigmoid and the tanh.
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
-    const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
-    const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, zo0);
+  const __m256 zi0 = count != 0 ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
+  const __m256 zg0 = count != 0 ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
+  const __m256 zo0 = count != 0 ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+  const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+  const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+  const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+  const __m256 i_gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const __m256 i_tanh_x_squared0 =
+      _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m256 i_tanh_numerator0 =
+      _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m256 i_tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m256 i_tanh_denominator0 =
+      _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  // One division serves both the sigmoid and the tanh.
+  const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+  const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
+  const __m256 c0 = _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+  if (count != 0) {
+  kiln_avx_f32_store_partial(c, i, count, c0);
+  kiln_avx_f32_store_partial(h, i, count, zo0);
+  } else {
+  _mm256_storeu_ps(c + i, c0);
+  _mm256_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx2,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -182,83 +166,65 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256 zi0 = _mm256_loadu_ps(zi + i);
-    const __m256 zg0 = _mm256_loadu_ps(zg + i);
-    const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    const __m256 po0 = _mm256_loadu_ps(po + i);
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 h0 = _mm256_fmadd_ps(po0, ig0, zo0);
-    _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
-    const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
-    const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
-    const __m256 h0 = _mm256_fmadd_ps(po0, ig0, zo0);
-    kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, h0);
+  const __m256 zi0 = count != 0 ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
+  const __m256 zg0 = count != 0 ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
+  const __m256 zo0 = count != 0 ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
+  const __m256 po0 = count != 0 ? kiln_avx_f32_load_partial(po, i, count) : _mm256_loadu_ps(po + i);
+  const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+  const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+  const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+  const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+  const __m256 i_gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+  const __m256 i_tanh_x_squared0 =
+      _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m256 i_tanh_numerator0 =
+      _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m256 i_tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m256 i_tanh_denominator0 =
+      _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+  const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+  const __m256 magnitude0 = kiln_avx_f32_abs(ig0);
+  const __m256 c0 = _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), ig0);
+  const __m256 h0 = _mm256_fmadd_ps(po0, ig0, zo0);
+  if (count != 0) {
+  kiln_avx_f32_store_partial(c, i, count, c0);
+  kiln_avx_f32_store_partial(h, i, count, h0);
+  } else {
+  _mm256_storeu_ps(c + i, c0);
+  _mm256_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi,
+        pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx2,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
@@ -275,105 +241,78 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(siz
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256 zi0 = _mm256_loadu_ps(zi + i);
-    const __m256 zf0 = _mm256_loadu_ps(zf + i);
-    const __m256 zg0 = _mm256_loadu_ps(zg + i);
-    const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
-    const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
-    const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
-    const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
-    const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
-    const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
-    const __m256 zf0 = kiln_avx_f32_load_partial(zf, i, n - i);
-    const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
-    const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 c_prev0 = kiln_avx_f32_load_partial(c_prev, i, n - i);
-    const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
-    const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
-    const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
-    const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
-    const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
-    const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, zo0);
+  const __m256 zi0 = count != 0 ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
+  const __m256 zf0 = count != 0 ? kiln_avx_f32_load_partial(zf, i, count) : _mm256_loadu_ps(zf + i);
+  const __m256 zg0 = count != 0 ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
+  const __m256 zo0 = count != 0 ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
+  const __m256 c_prev0 = count !=
+      0 ? kiln_avx_f32_load_partial(c_prev, i, count) : _mm256_loadu_ps(c_prev + i);
+  const __m256 i_gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi0));
+  const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+  const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+  const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+  const __m256 i_gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+  const __m256 i_tanh_x_squared0 =
+      _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m256 i_tanh_numerator0 =
+      _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m256 i_tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m256 i_tanh_denominator0 =
+      _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+  const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+  const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf0));
+  const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
+  const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
+  const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
+  const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
+  const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
+  const __m256 f_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+  const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
+  const __m256 magnitude0 = kiln_avx_f32_abs(state0);
+  const __m256 c0 =
+      _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+  if (count != 0) {
+  kiln_avx_f32_store_partial(c, i, count, c0);
+  kiln_avx_f32_store_partial(h, i, count, zo0);
+  } else {
+  _mm256_storeu_ps(c + i, c0);
+  _mm256_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx2,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
@@ -388,118 +327,85 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m256 zi0 = _mm256_loadu_ps(zi + i);
-    const __m256 zf0 = _mm256_loadu_ps(zf + i);
-    const __m256 zg0 = _mm256_loadu_ps(zg + i);
-    const __m256 zo0 = _mm256_loadu_ps(zo + i);
-    const __m256 c_prev0 = _mm256_loadu_ps(c_prev + i);
-    const __m256 pi0 = _mm256_loadu_ps(pi + i);
-    const __m256 pf0 = _mm256_loadu_ps(pf + i);
-    const __m256 po0 = _mm256_loadu_ps(po + i);
-    const __m256 zi_2_0 = _mm256_fmadd_ps(pi0, c_prev0, zi0);
-    const __m256 zf_2_0 = _mm256_fmadd_ps(pf0, c_prev0, zf0);
-    const __m256 i_gate_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
-    const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
-    const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
-    const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
-    const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
-    const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 h0 = _mm256_fmadd_ps(po0, state0, zo0);
-    _mm256_storeu_ps(c + i, c0);
-    _mm256_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m256 zi0 = kiln_avx_f32_load_partial(zi, i, n - i);
-    const __m256 zf0 = kiln_avx_f32_load_partial(zf, i, n - i);
-    const __m256 zg0 = kiln_avx_f32_load_partial(zg, i, n - i);
-    const __m256 zo0 = kiln_avx_f32_load_partial(zo, i, n - i);
-    const __m256 c_prev0 = kiln_avx_f32_load_partial(c_prev, i, n - i);
-    const __m256 pi0 = kiln_avx_f32_load_partial(pi, i, n - i);
-    const __m256 pf0 = kiln_avx_f32_load_partial(pf, i, n - i);
-    const __m256 po0 = kiln_avx_f32_load_partial(po, i, n - i);
-    const __m256 zi_2_0 = _mm256_fmadd_ps(pi0, c_prev0, zi0);
-    const __m256 zf_2_0 = _mm256_fmadd_ps(pf0, c_prev0, zf0);
-    const __m256 i_gate_clamped0 =
-        _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
-    const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
-    const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
-    const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
-    const __m256 i_gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
-    const __m256 i_tanh_x_squared0 =
-        _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m256 i_tanh_numerator0 =
-        _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 i_tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m256 i_tanh_denominator0 =
-        _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
-    const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
-    const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
-    const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
-    const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
-    const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
-    const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
-    const __m256 f_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
-    const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
-    const __m256 magnitude0 = kiln_avx_f32_abs(state0);
-    const __m256 c0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
-    const __m256 h0 = _mm256_fmadd_ps(po0, state0, zo0);
-    kiln_avx_f32_store_partial(c, i, n - i, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, h0);
+  const __m256 zi0 = count != 0 ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
+  const __m256 zf0 = count != 0 ? kiln_avx_f32_load_partial(zf, i, count) : _mm256_loadu_ps(zf + i);
+  const __m256 zg0 = count != 0 ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
+  const __m256 zo0 = count != 0 ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
+  const __m256 c_prev0 = count !=
+      0 ? kiln_avx_f32_load_partial(c_prev, i, count) : _mm256_loadu_ps(c_prev + i);
+  const __m256 pi0 = count != 0 ? kiln_avx_f32_load_partial(pi, i, count) : _mm256_loadu_ps(pi + i);
+  const __m256 pf0 = count != 0 ? kiln_avx_f32_load_partial(pf, i, count) : _mm256_loadu_ps(pf + i);
+  const __m256 po0 = count != 0 ? kiln_avx_f32_load_partial(po, i, count) : _mm256_loadu_ps(po + i);
+  const __m256 zi_2_0 = _mm256_fmadd_ps(pi0, c_prev0, zi0);
+  const __m256 zf_2_0 = _mm256_fmadd_ps(pf0, c_prev0, zf0);
+  const __m256 i_gate_clamped0 =
+      _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zi_2_0));
+  const __m256 i_gate_shifted0 = _mm256_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m256 i_gate_n0 = _mm256_sub_ps(i_gate_shifted0, magic);
+  const __m256 i_gate_t0 = _mm256_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m256 i_gate_sum0 = _mm256_add_ps(coth0, i_gate_t0);
+  const __m256 i_gate_difference0 = _mm256_sub_ps(coth0, i_gate_t0);
+  const __m256 i_gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m256 i_tanh_x0 = kiln_avx_f32_abs(zg0);
+  const __m256 i_tanh_x_squared0 =
+      _mm256_min_ps(reach_squared, _mm256_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m256 i_tanh_numerator_tail0 = _mm256_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m256 i_tanh_numerator0 =
+      _mm256_mul_ps(i_tanh_x0, _mm256_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m256 i_tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m256 i_tanh_denominator0 =
+      _mm256_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m256 i_tanh_numerator_2_0 = _mm256_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m256 i_numerator0 = _mm256_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m256 i_denominator0 = _mm256_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m256 i_quotient0 = _mm256_div_ps(i_numerator0, i_denominator0);
+  const __m256 ig0 = kiln_avx_f32_with_sign(i_quotient0, zg0);
+  const __m256 f_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, zf_2_0));
+  const __m256 f_shifted0 = _mm256_fmadd_ps(f_clamped0, per_step, magic);
+  const __m256 f_n0 = _mm256_sub_ps(f_shifted0, magic);
+  const __m256 f_t0 = _mm256_fmadd_ps(f_n0, minus_step, f_clamped0);
+  const __m256 f_sum0 = _mm256_add_ps(coth0, f_t0);
+  const __m256 f_difference0 = _mm256_sub_ps(coth0, f_t0);
+  const __m256 f_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m256 f0 = _mm256_div_ps(f_sum0, f_denominator0);
+  const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
+  const __m256 magnitude0 = kiln_avx_f32_abs(state0);
+  const __m256 c0 =
+      _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), state0);
+  const __m256 h0 = _mm256_fmadd_ps(po0, state0, zo0);
+  if (count != 0) {
+  kiln_avx_f32_store_partial(c, i, count, c0);
+  kiln_avx_f32_store_partial(h, i, count, h0);
+  } else {
+  _mm256_storeu_ps(c + i, c0);
+  _mm256_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx2,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t n, float* c,
-    float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx2,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
@@ -512,63 +418,53 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t 
   const __m256 tanh_denominator_c2 = _mm256_set1_ps(19.297935f);
   const __m256 tanh_denominator_c1 = _mm256_set1_ps(663.408f);
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
+  const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
+  const __m256 c0 = count != 0 ? kiln_avx_f32_load_partial(c, i, count) : _mm256_loadu_ps(c + i);
+  const __m256 h0 = count != 0 ? kiln_avx_f32_load_partial(h, i, count) : _mm256_loadu_ps(h + i);
+  const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
+  const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
+  const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
+  const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+  const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
+  const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
+  const __m256 gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
+  const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
+  const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
+  const __m256 tanh_numerator0 =
+      _mm256_mul_ps(tanh_x0, _mm256_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m256 tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const __m256 tanh_denominator0 =
+      _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
+  const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
+  const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
+  const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
+  const __m256 output0 = kiln_avx_f32_with_sign(quotient0, c0);
+  const __m256 magnitude0 = kiln_avx_f32_abs(output0);
+  const __m256 h_2_0 =
+      _mm256_andnot_ps(_mm256_cmp_ps(magnitude0, negligible_state, _CMP_LT_OQ), output0);
+  if (count != 0) {
+  kiln_avx_f32_store_partial(h, i, count, h_2_0);
+  } else {
+  _mm256_storeu_ps(h + i, h_2_0);
+  }
+}
+
+KILN_TARGET("avx2,fma")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish(size_t n, float* c,
+    float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const __m256 c0 = _mm256_loadu_ps(c + i);
-    const __m256 h0 = _mm256_loadu_ps(h + i);
-    const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
-    const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
-    const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
-    const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
-    const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
-    const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
-    const __m256 tanh_numerator0 =
-        _mm256_mul_ps(tanh_x0, _mm256_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const __m256 tanh_denominator0 =
-        _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
-    const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
-    _mm256_storeu_ps(h + i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const __m256 c0 = kiln_avx_f32_load_partial(c, i, n - i);
-    const __m256 h0 = kiln_avx_f32_load_partial(h, i, n - i);
-    const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, h0));
-    const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
-    const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
-    const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
-    const __m256 gate_denominator0 =
-        _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m256 tanh_x0 = kiln_avx_f32_abs(c0);
-    const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
-    const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
-    const __m256 tanh_numerator0 =
-        _mm256_mul_ps(tanh_x0, _mm256_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m256 tanh_horner1_0 =
-        _mm256_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const __m256 tanh_denominator0 =
-        _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
-    const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m256 quotient0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 h_2_0 = kiln_avx_f32_with_sign(quotient0, c0);
-    kiln_avx_f32_store_partial(h, i, n - i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__avx2_x8_finish_vector(i, n - i, c, h);
   }
 }
 

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -36,9 +36,11 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
@@ -54,155 +56,79 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_x_squared1 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_numerator1 =
-        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    // One division serves both the sigmoid and the tanh.
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), ig1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, zo0);
-    _mm512_storeu_ps(h + i + 16, zo1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const __m512 i_tanh_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m512 i_tanh_numerator0 =
+      _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  // One division serves both the sigmoid and the tanh.
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      ig0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c,
+        h);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi_vector(i + 16, 0, zi, zf, zg, zo,
+        c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -220,159 +146,79 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_p
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_x_squared1 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_numerator1 =
-        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(ig1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), ig1);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    const __m512 h1 = _mm512_fmadd_ps(po1, ig1, zo1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), ig0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 po0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), po + i) : _mm512_loadu_ps(po + i);
+  const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+  const __m512 i_tanh_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m512 i_tanh_numerator0 =
+      _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(ig0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      ig0);
+  const __m512 h0 = _mm512_fmadd_ps(po0, ig0, zo0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_vector(i + 16, 0, zi, zf, zg, zo,
+        pi, pf, po, c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi,
+        pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* c_prev, float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -387,197 +233,89 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zf1 = _mm512_loadu_ps(zf + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_x_squared1 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_numerator1 =
-        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf1));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_sum1 = _mm512_add_ps(coth0, f_t1);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_difference1 = _mm512_sub_ps(coth0, f_t1);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, zo0);
-    _mm512_storeu_ps(h + i + 16, zo1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zf + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), zo0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zf + i) : _mm512_loadu_ps(zf + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 c_prev0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      c_prev + i) : _mm512_loadu_ps(c_prev + i);
+  const __m512 i_gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+  const __m512 i_tanh_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m512 i_tanh_numerator0 =
+      _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf0));
+  const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
+  const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
+  const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
+  const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
+  const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
+  const __m512 f_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi_vector(i + 16, 0, zi, zf, zg, zo,
+        c_prev, c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
@@ -594,226 +332,100 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zi1 = _mm512_loadu_ps(zi + i + 16);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zf1 = _mm512_loadu_ps(zf + i + 16);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zg1 = _mm512_loadu_ps(zg + i + 16);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 zo1 = _mm512_loadu_ps(zo + i + 16);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 c_prev1 = _mm512_loadu_ps(c_prev + i + 16);
-    const __m512 pi0 = _mm512_loadu_ps(pi + i);
-    const __m512 pi1 = _mm512_loadu_ps(pi + i + 16);
-    const __m512 pf0 = _mm512_loadu_ps(pf + i);
-    const __m512 pf1 = _mm512_loadu_ps(pf + i + 16);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 po1 = _mm512_loadu_ps(po + i + 16);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zi_2_1 = _mm512_fmadd_ps(pi1, c_prev1, zi1);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 zf_2_1 = _mm512_fmadd_ps(pf1, c_prev1, zf1);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_gate_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_1));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_shifted1 = _mm512_fmadd_ps(i_gate_clamped1, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_n1 = _mm512_sub_ps(i_gate_shifted1, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_t1 = _mm512_fmadd_ps(i_gate_n1, minus_step, i_gate_clamped1);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_sum1 = _mm512_add_ps(coth0, i_gate_t1);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference1 = _mm512_sub_ps(coth0, i_gate_t1);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x1 = kiln_avx512_f32_abs(zg1);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_x_squared1 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x1, i_tanh_x1));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator_tail1 = _mm512_add_ps(i_tanh_x_squared1, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_numerator1 =
-        _mm512_mul_ps(i_tanh_x1, _mm512_fmadd_ps(i_tanh_numerator_tail1, i_tanh_x_squared1,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_denominator1 =
-        _mm512_fmadd_ps(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_tanh_numerator_2_1 = _mm512_min_ps(i_tanh_denominator1, i_tanh_numerator1);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_numerator1 = _mm512_mul_ps(i_gate_sum1, i_tanh_numerator_2_1);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_denominator1 = _mm512_mul_ps(i_gate_denominator1, i_tanh_denominator1);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 i_quotient1 = _mm512_div_ps(i_numerator1, i_denominator1);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 ig1 = kiln_avx512_f32_with_sign(i_quotient1, zg1);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
-    const __m512 f_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_1));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_shifted1 = _mm512_fmadd_ps(f_clamped1, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_n1 = _mm512_sub_ps(f_shifted1, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_t1 = _mm512_fmadd_ps(f_n1, minus_step, f_clamped1);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_sum1 = _mm512_add_ps(coth0, f_t1);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_difference1 = _mm512_sub_ps(coth0, f_t1);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 f1 = _mm512_div_ps(f_sum1, f_denominator1);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 state1 = _mm512_fmadd_ps(f1, c_prev1, ig1);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 c1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    const __m512 h1 = _mm512_fmadd_ps(po1, state1, zo1);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(c + i + 16, c1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 zi0 = _mm512_loadu_ps(zi + i);
-    const __m512 zf0 = _mm512_loadu_ps(zf + i);
-    const __m512 zg0 = _mm512_loadu_ps(zg + i);
-    const __m512 zo0 = _mm512_loadu_ps(zo + i);
-    const __m512 c_prev0 = _mm512_loadu_ps(c_prev + i);
-    const __m512 pi0 = _mm512_loadu_ps(pi + i);
-    const __m512 pf0 = _mm512_loadu_ps(pf + i);
-    const __m512 po0 = _mm512_loadu_ps(po + i);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    _mm512_storeu_ps(c + i, c0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 zi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zi + i);
-    const __m512 zf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zf + i);
-    const __m512 zg0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zg + i);
-    const __m512 zo0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), zo + i);
-    const __m512 c_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c_prev + i);
-    const __m512 pi0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), pi + i);
-    const __m512 pf0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), pf + i);
-    const __m512 po0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), po + i);
-    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-    const __m512 i_gate_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
-    const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
-    const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
-    const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
-    const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
-    const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
-    const __m512 i_gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
-    const __m512 i_tanh_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
-    const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
-    const __m512 i_tanh_numerator0 =
-        _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 i_tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const __m512 i_tanh_denominator0 =
-        _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
-    const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
-    const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
-    const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
-    const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
-    const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
-    const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
-    const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
-    const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
-    const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
-    const __m512 f_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
-    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 c0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << (n - i)) - 1), c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+  const __m512 zi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zi + i) : _mm512_loadu_ps(zi + i);
+  const __m512 zf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zf + i) : _mm512_loadu_ps(zf + i);
+  const __m512 zg0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zg + i) : _mm512_loadu_ps(zg + i);
+  const __m512 zo0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 c_prev0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      c_prev + i) : _mm512_loadu_ps(c_prev + i);
+  const __m512 pi0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), pi + i) : _mm512_loadu_ps(pi + i);
+  const __m512 pf0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), pf + i) : _mm512_loadu_ps(pf + i);
+  const __m512 po0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), po + i) : _mm512_loadu_ps(po + i);
+  const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
+  const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
+  const __m512 i_gate_clamped0 =
+      _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zi_2_0));
+  const __m512 i_gate_shifted0 = _mm512_fmadd_ps(i_gate_clamped0, per_step, magic);
+  const __m512 i_gate_n0 = _mm512_sub_ps(i_gate_shifted0, magic);
+  const __m512 i_gate_t0 = _mm512_fmadd_ps(i_gate_n0, minus_step, i_gate_clamped0);
+  const __m512 i_gate_sum0 = _mm512_add_ps(coth0, i_gate_t0);
+  const __m512 i_gate_difference0 = _mm512_sub_ps(coth0, i_gate_t0);
+  const __m512 i_gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const __m512 i_tanh_x0 = kiln_avx512_f32_abs(zg0);
+  const __m512 i_tanh_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(i_tanh_x0, i_tanh_x0));
+  const __m512 i_tanh_numerator_tail0 = _mm512_add_ps(i_tanh_x_squared0, tanh_numerator_c1);
+  const __m512 i_tanh_numerator0 =
+      _mm512_mul_ps(i_tanh_x0, _mm512_fmadd_ps(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m512 i_tanh_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const __m512 i_tanh_denominator0 =
+      _mm512_fmadd_ps(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const __m512 i_tanh_numerator_2_0 = _mm512_min_ps(i_tanh_denominator0, i_tanh_numerator0);
+  const __m512 i_numerator0 = _mm512_mul_ps(i_gate_sum0, i_tanh_numerator_2_0);
+  const __m512 i_denominator0 = _mm512_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m512 i_quotient0 = _mm512_div_ps(i_numerator0, i_denominator0);
+  const __m512 ig0 = kiln_avx512_f32_with_sign(i_quotient0, zg0);
+  const __m512 f_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, zf_2_0));
+  const __m512 f_shifted0 = _mm512_fmadd_ps(f_clamped0, per_step, magic);
+  const __m512 f_n0 = _mm512_sub_ps(f_shifted0, magic);
+  const __m512 f_t0 = _mm512_fmadd_ps(f_n0, minus_step, f_clamped0);
+  const __m512 f_sum0 = _mm512_add_ps(coth0, f_t0);
+  const __m512 f_difference0 = _mm512_sub_ps(coth0, f_t0);
+  const __m512 f_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const __m512 f0 = _mm512_div_ps(f_sum0, f_denominator0);
+  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 c0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  const __m512 h0 = _mm512_fmadd_ps(po0, state0, zo0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), c0);
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+  } else {
+  _mm512_storeu_ps(c + i, c0);
+  _mm512_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size_t n, float* c,
-    float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  size_t i = 0;
+  for (; n - i >= 32; i += 32) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole_vector(i + 16, 0, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+  }
+  for (; n - i >= 16; i += 16) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -826,117 +438,60 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size
   const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
   const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
+  const __m512 c0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c + i) : _mm512_loadu_ps(c + i);
+  const __m512 h0 = count !=
+      0 ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), h + i) : _mm512_loadu_ps(h + i);
+  const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
+  const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+  const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+  const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+  const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
+  const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
+  const __m512 gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
+  const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
+  const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
+  const __m512 tanh_numerator0 =
+      _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
+      tanh_numerator_c0));
+  const __m512 tanh_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const __m512 tanh_denominator0 =
+      _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
+  const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
+  const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
+  const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
+  const __m512 output0 = kiln_avx512_f32_with_sign(quotient0, c0);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(output0);
+  const __m512 h_2_0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      output0);
+  if (count != 0) {
+  _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h_2_0);
+  } else {
+  _mm512_storeu_ps(h + i, h_2_0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish(size_t n, float* c,
+    float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
-    const __m512 c0 = _mm512_loadu_ps(c + i);
-    const __m512 c1 = _mm512_loadu_ps(c + i + 16);
-    const __m512 h0 = _mm512_loadu_ps(h + i);
-    const __m512 h1 = _mm512_loadu_ps(h + i + 16);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h1));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_shifted1 = _mm512_fmadd_ps(gate_clamped1, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_n1 = _mm512_sub_ps(gate_shifted1, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_t1 = _mm512_fmadd_ps(gate_n1, minus_step, gate_clamped1);
-    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
-    const __m512 gate_sum1 = _mm512_add_ps(coth0, gate_t1);
-    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
-    const __m512 gate_difference1 = _mm512_sub_ps(coth0, gate_t1);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 gate_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
-    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
-    const __m512 tanh_x1 = kiln_avx512_f32_abs(c1);
-    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
-    const __m512 tanh_x_squared1 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x1, tanh_x1));
-    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
-    const __m512 tanh_numerator_tail1 = _mm512_add_ps(tanh_x_squared1, tanh_numerator_c1);
-    const __m512 tanh_numerator0 =
-        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 tanh_numerator1 =
-        _mm512_mul_ps(tanh_x1, _mm512_fmadd_ps(tanh_numerator_tail1, tanh_x_squared1,
-        tanh_numerator_c0));
-    const __m512 tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const __m512 tanh_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared1, tanh_denominator_c1);
-    const __m512 tanh_denominator0 =
-        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const __m512 tanh_denominator1 =
-        _mm512_fmadd_ps(tanh_horner1_1, tanh_x_squared1, tanh_denominator_c0);
-    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m512 tanh_numerator_2_1 = _mm512_min_ps(tanh_denominator1, tanh_numerator1);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
-    const __m512 numerator1 = _mm512_mul_ps(gate_sum1, tanh_numerator_2_1);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 denominator1 = _mm512_mul_ps(gate_denominator1, tanh_denominator1);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 quotient1 = _mm512_div_ps(numerator1, denominator1);
-    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
-    const __m512 h_2_1 = kiln_avx512_f32_with_sign(quotient1, c1);
-    _mm512_storeu_ps(h + i, h_2_0);
-    _mm512_storeu_ps(h + i + 16, h_2_1);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish_vector(i, 0, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish_vector(i + 16, 0, c, h);
   }
   for (; n - i >= 16; i += 16) {
-    const __m512 c0 = _mm512_loadu_ps(c + i);
-    const __m512 h0 = _mm512_loadu_ps(h + i);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
-    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
-    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
-    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
-    const __m512 tanh_numerator0 =
-        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const __m512 tanh_denominator0 =
-        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
-    _mm512_storeu_ps(h + i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const __m512 c0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), c + i);
-    const __m512 h0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h + i);
-    const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, h0));
-    const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-    const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-    const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-    const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
-    const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
-    const __m512 gate_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const __m512 tanh_x0 = kiln_avx512_f32_abs(c0);
-    const __m512 tanh_x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(tanh_x0, tanh_x0));
-    const __m512 tanh_numerator_tail0 = _mm512_add_ps(tanh_x_squared0, tanh_numerator_c1);
-    const __m512 tanh_numerator0 =
-        _mm512_mul_ps(tanh_x0, _mm512_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const __m512 tanh_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const __m512 tanh_denominator0 =
-        _mm512_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const __m512 tanh_numerator_2_0 = _mm512_min_ps(tanh_denominator0, tanh_numerator0);
-    const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator_2_0);
-    const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 h_2_0 = kiln_avx512_f32_with_sign(quotient0, c0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__avx512_x32_finish_vector(i, n - i, c, h);
   }
 }
 

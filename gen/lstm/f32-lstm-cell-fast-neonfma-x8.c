@@ -11,6 +11,17 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
+#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
+  return vld1q_lane_f32(from + count - 1, front, 2);
+}
+#endif
+
 #ifndef KILN_NEON_F32_POW2_DEFINED
 #define KILN_NEON_F32_POW2_DEFINED
 KILN_TARGET_NEON
@@ -57,17 +68,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_zero_where(uint32x4_t where, float32x4_t x
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
-  return vld1q_lane_f32(from + count - 1, front, 2);
-}
-#endif
-
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -79,8 +79,10 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
@@ -96,142 +98,69 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_shifted1 = vfmaq_f32(magic, i_gate_clamped1, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_numerator1 =
-        vmulq_f32(i_tanh_x1, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail1,
-        i_tanh_x_squared1));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_horner1_1 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared1);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator1 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    // One division serves both the sigmoid and the tanh.
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(c + i + 4, c1);
-    vst1q_f32(h + i, zo0);
-    vst1q_f32(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, zo0);
-  }
-  if (i != n) {
-    const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
-    const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
-    const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, zo0);
+  const float32x4_t zi0 = count != 0 ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
+  const float32x4_t zg0 = count != 0 ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
+  const float32x4_t zo0 = count != 0 ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+  const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+  const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+  const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+  const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_denominator0 =
+      vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+  const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+  const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t i_tanh_numerator0 =
+      vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0, i_tanh_x_squared0));
+  const float32x4_t i_tanh_horner1_0 =
+      vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+  const float32x4_t i_tanh_denominator0 =
+      vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+  const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+  // One division serves both the sigmoid and the tanh.
+  const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+  const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+  const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+  const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float32x4_t magnitude0 = vabsq_f32(ig0);
+  const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+  if (count != 0) {
+  kiln_neon_f32_store_partial(c, i, count, c0);
+  kiln_neon_f32_store_partial(h, i, count, zo0);
+  } else {
+  vst1q_f32(c + i, c0);
+  vst1q_f32(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c,
+        h);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi_vector(i + 4, 0, zi, zf, zg, zo,
+        c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -249,146 +178,68 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_p
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t po1 = vld1q_f32(po + i + 4);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_shifted1 = vfmaq_f32(magic, i_gate_clamped1, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_numerator1 =
-        vmulq_f32(i_tanh_x1, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail1,
-        i_tanh_x_squared1));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_horner1_1 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared1);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator1 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t magnitude1 = vabsq_f32(ig1);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t c1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), ig1);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
-    const float32x4_t h1 = vfmaq_f32(zo1, po1, ig1);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(c + i + 4, c1);
-    vst1q_f32(h + i, h0);
-    vst1q_f32(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, h0);
-  }
-  if (i != n) {
-    const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
-    const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
-    const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t magnitude0 = vabsq_f32(ig0);
-    const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
-    kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
+  const float32x4_t zi0 = count != 0 ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
+  const float32x4_t zg0 = count != 0 ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
+  const float32x4_t zo0 = count != 0 ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  const float32x4_t po0 = count != 0 ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+  const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+  const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+  const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+  const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_denominator0 =
+      vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+  const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+  const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+  const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t i_tanh_numerator0 =
+      vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0, i_tanh_x_squared0));
+  const float32x4_t i_tanh_horner1_0 =
+      vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+  const float32x4_t i_tanh_denominator0 =
+      vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+  const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+  const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+  const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+  const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+  const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+  const float32x4_t magnitude0 = vabsq_f32(ig0);
+  const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), ig0);
+  const float32x4_t h0 = vfmaq_f32(zo0, po0, ig0);
+  if (count != 0) {
+  kiln_neon_f32_store_partial(c, i, count, c0);
+  kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+  vst1q_f32(c + i, c0);
+  vst1q_f32(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_vector(i + 4, 0, zi, zf, zg, zo, pi,
+        pf, po, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi,
+        pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* c_prev, float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
@@ -403,188 +254,77 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
-    const float32x4_t zf0 = vld1q_f32(zf + i);
-    const float32x4_t zf1 = vld1q_f32(zf + i + 4);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi1, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_shifted1 = vfmaq_f32(magic, i_gate_clamped1, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_numerator1 =
-        vmulq_f32(i_tanh_x1, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail1,
-        i_tanh_x_squared1));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_horner1_1 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared1);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator1 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf1, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_shifted1 = vfmaq_f32(magic, f_clamped1, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t1 = vfmaq_f32(f_clamped1, f_n1, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f_denominator1 =
-        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t magnitude1 = vabsq_f32(state1);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(c + i + 4, c1);
-    vst1q_f32(h + i, zo0);
-    vst1q_f32(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zf0 = vld1q_f32(zf + i);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, zo0);
-  }
-  if (i != n) {
-    const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
-    const float32x4_t zf0 = kiln_neon_f32_load_partial(zf, i, n - i);
-    const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
-    const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, zo0);
+  const float32x4_t zi0 = count != 0 ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
+  const float32x4_t zf0 = count != 0 ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
+  const float32x4_t zg0 = count != 0 ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
+  const float32x4_t zo0 = count != 0 ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  const float32x4_t c_prev0 = count !=
+      0 ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
+  const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi0, saturated_low), saturated_high);
+  const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+  const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+  const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+  const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_denominator0 =
+      vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+  const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+  const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+  const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t i_tanh_numerator0 =
+      vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0, i_tanh_x_squared0));
+  const float32x4_t i_tanh_horner1_0 =
+      vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+  const float32x4_t i_tanh_denominator0 =
+      vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+  const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+  const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+  const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+  const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+  const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+  const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf0, saturated_low), saturated_high);
+  const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
+  const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
+  const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
+  const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+  const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
+  const float32x4_t f_denominator0 =
+      vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+  const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+  const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  if (count != 0) {
+  kiln_neon_f32_store_partial(c, i, count, c0);
+  kiln_neon_f32_store_partial(h, i, count, zo0);
+  } else {
+  vst1q_f32(c + i, c0);
+  vst1q_f32(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi_vector(i + 4, 0, zi, zf, zg, zo, c_prev,
+        c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -601,213 +341,84 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zi1 = vld1q_f32(zi + i + 4);
-    const float32x4_t zf0 = vld1q_f32(zf + i);
-    const float32x4_t zf1 = vld1q_f32(zf + i + 4);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zg1 = vld1q_f32(zg + i + 4);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t zo1 = vld1q_f32(zo + i + 4);
-    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t c_prev1 = vld1q_f32(c_prev + i + 4);
-    const float32x4_t pi0 = vld1q_f32(pi + i);
-    const float32x4_t pi1 = vld1q_f32(pi + i + 4);
-    const float32x4_t pf0 = vld1q_f32(pf + i);
-    const float32x4_t pf1 = vld1q_f32(pf + i + 4);
-    const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t po1 = vld1q_f32(po + i + 4);
-    const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
-    const float32x4_t zi_2_1 = vfmaq_f32(zi1, pi1, c_prev1);
-    const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t zf_2_1 = vfmaq_f32(zf1, pf1, c_prev1);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
-    const float32x4_t i_gate_clamped1 = vminq_f32(vmaxq_f32(zi_2_1, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_shifted1 = vfmaq_f32(magic, i_gate_clamped1, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_n1 = vsubq_f32(i_gate_shifted1, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_t1 = vfmaq_f32(i_gate_clamped1, i_gate_n1, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_sum1 = vaddq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference1 = vsubq_f32(coth0, i_gate_t1);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_gate_denominator1 =
-        vfmaq_f32(i_gate_sum1, kiln_neon_f32_pow2(i_gate_shifted1), i_gate_difference1);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x1 = vabsq_f32(zg1);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_x_squared1 = vminq_f32(vmulq_f32(i_tanh_x1, i_tanh_x1), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator_tail1 = vaddq_f32(i_tanh_x_squared1, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_numerator1 =
-        vmulq_f32(i_tanh_x1, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail1,
-        i_tanh_x_squared1));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_horner1_1 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared1);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator1 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_1, i_tanh_x_squared1);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_tanh_numerator_2_1 = vminq_f32(i_tanh_numerator1, i_tanh_denominator1);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_numerator1 = vmulq_f32(i_gate_sum1, i_tanh_numerator_2_1);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_denominator1 = vmulq_f32(i_gate_denominator1, i_tanh_denominator1);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t i_quotient1 = kiln_neon_f32_fraction(i_numerator1, i_denominator1);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t ig1 = kiln_neon_f32_with_sign(i_quotient1, zg1);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
-    const float32x4_t f_clamped1 = vminq_f32(vmaxq_f32(zf_2_1, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_shifted1 = vfmaq_f32(magic, f_clamped1, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_n1 = vsubq_f32(f_shifted1, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_t1 = vfmaq_f32(f_clamped1, f_n1, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_sum1 = vaddq_f32(coth0, f_t1);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_difference1 = vsubq_f32(coth0, f_t1);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f_denominator1 =
-        vfmaq_f32(f_sum1, kiln_neon_f32_pow2(f_shifted1), f_difference1);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t f1 = kiln_neon_f32_fraction(f_sum1, f_denominator1);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t state1 = vfmaq_f32(ig1, f1, c_prev1);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t magnitude1 = vabsq_f32(state1);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t c1 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
-    const float32x4_t h1 = vfmaq_f32(zo1, po1, state1);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(c + i + 4, c1);
-    vst1q_f32(h + i, h0);
-    vst1q_f32(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t zi0 = vld1q_f32(zi + i);
-    const float32x4_t zf0 = vld1q_f32(zf + i);
-    const float32x4_t zg0 = vld1q_f32(zg + i);
-    const float32x4_t zo0 = vld1q_f32(zo + i);
-    const float32x4_t c_prev0 = vld1q_f32(c_prev + i);
-    const float32x4_t pi0 = vld1q_f32(pi + i);
-    const float32x4_t pf0 = vld1q_f32(pf + i);
-    const float32x4_t po0 = vld1q_f32(po + i);
-    const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
-    const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
-    vst1q_f32(c + i, c0);
-    vst1q_f32(h + i, h0);
-  }
-  if (i != n) {
-    const float32x4_t zi0 = kiln_neon_f32_load_partial(zi, i, n - i);
-    const float32x4_t zf0 = kiln_neon_f32_load_partial(zf, i, n - i);
-    const float32x4_t zg0 = kiln_neon_f32_load_partial(zg, i, n - i);
-    const float32x4_t zo0 = kiln_neon_f32_load_partial(zo, i, n - i);
-    const float32x4_t c_prev0 = kiln_neon_f32_load_partial(c_prev, i, n - i);
-    const float32x4_t pi0 = kiln_neon_f32_load_partial(pi, i, n - i);
-    const float32x4_t pf0 = kiln_neon_f32_load_partial(pf, i, n - i);
-    const float32x4_t po0 = kiln_neon_f32_load_partial(po, i, n - i);
-    const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
-    const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
-    const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
-    const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
-    const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
-    const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
-    const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
-    const float32x4_t i_gate_denominator0 =
-        vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
-    const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
-    const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
-    const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t i_tanh_numerator0 =
-        vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0));
-    const float32x4_t i_tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
-    const float32x4_t i_tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
-    const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
-    const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
-    const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
-    const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
-    const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
-    const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
-    const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
-    const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
-    const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
-    const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
-    const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
-    const float32x4_t f_denominator0 =
-        vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
-    const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
-    const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t c0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
-    kiln_neon_f32_store_partial(c, i, n - i, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
+  const float32x4_t zi0 = count != 0 ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
+  const float32x4_t zf0 = count != 0 ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
+  const float32x4_t zg0 = count != 0 ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
+  const float32x4_t zo0 = count != 0 ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  const float32x4_t c_prev0 = count !=
+      0 ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
+  const float32x4_t pi0 = count != 0 ? kiln_neon_f32_load_partial(pi, i, count) : vld1q_f32(pi + i);
+  const float32x4_t pf0 = count != 0 ? kiln_neon_f32_load_partial(pf, i, count) : vld1q_f32(pf + i);
+  const float32x4_t po0 = count != 0 ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
+  const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
+  const float32x4_t i_gate_clamped0 = vminq_f32(vmaxq_f32(zi_2_0, saturated_low), saturated_high);
+  const float32x4_t i_gate_shifted0 = vfmaq_f32(magic, i_gate_clamped0, per_step);
+  const float32x4_t i_gate_n0 = vsubq_f32(i_gate_shifted0, magic);
+  const float32x4_t i_gate_t0 = vfmaq_f32(i_gate_clamped0, i_gate_n0, minus_step);
+  const float32x4_t i_gate_sum0 = vaddq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_difference0 = vsubq_f32(coth0, i_gate_t0);
+  const float32x4_t i_gate_denominator0 =
+      vfmaq_f32(i_gate_sum0, kiln_neon_f32_pow2(i_gate_shifted0), i_gate_difference0);
+  const float32x4_t i_tanh_x0 = vabsq_f32(zg0);
+  const float32x4_t i_tanh_x_squared0 = vminq_f32(vmulq_f32(i_tanh_x0, i_tanh_x0), reach_squared);
+  const float32x4_t i_tanh_numerator_tail0 = vaddq_f32(i_tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t i_tanh_numerator0 =
+      vmulq_f32(i_tanh_x0, vfmaq_f32(tanh_numerator_c0, i_tanh_numerator_tail0, i_tanh_x_squared0));
+  const float32x4_t i_tanh_horner1_0 =
+      vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0);
+  const float32x4_t i_tanh_denominator0 =
+      vfmaq_f32(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0);
+  const float32x4_t i_tanh_numerator_2_0 = vminq_f32(i_tanh_numerator0, i_tanh_denominator0);
+  const float32x4_t i_numerator0 = vmulq_f32(i_gate_sum0, i_tanh_numerator_2_0);
+  const float32x4_t i_denominator0 = vmulq_f32(i_gate_denominator0, i_tanh_denominator0);
+  const float32x4_t i_quotient0 = kiln_neon_f32_fraction(i_numerator0, i_denominator0);
+  const float32x4_t ig0 = kiln_neon_f32_with_sign(i_quotient0, zg0);
+  const float32x4_t f_clamped0 = vminq_f32(vmaxq_f32(zf_2_0, saturated_low), saturated_high);
+  const float32x4_t f_shifted0 = vfmaq_f32(magic, f_clamped0, per_step);
+  const float32x4_t f_n0 = vsubq_f32(f_shifted0, magic);
+  const float32x4_t f_t0 = vfmaq_f32(f_clamped0, f_n0, minus_step);
+  const float32x4_t f_sum0 = vaddq_f32(coth0, f_t0);
+  const float32x4_t f_difference0 = vsubq_f32(coth0, f_t0);
+  const float32x4_t f_denominator0 =
+      vfmaq_f32(f_sum0, kiln_neon_f32_pow2(f_shifted0), f_difference0);
+  const float32x4_t f0 = kiln_neon_f32_fraction(f_sum0, f_denominator0);
+  const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t c0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  const float32x4_t h0 = vfmaq_f32(zo0, po0, state0);
+  if (count != 0) {
+  kiln_neon_f32_store_partial(c, i, count, c0);
+  kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+  vst1q_f32(c + i, c0);
+  vst1q_f32(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size_t n, float* c,
-    float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole_vector(i + 4, 0, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
@@ -820,113 +431,54 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size
   const float32x4_t tanh_denominator_c2 = vdupq_n_f32(19.297935f);
   const float32x4_t tanh_denominator_c1 = vdupq_n_f32(663.408f);
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
+  const float32x4_t c0 = count != 0 ? kiln_neon_f32_load_partial(c, i, count) : vld1q_f32(c + i);
+  const float32x4_t h0 = count != 0 ? kiln_neon_f32_load_partial(h, i, count) : vld1q_f32(h + i);
+  const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
+  const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
+  const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+  const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
+  const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
+  const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
+  const float32x4_t gate_denominator0 =
+      vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
+  const float32x4_t tanh_x0 = vabsq_f32(c0);
+  const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
+  const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t tanh_numerator0 =
+      vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
+  const float32x4_t tanh_horner1_0 =
+      vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
+  const float32x4_t tanh_denominator0 =
+      vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
+  const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
+  const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
+  const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
+  const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
+  const float32x4_t output0 = kiln_neon_f32_with_sign(quotient0, c0);
+  const float32x4_t magnitude0 = vabsq_f32(output0);
+  const float32x4_t h_2_0 =
+      kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), output0);
+  if (count != 0) {
+  kiln_neon_f32_store_partial(h, i, count, h_2_0);
+  } else {
+  vst1q_f32(h + i, h_2_0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish(size_t n, float* c,
+    float* h) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const float32x4_t c0 = vld1q_f32(c + i);
-    const float32x4_t c1 = vld1q_f32(c + i + 4);
-    const float32x4_t h0 = vld1q_f32(h + i);
-    const float32x4_t h1 = vld1q_f32(h + i + 4);
-    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
-    const float32x4_t gate_clamped1 = vminq_f32(vmaxq_f32(h1, saturated_low), saturated_high);
-    const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
-    const float32x4_t gate_shifted1 = vfmaq_f32(magic, gate_clamped1, per_step);
-    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
-    const float32x4_t gate_n1 = vsubq_f32(gate_shifted1, magic);
-    const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_t1 = vfmaq_f32(gate_clamped1, gate_n1, minus_step);
-    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
-    const float32x4_t gate_sum1 = vaddq_f32(coth0, gate_t1);
-    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
-    const float32x4_t gate_difference1 = vsubq_f32(coth0, gate_t1);
-    const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
-    const float32x4_t gate_denominator1 =
-        vfmaq_f32(gate_sum1, kiln_neon_f32_pow2(gate_shifted1), gate_difference1);
-    const float32x4_t tanh_x0 = vabsq_f32(c0);
-    const float32x4_t tanh_x1 = vabsq_f32(c1);
-    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
-    const float32x4_t tanh_x_squared1 = vminq_f32(vmulq_f32(tanh_x1, tanh_x1), reach_squared);
-    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t tanh_numerator_tail1 = vaddq_f32(tanh_x_squared1, tanh_numerator_c1);
-    const float32x4_t tanh_numerator0 =
-        vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
-    const float32x4_t tanh_numerator1 =
-        vmulq_f32(tanh_x1, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail1, tanh_x_squared1));
-    const float32x4_t tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
-    const float32x4_t tanh_horner1_1 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared1);
-    const float32x4_t tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
-    const float32x4_t tanh_denominator1 =
-        vfmaq_f32(tanh_denominator_c0, tanh_horner1_1, tanh_x_squared1);
-    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t tanh_numerator_2_1 = vminq_f32(tanh_numerator1, tanh_denominator1);
-    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
-    const float32x4_t numerator1 = vmulq_f32(gate_sum1, tanh_numerator_2_1);
-    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
-    const float32x4_t denominator1 = vmulq_f32(gate_denominator1, tanh_denominator1);
-    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t quotient1 = kiln_neon_f32_fraction(numerator1, denominator1);
-    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
-    const float32x4_t h_2_1 = kiln_neon_f32_with_sign(quotient1, c1);
-    vst1q_f32(h + i, h_2_0);
-    vst1q_f32(h + i + 4, h_2_1);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish_vector(i, 0, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish_vector(i + 4, 0, c, h);
   }
   for (; n - i >= 4; i += 4) {
-    const float32x4_t c0 = vld1q_f32(c + i);
-    const float32x4_t h0 = vld1q_f32(h + i);
-    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
-    const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
-    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
-    const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
-    const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
-    const float32x4_t tanh_x0 = vabsq_f32(c0);
-    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
-    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t tanh_numerator0 =
-        vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
-    const float32x4_t tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
-    const float32x4_t tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
-    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
-    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
-    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
-    vst1q_f32(h + i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const float32x4_t c0 = kiln_neon_f32_load_partial(c, i, n - i);
-    const float32x4_t h0 = kiln_neon_f32_load_partial(h, i, n - i);
-    const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(h0, saturated_low), saturated_high);
-    const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
-    const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
-    const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-    const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
-    const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
-    const float32x4_t gate_denominator0 =
-        vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
-    const float32x4_t tanh_x0 = vabsq_f32(c0);
-    const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
-    const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
-    const float32x4_t tanh_numerator0 =
-        vmulq_f32(tanh_x0, vfmaq_f32(tanh_numerator_c0, tanh_numerator_tail0, tanh_x_squared0));
-    const float32x4_t tanh_horner1_0 =
-        vfmaq_f32(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0);
-    const float32x4_t tanh_denominator0 =
-        vfmaq_f32(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0);
-    const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
-    const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
-    const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
-    const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t h_2_0 = kiln_neon_f32_with_sign(quotient0, c0);
-    kiln_neon_f32_store_partial(h, i, n - i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__neonfma_x8_finish_vector(i, n - i, c, h);
   }
 }
 

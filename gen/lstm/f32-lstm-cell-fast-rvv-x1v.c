@@ -33,8 +33,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
@@ -51,57 +52,62 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const vfloat32m2_t i_tanh_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t i_tanh_numerator_tail0 =
+      __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
+      i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator_2_0 =
+      kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  // One division serves both the sigmoid and the tanh.
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, zo0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const vfloat32m2_t i_tanh_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
-    const vfloat32m2_t i_tanh_numerator_tail0 =
-        __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator_2_0 =
-        kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    // One division serves both the sigmoid and the tanh.
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, zo0, count);
+    kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_pi_vector(i, count, zi, zf, zg, zo, c,
+        h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -120,53 +126,59 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t i_tanh_numerator_tail0 =
+      __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
+      i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator_2_0 =
+      kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
-    const vfloat32m2_t i_tanh_numerator_tail0 =
-        __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator_2_0 =
-        kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_c_prev_vector(i, count, zi, zf, zg, zo, pi,
+        pf, po, c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
@@ -184,67 +196,72 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(siz
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t i_tanh_numerator_tail0 =
+      __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
+      i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator_2_0 =
+      kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  const vfloat32m2_t f_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf0, saturated_low), saturated_high);
+  const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_denominator0 =
+      __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+  const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, zo0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
-    const vfloat32m2_t i_tanh_numerator_tail0 =
-        __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator_2_0 =
-        kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf0, saturated_low), saturated_high);
-    const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, zo0, count);
+    kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_without_pi_vector(i, count, zi, zf, zg, zo, c_prev, c,
+        h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -260,72 +277,77 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+  const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
+  const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
+  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+  const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi_2_0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t i_tanh_numerator_tail0 =
+      __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
+      i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator_2_0 =
+      kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  const vfloat32m2_t f_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf_2_0, saturated_low), saturated_high);
+  const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_denominator0 =
+      __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+  const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-    const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
-    const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
-    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-    const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi_2_0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(coth0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_x0 = __riscv_vfabs(zg0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(i_tanh_x0, i_tanh_x0, SIZE_MAX), reach_squared);
-    const vfloat32m2_t i_tanh_numerator_tail0 =
-        __riscv_vfadd(i_tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmul(i_tanh_x0, __riscv_vfmacc(tanh_numerator_c0, i_tanh_numerator_tail0,
-        i_tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, i_tanh_horner1_0, i_tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator_2_0 =
-        kiln_rvv_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator_2_0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf_2_0, saturated_low), saturated_high);
-    const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_sum0 = __riscv_vfadd(coth0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_difference0 = __riscv_vfsub(coth0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_whole_vector(i, count, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish(size_t n, float* c,
-    float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -338,41 +360,51 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish(size_t 
   const vfloat32m2_t tanh_denominator_c2 = __riscv_vfmv_v_f_f32m2(19.297935f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c1 = __riscv_vfmv_v_f_f32m2(663.408f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c0 = __riscv_vfmv_v_f_f32m2(1526.8135f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t c0 = __riscv_vle32_v_f32m2(c + i, count);
+  const vfloat32m2_t h0 = __riscv_vle32_v_f32m2(h + i, count);
+  const vfloat32m2_t gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(h0, saturated_low), saturated_high);
+  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfadd(coth0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 = __riscv_vfsub(coth0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
+  const vfloat32m2_t tanh_x0 = __riscv_vfabs(c0, SIZE_MAX);
+  const vfloat32m2_t tanh_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(tanh_x0, tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t tanh_numerator_tail0 =
+      __riscv_vfadd(tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t tanh_numerator0 =
+      __riscv_vfmul(tanh_x0, __riscv_vfmacc(tanh_numerator_c0, tanh_numerator_tail0,
+      tanh_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t tanh_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t tanh_numerator_2_0 = kiln_rvv_f32_at_most(tanh_numerator0, tanh_denominator0);
+  const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator_2_0, SIZE_MAX);
+  const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
+  const vfloat32m2_t output0 = __riscv_vfsgnj(quotient0, c0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(output0, SIZE_MAX);
+  const vfloat32m2_t h_2_0 =
+      __riscv_vmerge(output0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
+      SIZE_MAX);
+  __riscv_vse32(h + i, h_2_0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish(size_t n, float* c,
+    float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t c0 = __riscv_vle32_v_f32m2(c + i, count);
-    const vfloat32m2_t h0 = __riscv_vle32_v_f32m2(h + i, count);
-    const vfloat32m2_t gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(h0, saturated_low), saturated_high);
-    const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t gate_sum0 = __riscv_vfadd(coth0, gate_t0, SIZE_MAX);
-    const vfloat32m2_t gate_difference0 = __riscv_vfsub(coth0, gate_t0, SIZE_MAX);
-    const vfloat32m2_t gate_denominator0 =
-        __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
-    const vfloat32m2_t tanh_x0 = __riscv_vfabs(c0, SIZE_MAX);
-    const vfloat32m2_t tanh_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(tanh_x0, tanh_x0, SIZE_MAX), reach_squared);
-    const vfloat32m2_t tanh_numerator_tail0 =
-        __riscv_vfadd(tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t tanh_numerator0 =
-        __riscv_vfmul(tanh_x0, __riscv_vfmacc(tanh_numerator_c0, tanh_numerator_tail0,
-        tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t tanh_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t tanh_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0, SIZE_MAX);
-    const vfloat32m2_t tanh_numerator_2_0 =
-        kiln_rvv_f32_at_most(tanh_numerator0, tanh_denominator0);
-    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator_2_0, SIZE_MAX);
-    const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat32m2_t h_2_0 = __riscv_vfsgnj(quotient0, c0, SIZE_MAX);
-    __riscv_vse32(h + i, h_2_0, count);
+    kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_finish_vector(i, count, c, h);
   }
 }
 

@@ -71,7 +71,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_pi_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const float saturated_low = -88.72284f;
@@ -89,48 +89,54 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_sum0 = coth0 + i_gate_t0;
+  const float i_gate_difference0 = coth0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
+  const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
+  const float i_tanh_numerator0 =
+      i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
+  const float i_tanh_numerator_2_0 =
+      kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  // One division serves both the sigmoid and the tanh.
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(ig0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_sum0 = coth0 + i_gate_t0;
-    const float i_gate_difference0 = coth0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
-    const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
-    const float i_tanh_numerator0 =
-        i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
-    const float i_tanh_numerator_2_0 =
-        kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -151,46 +157,54 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_pr
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float po0 = po[i];
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_sum0 = coth0 + i_gate_t0;
+  const float i_gate_difference0 = coth0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
+  const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
+  const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
+  const float i_tanh_numerator0 =
+      i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
+  const float i_tanh_numerator_2_0 =
+      kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float magnitude0 = kiln_scalar_f32_abs(ig0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float po0 = po[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_sum0 = coth0 + i_gate_t0;
-    const float i_gate_difference0 = coth0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
-    const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
-    const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
-    const float i_tanh_numerator0 =
-        i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
-    const float i_tanh_numerator_2_0 =
-        kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const float saturated_low = -88.72284f;
@@ -208,59 +222,66 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(s
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_sum0 = coth0 + i_gate_t0;
+  const float i_gate_difference0 = coth0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
+  const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
+  const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
+  const float i_tanh_numerator0 =
+      i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
+  const float i_tanh_numerator_2_0 =
+      kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
+  const float f_sum0 = coth0 + f_t0;
+  const float f_difference0 = coth0 - f_t0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_sum0 = coth0 + i_gate_t0;
-    const float i_gate_difference0 = coth0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
-    const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
-    const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
-    const float i_tanh_numerator0 =
-        i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
-    const float i_tanh_numerator_2_0 =
-        kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_sum0 = coth0 + f_t0;
-    const float f_difference0 = coth0 - f_t0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_fast_ukernel__scalar_x1_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    const float* pi, const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole_vector(size_t i, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
@@ -276,63 +297,71 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float pi0 = pi[i];
+  const float pf0 = pf[i];
+  const float po0 = po[i];
+  const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
+  const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi_2_0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_sum0 = coth0 + i_gate_t0;
+  const float i_gate_difference0 = coth0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
+  const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
+  const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
+  const float i_tanh_numerator0 =
+      i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
+  const float i_tanh_numerator_2_0 =
+      kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf_2_0, saturated_low), saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
+  const float f_sum0 = coth0 + f_t0;
+  const float f_difference0 = coth0 - f_t0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float pi0 = pi[i];
-    const float pf0 = pf[i];
-    const float po0 = po[i];
-    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi_2_0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_sum0 = coth0 + i_gate_t0;
-    const float i_gate_difference0 = coth0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_x0 = kiln_scalar_f32_abs(zg0);
-    const float i_tanh_x_squared0 = kiln_scalar_f32_at_most(i_tanh_x0 * i_tanh_x0, reach_squared);
-    const float i_tanh_numerator_tail0 = i_tanh_x_squared0 + tanh_numerator_c1;
-    const float i_tanh_numerator0 =
-        i_tanh_x0 * (kiln_scalar_f32_rounded(i_tanh_numerator_tail0 * i_tanh_x_squared0) + tanh_numerator_c0);
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * i_tanh_x_squared0) + tanh_denominator_c1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_x_squared0) + tanh_denominator_c0;
-    const float i_tanh_numerator_2_0 =
-        kiln_scalar_f32_at_most(i_tanh_numerator0, i_tanh_denominator0);
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator_2_0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf_2_0, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_sum0 = coth0 + f_t0;
-    const float f_difference0 = coth0 - f_t0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_fast_ukernel__scalar_x1_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish(size_t n, float* c,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish_vector(size_t i, float* c,
     float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
@@ -346,35 +375,45 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish(size_
   const float tanh_denominator_c2 = 19.297935f;
   const float tanh_denominator_c1 = 663.408f;
   const float tanh_denominator_c0 = 1526.8135f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
+  const float c0 = c[i];
+  const float h0 = h[i];
+  const float gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
+  const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
+  const float gate_n0 = gate_shifted0 - magic;
+  const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
+  const float gate_sum0 = coth0 + gate_t0;
+  const float gate_difference0 = coth0 - gate_t0;
+  const float gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
+  const float tanh_x0 = kiln_scalar_f32_abs(c0);
+  const float tanh_x_squared0 = kiln_scalar_f32_at_most(tanh_x0 * tanh_x0, reach_squared);
+  const float tanh_numerator_tail0 = tanh_x_squared0 + tanh_numerator_c1;
+  const float tanh_numerator0 =
+      tanh_x0 * (kiln_scalar_f32_rounded(tanh_numerator_tail0 * tanh_x_squared0) + tanh_numerator_c0);
+  const float tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * tanh_x_squared0) + tanh_denominator_c1;
+  const float tanh_denominator0 =
+      kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_x_squared0) + tanh_denominator_c0;
+  const float tanh_numerator_2_0 = kiln_scalar_f32_at_most(tanh_numerator0, tanh_denominator0);
+  const float numerator0 = gate_sum0 * tanh_numerator_2_0;
+  const float denominator0 = gate_denominator0 * tanh_denominator0;
+  const float quotient0 = numerator0 / denominator0;
+  const float output0 = kiln_scalar_f32_with_sign(quotient0, c0);
+  const float magnitude0 = kiln_scalar_f32_abs(output0);
+  const float h_2_0 = (magnitude0 < negligible_state) ? zero : output0;
+  h[i] = h_2_0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish(size_t n, float* c,
+    float* h) {
   size_t i = 0;
   for (; i < n; i++) {
-    const float c0 = c[i];
-    const float h0 = h[i];
-    const float gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
-    const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-    const float gate_n0 = gate_shifted0 - magic;
-    const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_sum0 = coth0 + gate_t0;
-    const float gate_difference0 = coth0 - gate_t0;
-    const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const float tanh_x0 = kiln_scalar_f32_abs(c0);
-    const float tanh_x_squared0 = kiln_scalar_f32_at_most(tanh_x0 * tanh_x0, reach_squared);
-    const float tanh_numerator_tail0 = tanh_x_squared0 + tanh_numerator_c1;
-    const float tanh_numerator0 =
-        tanh_x0 * (kiln_scalar_f32_rounded(tanh_numerator_tail0 * tanh_x_squared0) + tanh_numerator_c0);
-    const float tanh_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * tanh_x_squared0) + tanh_denominator_c1;
-    const float tanh_denominator0 =
-        kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_x_squared0) + tanh_denominator_c0;
-    const float tanh_numerator_2_0 = kiln_scalar_f32_at_most(tanh_numerator0, tanh_denominator0);
-    const float numerator0 = gate_sum0 * tanh_numerator_2_0;
-    const float denominator0 = gate_denominator0 * tanh_denominator0;
-    const float quotient0 = numerator0 / denominator0;
-    const float h_2_0 = kiln_scalar_f32_with_sign(quotient0, c0);
-    h[i] = h_2_0;
+    kiln_f32_lstm_cell_fast_ukernel__scalar_x1_finish_vector(i, c, h);
   }
 }
 

@@ -30,8 +30,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
@@ -48,56 +49,63 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const svfloat32_t i_tanh_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+  const svfloat32_t i_tanh_numerator_tail0 =
+      svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t i_tanh_numerator0 =
+      svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+      i_tanh_x_squared0, tanh_numerator_c0));
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t i_tanh_numerator_2_0 =
+      svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+  // One division serves both the sigmoid and the tanh.
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const svfloat32_t i_tanh_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
-    const svfloat32_t i_tanh_numerator_tail0 =
-        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const svfloat32_t i_tanh_numerator_2_0 =
-        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    // One division serves both the sigmoid and the tanh.
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+    kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_pi_vector(i, count, zi, zf, zg, zo, c,
+        h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -116,52 +124,60 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+  const svfloat32_t i_tanh_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+  const svfloat32_t i_tanh_numerator_tail0 =
+      svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t i_tanh_numerator0 =
+      svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+      i_tanh_x_squared0, tanh_numerator_c0));
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t i_tanh_numerator_2_0 =
+      svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
+  const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t i_tanh_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
-    const svfloat32_t i_tanh_numerator_tail0 =
-        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const svfloat32_t i_tanh_numerator_2_0 =
-        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_c_prev_vector(i, count, zi, zf, zg, zo, pi,
+        pf, po, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
@@ -179,66 +195,73 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(siz
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+  const svfloat32_t i_tanh_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+  const svfloat32_t i_tanh_numerator_tail0 =
+      svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t i_tanh_numerator0 =
+      svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+      i_tanh_x_squared0, tanh_numerator_c0));
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t i_tanh_numerator_2_0 =
+      svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  const svfloat32_t f_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
+  const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
+  const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
+  const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
+  const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
+  const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
+  const svfloat32_t f_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t i_tanh_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
-    const svfloat32_t i_tanh_numerator_tail0 =
-        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const svfloat32_t i_tanh_numerator_2_0 =
-        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+    kiln_f32_lstm_cell_fast_ukernel__sve_x1v_without_pi_vector(i, count, zi, zf, zg, zo, c_prev, c,
+        h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -254,71 +277,78 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+  const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
+  const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
+  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+  const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
+  const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi_2_0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
+  const svfloat32_t i_tanh_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
+  const svfloat32_t i_tanh_numerator_tail0 =
+      svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t i_tanh_numerator0 =
+      svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
+      i_tanh_x_squared0, tanh_numerator_c0));
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t i_tanh_numerator_2_0 =
+      svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  const svfloat32_t f_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf_2_0, saturated_low), saturated_high);
+  const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
+  const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
+  const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
+  const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
+  const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
+  const svfloat32_t f_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
-    const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
-    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
-    const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi_2_0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), coth0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_x0 = svabs_x(svptrue_b32(), zg0);
-    const svfloat32_t i_tanh_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), i_tanh_x0, i_tanh_x0), reach_squared);
-    const svfloat32_t i_tanh_numerator_tail0 =
-        svadd_x(svptrue_b32(), i_tanh_x_squared0, tanh_numerator_c1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmul_x(svptrue_b32(), i_tanh_x0, svmad_x(svptrue_b32(), i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const svfloat32_t i_tanh_numerator_2_0 =
-        svmin_x(svptrue_b32(), i_tanh_numerator0, i_tanh_denominator0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator_2_0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf_2_0, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), coth0, f_t0);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), coth0, f_t0);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_lstm_cell_fast_ukernel__sve_x1v_whole_vector(i, count, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t n, float* c,
-    float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -331,41 +361,51 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t 
   const svfloat32_t tanh_denominator_c2 = svdup_f32(19.297935f);
   const svfloat32_t tanh_denominator_c1 = svdup_f32(663.408f);
   const svfloat32_t tanh_denominator_c0 = svdup_f32(1526.8135f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
+  const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
+  const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
+  const svfloat32_t gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
+  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
+  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
+  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
+  const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), coth0, gate_t0);
+  const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), coth0, gate_t0);
+  const svfloat32_t gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), c0);
+  const svfloat32_t tanh_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), tanh_x0, tanh_x0), reach_squared);
+  const svfloat32_t tanh_numerator_tail0 =
+      svadd_x(svptrue_b32(), tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t tanh_numerator0 =
+      svmul_x(svptrue_b32(), tanh_x0, svmad_x(svptrue_b32(), tanh_numerator_tail0, tanh_x_squared0,
+      tanh_numerator_c0));
+  const svfloat32_t tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t tanh_denominator0 =
+      svmad_x(svptrue_b32(), tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t tanh_numerator_2_0 = svmin_x(svptrue_b32(), tanh_numerator0, tanh_denominator0);
+  const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator_2_0);
+  const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
+  const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
+  const svfloat32_t output0 = kiln_sve_f32_with_sign(quotient0, c0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), output0);
+  const svfloat32_t h_2_0 =
+      svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, output0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h_2_0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish(size_t n, float* c,
+    float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
-    const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
-    const svfloat32_t gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
-    const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
-    const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
-    const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-    const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), coth0, gate_t0);
-    const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), coth0, gate_t0);
-    const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), c0);
-    const svfloat32_t tanh_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), tanh_x0, tanh_x0), reach_squared);
-    const svfloat32_t tanh_numerator_tail0 =
-        svadd_x(svptrue_b32(), tanh_x_squared0, tanh_numerator_c1);
-    const svfloat32_t tanh_numerator0 =
-        svmul_x(svptrue_b32(), tanh_x0, svmad_x(svptrue_b32(), tanh_numerator_tail0,
-        tanh_x_squared0, tanh_numerator_c0));
-    const svfloat32_t tanh_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const svfloat32_t tanh_denominator0 =
-        svmad_x(svptrue_b32(), tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const svfloat32_t tanh_numerator_2_0 =
-        svmin_x(svptrue_b32(), tanh_numerator0, tanh_denominator0);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator_2_0);
-    const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
-    const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t h_2_0 = kiln_sve_f32_with_sign(quotient0, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__sve_x1v_finish_vector(i, count, c, h);
   }
 }
 

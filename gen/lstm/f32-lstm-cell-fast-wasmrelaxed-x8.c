@@ -11,13 +11,6 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 
-#ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
-#define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
-  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat(-0.0f), x));
-}
-#endif
-
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, size_t count) {
@@ -25,6 +18,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
   from += at;
   const v128_t front = wasm_v128_load32_lane(from + count / 2, wasm_v128_load32_splat(from), 1);
   return wasm_v128_load32_lane(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
+#define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
+  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat(-0.0f), x));
 }
 #endif
 
@@ -38,7 +38,10 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t n, const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
@@ -54,154 +57,74 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_relaxed_madd(i_gate_clamped1, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_relaxed_madd(i_gate_n1, minus_step, i_gate_clamped1);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1,
-        i_gate_sum1);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_x_squared1 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail1,
-        i_tanh_x_squared1, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
-    // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0, i_gate_sum0);
+  const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const v128_t i_tanh_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+  const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+  // One division serves both the sigmoid and the tanh.
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+  const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi(size_t n, const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo,
+        c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi_vector(i + 4, 0, zi, zf, zg,
+        zo, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_pi_vector(i, n - i, zi, zf, zg,
+        zo, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -219,158 +142,169 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t po0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0, i_gate_sum0);
+  const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+  const v128_t i_tanh_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+  const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+  const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 4);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_relaxed_madd(i_gate_clamped1, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_relaxed_madd(i_gate_n1, minus_step, i_gate_clamped1);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1,
-        i_gate_sum1);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_x_squared1 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail1,
-        i_tanh_x_squared1, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    const v128_t h1 = wasm_f32x4_relaxed_madd(po1, ig1, zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi,
+        pf, po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_vector(i + 4, 0, zi, zf, zg, zo,
+        pi, pf, po, c, h);
   }
   for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi,
+        pf, po, c, h);
   }
   if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_c_prev_vector(i, n - i, zi, zf, zg, zo,
+        pi, pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* c_prev, float* c, float* h) {
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
+  const v128_t reach_squared = wasm_f32x4_splat(25.0f);
+  const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
+  const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);
+  const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
+  const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
+  const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
+
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0, i_gate_sum0);
+  const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+  const v128_t i_tanh_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+  const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
+  const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+  const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
+  const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
+  const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
+  const v128_t f_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+  const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
 KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev,
+        c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi_vector(i + 4, 0, zi, zf, zg, zo,
+        c_prev, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without_pi_vector(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* c_prev, const float* pi, const float* pf, const float* po, float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -385,198 +319,94 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_without
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_relaxed_madd(i_gate_clamped1, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_relaxed_madd(i_gate_n1, minus_step, i_gate_clamped1);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1,
-        i_gate_sum1);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_x_squared1 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail1,
-        i_tanh_x_squared1, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_shifted1 = wasm_f32x4_relaxed_madd(f_clamped1, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_t1 = wasm_f32x4_relaxed_madd(f_n1, minus_step, f_clamped1);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_sum1 = wasm_f32x4_add(coth0, f_t1);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_difference1 = wasm_f32x4_sub(coth0, f_t1);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted1, 23), f_difference1, f_sum1);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state1 = wasm_f32x4_relaxed_madd(f1, c_prev1, ig1);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zf0 = kiln_wasmsimd_f32_load_partial(zf, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t pi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(pi, i, count) : wasm_v128_load(pi + i);
+  const v128_t pf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(pf, i, count) : wasm_v128_load(pf + i);
+  const v128_t po0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
+  const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0, i_gate_sum0);
+  const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
+  const v128_t i_tanh_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
+  const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0, i_tanh_x_squared0,
+      tanh_numerator_c0));
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
+  const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
+  const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+  const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
+  const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
+  const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
+  const v128_t f_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
+  const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
   }
 }
 
 KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole(size_t n,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole_vector(i + 4, 0, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole_vector(i, n - i, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish_vector(size_t i,
+    size_t count, float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -591,352 +421,54 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_whole(s
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pi1 = wasm_v128_load(pi + i + 4);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t pf1 = wasm_v128_load(pf + i + 4);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 4);
-    const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
-    const v128_t zi_2_1 = wasm_f32x4_relaxed_madd(pi1, c_prev1, zi1);
-    const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t zf_2_1 = wasm_f32x4_relaxed_madd(pf1, c_prev1, zf1);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_relaxed_madd(i_gate_clamped1, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_relaxed_madd(i_gate_n1, minus_step, i_gate_clamped1);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(coth0, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(coth0, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1,
-        i_gate_sum1);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x1 = wasm_f32x4_abs(zg1);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_x_squared1 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x1, i_tanh_x1), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator_tail1 = wasm_f32x4_add(i_tanh_x_squared1, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_mul(i_tanh_x1, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail1,
-        i_tanh_x_squared1, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared1, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_1, i_tanh_x_squared1, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_tanh_numerator_2_1 = wasm_f32x4_pmin(i_tanh_numerator1, i_tanh_denominator1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator_2_1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
-    const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_shifted1 = wasm_f32x4_relaxed_madd(f_clamped1, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_t1 = wasm_f32x4_relaxed_madd(f_n1, minus_step, f_clamped1);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_sum1 = wasm_f32x4_add(coth0, f_t1);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_difference1 = wasm_f32x4_sub(coth0, f_t1);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted1, 23), f_difference1, f_sum1);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t state1 = wasm_f32x4_relaxed_madd(f1, c_prev1, ig1);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    const v128_t h1 = wasm_f32x4_relaxed_madd(po1, state1, zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
-    const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zf0 = kiln_wasmsimd_f32_load_partial(zf, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t pi0 = kiln_wasmsimd_f32_load_partial(pi, i, n - i);
-    const v128_t pf0 = kiln_wasmsimd_f32_load_partial(pf, i, n - i);
-    const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
-    const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi_2_0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_relaxed_madd(i_gate_clamped0, per_step, magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_relaxed_madd(i_gate_n0, minus_step, i_gate_clamped0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(coth0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(coth0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0,
-        i_gate_sum0);
-    const v128_t i_tanh_x0 = wasm_f32x4_abs(zg0);
-    const v128_t i_tanh_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(i_tanh_x0, i_tanh_x0), reach_squared);
-    const v128_t i_tanh_numerator_tail0 = wasm_f32x4_add(i_tanh_x_squared0, tanh_numerator_c1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_mul(i_tanh_x0, wasm_f32x4_relaxed_madd(i_tanh_numerator_tail0,
-        i_tanh_x_squared0, tanh_numerator_c0));
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, i_tanh_x_squared0, tanh_denominator_c1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(i_tanh_horner1_0, i_tanh_x_squared0, tanh_denominator_c0);
-    const v128_t i_tanh_numerator_2_0 = wasm_f32x4_pmin(i_tanh_numerator0, i_tanh_denominator0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator_2_0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zf_2_0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_relaxed_madd(f_clamped0, per_step, magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_relaxed_madd(f_n0, minus_step, f_clamped0);
-    const v128_t f_sum0 = wasm_f32x4_add(coth0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(coth0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(f_shifted0, 23), f_difference0, f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+  const v128_t c0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
+  const v128_t h0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
+  const v128_t gate_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
+  const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
+  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+  const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
+  const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
+  const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
+  const v128_t gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
+  const v128_t tanh_x0 = wasm_f32x4_abs(c0);
+  const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
+  const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
+  const v128_t tanh_numerator0 =
+      wasm_f32x4_mul(tanh_x0, wasm_f32x4_relaxed_madd(tanh_numerator_tail0, tanh_x_squared0,
+      tanh_numerator_c0));
+  const v128_t tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const v128_t tanh_denominator0 =
+      wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
+  const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
+  const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
+  const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
+  const v128_t output0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
+  const v128_t magnitude0 = wasm_f32x4_abs(output0);
+  const v128_t h_2_0 = wasm_v128_andnot(output0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(h, i, count, h_2_0);
+  } else {
+  wasm_v128_store(h + i, h_2_0);
   }
 }
 
 KILN_ALIGNED static void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish(size_t n, float* c,
     float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
-  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
-  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
-  const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
-  const v128_t reach_squared = wasm_f32x4_splat(25.0f);
-  const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
-  const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);
-  const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
-  const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
-  const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
-
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t c1 = wasm_v128_load(c + i + 4);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t h1 = wasm_v128_load(h + i + 4);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h1, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
-    const v128_t gate_shifted1 = wasm_f32x4_relaxed_madd(gate_clamped1, per_step, magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_n1 = wasm_f32x4_sub(gate_shifted1, magic);
-    const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-    const v128_t gate_t1 = wasm_f32x4_relaxed_madd(gate_n1, minus_step, gate_clamped1);
-    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
-    const v128_t gate_sum1 = wasm_f32x4_add(coth0, gate_t1);
-    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
-    const v128_t gate_difference1 = wasm_f32x4_sub(coth0, gate_t1);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
-    const v128_t gate_denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted1, 23), gate_difference1, gate_sum1);
-    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
-    const v128_t tanh_x1 = wasm_f32x4_abs(c1);
-    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
-    const v128_t tanh_x_squared1 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x1, tanh_x1), reach_squared);
-    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
-    const v128_t tanh_numerator_tail1 = wasm_f32x4_add(tanh_x_squared1, tanh_numerator_c1);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_mul(tanh_x0, wasm_f32x4_relaxed_madd(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const v128_t tanh_numerator1 =
-        wasm_f32x4_mul(tanh_x1, wasm_f32x4_relaxed_madd(tanh_numerator_tail1, tanh_x_squared1,
-        tanh_numerator_c0));
-    const v128_t tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const v128_t tanh_horner1_1 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared1, tanh_denominator_c1);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const v128_t tanh_denominator1 =
-        wasm_f32x4_relaxed_madd(tanh_horner1_1, tanh_x_squared1, tanh_denominator_c0);
-    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
-    const v128_t tanh_numerator_2_1 = wasm_f32x4_pmin(tanh_numerator1, tanh_denominator1);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
-    const v128_t numerator1 = wasm_f32x4_mul(gate_sum1, tanh_numerator_2_1);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t denominator1 = wasm_f32x4_mul(gate_denominator1, tanh_denominator1);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t quotient1 = wasm_f32x4_div(numerator1, denominator1);
-    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
-    const v128_t h_2_1 = kiln_wasmsimd_f32_with_sign(quotient1, c1);
-    wasm_v128_store(h + i, h_2_0);
-    wasm_v128_store(h + i + 4, h_2_1);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish_vector(i, 0, c, h);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish_vector(i + 4, 0, c, h);
   }
   for (; n - i >= 4; i += 4) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
-    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
-    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
-    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_mul(tanh_x0, wasm_f32x4_relaxed_madd(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const v128_t tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
-    wasm_v128_store(h + i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const v128_t c0 = kiln_wasmsimd_f32_load_partial(c, i, n - i);
-    const v128_t h0 = kiln_wasmsimd_f32_load_partial(h, i, n - i);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-    const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
-    const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
-    const v128_t tanh_x0 = wasm_f32x4_abs(c0);
-    const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
-    const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_mul(tanh_x0, wasm_f32x4_relaxed_madd(tanh_numerator_tail0, tanh_x_squared0,
-        tanh_numerator_c0));
-    const v128_t tanh_horner1_0 =
-        wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
-    const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t h_2_0 = kiln_wasmsimd_f32_with_sign(quotient0, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h_2_0);
+    kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_finish_vector(i, n - i, c, h);
   }
 }
 

@@ -34,8 +34,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
@@ -55,64 +56,68 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(s
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 =
+      __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 =
+      __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const vfloat32m2_t i_tanh_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const vfloat32m2_t i_tanh_shifted0 =
+      __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t0 =
+      __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
+  const vfloat32m2_t i_tanh_sum0 =
+      __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_difference0 =
+      __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
+      SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
+  // One division serves both the sigmoid and the tanh.
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(i_quotient0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(i_quotient0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
+      SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, zo0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 =
-        __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 =
-        __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const vfloat32m2_t i_tanh_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const vfloat32m2_t i_tanh_shifted0 =
-        __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t0 =
-        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
-    const vfloat32m2_t i_tanh_sum0 =
-        __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_difference0 =
-        __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
-    // One division serves both the sigmoid and the tanh.
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(i_quotient0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(i_quotient0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, zo0, count);
+    kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_pi_vector(i, count, zi, zf, zg, zo, c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -138,70 +143,75 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t i_gate_stretched0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_gate_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t_high0 =
+      __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 =
+      __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_gate_a0 =
+      __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const vfloat32m2_t i_tanh_clamped0 =
+      kiln_rvv_f32_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
+  const vfloat32m2_t i_tanh_shifted0 =
+      __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t0 = __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_growth0 =
+      __riscv_vfsub(kiln_rvv_f32_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, i_tanh_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_a0 = __riscv_vfmacc(one, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t i_gate_stretched0 = __riscv_vfadd(zi0, zi0, SIZE_MAX);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_high0 =
-        __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 =
-        __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_a0 =
-        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const vfloat32m2_t i_tanh_clamped0 =
-        kiln_rvv_f32_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat32m2_t i_tanh_shifted0 =
-        __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t0 = __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_growth0 =
-        __riscv_vfsub(kiln_rvv_f32_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_a0 =
-        __riscv_vfmacc(one, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(ig0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(ig0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_lstm_cell_ukernel__rvv_x1v_without_c_prev_vector(i, count, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -220,75 +230,78 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 =
+      __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 =
+      __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const vfloat32m2_t i_tanh_shifted0 =
+      __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t0 =
+      __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
+  const vfloat32m2_t i_tanh_sum0 =
+      __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_difference0 =
+      __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
+      SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t f_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf0, saturated_low), saturated_high);
+  const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t f_centred0 = __riscv_vfadd(f_t0, vertex, SIZE_MAX);
+  const vfloat32m2_t f_sum0 = __riscv_vfmacc(remainder, f_centred0, f_centred0, SIZE_MAX);
+  const vfloat32m2_t f_difference0 = __riscv_vfmacc(f_sum0, f_t0, minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t f_denominator0 =
+      __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+  const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(i_quotient0, f0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, zo0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zi0, saturated_low), saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 = __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_centred0 = __riscv_vfadd(i_gate_t0, vertex, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 =
-        __riscv_vfmacc(remainder, i_gate_centred0, i_gate_centred0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 =
-        __riscv_vfmacc(i_gate_sum0, i_gate_t0, minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const vfloat32m2_t i_tanh_shifted0 =
-        __riscv_vfmacc(magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t0 =
-        __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_centred0 = __riscv_vfadd(i_tanh_t0, gated_tanh_vertex, SIZE_MAX);
-    const vfloat32m2_t i_tanh_sum0 =
-        __riscv_vfmacc(gated_tanh_remainder, i_tanh_centred0, i_tanh_centred0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_difference0 =
-        __riscv_vfmacc(i_tanh_sum0, i_tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t i_tanh_power0 = kiln_rvv_f32_pow2(i_tanh_shifted0);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmacc(__riscv_vfneg(i_tanh_difference0, SIZE_MAX), i_tanh_power0, i_tanh_sum0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(i_tanh_difference0, i_tanh_power0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(zf0, saturated_low), saturated_high);
-    const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t f_t0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t f_centred0 = __riscv_vfadd(f_t0, vertex, SIZE_MAX);
-    const vfloat32m2_t f_sum0 = __riscv_vfmacc(remainder, f_centred0, f_centred0, SIZE_MAX);
-    const vfloat32m2_t f_difference0 = __riscv_vfmacc(f_sum0, f_t0, minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(i_quotient0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, zo0, count);
+    kiln_f32_lstm_cell_ukernel__rvv_x1v_without_pi_vector(i, count, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(44.36142f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-0.7213475f, SIZE_MAX);
@@ -309,89 +322,93 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, con
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+  const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
+  const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
+  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+  const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t i_gate_stretched0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
+  const vfloat32m2_t i_gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_gate_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t i_gate_t_high0 =
+      __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t i_gate_t0 =
+      __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_gate_a0 =
+      __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
+  const vfloat32m2_t i_gate_denominator0 =
+      __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_clamped0 =
+      kiln_rvv_f32_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
+  const vfloat32m2_t i_tanh_shifted0 =
+      __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t0 = __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t i_tanh_growth0 =
+      __riscv_vfsub(kiln_rvv_f32_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
+  const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_horner1_0 =
+      __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, i_tanh_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_a0 = __riscv_vfmacc(one, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_numerator0 =
+      __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t i_tanh_denominator0 =
+      __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
+  const vfloat32m2_t i_denominator0 =
+      __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
+  const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
+  const vfloat32m2_t f_stretched0 = __riscv_vfadd(zf_2_0, zf_2_0, SIZE_MAX);
+  const vfloat32m2_t f_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(f_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t f_t_high0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t f_t0 = __riscv_vfmacc(f_t_high0, f_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t f_t_squared0 = __riscv_vfmul(f_t0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_horner1_0 = __riscv_vfmacc(coth2, coth4, f_t_squared0, SIZE_MAX);
+  const vfloat32m2_t f_a0 = __riscv_vfmacc(coth0, f_horner1_0, f_t_squared0, SIZE_MAX);
+  const vfloat32m2_t f_sum0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
+  const vfloat32m2_t f_denominator0 =
+      __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
+  const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t c0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
+  __riscv_vse32(c + i, c0, count);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-    const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
-    const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
-    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-    const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t i_gate_stretched0 = __riscv_vfadd(zi_2_0, zi_2_0, SIZE_MAX);
-    const vfloat32m2_t i_gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const vfloat32m2_t i_gate_shifted0 = __riscv_vfmacc(magic, i_gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t i_gate_n0 = __riscv_vfsub(i_gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_high0 =
-        __riscv_vfmacc(i_gate_clamped0, i_gate_n0, minus_step_high, SIZE_MAX);
-    const vfloat32m2_t i_gate_t0 =
-        __riscv_vfmacc(i_gate_t_high0, i_gate_n0, minus_step_low, SIZE_MAX);
-    const vfloat32m2_t i_gate_t_squared0 = __riscv_vfmul(i_gate_t0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_horner1_0 = __riscv_vfmacc(coth2, coth4, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_a0 =
-        __riscv_vfmacc(coth0, i_gate_horner1_0, i_gate_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_gate_sum0 = __riscv_vfadd(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_difference0 = __riscv_vfsub(i_gate_a0, i_gate_t0, SIZE_MAX);
-    const vfloat32m2_t i_gate_denominator0 =
-        __riscv_vfmacc(i_gate_sum0, kiln_rvv_f32_pow2(i_gate_shifted0), i_gate_difference0,
-        SIZE_MAX);
-    const vfloat32m2_t i_tanh_clamped0 =
-        kiln_rvv_f32_at_most(__riscv_vfabs(zg0, SIZE_MAX), saturated);
-    const vfloat32m2_t i_tanh_shifted0 =
-        __riscv_vfmacc(gated_tanh_magic, i_tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_n0 = __riscv_vfsub(i_tanh_shifted0, gated_tanh_magic, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t0 = __riscv_vfmacc(i_tanh_clamped0, i_tanh_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t i_tanh_growth0 =
-        __riscv_vfsub(kiln_rvv_f32_pow2(i_tanh_shifted0), one_half, SIZE_MAX);
-    const vfloat32m2_t i_tanh_t_squared0 = __riscv_vfmul(i_tanh_t0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_horner1_0 =
-        __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_a0 =
-        __riscv_vfmacc(one, i_tanh_horner1_0, i_tanh_t_squared0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_sum0 = __riscv_vfadd(i_tanh_a0, i_tanh_t0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_numerator0 =
-        __riscv_vfmacc(i_tanh_t0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_tanh_denominator0 =
-        __riscv_vfmacc(i_tanh_a0, i_tanh_growth0, i_tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t i_numerator0 = __riscv_vfmul(i_gate_sum0, i_tanh_numerator0, SIZE_MAX);
-    const vfloat32m2_t i_denominator0 =
-        __riscv_vfmul(i_gate_denominator0, i_tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t i_quotient0 = __riscv_vfdiv(i_numerator0, i_denominator0, SIZE_MAX);
-    const vfloat32m2_t ig0 = __riscv_vfsgnj(i_quotient0, zg0, SIZE_MAX);
-    const vfloat32m2_t f_stretched0 = __riscv_vfadd(zf_2_0, zf_2_0, SIZE_MAX);
-    const vfloat32m2_t f_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(f_stretched0, saturated_low), saturated_high);
-    const vfloat32m2_t f_shifted0 = __riscv_vfmacc(magic, f_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t f_n0 = __riscv_vfsub(f_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t f_t_high0 = __riscv_vfmacc(f_clamped0, f_n0, minus_step_high, SIZE_MAX);
-    const vfloat32m2_t f_t0 = __riscv_vfmacc(f_t_high0, f_n0, minus_step_low, SIZE_MAX);
-    const vfloat32m2_t f_t_squared0 = __riscv_vfmul(f_t0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_horner1_0 = __riscv_vfmacc(coth2, coth4, f_t_squared0, SIZE_MAX);
-    const vfloat32m2_t f_a0 = __riscv_vfmacc(coth0, f_horner1_0, f_t_squared0, SIZE_MAX);
-    const vfloat32m2_t f_sum0 = __riscv_vfadd(f_a0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_difference0 = __riscv_vfsub(f_a0, f_t0, SIZE_MAX);
-    const vfloat32m2_t f_denominator0 =
-        __riscv_vfmacc(f_sum0, kiln_rvv_f32_pow2(f_shifted0), f_difference0, SIZE_MAX);
-    const vfloat32m2_t f0 = __riscv_vfdiv(f_sum0, f_denominator0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t c0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    const vfloat32m2_t h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
-    __riscv_vse32(c + i, c0, count);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_lstm_cell_ukernel__rvv_x1v_whole_vector(i, count, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -407,47 +424,56 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, fl
   const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
+  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t c0 = __riscv_vle32_v_f32m2(c + i, count);
+  const vfloat32m2_t h0 = __riscv_vle32_v_f32m2(h + i, count);
+  const vfloat32m2_t gate_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(h0, saturated_low), saturated_high);
+  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t gate_centred0 = __riscv_vfadd(gate_t0, vertex, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 =
+      __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
+  const vfloat32m2_t tanh_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const vfloat32m2_t tanh_shifted0 =
+      __riscv_vfmacc(magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t tanh_t0 =
+      __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+  const vfloat32m2_t tanh_centred0 = __riscv_vfadd(tanh_t0, gated_tanh_vertex, SIZE_MAX);
+  const vfloat32m2_t tanh_sum0 =
+      __riscv_vfmacc(gated_tanh_remainder, tanh_centred0, tanh_centred0, SIZE_MAX);
+  const vfloat32m2_t tanh_difference0 =
+      __riscv_vfmacc(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
+  const vfloat32m2_t tanh_power0 = kiln_rvv_f32_pow2(tanh_shifted0);
+  const vfloat32m2_t tanh_numerator0 =
+      __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t tanh_denominator0 =
+      __riscv_vfmacc(tanh_difference0, tanh_power0, tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
+  const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
+  const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(quotient0, SIZE_MAX);
+  const vfloat32m2_t h_2_0 =
+      __riscv_vmerge(quotient0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
+      SIZE_MAX);
+  __riscv_vse32(h + i, h_2_0, count);
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__rvv_x1v_finish(size_t n, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t c0 = __riscv_vle32_v_f32m2(c + i, count);
-    const vfloat32m2_t h0 = __riscv_vle32_v_f32m2(h + i, count);
-    const vfloat32m2_t gate_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(h0, saturated_low), saturated_high);
-    const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t gate_centred0 = __riscv_vfadd(gate_t0, vertex, SIZE_MAX);
-    const vfloat32m2_t gate_sum0 =
-        __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
-    const vfloat32m2_t gate_difference0 =
-        __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t gate_denominator0 =
-        __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
-    const vfloat32m2_t tanh_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const vfloat32m2_t tanh_shifted0 =
-        __riscv_vfmacc(magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t tanh_t0 =
-        __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
-    const vfloat32m2_t tanh_centred0 = __riscv_vfadd(tanh_t0, gated_tanh_vertex, SIZE_MAX);
-    const vfloat32m2_t tanh_sum0 =
-        __riscv_vfmacc(gated_tanh_remainder, tanh_centred0, tanh_centred0, SIZE_MAX);
-    const vfloat32m2_t tanh_difference0 =
-        __riscv_vfmacc(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
-    const vfloat32m2_t tanh_power0 = kiln_rvv_f32_pow2(tanh_shifted0);
-    const vfloat32m2_t tanh_numerator0 =
-        __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t tanh_denominator0 =
-        __riscv_vfmacc(tanh_difference0, tanh_power0, tanh_sum0, SIZE_MAX);
-    const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
-    const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
-    const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    __riscv_vse32(h + i, quotient0, count);
+    kiln_f32_lstm_cell_ukernel__rvv_x1v_finish_vector(i, count, c, h);
   }
 }
 

@@ -72,7 +72,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const float saturated_low = -88.72284f;
@@ -93,140 +93,67 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const float i_gate_centred0 = i_gate_t0 + vertex;
+  const float i_gate_sum0 = kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+  const float i_gate_difference0 =
+      kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const float i_tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - magic;
+  const float i_tanh_t0 =
+      kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+  const float i_tanh_sum0 =
+      kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+  const float i_tanh_difference0 =
+      kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+  const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
+  const float i_tanh_numerator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  // One division serves both the sigmoid and the tanh.
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_centred1 = i_gate_t1 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_sum1 =
-        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_difference1 =
-        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 =
-        kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_sum1 =
-        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_difference1 =
-        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) - i_tanh_difference1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
-    // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
-    const float magnitude1 = kiln_scalar_f32_abs(i_quotient1);
-    const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : i_quotient1;
-    c[i] = c0;
-    c[i + 1] = c1;
-    h[i] = zo0;
-    h[i + 1] = zo1;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi_vector(i + 1, zi, zf, zg, zo, c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -252,152 +179,74 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(si
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float po0 = po[i];
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float i_gate_stretched0 = zi0 + zi0;
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t_high0 =
+      kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
+  const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
+  const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
+  const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
+  const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const float i_tanh_numerator0 = kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float magnitude0 = kiln_scalar_f32_abs(ig0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float po0 = po[i];
-    const float po1 = po[i + 1];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float i_gate_stretched0 = zi0 + zi0;
-    const float i_gate_stretched1 = zi1 + zi1;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched1, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t_high1 =
-        kiln_scalar_f32_rounded(i_gate_n1 * minus_step_high) + i_gate_clamped1;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step_low) + i_gate_t_high1;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 = kiln_scalar_f32_rounded(i_tanh_n1 * minus_step) + i_tanh_clamped1;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_growth1 = kiln_scalar_f32_pow2(i_tanh_shifted1) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_horner1_1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared1) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_a1 = kiln_scalar_f32_rounded(i_tanh_horner1_1 * i_tanh_t_squared1) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_t1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float ig1 = kiln_scalar_f32_with_sign(i_quotient1, zg1);
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
-    const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    const float h1 = kiln_scalar_f32_rounded(po1 * ig1) + zo1;
-    c[i] = c0;
-    c[i + 1] = c1;
-    h[i] = h0;
-    h[i + 1] = h1;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po, c,
+        h);
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_vector(i + 1, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float po0 = po[i];
-    const float i_gate_stretched0 = zi0 + zi0;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po, c,
+        h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi_vector(size_t i, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
@@ -416,177 +265,77 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_centred0 = i_gate_t0 + vertex;
+  const float i_gate_sum0 = kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+  const float i_gate_difference0 =
+      kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - magic;
+  const float i_tanh_t0 =
+      kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+  const float i_tanh_sum0 =
+      kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+  const float i_tanh_difference0 =
+      kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+  const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
+  const float i_tanh_numerator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
+  const float f_centred0 = f_t0 + vertex;
+  const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+  const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zf0 = zf[i];
-    const float zf1 = zf[i + 1];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float c_prev0 = c_prev[i];
-    const float c_prev1 = c_prev[i + 1];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_centred1 = i_gate_t1 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_sum1 =
-        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_difference1 =
-        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 =
-        kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_sum1 =
-        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_difference1 =
-        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) - i_tanh_difference1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
-    const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf1, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_n1 = f_shifted1 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step) + f_clamped1;
-    const float f_centred0 = f_t0 + vertex;
-    const float f_centred1 = f_t1 + vertex;
-    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
-    const float f_sum1 = kiln_scalar_f32_rounded(f_centred1 * f_centred1) + remainder;
-    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
-    const float f_difference1 = kiln_scalar_f32_rounded(f_t1 * minus_four_vertex) + f_sum1;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
-    const float f0 = f_sum0 / f_denominator0;
-    const float f1 = f_sum1 / f_denominator1;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
-    const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + i_quotient1;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float magnitude1 = kiln_scalar_f32_abs(state1);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
-    c[i] = c0;
-    c[i + 1] = c1;
-    h[i] = zo0;
-    h[i + 1] = zo1;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi_vector(i + 1, zi, zf, zg, zo, c_prev, c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_centred0 = f_t0 + vertex;
-    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
-    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* zi,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_whole_vector(size_t i, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   const float saturated_low = -177.44568f;
@@ -609,217 +358,91 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, c
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float pi0 = pi[i];
+  const float pf0 = pf[i];
+  const float po0 = po[i];
+  const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
+  const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
+  const float i_gate_stretched0 = zi_2_0 + zi_2_0;
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t_high0 =
+      kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
+  const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
+  const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
+  const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
+  const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const float i_tanh_numerator0 = kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float f_stretched0 = zf_2_0 + zf_2_0;
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
+      saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
+  const float f_t_squared0 = f_t0 * f_t0;
+  const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
+  const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
+  const float f_sum0 = f_a0 + f_t0;
+  const float f_difference0 = f_a0 - f_t0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zf0 = zf[i];
-    const float zf1 = zf[i + 1];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float c_prev0 = c_prev[i];
-    const float c_prev1 = c_prev[i + 1];
-    const float pi0 = pi[i];
-    const float pi1 = pi[i + 1];
-    const float pf0 = pf[i];
-    const float pf1 = pf[i + 1];
-    const float po0 = po[i];
-    const float po1 = po[i + 1];
-    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-    const float zi_2_1 = kiln_scalar_f32_rounded(pi1 * c_prev1) + zi1;
-    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float zf_2_1 = kiln_scalar_f32_rounded(pf1 * c_prev1) + zf1;
-    const float i_gate_stretched0 = zi_2_0 + zi_2_0;
-    const float i_gate_stretched1 = zi_2_1 + zi_2_1;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched1, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t_high1 =
-        kiln_scalar_f32_rounded(i_gate_n1 * minus_step_high) + i_gate_clamped1;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step_low) + i_gate_t_high1;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 = kiln_scalar_f32_rounded(i_tanh_n1 * minus_step) + i_tanh_clamped1;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_growth1 = kiln_scalar_f32_pow2(i_tanh_shifted1) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_horner1_1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared1) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_a1 = kiln_scalar_f32_rounded(i_tanh_horner1_1 * i_tanh_t_squared1) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_t1;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float ig1 = kiln_scalar_f32_with_sign(i_quotient1, zg1);
-    const float f_stretched0 = zf_2_0 + zf_2_0;
-    const float f_stretched1 = zf_2_1 + zf_2_1;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
-        saturated_high);
-    const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched1, saturated_low),
-        saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_n1 = f_shifted1 - magic;
-    const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
-    const float f_t_high1 = kiln_scalar_f32_rounded(f_n1 * minus_step_high) + f_clamped1;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
-    const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step_low) + f_t_high1;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_t_squared1 = f_t1 * f_t1;
-    const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
-    const float f_horner1_1 = kiln_scalar_f32_rounded(coth4 * f_t_squared1) + coth2;
-    const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_a1 = kiln_scalar_f32_rounded(f_horner1_1 * f_t_squared1) + coth0;
-    const float f_sum0 = f_a0 + f_t0;
-    const float f_sum1 = f_a1 + f_t1;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_difference1 = f_a1 - f_t1;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
-    const float f0 = f_sum0 / f_denominator0;
-    const float f1 = f_sum1 / f_denominator1;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float magnitude1 = kiln_scalar_f32_abs(state1);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
-    const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    const float h1 = kiln_scalar_f32_rounded(po1 * state1) + zo1;
-    c[i] = c0;
-    c[i + 1] = c1;
-    h[i] = h0;
-    h[i + 1] = h1;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x2_whole_vector(i + 1, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float pi0 = pi[i];
-    const float pf0 = pf[i];
-    const float po0 = po[i];
-    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_gate_stretched0 = zi_2_0 + zi_2_0;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float f_stretched0 = zf_2_0 + zf_2_0;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
-        saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
-    const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_sum0 = f_a0 + f_t0;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, float* c,
-    float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_finish_vector(size_t i, float* c, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
@@ -835,110 +458,54 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, 
   const float gated_tanh_vertex = 1.5037452f;
   const float gated_tanh_remainder = 0.7462594f;
   const float gated_tanh_minus_four_vertex = -6.014981f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
+  const float c0 = c[i];
+  const float h0 = h[i];
+  const float gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
+  const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
+  const float gate_n0 = gate_shifted0 - magic;
+  const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
+  const float gate_centred0 = gate_t0 + vertex;
+  const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+  const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
+  const float gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
+  const float tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float tanh_shifted0 = kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float tanh_n0 = tanh_shifted0 - magic;
+  const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+  const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+  const float tanh_sum0 =
+      kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+  const float tanh_difference0 =
+      kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
+  const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
+  const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
+  const float tanh_denominator0 =
+      kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
+  const float numerator0 = gate_sum0 * tanh_numerator0;
+  const float denominator0 = gate_denominator0 * tanh_denominator0;
+  const float quotient0 = numerator0 / denominator0;
+  const float magnitude0 = kiln_scalar_f32_abs(quotient0);
+  const float h_2_0 = (magnitude0 < negligible_state) ? zero : quotient0;
+  h[i] = h_2_0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x2_finish(size_t n, float* c,
+    float* h) {
   size_t i = 0;
   for (; n - i >= 2; i += 2) {
-    const float c0 = c[i];
-    const float c1 = c[i + 1];
-    const float h0 = h[i];
-    const float h1 = h[i + 1];
-    const float gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
-    const float gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h1, saturated_low), saturated_high);
-    const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-    const float gate_shifted1 = kiln_scalar_f32_rounded(gate_clamped1 * per_step) + magic;
-    const float gate_n0 = gate_shifted0 - magic;
-    const float gate_n1 = gate_shifted1 - magic;
-    const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_t1 = kiln_scalar_f32_rounded(gate_n1 * minus_step) + gate_clamped1;
-    const float gate_centred0 = gate_t0 + vertex;
-    const float gate_centred1 = gate_t1 + vertex;
-    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
-    const float gate_sum1 = kiln_scalar_f32_rounded(gate_centred1 * gate_centred1) + remainder;
-    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
-    const float gate_difference1 = kiln_scalar_f32_rounded(gate_t1 * minus_four_vertex) + gate_sum1;
-    const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const float gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_sum1;
-    const float tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_shifted0 =
-        kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float tanh_shifted1 =
-        kiln_scalar_f32_rounded(tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float tanh_n0 = tanh_shifted0 - magic;
-    const float tanh_n1 = tanh_shifted1 - magic;
-    const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_t1 = kiln_scalar_f32_rounded(tanh_n1 * gated_tanh_minus_step) + tanh_clamped1;
-    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
-    const float tanh_centred1 = tanh_t1 + gated_tanh_vertex;
-    const float tanh_sum0 =
-        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
-    const float tanh_sum1 =
-        kiln_scalar_f32_rounded(tanh_centred1 * tanh_centred1) + gated_tanh_remainder;
-    const float tanh_difference0 =
-        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
-    const float tanh_difference1 =
-        kiln_scalar_f32_rounded(tanh_t1 * gated_tanh_minus_four_vertex) + tanh_sum1;
-    const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_power1 = kiln_scalar_f32_pow2(tanh_shifted1);
-    const float tanh_numerator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
-    const float tanh_numerator1 =
-        kiln_scalar_f32_rounded(tanh_power1 * tanh_sum1) - tanh_difference1;
-    const float tanh_denominator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float tanh_denominator1 =
-        kiln_scalar_f32_rounded(tanh_power1 * tanh_sum1) + tanh_difference1;
-    const float numerator0 = gate_sum0 * tanh_numerator0;
-    const float numerator1 = gate_sum1 * tanh_numerator1;
-    const float denominator0 = gate_denominator0 * tanh_denominator0;
-    const float denominator1 = gate_denominator1 * tanh_denominator1;
-    const float quotient0 = numerator0 / denominator0;
-    const float quotient1 = numerator1 / denominator1;
-    h[i] = quotient0;
-    h[i + 1] = quotient1;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_finish_vector(i, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x2_finish_vector(i + 1, c, h);
   }
   for (; i < n; i++) {
-    const float c0 = c[i];
-    const float h0 = h[i];
-    const float gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
-    const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-    const float gate_n0 = gate_shifted0 - magic;
-    const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_centred0 = gate_t0 + vertex;
-    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
-    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
-    const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const float tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_shifted0 =
-        kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float tanh_n0 = tanh_shifted0 - magic;
-    const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
-    const float tanh_sum0 =
-        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
-    const float tanh_difference0 =
-        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
-    const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_numerator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
-    const float tanh_denominator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float numerator0 = gate_sum0 * tanh_numerator0;
-    const float denominator0 = gate_denominator0 * tanh_denominator0;
-    const float quotient0 = numerator0 / denominator0;
-    h[i] = quotient0;
+    kiln_f32_lstm_cell_ukernel__scalar_x2_finish_vector(i, c, h);
   }
 }
 

@@ -72,7 +72,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   (void)zf;
   const float saturated_low = -88.72284f;
@@ -93,220 +93,69 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const float i_gate_centred0 = i_gate_t0 + vertex;
+  const float i_gate_sum0 = kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+  const float i_gate_difference0 =
+      kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const float i_tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - magic;
+  const float i_tanh_t0 =
+      kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+  const float i_tanh_sum0 =
+      kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+  const float i_tanh_difference0 =
+      kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+  const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
+  const float i_tanh_numerator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  // One division serves both the sigmoid and the tanh.
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zi2 = zi[i + 2];
-    const float zi3 = zi[i + 3];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zg2 = zg[i + 2];
-    const float zg3 = zg[i + 3];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float zo2 = zo[i + 2];
-    const float zo3 = zo[i + 3];
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
-    const float i_gate_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi2, saturated_low), saturated_high);
-    const float i_gate_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi3, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_shifted2 = kiln_scalar_f32_rounded(i_gate_clamped2 * per_step) + magic;
-    const float i_gate_shifted3 = kiln_scalar_f32_rounded(i_gate_clamped3 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_n2 = i_gate_shifted2 - magic;
-    const float i_gate_n3 = i_gate_shifted3 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step) + i_gate_clamped2;
-    const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step) + i_gate_clamped3;
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_centred1 = i_gate_t1 + vertex;
-    const float i_gate_centred2 = i_gate_t2 + vertex;
-    const float i_gate_centred3 = i_gate_t3 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_sum1 =
-        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
-    const float i_gate_sum2 =
-        kiln_scalar_f32_rounded(i_gate_centred2 * i_gate_centred2) + remainder;
-    const float i_gate_sum3 =
-        kiln_scalar_f32_rounded(i_gate_centred3 * i_gate_centred3) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_difference1 =
-        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
-    const float i_gate_difference2 =
-        kiln_scalar_f32_rounded(i_gate_t2 * minus_four_vertex) + i_gate_sum2;
-    const float i_gate_difference3 =
-        kiln_scalar_f32_rounded(i_gate_t3 * minus_four_vertex) + i_gate_sum3;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
-    const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg2, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg3, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted2 =
-        kiln_scalar_f32_rounded(i_tanh_clamped2 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted3 =
-        kiln_scalar_f32_rounded(i_tanh_clamped3 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - magic;
-    const float i_tanh_n2 = i_tanh_shifted2 - magic;
-    const float i_tanh_n3 = i_tanh_shifted3 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 =
-        kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_t2 =
-        kiln_scalar_f32_rounded(i_tanh_n2 * gated_tanh_minus_step) + i_tanh_clamped2;
-    const float i_tanh_t3 =
-        kiln_scalar_f32_rounded(i_tanh_n3 * gated_tanh_minus_step) + i_tanh_clamped3;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
-    const float i_tanh_centred2 = i_tanh_t2 + gated_tanh_vertex;
-    const float i_tanh_centred3 = i_tanh_t3 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_sum1 =
-        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
-    const float i_tanh_sum2 =
-        kiln_scalar_f32_rounded(i_tanh_centred2 * i_tanh_centred2) + gated_tanh_remainder;
-    const float i_tanh_sum3 =
-        kiln_scalar_f32_rounded(i_tanh_centred3 * i_tanh_centred3) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_difference1 =
-        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
-    const float i_tanh_difference2 =
-        kiln_scalar_f32_rounded(i_tanh_t2 * gated_tanh_minus_four_vertex) + i_tanh_sum2;
-    const float i_tanh_difference3 =
-        kiln_scalar_f32_rounded(i_tanh_t3 * gated_tanh_minus_four_vertex) + i_tanh_sum3;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_power2 = kiln_scalar_f32_pow2(i_tanh_shifted2);
-    const float i_tanh_power3 = kiln_scalar_f32_pow2(i_tanh_shifted3);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) - i_tanh_difference1;
-    const float i_tanh_numerator2 =
-        kiln_scalar_f32_rounded(i_tanh_power2 * i_tanh_sum2) - i_tanh_difference2;
-    const float i_tanh_numerator3 =
-        kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) - i_tanh_difference3;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
-    const float i_tanh_denominator2 =
-        kiln_scalar_f32_rounded(i_tanh_power2 * i_tanh_sum2) + i_tanh_difference2;
-    const float i_tanh_denominator3 =
-        kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) + i_tanh_difference3;
-    // One division serves both the sigmoid and the tanh.
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
-    const float i_denominator3 = i_gate_denominator3 * i_tanh_denominator3;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float i_quotient2 = i_numerator2 / i_denominator2;
-    const float i_quotient3 = i_numerator3 / i_denominator3;
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
-    const float magnitude1 = kiln_scalar_f32_abs(i_quotient1);
-    const float magnitude2 = kiln_scalar_f32_abs(i_quotient2);
-    const float magnitude3 = kiln_scalar_f32_abs(i_quotient3);
-    const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : i_quotient1;
-    const float c2 = (magnitude2 < negligible_state) ? zero : i_quotient2;
-    const float c3 = (magnitude3 < negligible_state) ? zero : i_quotient3;
-    c[i] = c0;
-    c[i + 1] = c1;
-    c[i + 2] = c2;
-    c[i + 3] = c3;
-    h[i] = zo0;
-    h[i + 1] = zo1;
-    h[i + 2] = zo2;
-    h[i + 3] = zo3;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(i + 1, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(i + 2, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(i + 3, zi, zf, zg, zo, c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float magnitude0 = kiln_scalar_f32_abs(i_quotient0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : i_quotient0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_pi_vector(i, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(size_t i,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -332,240 +181,78 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(si
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float po0 = po[i];
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float i_gate_stretched0 = zi0 + zi0;
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t_high0 =
+      kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
+  const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
+  const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
+  const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
+  const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const float i_tanh_numerator0 = kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float magnitude0 = kiln_scalar_f32_abs(ig0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zi2 = zi[i + 2];
-    const float zi3 = zi[i + 3];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zg2 = zg[i + 2];
-    const float zg3 = zg[i + 3];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float zo2 = zo[i + 2];
-    const float zo3 = zo[i + 3];
-    const float po0 = po[i];
-    const float po1 = po[i + 1];
-    const float po2 = po[i + 2];
-    const float po3 = po[i + 3];
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float i_gate_stretched0 = zi0 + zi0;
-    const float i_gate_stretched1 = zi1 + zi1;
-    const float i_gate_stretched2 = zi2 + zi2;
-    const float i_gate_stretched3 = zi3 + zi3;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched1, saturated_low),
-        saturated_high);
-    const float i_gate_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched2, saturated_low),
-        saturated_high);
-    const float i_gate_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched3, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_shifted2 = kiln_scalar_f32_rounded(i_gate_clamped2 * per_step) + magic;
-    const float i_gate_shifted3 = kiln_scalar_f32_rounded(i_gate_clamped3 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_n2 = i_gate_shifted2 - magic;
-    const float i_gate_n3 = i_gate_shifted3 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t_high1 =
-        kiln_scalar_f32_rounded(i_gate_n1 * minus_step_high) + i_gate_clamped1;
-    const float i_gate_t_high2 =
-        kiln_scalar_f32_rounded(i_gate_n2 * minus_step_high) + i_gate_clamped2;
-    const float i_gate_t_high3 =
-        kiln_scalar_f32_rounded(i_gate_n3 * minus_step_high) + i_gate_clamped3;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step_low) + i_gate_t_high1;
-    const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step_low) + i_gate_t_high2;
-    const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step_low) + i_gate_t_high3;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_t_squared2 = i_gate_t2 * i_gate_t2;
-    const float i_gate_t_squared3 = i_gate_t3 * i_gate_t3;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
-    const float i_gate_horner1_2 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared2) + coth2;
-    const float i_gate_horner1_3 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared3) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_a2 = kiln_scalar_f32_rounded(i_gate_horner1_2 * i_gate_t_squared2) + coth0;
-    const float i_gate_a3 = kiln_scalar_f32_rounded(i_gate_horner1_3 * i_gate_t_squared3) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_sum2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_sum3 = i_gate_a3 + i_gate_t3;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
-    const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
-    const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
-    const float i_tanh_clamped2 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg2), saturated);
-    const float i_tanh_clamped3 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg3), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted2 =
-        kiln_scalar_f32_rounded(i_tanh_clamped2 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted3 =
-        kiln_scalar_f32_rounded(i_tanh_clamped3 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - gated_tanh_magic;
-    const float i_tanh_n2 = i_tanh_shifted2 - gated_tanh_magic;
-    const float i_tanh_n3 = i_tanh_shifted3 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 = kiln_scalar_f32_rounded(i_tanh_n1 * minus_step) + i_tanh_clamped1;
-    const float i_tanh_t2 = kiln_scalar_f32_rounded(i_tanh_n2 * minus_step) + i_tanh_clamped2;
-    const float i_tanh_t3 = kiln_scalar_f32_rounded(i_tanh_n3 * minus_step) + i_tanh_clamped3;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_growth1 = kiln_scalar_f32_pow2(i_tanh_shifted1) - one_half;
-    const float i_tanh_growth2 = kiln_scalar_f32_pow2(i_tanh_shifted2) - one_half;
-    const float i_tanh_growth3 = kiln_scalar_f32_pow2(i_tanh_shifted3) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_t_squared2 = i_tanh_t2 * i_tanh_t2;
-    const float i_tanh_t_squared3 = i_tanh_t3 * i_tanh_t3;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_horner1_1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared1) + gated_tanh_coth2;
-    const float i_tanh_horner1_2 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared2) + gated_tanh_coth2;
-    const float i_tanh_horner1_3 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared3) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_a1 = kiln_scalar_f32_rounded(i_tanh_horner1_1 * i_tanh_t_squared1) + one;
-    const float i_tanh_a2 = kiln_scalar_f32_rounded(i_tanh_horner1_2 * i_tanh_t_squared2) + one;
-    const float i_tanh_a3 = kiln_scalar_f32_rounded(i_tanh_horner1_3 * i_tanh_t_squared3) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_sum2 = i_tanh_a2 + i_tanh_t2;
-    const float i_tanh_sum3 = i_tanh_a3 + i_tanh_t3;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_t1;
-    const float i_tanh_numerator2 =
-        kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_t2;
-    const float i_tanh_numerator3 =
-        kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_t3;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_tanh_denominator2 =
-        kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_a2;
-    const float i_tanh_denominator3 =
-        kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_a3;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
-    const float i_denominator3 = i_gate_denominator3 * i_tanh_denominator3;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float i_quotient2 = i_numerator2 / i_denominator2;
-    const float i_quotient3 = i_numerator3 / i_denominator3;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float ig1 = kiln_scalar_f32_with_sign(i_quotient1, zg1);
-    const float ig2 = kiln_scalar_f32_with_sign(i_quotient2, zg2);
-    const float ig3 = kiln_scalar_f32_with_sign(i_quotient3, zg3);
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float magnitude1 = kiln_scalar_f32_abs(ig1);
-    const float magnitude2 = kiln_scalar_f32_abs(ig2);
-    const float magnitude3 = kiln_scalar_f32_abs(ig3);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : ig1;
-    const float c2 = (magnitude2 < negligible_state) ? zero : ig2;
-    const float c3 = (magnitude3 < negligible_state) ? zero : ig3;
-    const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    const float h1 = kiln_scalar_f32_rounded(po1 * ig1) + zo1;
-    const float h2 = kiln_scalar_f32_rounded(po2 * ig2) + zo2;
-    const float h3 = kiln_scalar_f32_rounded(po3 * ig3) + zo3;
-    c[i] = c0;
-    c[i + 1] = c1;
-    c[i + 2] = c2;
-    c[i + 3] = c3;
-    h[i] = h0;
-    h[i + 1] = h1;
-    h[i + 2] = h2;
-    h[i + 3] = h3;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po, c,
+        h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(i + 1, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(i + 2, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(i + 3, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float po0 = po[i];
-    const float i_gate_stretched0 = zi0 + zi0;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float magnitude0 = kiln_scalar_f32_abs(ig0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : ig0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_c_prev_vector(i, zi, zf, zg, zo, pi, pf, po, c,
+        h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(size_t i, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
@@ -584,285 +271,79 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
+  const float i_gate_centred0 = i_gate_t0 + vertex;
+  const float i_gate_sum0 = kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
+  const float i_gate_difference0 =
+      kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - magic;
+  const float i_tanh_t0 =
+      kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
+  const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
+  const float i_tanh_sum0 =
+      kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
+  const float i_tanh_difference0 =
+      kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
+  const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
+  const float i_tanh_numerator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
+  const float f_centred0 = f_t0 + vertex;
+  const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
+  const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  c[i] = c0;
+  h[i] = zo0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zi2 = zi[i + 2];
-    const float zi3 = zi[i + 3];
-    const float zf0 = zf[i];
-    const float zf1 = zf[i + 1];
-    const float zf2 = zf[i + 2];
-    const float zf3 = zf[i + 3];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zg2 = zg[i + 2];
-    const float zg3 = zg[i + 3];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float zo2 = zo[i + 2];
-    const float zo3 = zo[i + 3];
-    const float c_prev0 = c_prev[i];
-    const float c_prev1 = c_prev[i + 1];
-    const float c_prev2 = c_prev[i + 2];
-    const float c_prev3 = c_prev[i + 3];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi1, saturated_low), saturated_high);
-    const float i_gate_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi2, saturated_low), saturated_high);
-    const float i_gate_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi3, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_shifted2 = kiln_scalar_f32_rounded(i_gate_clamped2 * per_step) + magic;
-    const float i_gate_shifted3 = kiln_scalar_f32_rounded(i_gate_clamped3 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_n2 = i_gate_shifted2 - magic;
-    const float i_gate_n3 = i_gate_shifted3 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step) + i_gate_clamped1;
-    const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step) + i_gate_clamped2;
-    const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step) + i_gate_clamped3;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_centred1 = i_gate_t1 + vertex;
-    const float i_gate_centred2 = i_gate_t2 + vertex;
-    const float i_gate_centred3 = i_gate_t3 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_sum1 =
-        kiln_scalar_f32_rounded(i_gate_centred1 * i_gate_centred1) + remainder;
-    const float i_gate_sum2 =
-        kiln_scalar_f32_rounded(i_gate_centred2 * i_gate_centred2) + remainder;
-    const float i_gate_sum3 =
-        kiln_scalar_f32_rounded(i_gate_centred3 * i_gate_centred3) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_difference1 =
-        kiln_scalar_f32_rounded(i_gate_t1 * minus_four_vertex) + i_gate_sum1;
-    const float i_gate_difference2 =
-        kiln_scalar_f32_rounded(i_gate_t2 * minus_four_vertex) + i_gate_sum2;
-    const float i_gate_difference3 =
-        kiln_scalar_f32_rounded(i_gate_t3 * minus_four_vertex) + i_gate_sum3;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
-    const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg2, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg3, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted2 =
-        kiln_scalar_f32_rounded(i_tanh_clamped2 * gated_tanh_per_step) + magic;
-    const float i_tanh_shifted3 =
-        kiln_scalar_f32_rounded(i_tanh_clamped3 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - magic;
-    const float i_tanh_n2 = i_tanh_shifted2 - magic;
-    const float i_tanh_n3 = i_tanh_shifted3 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 =
-        kiln_scalar_f32_rounded(i_tanh_n1 * gated_tanh_minus_step) + i_tanh_clamped1;
-    const float i_tanh_t2 =
-        kiln_scalar_f32_rounded(i_tanh_n2 * gated_tanh_minus_step) + i_tanh_clamped2;
-    const float i_tanh_t3 =
-        kiln_scalar_f32_rounded(i_tanh_n3 * gated_tanh_minus_step) + i_tanh_clamped3;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_centred1 = i_tanh_t1 + gated_tanh_vertex;
-    const float i_tanh_centred2 = i_tanh_t2 + gated_tanh_vertex;
-    const float i_tanh_centred3 = i_tanh_t3 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_sum1 =
-        kiln_scalar_f32_rounded(i_tanh_centred1 * i_tanh_centred1) + gated_tanh_remainder;
-    const float i_tanh_sum2 =
-        kiln_scalar_f32_rounded(i_tanh_centred2 * i_tanh_centred2) + gated_tanh_remainder;
-    const float i_tanh_sum3 =
-        kiln_scalar_f32_rounded(i_tanh_centred3 * i_tanh_centred3) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_difference1 =
-        kiln_scalar_f32_rounded(i_tanh_t1 * gated_tanh_minus_four_vertex) + i_tanh_sum1;
-    const float i_tanh_difference2 =
-        kiln_scalar_f32_rounded(i_tanh_t2 * gated_tanh_minus_four_vertex) + i_tanh_sum2;
-    const float i_tanh_difference3 =
-        kiln_scalar_f32_rounded(i_tanh_t3 * gated_tanh_minus_four_vertex) + i_tanh_sum3;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_power1 = kiln_scalar_f32_pow2(i_tanh_shifted1);
-    const float i_tanh_power2 = kiln_scalar_f32_pow2(i_tanh_shifted2);
-    const float i_tanh_power3 = kiln_scalar_f32_pow2(i_tanh_shifted3);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) - i_tanh_difference1;
-    const float i_tanh_numerator2 =
-        kiln_scalar_f32_rounded(i_tanh_power2 * i_tanh_sum2) - i_tanh_difference2;
-    const float i_tanh_numerator3 =
-        kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) - i_tanh_difference3;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_power1 * i_tanh_sum1) + i_tanh_difference1;
-    const float i_tanh_denominator2 =
-        kiln_scalar_f32_rounded(i_tanh_power2 * i_tanh_sum2) + i_tanh_difference2;
-    const float i_tanh_denominator3 =
-        kiln_scalar_f32_rounded(i_tanh_power3 * i_tanh_sum3) + i_tanh_difference3;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
-    const float i_denominator3 = i_gate_denominator3 * i_tanh_denominator3;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float i_quotient2 = i_numerator2 / i_denominator2;
-    const float i_quotient3 = i_numerator3 / i_denominator3;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
-    const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf1, saturated_low), saturated_high);
-    const float f_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf2, saturated_low), saturated_high);
-    const float f_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf3, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
-    const float f_shifted2 = kiln_scalar_f32_rounded(f_clamped2 * per_step) + magic;
-    const float f_shifted3 = kiln_scalar_f32_rounded(f_clamped3 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_n1 = f_shifted1 - magic;
-    const float f_n2 = f_shifted2 - magic;
-    const float f_n3 = f_shifted3 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step) + f_clamped1;
-    const float f_t2 = kiln_scalar_f32_rounded(f_n2 * minus_step) + f_clamped2;
-    const float f_t3 = kiln_scalar_f32_rounded(f_n3 * minus_step) + f_clamped3;
-    const float f_centred0 = f_t0 + vertex;
-    const float f_centred1 = f_t1 + vertex;
-    const float f_centred2 = f_t2 + vertex;
-    const float f_centred3 = f_t3 + vertex;
-    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
-    const float f_sum1 = kiln_scalar_f32_rounded(f_centred1 * f_centred1) + remainder;
-    const float f_sum2 = kiln_scalar_f32_rounded(f_centred2 * f_centred2) + remainder;
-    const float f_sum3 = kiln_scalar_f32_rounded(f_centred3 * f_centred3) + remainder;
-    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
-    const float f_difference1 = kiln_scalar_f32_rounded(f_t1 * minus_four_vertex) + f_sum1;
-    const float f_difference2 = kiln_scalar_f32_rounded(f_t2 * minus_four_vertex) + f_sum2;
-    const float f_difference3 = kiln_scalar_f32_rounded(f_t3 * minus_four_vertex) + f_sum3;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
-    const float f_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_sum2;
-    const float f_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_sum3;
-    const float f0 = f_sum0 / f_denominator0;
-    const float f1 = f_sum1 / f_denominator1;
-    const float f2 = f_sum2 / f_denominator2;
-    const float f3 = f_sum3 / f_denominator3;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
-    const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + i_quotient1;
-    const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + i_quotient2;
-    const float state3 = kiln_scalar_f32_rounded(f3 * c_prev3) + i_quotient3;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float magnitude1 = kiln_scalar_f32_abs(state1);
-    const float magnitude2 = kiln_scalar_f32_abs(state2);
-    const float magnitude3 = kiln_scalar_f32_abs(state3);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
-    const float c2 = (magnitude2 < negligible_state) ? zero : state2;
-    const float c3 = (magnitude3 < negligible_state) ? zero : state3;
-    c[i] = c0;
-    c[i + 1] = c1;
-    c[i + 2] = c2;
-    c[i + 3] = c3;
-    h[i] = zo0;
-    h[i + 1] = zo1;
-    h[i + 2] = zo2;
-    h[i + 3] = zo3;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(i + 1, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(i + 2, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(i + 3, zi, zf, zg, zo, c_prev, c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zi0, saturated_low), saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step) + i_gate_clamped0;
-    const float i_gate_centred0 = i_gate_t0 + vertex;
-    const float i_gate_sum0 =
-        kiln_scalar_f32_rounded(i_gate_centred0 * i_gate_centred0) + remainder;
-    const float i_gate_difference0 =
-        kiln_scalar_f32_rounded(i_gate_t0 * minus_four_vertex) + i_gate_sum0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - magic;
-    const float i_tanh_t0 =
-        kiln_scalar_f32_rounded(i_tanh_n0 * gated_tanh_minus_step) + i_tanh_clamped0;
-    const float i_tanh_centred0 = i_tanh_t0 + gated_tanh_vertex;
-    const float i_tanh_sum0 =
-        kiln_scalar_f32_rounded(i_tanh_centred0 * i_tanh_centred0) + gated_tanh_remainder;
-    const float i_tanh_difference0 =
-        kiln_scalar_f32_rounded(i_tanh_t0 * gated_tanh_minus_four_vertex) + i_tanh_sum0;
-    const float i_tanh_power0 = kiln_scalar_f32_pow2(i_tanh_shifted0);
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) - i_tanh_difference0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_power0 * i_tanh_sum0) + i_tanh_difference0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(zf0, saturated_low), saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step) + f_clamped0;
-    const float f_centred0 = f_t0 + vertex;
-    const float f_sum0 = kiln_scalar_f32_rounded(f_centred0 * f_centred0) + remainder;
-    const float f_difference0 = kiln_scalar_f32_rounded(f_t0 * minus_four_vertex) + f_sum0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + i_quotient0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    c[i] = c0;
-    h[i] = zo0;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_without_pi_vector(i, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* zi,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(size_t i, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   const float saturated_low = -177.44568f;
@@ -885,351 +366,95 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, c
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float zi0 = zi[i];
+  const float zf0 = zf[i];
+  const float zg0 = zg[i];
+  const float zo0 = zo[i];
+  const float c_prev0 = c_prev[i];
+  const float pi0 = pi[i];
+  const float pf0 = pf[i];
+  const float po0 = po[i];
+  const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
+  const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
+  const float i_gate_stretched0 = zi_2_0 + zi_2_0;
+  const float i_gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
+      saturated_high);
+  const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
+  const float i_gate_n0 = i_gate_shifted0 - magic;
+  const float i_gate_t_high0 =
+      kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
+  const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
+  const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
+  const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
+  const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
+  const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
+  const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
+  const float i_gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
+  const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
+  const float i_tanh_shifted0 =
+      kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
+  const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
+  const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
+  const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
+  const float i_tanh_horner1_0 =
+      kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
+  const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
+  const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
+  const float i_tanh_numerator0 = kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
+  const float i_tanh_denominator0 =
+      kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
+  const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
+  const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
+  const float i_quotient0 = i_numerator0 / i_denominator0;
+  const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
+  const float f_stretched0 = zf_2_0 + zf_2_0;
+  const float f_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
+      saturated_high);
+  const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
+  const float f_n0 = f_shifted0 - magic;
+  const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
+  const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
+  const float f_t_squared0 = f_t0 * f_t0;
+  const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
+  const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
+  const float f_sum0 = f_a0 + f_t0;
+  const float f_difference0 = f_a0 - f_t0;
+  const float f_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
+  const float f0 = f_sum0 / f_denominator0;
+  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float c0 = (magnitude0 < negligible_state) ? zero : state0;
+  const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
+  c[i] = c0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float zi0 = zi[i];
-    const float zi1 = zi[i + 1];
-    const float zi2 = zi[i + 2];
-    const float zi3 = zi[i + 3];
-    const float zf0 = zf[i];
-    const float zf1 = zf[i + 1];
-    const float zf2 = zf[i + 2];
-    const float zf3 = zf[i + 3];
-    const float zg0 = zg[i];
-    const float zg1 = zg[i + 1];
-    const float zg2 = zg[i + 2];
-    const float zg3 = zg[i + 3];
-    const float zo0 = zo[i];
-    const float zo1 = zo[i + 1];
-    const float zo2 = zo[i + 2];
-    const float zo3 = zo[i + 3];
-    const float c_prev0 = c_prev[i];
-    const float c_prev1 = c_prev[i + 1];
-    const float c_prev2 = c_prev[i + 2];
-    const float c_prev3 = c_prev[i + 3];
-    const float pi0 = pi[i];
-    const float pi1 = pi[i + 1];
-    const float pi2 = pi[i + 2];
-    const float pi3 = pi[i + 3];
-    const float pf0 = pf[i];
-    const float pf1 = pf[i + 1];
-    const float pf2 = pf[i + 2];
-    const float pf3 = pf[i + 3];
-    const float po0 = po[i];
-    const float po1 = po[i + 1];
-    const float po2 = po[i + 2];
-    const float po3 = po[i + 3];
-    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-    const float zi_2_1 = kiln_scalar_f32_rounded(pi1 * c_prev1) + zi1;
-    const float zi_2_2 = kiln_scalar_f32_rounded(pi2 * c_prev2) + zi2;
-    const float zi_2_3 = kiln_scalar_f32_rounded(pi3 * c_prev3) + zi3;
-    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float zf_2_1 = kiln_scalar_f32_rounded(pf1 * c_prev1) + zf1;
-    const float zf_2_2 = kiln_scalar_f32_rounded(pf2 * c_prev2) + zf2;
-    const float zf_2_3 = kiln_scalar_f32_rounded(pf3 * c_prev3) + zf3;
-    const float i_gate_stretched0 = zi_2_0 + zi_2_0;
-    const float i_gate_stretched1 = zi_2_1 + zi_2_1;
-    const float i_gate_stretched2 = zi_2_2 + zi_2_2;
-    const float i_gate_stretched3 = zi_2_3 + zi_2_3;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched1, saturated_low),
-        saturated_high);
-    const float i_gate_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched2, saturated_low),
-        saturated_high);
-    const float i_gate_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched3, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_shifted1 = kiln_scalar_f32_rounded(i_gate_clamped1 * per_step) + magic;
-    const float i_gate_shifted2 = kiln_scalar_f32_rounded(i_gate_clamped2 * per_step) + magic;
-    const float i_gate_shifted3 = kiln_scalar_f32_rounded(i_gate_clamped3 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_n1 = i_gate_shifted1 - magic;
-    const float i_gate_n2 = i_gate_shifted2 - magic;
-    const float i_gate_n3 = i_gate_shifted3 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t_high1 =
-        kiln_scalar_f32_rounded(i_gate_n1 * minus_step_high) + i_gate_clamped1;
-    const float i_gate_t_high2 =
-        kiln_scalar_f32_rounded(i_gate_n2 * minus_step_high) + i_gate_clamped2;
-    const float i_gate_t_high3 =
-        kiln_scalar_f32_rounded(i_gate_n3 * minus_step_high) + i_gate_clamped3;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t1 = kiln_scalar_f32_rounded(i_gate_n1 * minus_step_low) + i_gate_t_high1;
-    const float i_gate_t2 = kiln_scalar_f32_rounded(i_gate_n2 * minus_step_low) + i_gate_t_high2;
-    const float i_gate_t3 = kiln_scalar_f32_rounded(i_gate_n3 * minus_step_low) + i_gate_t_high3;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_t_squared1 = i_gate_t1 * i_gate_t1;
-    const float i_gate_t_squared2 = i_gate_t2 * i_gate_t2;
-    const float i_gate_t_squared3 = i_gate_t3 * i_gate_t3;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_horner1_1 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared1) + coth2;
-    const float i_gate_horner1_2 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared2) + coth2;
-    const float i_gate_horner1_3 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared3) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_a1 = kiln_scalar_f32_rounded(i_gate_horner1_1 * i_gate_t_squared1) + coth0;
-    const float i_gate_a2 = kiln_scalar_f32_rounded(i_gate_horner1_2 * i_gate_t_squared2) + coth0;
-    const float i_gate_a3 = kiln_scalar_f32_rounded(i_gate_horner1_3 * i_gate_t_squared3) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_sum1 = i_gate_a1 + i_gate_t1;
-    const float i_gate_sum2 = i_gate_a2 + i_gate_t2;
-    const float i_gate_sum3 = i_gate_a3 + i_gate_t3;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_difference1 = i_gate_a1 - i_gate_t1;
-    const float i_gate_difference2 = i_gate_a2 - i_gate_t2;
-    const float i_gate_difference3 = i_gate_a3 - i_gate_t3;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted1) * i_gate_difference1) + i_gate_sum1;
-    const float i_gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted2) * i_gate_difference2) + i_gate_sum2;
-    const float i_gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted3) * i_gate_difference3) + i_gate_sum3;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_clamped1 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg1), saturated);
-    const float i_tanh_clamped2 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg2), saturated);
-    const float i_tanh_clamped3 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg3), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted1 =
-        kiln_scalar_f32_rounded(i_tanh_clamped1 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted2 =
-        kiln_scalar_f32_rounded(i_tanh_clamped2 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_shifted3 =
-        kiln_scalar_f32_rounded(i_tanh_clamped3 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_n1 = i_tanh_shifted1 - gated_tanh_magic;
-    const float i_tanh_n2 = i_tanh_shifted2 - gated_tanh_magic;
-    const float i_tanh_n3 = i_tanh_shifted3 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_t1 = kiln_scalar_f32_rounded(i_tanh_n1 * minus_step) + i_tanh_clamped1;
-    const float i_tanh_t2 = kiln_scalar_f32_rounded(i_tanh_n2 * minus_step) + i_tanh_clamped2;
-    const float i_tanh_t3 = kiln_scalar_f32_rounded(i_tanh_n3 * minus_step) + i_tanh_clamped3;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_growth1 = kiln_scalar_f32_pow2(i_tanh_shifted1) - one_half;
-    const float i_tanh_growth2 = kiln_scalar_f32_pow2(i_tanh_shifted2) - one_half;
-    const float i_tanh_growth3 = kiln_scalar_f32_pow2(i_tanh_shifted3) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_t_squared1 = i_tanh_t1 * i_tanh_t1;
-    const float i_tanh_t_squared2 = i_tanh_t2 * i_tanh_t2;
-    const float i_tanh_t_squared3 = i_tanh_t3 * i_tanh_t3;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_horner1_1 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared1) + gated_tanh_coth2;
-    const float i_tanh_horner1_2 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared2) + gated_tanh_coth2;
-    const float i_tanh_horner1_3 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared3) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_a1 = kiln_scalar_f32_rounded(i_tanh_horner1_1 * i_tanh_t_squared1) + one;
-    const float i_tanh_a2 = kiln_scalar_f32_rounded(i_tanh_horner1_2 * i_tanh_t_squared2) + one;
-    const float i_tanh_a3 = kiln_scalar_f32_rounded(i_tanh_horner1_3 * i_tanh_t_squared3) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_sum1 = i_tanh_a1 + i_tanh_t1;
-    const float i_tanh_sum2 = i_tanh_a2 + i_tanh_t2;
-    const float i_tanh_sum3 = i_tanh_a3 + i_tanh_t3;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_numerator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_t1;
-    const float i_tanh_numerator2 =
-        kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_t2;
-    const float i_tanh_numerator3 =
-        kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_t3;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_tanh_denominator1 =
-        kiln_scalar_f32_rounded(i_tanh_growth1 * i_tanh_sum1) + i_tanh_a1;
-    const float i_tanh_denominator2 =
-        kiln_scalar_f32_rounded(i_tanh_growth2 * i_tanh_sum2) + i_tanh_a2;
-    const float i_tanh_denominator3 =
-        kiln_scalar_f32_rounded(i_tanh_growth3 * i_tanh_sum3) + i_tanh_a3;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_numerator1 = i_gate_sum1 * i_tanh_numerator1;
-    const float i_numerator2 = i_gate_sum2 * i_tanh_numerator2;
-    const float i_numerator3 = i_gate_sum3 * i_tanh_numerator3;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_denominator1 = i_gate_denominator1 * i_tanh_denominator1;
-    const float i_denominator2 = i_gate_denominator2 * i_tanh_denominator2;
-    const float i_denominator3 = i_gate_denominator3 * i_tanh_denominator3;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float i_quotient1 = i_numerator1 / i_denominator1;
-    const float i_quotient2 = i_numerator2 / i_denominator2;
-    const float i_quotient3 = i_numerator3 / i_denominator3;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float ig1 = kiln_scalar_f32_with_sign(i_quotient1, zg1);
-    const float ig2 = kiln_scalar_f32_with_sign(i_quotient2, zg2);
-    const float ig3 = kiln_scalar_f32_with_sign(i_quotient3, zg3);
-    const float f_stretched0 = zf_2_0 + zf_2_0;
-    const float f_stretched1 = zf_2_1 + zf_2_1;
-    const float f_stretched2 = zf_2_2 + zf_2_2;
-    const float f_stretched3 = zf_2_3 + zf_2_3;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
-        saturated_high);
-    const float f_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched1, saturated_low),
-        saturated_high);
-    const float f_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched2, saturated_low),
-        saturated_high);
-    const float f_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched3, saturated_low),
-        saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_shifted1 = kiln_scalar_f32_rounded(f_clamped1 * per_step) + magic;
-    const float f_shifted2 = kiln_scalar_f32_rounded(f_clamped2 * per_step) + magic;
-    const float f_shifted3 = kiln_scalar_f32_rounded(f_clamped3 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_n1 = f_shifted1 - magic;
-    const float f_n2 = f_shifted2 - magic;
-    const float f_n3 = f_shifted3 - magic;
-    const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
-    const float f_t_high1 = kiln_scalar_f32_rounded(f_n1 * minus_step_high) + f_clamped1;
-    const float f_t_high2 = kiln_scalar_f32_rounded(f_n2 * minus_step_high) + f_clamped2;
-    const float f_t_high3 = kiln_scalar_f32_rounded(f_n3 * minus_step_high) + f_clamped3;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
-    const float f_t1 = kiln_scalar_f32_rounded(f_n1 * minus_step_low) + f_t_high1;
-    const float f_t2 = kiln_scalar_f32_rounded(f_n2 * minus_step_low) + f_t_high2;
-    const float f_t3 = kiln_scalar_f32_rounded(f_n3 * minus_step_low) + f_t_high3;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_t_squared1 = f_t1 * f_t1;
-    const float f_t_squared2 = f_t2 * f_t2;
-    const float f_t_squared3 = f_t3 * f_t3;
-    const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
-    const float f_horner1_1 = kiln_scalar_f32_rounded(coth4 * f_t_squared1) + coth2;
-    const float f_horner1_2 = kiln_scalar_f32_rounded(coth4 * f_t_squared2) + coth2;
-    const float f_horner1_3 = kiln_scalar_f32_rounded(coth4 * f_t_squared3) + coth2;
-    const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_a1 = kiln_scalar_f32_rounded(f_horner1_1 * f_t_squared1) + coth0;
-    const float f_a2 = kiln_scalar_f32_rounded(f_horner1_2 * f_t_squared2) + coth0;
-    const float f_a3 = kiln_scalar_f32_rounded(f_horner1_3 * f_t_squared3) + coth0;
-    const float f_sum0 = f_a0 + f_t0;
-    const float f_sum1 = f_a1 + f_t1;
-    const float f_sum2 = f_a2 + f_t2;
-    const float f_sum3 = f_a3 + f_t3;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_difference1 = f_a1 - f_t1;
-    const float f_difference2 = f_a2 - f_t2;
-    const float f_difference3 = f_a3 - f_t3;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted1) * f_difference1) + f_sum1;
-    const float f_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted2) * f_difference2) + f_sum2;
-    const float f_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted3) * f_difference3) + f_sum3;
-    const float f0 = f_sum0 / f_denominator0;
-    const float f1 = f_sum1 / f_denominator1;
-    const float f2 = f_sum2 / f_denominator2;
-    const float f3 = f_sum3 / f_denominator3;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float state1 = kiln_scalar_f32_rounded(f1 * c_prev1) + ig1;
-    const float state2 = kiln_scalar_f32_rounded(f2 * c_prev2) + ig2;
-    const float state3 = kiln_scalar_f32_rounded(f3 * c_prev3) + ig3;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float magnitude1 = kiln_scalar_f32_abs(state1);
-    const float magnitude2 = kiln_scalar_f32_abs(state2);
-    const float magnitude3 = kiln_scalar_f32_abs(state3);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float c1 = (magnitude1 < negligible_state) ? zero : state1;
-    const float c2 = (magnitude2 < negligible_state) ? zero : state2;
-    const float c3 = (magnitude3 < negligible_state) ? zero : state3;
-    const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    const float h1 = kiln_scalar_f32_rounded(po1 * state1) + zo1;
-    const float h2 = kiln_scalar_f32_rounded(po2 * state2) + zo2;
-    const float h3 = kiln_scalar_f32_rounded(po3 * state3) + zo3;
-    c[i] = c0;
-    c[i + 1] = c1;
-    c[i + 2] = c2;
-    c[i + 3] = c3;
-    h[i] = h0;
-    h[i + 1] = h1;
-    h[i + 2] = h2;
-    h[i + 3] = h3;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(i + 1, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(i + 2, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(i + 3, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
   for (; i < n; i++) {
-    const float zi0 = zi[i];
-    const float zf0 = zf[i];
-    const float zg0 = zg[i];
-    const float zo0 = zo[i];
-    const float c_prev0 = c_prev[i];
-    const float pi0 = pi[i];
-    const float pf0 = pf[i];
-    const float po0 = po[i];
-    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-    const float i_gate_stretched0 = zi_2_0 + zi_2_0;
-    const float i_gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(i_gate_stretched0, saturated_low),
-        saturated_high);
-    const float i_gate_shifted0 = kiln_scalar_f32_rounded(i_gate_clamped0 * per_step) + magic;
-    const float i_gate_n0 = i_gate_shifted0 - magic;
-    const float i_gate_t_high0 =
-        kiln_scalar_f32_rounded(i_gate_n0 * minus_step_high) + i_gate_clamped0;
-    const float i_gate_t0 = kiln_scalar_f32_rounded(i_gate_n0 * minus_step_low) + i_gate_t_high0;
-    const float i_gate_t_squared0 = i_gate_t0 * i_gate_t0;
-    const float i_gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * i_gate_t_squared0) + coth2;
-    const float i_gate_a0 = kiln_scalar_f32_rounded(i_gate_horner1_0 * i_gate_t_squared0) + coth0;
-    const float i_gate_sum0 = i_gate_a0 + i_gate_t0;
-    const float i_gate_difference0 = i_gate_a0 - i_gate_t0;
-    const float i_gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(i_gate_shifted0) * i_gate_difference0) + i_gate_sum0;
-    const float i_tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(zg0), saturated);
-    const float i_tanh_shifted0 =
-        kiln_scalar_f32_rounded(i_tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-    const float i_tanh_n0 = i_tanh_shifted0 - gated_tanh_magic;
-    const float i_tanh_t0 = kiln_scalar_f32_rounded(i_tanh_n0 * minus_step) + i_tanh_clamped0;
-    const float i_tanh_growth0 = kiln_scalar_f32_pow2(i_tanh_shifted0) - one_half;
-    const float i_tanh_t_squared0 = i_tanh_t0 * i_tanh_t0;
-    const float i_tanh_horner1_0 =
-        kiln_scalar_f32_rounded(gated_tanh_coth4 * i_tanh_t_squared0) + gated_tanh_coth2;
-    const float i_tanh_a0 = kiln_scalar_f32_rounded(i_tanh_horner1_0 * i_tanh_t_squared0) + one;
-    const float i_tanh_sum0 = i_tanh_a0 + i_tanh_t0;
-    const float i_tanh_numerator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_t0;
-    const float i_tanh_denominator0 =
-        kiln_scalar_f32_rounded(i_tanh_growth0 * i_tanh_sum0) + i_tanh_a0;
-    const float i_numerator0 = i_gate_sum0 * i_tanh_numerator0;
-    const float i_denominator0 = i_gate_denominator0 * i_tanh_denominator0;
-    const float i_quotient0 = i_numerator0 / i_denominator0;
-    const float ig0 = kiln_scalar_f32_with_sign(i_quotient0, zg0);
-    const float f_stretched0 = zf_2_0 + zf_2_0;
-    const float f_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(f_stretched0, saturated_low),
-        saturated_high);
-    const float f_shifted0 = kiln_scalar_f32_rounded(f_clamped0 * per_step) + magic;
-    const float f_n0 = f_shifted0 - magic;
-    const float f_t_high0 = kiln_scalar_f32_rounded(f_n0 * minus_step_high) + f_clamped0;
-    const float f_t0 = kiln_scalar_f32_rounded(f_n0 * minus_step_low) + f_t_high0;
-    const float f_t_squared0 = f_t0 * f_t0;
-    const float f_horner1_0 = kiln_scalar_f32_rounded(coth4 * f_t_squared0) + coth2;
-    const float f_a0 = kiln_scalar_f32_rounded(f_horner1_0 * f_t_squared0) + coth0;
-    const float f_sum0 = f_a0 + f_t0;
-    const float f_difference0 = f_a0 - f_t0;
-    const float f_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(f_shifted0) * f_difference0) + f_sum0;
-    const float f0 = f_sum0 / f_denominator0;
-    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float c0 = (magnitude0 < negligible_state) ? zero : state0;
-    const float h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
-    c[i] = c0;
-    h[i] = h0;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_whole_vector(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, float* c,
-    float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(size_t i, float* c, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
@@ -1245,176 +470,56 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, 
   const float gated_tanh_vertex = 1.5037452f;
   const float gated_tanh_remainder = 0.7462594f;
   const float gated_tanh_minus_four_vertex = -6.014981f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
+  const float c0 = c[i];
+  const float h0 = h[i];
+  const float gate_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
+  const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
+  const float gate_n0 = gate_shifted0 - magic;
+  const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
+  const float gate_centred0 = gate_t0 + vertex;
+  const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
+  const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
+  const float gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
+  const float tanh_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const float tanh_shifted0 = kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float tanh_n0 = tanh_shifted0 - magic;
+  const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+  const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+  const float tanh_sum0 =
+      kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+  const float tanh_difference0 =
+      kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
+  const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
+  const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
+  const float tanh_denominator0 =
+      kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
+  const float numerator0 = gate_sum0 * tanh_numerator0;
+  const float denominator0 = gate_denominator0 * tanh_denominator0;
+  const float quotient0 = numerator0 / denominator0;
+  const float magnitude0 = kiln_scalar_f32_abs(quotient0);
+  const float h_2_0 = (magnitude0 < negligible_state) ? zero : quotient0;
+  h[i] = h_2_0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__scalar_x4_finish(size_t n, float* c,
+    float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float c0 = c[i];
-    const float c1 = c[i + 1];
-    const float c2 = c[i + 2];
-    const float c3 = c[i + 3];
-    const float h0 = h[i];
-    const float h1 = h[i + 1];
-    const float h2 = h[i + 2];
-    const float h3 = h[i + 3];
-    const float gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
-    const float gate_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h1, saturated_low), saturated_high);
-    const float gate_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h2, saturated_low), saturated_high);
-    const float gate_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h3, saturated_low), saturated_high);
-    const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-    const float gate_shifted1 = kiln_scalar_f32_rounded(gate_clamped1 * per_step) + magic;
-    const float gate_shifted2 = kiln_scalar_f32_rounded(gate_clamped2 * per_step) + magic;
-    const float gate_shifted3 = kiln_scalar_f32_rounded(gate_clamped3 * per_step) + magic;
-    const float gate_n0 = gate_shifted0 - magic;
-    const float gate_n1 = gate_shifted1 - magic;
-    const float gate_n2 = gate_shifted2 - magic;
-    const float gate_n3 = gate_shifted3 - magic;
-    const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_t1 = kiln_scalar_f32_rounded(gate_n1 * minus_step) + gate_clamped1;
-    const float gate_t2 = kiln_scalar_f32_rounded(gate_n2 * minus_step) + gate_clamped2;
-    const float gate_t3 = kiln_scalar_f32_rounded(gate_n3 * minus_step) + gate_clamped3;
-    const float gate_centred0 = gate_t0 + vertex;
-    const float gate_centred1 = gate_t1 + vertex;
-    const float gate_centred2 = gate_t2 + vertex;
-    const float gate_centred3 = gate_t3 + vertex;
-    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
-    const float gate_sum1 = kiln_scalar_f32_rounded(gate_centred1 * gate_centred1) + remainder;
-    const float gate_sum2 = kiln_scalar_f32_rounded(gate_centred2 * gate_centred2) + remainder;
-    const float gate_sum3 = kiln_scalar_f32_rounded(gate_centred3 * gate_centred3) + remainder;
-    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
-    const float gate_difference1 = kiln_scalar_f32_rounded(gate_t1 * minus_four_vertex) + gate_sum1;
-    const float gate_difference2 = kiln_scalar_f32_rounded(gate_t2 * minus_four_vertex) + gate_sum2;
-    const float gate_difference3 = kiln_scalar_f32_rounded(gate_t3 * minus_four_vertex) + gate_sum3;
-    const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const float gate_denominator1 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted1) * gate_difference1) + gate_sum1;
-    const float gate_denominator2 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted2) * gate_difference2) + gate_sum2;
-    const float gate_denominator3 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted3) * gate_difference3) + gate_sum3;
-    const float tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_clamped1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_clamped2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c2, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_clamped3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c3, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_shifted0 =
-        kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float tanh_shifted1 =
-        kiln_scalar_f32_rounded(tanh_clamped1 * gated_tanh_per_step) + magic;
-    const float tanh_shifted2 =
-        kiln_scalar_f32_rounded(tanh_clamped2 * gated_tanh_per_step) + magic;
-    const float tanh_shifted3 =
-        kiln_scalar_f32_rounded(tanh_clamped3 * gated_tanh_per_step) + magic;
-    const float tanh_n0 = tanh_shifted0 - magic;
-    const float tanh_n1 = tanh_shifted1 - magic;
-    const float tanh_n2 = tanh_shifted2 - magic;
-    const float tanh_n3 = tanh_shifted3 - magic;
-    const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_t1 = kiln_scalar_f32_rounded(tanh_n1 * gated_tanh_minus_step) + tanh_clamped1;
-    const float tanh_t2 = kiln_scalar_f32_rounded(tanh_n2 * gated_tanh_minus_step) + tanh_clamped2;
-    const float tanh_t3 = kiln_scalar_f32_rounded(tanh_n3 * gated_tanh_minus_step) + tanh_clamped3;
-    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
-    const float tanh_centred1 = tanh_t1 + gated_tanh_vertex;
-    const float tanh_centred2 = tanh_t2 + gated_tanh_vertex;
-    const float tanh_centred3 = tanh_t3 + gated_tanh_vertex;
-    const float tanh_sum0 =
-        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
-    const float tanh_sum1 =
-        kiln_scalar_f32_rounded(tanh_centred1 * tanh_centred1) + gated_tanh_remainder;
-    const float tanh_sum2 =
-        kiln_scalar_f32_rounded(tanh_centred2 * tanh_centred2) + gated_tanh_remainder;
-    const float tanh_sum3 =
-        kiln_scalar_f32_rounded(tanh_centred3 * tanh_centred3) + gated_tanh_remainder;
-    const float tanh_difference0 =
-        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
-    const float tanh_difference1 =
-        kiln_scalar_f32_rounded(tanh_t1 * gated_tanh_minus_four_vertex) + tanh_sum1;
-    const float tanh_difference2 =
-        kiln_scalar_f32_rounded(tanh_t2 * gated_tanh_minus_four_vertex) + tanh_sum2;
-    const float tanh_difference3 =
-        kiln_scalar_f32_rounded(tanh_t3 * gated_tanh_minus_four_vertex) + tanh_sum3;
-    const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_power1 = kiln_scalar_f32_pow2(tanh_shifted1);
-    const float tanh_power2 = kiln_scalar_f32_pow2(tanh_shifted2);
-    const float tanh_power3 = kiln_scalar_f32_pow2(tanh_shifted3);
-    const float tanh_numerator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
-    const float tanh_numerator1 =
-        kiln_scalar_f32_rounded(tanh_power1 * tanh_sum1) - tanh_difference1;
-    const float tanh_numerator2 =
-        kiln_scalar_f32_rounded(tanh_power2 * tanh_sum2) - tanh_difference2;
-    const float tanh_numerator3 =
-        kiln_scalar_f32_rounded(tanh_power3 * tanh_sum3) - tanh_difference3;
-    const float tanh_denominator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float tanh_denominator1 =
-        kiln_scalar_f32_rounded(tanh_power1 * tanh_sum1) + tanh_difference1;
-    const float tanh_denominator2 =
-        kiln_scalar_f32_rounded(tanh_power2 * tanh_sum2) + tanh_difference2;
-    const float tanh_denominator3 =
-        kiln_scalar_f32_rounded(tanh_power3 * tanh_sum3) + tanh_difference3;
-    const float numerator0 = gate_sum0 * tanh_numerator0;
-    const float numerator1 = gate_sum1 * tanh_numerator1;
-    const float numerator2 = gate_sum2 * tanh_numerator2;
-    const float numerator3 = gate_sum3 * tanh_numerator3;
-    const float denominator0 = gate_denominator0 * tanh_denominator0;
-    const float denominator1 = gate_denominator1 * tanh_denominator1;
-    const float denominator2 = gate_denominator2 * tanh_denominator2;
-    const float denominator3 = gate_denominator3 * tanh_denominator3;
-    const float quotient0 = numerator0 / denominator0;
-    const float quotient1 = numerator1 / denominator1;
-    const float quotient2 = numerator2 / denominator2;
-    const float quotient3 = numerator3 / denominator3;
-    h[i] = quotient0;
-    h[i + 1] = quotient1;
-    h[i + 2] = quotient2;
-    h[i + 3] = quotient3;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(i, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(i + 1, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(i + 2, c, h);
+    kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(i + 3, c, h);
   }
   for (; i < n; i++) {
-    const float c0 = c[i];
-    const float h0 = h[i];
-    const float gate_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(h0, saturated_low), saturated_high);
-    const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-    const float gate_n0 = gate_shifted0 - magic;
-    const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-    const float gate_centred0 = gate_t0 + vertex;
-    const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
-    const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
-    const float gate_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-    const float tanh_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const float tanh_shifted0 =
-        kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
-    const float tanh_n0 = tanh_shifted0 - magic;
-    const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
-    const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
-    const float tanh_sum0 =
-        kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
-    const float tanh_difference0 =
-        kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
-    const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
-    const float tanh_numerator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
-    const float tanh_denominator0 =
-        kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
-    const float numerator0 = gate_sum0 * tanh_numerator0;
-    const float denominator0 = gate_denominator0 * tanh_denominator0;
-    const float quotient0 = numerator0 / denominator0;
-    h[i] = quotient0;
+    kiln_f32_lstm_cell_ukernel__scalar_x4_finish_vector(i, c, h);
   }
 }
 

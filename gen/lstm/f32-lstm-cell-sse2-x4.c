@@ -12,6 +12,17 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -38,17 +49,6 @@ KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
-}
-#endif
-
 #ifndef KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 #define KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -68,9 +68,11 @@ KILN_INLINE __m128 kiln_sse2_f32_with_sign(__m128 magnitude, __m128 x) {
 }
 #endif
 
+// One vector from element i, or its first `count` lanes if that is not 0.
 KILN_TARGET("sse2")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const __m128 saturated_low = _mm_set1_ps(-88.72284f);
   const __m128 saturated_high = _mm_set1_ps(22.18071f);
@@ -89,112 +91,77 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(s
   const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const __m128 zi0 = _mm_loadu_ps(zi + i);
-    const __m128 zg0 = _mm_loadu_ps(zg + i);
-    const __m128 zo0 = _mm_loadu_ps(zo + i);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
-    const __m128 i_gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
-    const __m128 i_gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const __m128 i_tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m128 i_tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 i_tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
-        i_tanh_sum0);
-    const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    // One division serves both the sigmoid and the tanh.
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), i_quotient0);
-    _mm_storeu_ps(c + i, c0);
-    _mm_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
-    const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
-    const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
-    const __m128 i_gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
-    const __m128 i_gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m128 i_tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 i_tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
-        i_tanh_sum0);
-    const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), i_quotient0);
-    kiln_sse2_f32_store_partial(c, i, n - i, c0);
-    kiln_sse2_f32_store_partial(h, i, n - i, zo0);
+  const __m128 zi0 = count != 0 ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
+  const __m128 zg0 = count != 0 ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
+  const __m128 zo0 = count != 0 ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
+  const __m128 i_gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
+  const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
+  const __m128 i_gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+  const __m128 i_gate_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+  const __m128 i_gate_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
+  const __m128 i_gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const __m128 i_tanh_clamped0 =
+      _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
+  const __m128 i_tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
+  const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
+  const __m128 i_tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
+      i_tanh_clamped0);
+  const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+  const __m128 i_tanh_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+      gated_tanh_remainder);
+  const __m128 i_tanh_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+      i_tanh_sum0);
+  const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
+  const __m128 i_tanh_numerator0 =
+      _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)), i_tanh_difference0);
+  const __m128 i_tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)), i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m128 magnitude0 = kiln_sse2_f32_abs(i_quotient0);
+  const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), i_quotient0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(c, i, count, c0);
+  kiln_sse2_f32_store_partial(h, i, count, zo0);
+  } else {
+  _mm_storeu_ps(c + i, c0);
+  _mm_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("sse2")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -219,123 +186,88 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const __m128 zi0 = _mm_loadu_ps(zi + i);
-    const __m128 zg0 = _mm_loadu_ps(zg + i);
-    const __m128 zo0 = _mm_loadu_ps(zo + i);
-    const __m128 po0 = _mm_loadu_ps(po + i);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 i_gate_stretched0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_gate_clamped0 =
-        _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
-    const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
-    const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    _mm_storeu_ps(c + i, c0);
-    _mm_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
-    const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
-    const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
-    const __m128 i_gate_stretched0 = _mm_add_ps(zi0, zi0);
-    const __m128 i_gate_clamped0 =
-        _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
-    const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
-    const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
-    kiln_sse2_f32_store_partial(c, i, n - i, c0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
+  const __m128 zi0 = count != 0 ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
+  const __m128 zg0 = count != 0 ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
+  const __m128 zo0 = count != 0 ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  const __m128 po0 = count != 0 ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m128 i_gate_stretched0 = _mm_add_ps(zi0, zi0);
+  const __m128 i_gate_clamped0 =
+      _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
+  const __m128 i_gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
+  const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
+  const __m128 i_gate_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
+  const __m128 i_gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
+  const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
+  const __m128 i_gate_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
+  const __m128 i_gate_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
+  const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+  const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+  const __m128 i_gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
+  const __m128 i_tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
+  const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
+  const __m128 i_tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
+  const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
+  const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
+  const __m128 i_tanh_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m128 i_tanh_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
+  const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
+  const __m128 i_tanh_numerator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
+  const __m128 i_tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
+  const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
+  const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
+  const __m128 magnitude0 = kiln_sse2_f32_abs(ig0);
+  const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), ig0);
+  const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, ig0)), zo0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(c, i, count, c0);
+  kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+  _mm_storeu_ps(c + i, c0);
+  _mm_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("sse2")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-88.72284f);
   const __m128 saturated_high = _mm_set1_ps(22.18071f);
   const __m128 per_step = _mm_set1_ps(-1.442695f);
@@ -353,143 +285,92 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n
   const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const __m128 zi0 = _mm_loadu_ps(zi + i);
-    const __m128 zf0 = _mm_loadu_ps(zf + i);
-    const __m128 zg0 = _mm_loadu_ps(zg + i);
-    const __m128 zo0 = _mm_loadu_ps(zo + i);
-    const __m128 c_prev0 = _mm_loadu_ps(c_prev + i);
-    const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
-    const __m128 i_gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
-    const __m128 i_gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m128 i_tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 i_tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
-        i_tanh_sum0);
-    const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
-    const __m128 f_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
-    const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
-    const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
-    const __m128 f_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
-    const __m128 f_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
-    const __m128 f_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
-    const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    _mm_storeu_ps(c + i, c0);
-    _mm_storeu_ps(h + i, zo0);
-  }
-  if (i != n) {
-    const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
-    const __m128 zf0 = kiln_sse2_f32_load_partial(zf, i, n - i);
-    const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
-    const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 c_prev0 = kiln_sse2_f32_load_partial(c_prev, i, n - i);
-    const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
-    const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
-    const __m128 i_gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
-    const __m128 i_gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
-        i_tanh_clamped0);
-    const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
-    const __m128 i_tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 i_tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
-        i_tanh_sum0);
-    const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
-    const __m128 i_tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)),
-        i_tanh_difference0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
-    const __m128 f_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
-    const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
-    const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
-    const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
-    const __m128 f_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
-    const __m128 f_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
-    const __m128 f_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
-    const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    kiln_sse2_f32_store_partial(c, i, n - i, c0);
-    kiln_sse2_f32_store_partial(h, i, n - i, zo0);
+  const __m128 zi0 = count != 0 ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
+  const __m128 zf0 = count != 0 ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
+  const __m128 zg0 = count != 0 ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
+  const __m128 zo0 = count != 0 ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  const __m128 c_prev0 = count !=
+      0 ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
+  const __m128 i_gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zi0));
+  const __m128 i_gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
+  const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
+  const __m128 i_gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step)), i_gate_clamped0);
+  const __m128 i_gate_centred0 = _mm_add_ps(i_gate_t0, vertex);
+  const __m128 i_gate_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_centred0, i_gate_centred0)), remainder);
+  const __m128 i_gate_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_t0, minus_four_vertex)), i_gate_sum0);
+  const __m128 i_gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  const __m128 i_tanh_clamped0 =
+      _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, zg0));
+  const __m128 i_tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)), magic);
+  const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, magic);
+  const __m128 i_tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, gated_tanh_minus_step)),
+      i_tanh_clamped0);
+  const __m128 i_tanh_centred0 = _mm_add_ps(i_tanh_t0, gated_tanh_vertex);
+  const __m128 i_tanh_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_centred0, i_tanh_centred0)),
+      gated_tanh_remainder);
+  const __m128 i_tanh_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_t0, gated_tanh_minus_four_vertex)),
+      i_tanh_sum0);
+  const __m128 i_tanh_power0 = kiln_sse2_f32_pow2(i_tanh_shifted0);
+  const __m128 i_tanh_numerator0 =
+      _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)), i_tanh_difference0);
+  const __m128 i_tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_power0, i_tanh_sum0)), i_tanh_difference0);
+  const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
+  const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, zf0));
+  const __m128 f_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
+  const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
+  const __m128 f_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step)), f_clamped0);
+  const __m128 f_centred0 = _mm_add_ps(f_t0, vertex);
+  const __m128 f_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_centred0, f_centred0)), remainder);
+  const __m128 f_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_t0, minus_four_vertex)), f_sum0);
+  const __m128 f_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0), f_difference0)),
+      f_sum0);
+  const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+  const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), i_quotient0);
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(c, i, count, c0);
+  kiln_sse2_f32_store_partial(h, i, count, zo0);
+  } else {
+  _mm_storeu_ps(c + i, c0);
+  _mm_storeu_ps(h + i, zo0);
   }
 }
 
 KILN_TARGET("sse2")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x4_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -509,173 +390,112 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, con
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const __m128 zi0 = _mm_loadu_ps(zi + i);
-    const __m128 zf0 = _mm_loadu_ps(zf + i);
-    const __m128 zg0 = _mm_loadu_ps(zg + i);
-    const __m128 zo0 = _mm_loadu_ps(zo + i);
-    const __m128 c_prev0 = _mm_loadu_ps(c_prev + i);
-    const __m128 pi0 = _mm_loadu_ps(pi + i);
-    const __m128 pf0 = _mm_loadu_ps(pf + i);
-    const __m128 po0 = _mm_loadu_ps(po + i);
-    const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
-    const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_gate_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_gate_clamped0 =
-        _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
-    const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
-    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
-    const __m128 f_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
-    const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
-    const __m128 f_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_high)), f_clamped0);
-    const __m128 f_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_low)), f_t_high0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
-    const __m128 f_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
-    const __m128 f_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
-    const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    _mm_storeu_ps(c + i, c0);
-    _mm_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m128 zi0 = kiln_sse2_f32_load_partial(zi, i, n - i);
-    const __m128 zf0 = kiln_sse2_f32_load_partial(zf, i, n - i);
-    const __m128 zg0 = kiln_sse2_f32_load_partial(zg, i, n - i);
-    const __m128 zo0 = kiln_sse2_f32_load_partial(zo, i, n - i);
-    const __m128 c_prev0 = kiln_sse2_f32_load_partial(c_prev, i, n - i);
-    const __m128 pi0 = kiln_sse2_f32_load_partial(pi, i, n - i);
-    const __m128 pf0 = kiln_sse2_f32_load_partial(pf, i, n - i);
-    const __m128 po0 = kiln_sse2_f32_load_partial(po, i, n - i);
-    const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
-    const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
-    const __m128 i_gate_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
-    const __m128 i_gate_clamped0 =
-        _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
-    const __m128 i_gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
-    const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
-    const __m128 i_gate_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
-    const __m128 i_gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
-    const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
-    const __m128 i_gate_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
-    const __m128 i_gate_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
-    const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
-    const __m128 i_gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
-        i_gate_difference0)), i_gate_sum0);
-    const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
-    const __m128 i_tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
-        gated_tanh_magic);
-    const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
-    const __m128 i_tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
-    const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
-    const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
-    const __m128 i_tanh_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
-        gated_tanh_coth2);
-    const __m128 i_tanh_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
-    const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
-    const __m128 i_tanh_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
-    const __m128 i_tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
-    const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
-    const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
-    const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
-    const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
-    const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
-    const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
-    const __m128 f_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
-    const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
-    const __m128 f_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_high)), f_clamped0);
-    const __m128 f_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_low)), f_t_high0);
-    const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
-    const __m128 f_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
-    const __m128 f_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
-    const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
-    const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
-    const __m128 f_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0),
-        f_difference0)), f_sum0);
-    const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
-    const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
-    kiln_sse2_f32_store_partial(c, i, n - i, c0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
+  const __m128 zi0 = count != 0 ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
+  const __m128 zf0 = count != 0 ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
+  const __m128 zg0 = count != 0 ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
+  const __m128 zo0 = count != 0 ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  const __m128 c_prev0 = count !=
+      0 ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
+  const __m128 pi0 = count != 0 ? kiln_sse2_f32_load_partial(pi, i, count) : _mm_loadu_ps(pi + i);
+  const __m128 pf0 = count != 0 ? kiln_sse2_f32_load_partial(pf, i, count) : _mm_loadu_ps(pf + i);
+  const __m128 po0 = count != 0 ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
+  const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
+  const __m128 i_gate_stretched0 = _mm_add_ps(zi_2_0, zi_2_0);
+  const __m128 i_gate_clamped0 =
+      _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, i_gate_stretched0));
+  const __m128 i_gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_clamped0, per_step)), magic);
+  const __m128 i_gate_n0 = _mm_sub_ps(i_gate_shifted0, magic);
+  const __m128 i_gate_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_high)), i_gate_clamped0);
+  const __m128 i_gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_n0, minus_step_low)), i_gate_t_high0);
+  const __m128 i_gate_t_squared0 = _mm_mul_ps(i_gate_t0, i_gate_t0);
+  const __m128 i_gate_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, i_gate_t_squared0)), coth2);
+  const __m128 i_gate_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_gate_horner1_0, i_gate_t_squared0)), coth0);
+  const __m128 i_gate_sum0 = _mm_add_ps(i_gate_a0, i_gate_t0);
+  const __m128 i_gate_difference0 = _mm_sub_ps(i_gate_a0, i_gate_t0);
+  const __m128 i_gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(i_gate_shifted0),
+      i_gate_difference0)), i_gate_sum0);
+  const __m128 i_tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(zg0));
+  const __m128 i_tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
+  const __m128 i_tanh_n0 = _mm_sub_ps(i_tanh_shifted0, gated_tanh_magic);
+  const __m128 i_tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_n0, minus_step)), i_tanh_clamped0);
+  const __m128 i_tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(i_tanh_shifted0), one_half);
+  const __m128 i_tanh_t_squared0 = _mm_mul_ps(i_tanh_t0, i_tanh_t0);
+  const __m128 i_tanh_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, i_tanh_t_squared0)),
+      gated_tanh_coth2);
+  const __m128 i_tanh_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_horner1_0, i_tanh_t_squared0)), one);
+  const __m128 i_tanh_sum0 = _mm_add_ps(i_tanh_a0, i_tanh_t0);
+  const __m128 i_tanh_numerator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_t0);
+  const __m128 i_tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(i_tanh_growth0, i_tanh_sum0)), i_tanh_a0);
+  const __m128 i_numerator0 = _mm_mul_ps(i_gate_sum0, i_tanh_numerator0);
+  const __m128 i_denominator0 = _mm_mul_ps(i_gate_denominator0, i_tanh_denominator0);
+  const __m128 i_quotient0 = _mm_div_ps(i_numerator0, i_denominator0);
+  const __m128 ig0 = kiln_sse2_f32_with_sign(i_quotient0, zg0);
+  const __m128 f_stretched0 = _mm_add_ps(zf_2_0, zf_2_0);
+  const __m128 f_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, f_stretched0));
+  const __m128 f_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_clamped0, per_step)), magic);
+  const __m128 f_n0 = _mm_sub_ps(f_shifted0, magic);
+  const __m128 f_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_high)), f_clamped0);
+  const __m128 f_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_n0, minus_step_low)), f_t_high0);
+  const __m128 f_t_squared0 = _mm_mul_ps(f_t0, f_t0);
+  const __m128 f_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, f_t_squared0)), coth2);
+  const __m128 f_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f_horner1_0, f_t_squared0)), coth0);
+  const __m128 f_sum0 = _mm_add_ps(f_a0, f_t0);
+  const __m128 f_difference0 = _mm_sub_ps(f_a0, f_t0);
+  const __m128 f_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(f_shifted0), f_difference0)),
+      f_sum0);
+  const __m128 f0 = _mm_div_ps(f_sum0, f_denominator0);
+  const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 c0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  const __m128 h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(c, i, count, c0);
+  kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+  _mm_storeu_ps(c + i, c0);
+  _mm_storeu_ps(h + i, h0);
   }
 }
 
 KILN_TARGET("sse2")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
+        h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__sse2_x4_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x4_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-88.72284f);
   const __m128 saturated_high = _mm_set1_ps(22.18071f);
   const __m128 per_step = _mm_set1_ps(-1.442695f);
@@ -691,91 +511,63 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, fl
   const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
   const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
   const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
+  const __m128 c0 = count != 0 ? kiln_sse2_f32_load_partial(c, i, count) : _mm_loadu_ps(c + i);
+  const __m128 h0 = count != 0 ? kiln_sse2_f32_load_partial(h, i, count) : _mm_loadu_ps(h + i);
+  const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, h0));
+  const __m128 gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
+  const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
+  const __m128 gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
+  const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
+  const __m128 gate_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
+  const __m128 gate_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
+  const __m128 gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
+  const __m128 tanh_clamped0 =
+      _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
+  const __m128 tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)), magic);
+  const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, magic);
+  const __m128 tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)), tanh_clamped0);
+  const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+  const __m128 tanh_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
+      gated_tanh_remainder);
+  const __m128 tanh_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
+      tanh_sum0);
+  const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
+  const __m128 tanh_numerator0 =
+      _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
+  const __m128 tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
+  const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
+  const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
+  const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
+  const __m128 magnitude0 = kiln_sse2_f32_abs(quotient0);
+  const __m128 h_2_0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), quotient0);
+  if (count != 0) {
+  kiln_sse2_f32_store_partial(h, i, count, h_2_0);
+  } else {
+  _mm_storeu_ps(h + i, h_2_0);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sse2_x4_finish(size_t n, float* c, float* h) {
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const __m128 c0 = _mm_loadu_ps(c + i);
-    const __m128 h0 = _mm_loadu_ps(h + i);
-    const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, h0));
-    const __m128 gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
-    const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
-    const __m128 gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
-    const __m128 gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
-    const __m128 gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
-    const __m128 gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_sum0);
-    const __m128 tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
-    const __m128 tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, magic);
-    const __m128 tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
-        tanh_clamped0);
-    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
-    const __m128 tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
-        tanh_sum0);
-    const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
-    const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
-    _mm_storeu_ps(h + i, quotient0);
+    kiln_f32_lstm_cell_ukernel__sse2_x4_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const __m128 c0 = kiln_sse2_f32_load_partial(c, i, n - i);
-    const __m128 h0 = kiln_sse2_f32_load_partial(h, i, n - i);
-    const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, h0));
-    const __m128 gate_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
-    const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
-    const __m128 gate_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-    const __m128 gate_centred0 = _mm_add_ps(gate_t0, vertex);
-    const __m128 gate_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
-    const __m128 gate_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
-    const __m128 gate_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-        gate_difference0)), gate_sum0);
-    const __m128 tanh_clamped0 =
-        _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, c0));
-    const __m128 tanh_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)), magic);
-    const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, magic);
-    const __m128 tanh_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)),
-        tanh_clamped0);
-    const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
-    const __m128 tanh_sum0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
-        gated_tanh_remainder);
-    const __m128 tanh_difference0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
-        tanh_sum0);
-    const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
-    const __m128 tanh_numerator0 =
-        _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 tanh_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
-    const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
-    const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
-    const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);
-    kiln_sse2_f32_store_partial(h, i, n - i, quotient0);
+    kiln_f32_lstm_cell_ukernel__sse2_x4_finish_vector(i, n - i, c, h);
   }
 }
 

@@ -31,8 +31,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
@@ -52,151 +53,74 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(s
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+  const svfloat32_t i_gate_sum0 =
+      svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+  const svfloat32_t i_gate_difference0 =
+      svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const svfloat32_t i_tanh_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat32_t i_tanh_shifted0 =
+      svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
+  const svfloat32_t i_tanh_t0 =
+      svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+  const svfloat32_t i_tanh_sum0 =
+      svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+  const svfloat32_t i_tanh_difference0 =
+      svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+  const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
+  const svfloat32_t i_tanh_numerator0 =
+      svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
+      svneg_x(svptrue_b32(), i_tanh_difference0));
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), i_quotient0);
+  const svfloat32_t c0 =
+      svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, i_quotient0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t zi0 = svld1(svptrue_b32(), zi + i);
-    const svfloat32_t zi1 = svld1(svptrue_b32(), zi + i + lanes);
-    const svfloat32_t zg0 = svld1(svptrue_b32(), zg + i);
-    const svfloat32_t zg1 = svld1(svptrue_b32(), zg + i + lanes);
-    const svfloat32_t zo0 = svld1(svptrue_b32(), zo + i);
-    const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi1, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_shifted1 = svmad_x(svptrue_b32(), i_gate_clamped1, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step, i_gate_clamped1);
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
-    const svfloat32_t i_gate_centred1 = svadd_x(svptrue_b32(), i_gate_t1, vertex);
-    const svfloat32_t i_gate_sum0 =
-        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
-    const svfloat32_t i_gate_sum1 =
-        svmad_x(svptrue_b32(), i_gate_centred1, i_gate_centred1, remainder);
-    const svfloat32_t i_gate_difference0 =
-        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const svfloat32_t i_gate_difference1 =
-        svmad_x(svptrue_b32(), i_gate_t1, minus_four_vertex, i_gate_sum1);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_shifted1 =
-        svmad_x(svptrue_b32(), i_tanh_clamped1, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
-    const svfloat32_t i_tanh_n1 = svsub_x(svptrue_b32(), i_tanh_shifted1, magic);
-    const svfloat32_t i_tanh_t0 =
-        svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t1 =
-        svmad_x(svptrue_b32(), i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
-    const svfloat32_t i_tanh_centred1 = svadd_x(svptrue_b32(), i_tanh_t1, gated_tanh_vertex);
-    const svfloat32_t i_tanh_sum0 =
-        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t i_tanh_sum1 =
-        svmad_x(svptrue_b32(), i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
-    const svfloat32_t i_tanh_difference0 =
-        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const svfloat32_t i_tanh_difference1 =
-        svmad_x(svptrue_b32(), i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
-    const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_power1 = kiln_sve_f32_pow2(i_tanh_shifted1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b32(), i_tanh_difference0));
-    const svfloat32_t i_tanh_numerator1 =
-        svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1,
-        svneg_x(svptrue_b32(), i_tanh_difference1));
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_tanh_denominator1 =
-        svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    // One division serves both the sigmoid and the tanh.
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_denominator1 =
-        svmul_x(svptrue_b32(), i_gate_denominator1, i_tanh_denominator1);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t i_quotient1 = svdiv_x(svptrue_b32(), i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), i_quotient0);
-    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), i_quotient1);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, i_quotient0);
-    const svfloat32_t c1 =
-        svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, i_quotient1);
-    svst1(svptrue_b32(), c + i, c0);
-    svst1(svptrue_b32(), c + i + lanes, c1);
-    svst1(svptrue_b32(), h + i, zo0);
-    svst1(svptrue_b32(), h + i + lanes, zo1);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi_vector(i, lanes, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi_vector(i + lanes, lanes, zi, zf, zg, zo,
+        c, h);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
-    const svfloat32_t i_gate_sum0 =
-        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
-    const svfloat32_t i_gate_difference0 =
-        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
-    const svfloat32_t i_tanh_t0 =
-        svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
-    const svfloat32_t i_tanh_sum0 =
-        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t i_tanh_difference0 =
-        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b32(), i_tanh_difference0));
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), i_quotient0);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, i_quotient0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_pi_vector(i, count, zi, zf, zg, zo, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n,
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   (void)zf;
@@ -222,165 +146,81 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
+      saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t_high0 =
+      svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
+  const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
+  const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
+  const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const svfloat32_t i_tanh_clamped0 =
+      svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
+  const svfloat32_t i_tanh_shifted0 =
+      svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
+  const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
+  const svfloat32_t i_tanh_growth0 =
+      svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
+  const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
+  const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
+  const svfloat32_t i_tanh_numerator0 =
+      svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
+  const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t zi0 = svld1(svptrue_b32(), zi + i);
-    const svfloat32_t zi1 = svld1(svptrue_b32(), zi + i + lanes);
-    const svfloat32_t zg0 = svld1(svptrue_b32(), zg + i);
-    const svfloat32_t zg1 = svld1(svptrue_b32(), zg + i + lanes);
-    const svfloat32_t zo0 = svld1(svptrue_b32(), zo + i);
-    const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
-    const svfloat32_t po0 = svld1(svptrue_b32(), po + i);
-    const svfloat32_t po1 = svld1(svptrue_b32(), po + i + lanes);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
-    const svfloat32_t i_gate_stretched1 = svadd_x(svptrue_b32(), zi1, zi1);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched1, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_shifted1 = svmad_x(svptrue_b32(), i_gate_clamped1, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
-    const svfloat32_t i_gate_t_high0 =
-        svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat32_t i_gate_t_high1 =
-        svmad_x(svptrue_b32(), i_gate_n1, minus_step_high, i_gate_clamped1);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step_low, i_gate_t_high1);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_t_squared1 = svmul_x(svptrue_b32(), i_gate_t1, i_gate_t1);
-    const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
-    const svfloat32_t i_gate_horner1_1 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared1, coth2);
-    const svfloat32_t i_gate_a0 =
-        svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_a1 =
-        svmad_x(svptrue_b32(), i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_sum1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
-    const svfloat32_t i_tanh_clamped1 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg1), saturated);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_shifted1 =
-        svmad_x(svptrue_b32(), i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat32_t i_tanh_n1 = svsub_x(svptrue_b32(), i_tanh_shifted1, gated_tanh_magic);
-    const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t1 = svmad_x(svptrue_b32(), i_tanh_n1, minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_growth0 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
-    const svfloat32_t i_tanh_growth1 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted1), one_half);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_t_squared1 = svmul_x(svptrue_b32(), i_tanh_t1, i_tanh_t1);
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat32_t i_tanh_horner1_1 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared1, gated_tanh_coth2);
-    const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const svfloat32_t i_tanh_a1 = svmad_x(svptrue_b32(), i_tanh_horner1_1, i_tanh_t_squared1, one);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_sum1 = svadd_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const svfloat32_t i_tanh_numerator1 =
-        svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_tanh_denominator1 =
-        svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_denominator1 =
-        svmul_x(svptrue_b32(), i_gate_denominator1, i_tanh_denominator1);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t i_quotient1 = svdiv_x(svptrue_b32(), i_numerator1, i_denominator1);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t ig1 = kiln_sve_f32_with_sign(i_quotient1, zg1);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), ig1);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    const svfloat32_t c1 = svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, ig1);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    const svfloat32_t h1 = svmad_x(svptrue_b32(), po1, ig1, zo1);
-    svst1(svptrue_b32(), c + i, c0);
-    svst1(svptrue_b32(), c + i + lanes, c1);
-    svst1(svptrue_b32(), h + i, h0);
-    svst1(svptrue_b32(), h + i + lanes, h1);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_vector(i, lanes, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_vector(i + lanes, lanes, zi, zf, zg, zo, pi,
+        pf, po, c, h);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi0, zi0);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t_high0 =
-        svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
-    const svfloat32_t i_gate_a0 =
-        svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_growth0 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), ig0);
-    const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, ig0);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_c_prev_vector(i, count, zi, zf, zg, zo, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -399,190 +239,84 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
+  const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
+  const svfloat32_t i_gate_sum0 =
+      svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
+  const svfloat32_t i_gate_difference0 =
+      svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat32_t i_tanh_shifted0 =
+      svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
+  const svfloat32_t i_tanh_t0 =
+      svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
+  const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
+  const svfloat32_t i_tanh_sum0 =
+      svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
+  const svfloat32_t i_tanh_difference0 =
+      svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
+  const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
+  const svfloat32_t i_tanh_numerator0 =
+      svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
+      svneg_x(svptrue_b32(), i_tanh_difference0));
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t f_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
+  const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
+  const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
+  const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
+  const svfloat32_t f_centred0 = svadd_x(svptrue_b32(), f_t0, vertex);
+  const svfloat32_t f_sum0 = svmad_x(svptrue_b32(), f_centred0, f_centred0, remainder);
+  const svfloat32_t f_difference0 = svmad_x(svptrue_b32(), f_t0, minus_four_vertex, f_sum0);
+  const svfloat32_t f_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, i_quotient0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t zi0 = svld1(svptrue_b32(), zi + i);
-    const svfloat32_t zi1 = svld1(svptrue_b32(), zi + i + lanes);
-    const svfloat32_t zf0 = svld1(svptrue_b32(), zf + i);
-    const svfloat32_t zf1 = svld1(svptrue_b32(), zf + i + lanes);
-    const svfloat32_t zg0 = svld1(svptrue_b32(), zg + i);
-    const svfloat32_t zg1 = svld1(svptrue_b32(), zg + i + lanes);
-    const svfloat32_t zo0 = svld1(svptrue_b32(), zo + i);
-    const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
-    const svfloat32_t c_prev0 = svld1(svptrue_b32(), c_prev + i);
-    const svfloat32_t c_prev1 = svld1(svptrue_b32(), c_prev + i + lanes);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi1, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_shifted1 = svmad_x(svptrue_b32(), i_gate_clamped1, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step, i_gate_clamped1);
-    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
-    const svfloat32_t i_gate_centred1 = svadd_x(svptrue_b32(), i_gate_t1, vertex);
-    const svfloat32_t i_gate_sum0 =
-        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
-    const svfloat32_t i_gate_sum1 =
-        svmad_x(svptrue_b32(), i_gate_centred1, i_gate_centred1, remainder);
-    const svfloat32_t i_gate_difference0 =
-        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const svfloat32_t i_gate_difference1 =
-        svmad_x(svptrue_b32(), i_gate_t1, minus_four_vertex, i_gate_sum1);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_shifted1 =
-        svmad_x(svptrue_b32(), i_tanh_clamped1, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
-    const svfloat32_t i_tanh_n1 = svsub_x(svptrue_b32(), i_tanh_shifted1, magic);
-    const svfloat32_t i_tanh_t0 =
-        svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t1 =
-        svmad_x(svptrue_b32(), i_tanh_n1, gated_tanh_minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
-    const svfloat32_t i_tanh_centred1 = svadd_x(svptrue_b32(), i_tanh_t1, gated_tanh_vertex);
-    const svfloat32_t i_tanh_sum0 =
-        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t i_tanh_sum1 =
-        svmad_x(svptrue_b32(), i_tanh_centred1, i_tanh_centred1, gated_tanh_remainder);
-    const svfloat32_t i_tanh_difference0 =
-        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const svfloat32_t i_tanh_difference1 =
-        svmad_x(svptrue_b32(), i_tanh_t1, gated_tanh_minus_four_vertex, i_tanh_sum1);
-    const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_power1 = kiln_sve_f32_pow2(i_tanh_shifted1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b32(), i_tanh_difference0));
-    const svfloat32_t i_tanh_numerator1 =
-        svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1,
-        svneg_x(svptrue_b32(), i_tanh_difference1));
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_tanh_denominator1 =
-        svmad_x(svptrue_b32(), i_tanh_power1, i_tanh_sum1, i_tanh_difference1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_denominator1 =
-        svmul_x(svptrue_b32(), i_gate_denominator1, i_tanh_denominator1);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t i_quotient1 = svdiv_x(svptrue_b32(), i_numerator1, i_denominator1);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
-    const svfloat32_t f_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf1, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_shifted1 = svmad_x(svptrue_b32(), f_clamped1, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_n1 = svsub_x(svptrue_b32(), f_shifted1, magic);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_t1 = svmad_x(svptrue_b32(), f_n1, minus_step, f_clamped1);
-    const svfloat32_t f_centred0 = svadd_x(svptrue_b32(), f_t0, vertex);
-    const svfloat32_t f_centred1 = svadd_x(svptrue_b32(), f_t1, vertex);
-    const svfloat32_t f_sum0 = svmad_x(svptrue_b32(), f_centred0, f_centred0, remainder);
-    const svfloat32_t f_sum1 = svmad_x(svptrue_b32(), f_centred1, f_centred1, remainder);
-    const svfloat32_t f_difference0 = svmad_x(svptrue_b32(), f_t0, minus_four_vertex, f_sum0);
-    const svfloat32_t f_difference1 = svmad_x(svptrue_b32(), f_t1, minus_four_vertex, f_sum1);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_sum1, f_denominator1);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, i_quotient0);
-    const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, i_quotient1);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), state1);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t c1 =
-        svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, state1);
-    svst1(svptrue_b32(), c + i, c0);
-    svst1(svptrue_b32(), c + i + lanes, c1);
-    svst1(svptrue_b32(), h + i, zo0);
-    svst1(svptrue_b32(), h + i + lanes, zo1);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi_vector(i, lanes, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi_vector(i + lanes, lanes, zi, zf, zg, zo, c_prev,
+        c, h);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zi0, saturated_low), saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step, i_gate_clamped0);
-    const svfloat32_t i_gate_centred0 = svadd_x(svptrue_b32(), i_gate_t0, vertex);
-    const svfloat32_t i_gate_sum0 =
-        svmad_x(svptrue_b32(), i_gate_centred0, i_gate_centred0, remainder);
-    const svfloat32_t i_gate_difference0 =
-        svmad_x(svptrue_b32(), i_gate_t0, minus_four_vertex, i_gate_sum0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zg0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, magic);
-    const svfloat32_t i_tanh_t0 =
-        svmad_x(svptrue_b32(), i_tanh_n0, gated_tanh_minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_centred0 = svadd_x(svptrue_b32(), i_tanh_t0, gated_tanh_vertex);
-    const svfloat32_t i_tanh_sum0 =
-        svmad_x(svptrue_b32(), i_tanh_centred0, i_tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t i_tanh_difference0 =
-        svmad_x(svptrue_b32(), i_tanh_t0, gated_tanh_minus_four_vertex, i_tanh_sum0);
-    const svfloat32_t i_tanh_power0 = kiln_sve_f32_pow2(i_tanh_shifted0);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0,
-        svneg_x(svptrue_b32(), i_tanh_difference0));
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_power0, i_tanh_sum0, i_tanh_difference0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), zf0, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step, f_clamped0);
-    const svfloat32_t f_centred0 = svadd_x(svptrue_b32(), f_t0, vertex);
-    const svfloat32_t f_sum0 = svmad_x(svptrue_b32(), f_centred0, f_centred0, remainder);
-    const svfloat32_t f_difference0 = svmad_x(svptrue_b32(), f_t0, minus_four_vertex, f_sum0);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, i_quotient0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_without_pi_vector(i, count, zi, zf, zg, zo, c_prev, c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);
   const svfloat32_t saturated_high = svdup_f32(44.36142f);
   const svfloat32_t per_step = svdup_f32(-0.7213475f);
@@ -603,230 +337,99 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, con
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+  const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
+  const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
+  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+  const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
+  const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
+  const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
+  const svfloat32_t i_gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
+      saturated_high);
+  const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
+  const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
+  const svfloat32_t i_gate_t_high0 =
+      svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
+  const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
+  const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
+  const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
+  const svfloat32_t i_gate_a0 = svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
+  const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+  const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
+  const svfloat32_t i_gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
+  const svfloat32_t i_tanh_clamped0 =
+      svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
+  const svfloat32_t i_tanh_shifted0 =
+      svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
+  const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
+  const svfloat32_t i_tanh_growth0 =
+      svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
+  const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
+  const svfloat32_t i_tanh_horner1_0 =
+      svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
+  const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
+  const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
+  const svfloat32_t i_tanh_numerator0 =
+      svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
+  const svfloat32_t i_tanh_denominator0 =
+      svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
+  const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
+  const svfloat32_t i_denominator0 =
+      svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
+  const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
+  const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
+  const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
+  const svfloat32_t f_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
+  const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
+  const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
+  const svfloat32_t f_t_high0 = svmad_x(svptrue_b32(), f_n0, minus_step_high, f_clamped0);
+  const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step_low, f_t_high0);
+  const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
+  const svfloat32_t f_horner1_0 = svmad_x(svptrue_b32(), coth4, f_t_squared0, coth2);
+  const svfloat32_t f_a0 = svmad_x(svptrue_b32(), f_horner1_0, f_t_squared0, coth0);
+  const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), f_a0, f_t0);
+  const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
+  const svfloat32_t f_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
+  const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t c0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
+  svst1(svwhilelt_b32_u64(0, count), c + i, c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t zi0 = svld1(svptrue_b32(), zi + i);
-    const svfloat32_t zi1 = svld1(svptrue_b32(), zi + i + lanes);
-    const svfloat32_t zf0 = svld1(svptrue_b32(), zf + i);
-    const svfloat32_t zf1 = svld1(svptrue_b32(), zf + i + lanes);
-    const svfloat32_t zg0 = svld1(svptrue_b32(), zg + i);
-    const svfloat32_t zg1 = svld1(svptrue_b32(), zg + i + lanes);
-    const svfloat32_t zo0 = svld1(svptrue_b32(), zo + i);
-    const svfloat32_t zo1 = svld1(svptrue_b32(), zo + i + lanes);
-    const svfloat32_t c_prev0 = svld1(svptrue_b32(), c_prev + i);
-    const svfloat32_t c_prev1 = svld1(svptrue_b32(), c_prev + i + lanes);
-    const svfloat32_t pi0 = svld1(svptrue_b32(), pi + i);
-    const svfloat32_t pi1 = svld1(svptrue_b32(), pi + i + lanes);
-    const svfloat32_t pf0 = svld1(svptrue_b32(), pf + i);
-    const svfloat32_t pf1 = svld1(svptrue_b32(), pf + i + lanes);
-    const svfloat32_t po0 = svld1(svptrue_b32(), po + i);
-    const svfloat32_t po1 = svld1(svptrue_b32(), po + i + lanes);
-    const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
-    const svfloat32_t zi_2_1 = svmad_x(svptrue_b32(), pi1, c_prev1, zi1);
-    const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t zf_2_1 = svmad_x(svptrue_b32(), pf1, c_prev1, zf1);
-    const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
-    const svfloat32_t i_gate_stretched1 = svadd_x(svptrue_b32(), zi_2_1, zi_2_1);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched1, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_shifted1 = svmad_x(svptrue_b32(), i_gate_clamped1, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_n1 = svsub_x(svptrue_b32(), i_gate_shifted1, magic);
-    const svfloat32_t i_gate_t_high0 =
-        svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat32_t i_gate_t_high1 =
-        svmad_x(svptrue_b32(), i_gate_n1, minus_step_high, i_gate_clamped1);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat32_t i_gate_t1 = svmad_x(svptrue_b32(), i_gate_n1, minus_step_low, i_gate_t_high1);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_t_squared1 = svmul_x(svptrue_b32(), i_gate_t1, i_gate_t1);
-    const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
-    const svfloat32_t i_gate_horner1_1 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared1, coth2);
-    const svfloat32_t i_gate_a0 =
-        svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_a1 =
-        svmad_x(svptrue_b32(), i_gate_horner1_1, i_gate_t_squared1, coth0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_sum1 = svadd_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference1 = svsub_x(svptrue_b32(), i_gate_a1, i_gate_t1);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted1), i_gate_difference1, i_gate_sum1);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
-    const svfloat32_t i_tanh_clamped1 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg1), saturated);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_shifted1 =
-        svmad_x(svptrue_b32(), i_tanh_clamped1, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat32_t i_tanh_n1 = svsub_x(svptrue_b32(), i_tanh_shifted1, gated_tanh_magic);
-    const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_t1 = svmad_x(svptrue_b32(), i_tanh_n1, minus_step, i_tanh_clamped1);
-    const svfloat32_t i_tanh_growth0 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
-    const svfloat32_t i_tanh_growth1 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted1), one_half);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_t_squared1 = svmul_x(svptrue_b32(), i_tanh_t1, i_tanh_t1);
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat32_t i_tanh_horner1_1 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared1, gated_tanh_coth2);
-    const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const svfloat32_t i_tanh_a1 = svmad_x(svptrue_b32(), i_tanh_horner1_1, i_tanh_t_squared1, one);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_sum1 = svadd_x(svptrue_b32(), i_tanh_a1, i_tanh_t1);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const svfloat32_t i_tanh_numerator1 =
-        svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_t1);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_tanh_denominator1 =
-        svmad_x(svptrue_b32(), i_tanh_growth1, i_tanh_sum1, i_tanh_a1);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_numerator1 = svmul_x(svptrue_b32(), i_gate_sum1, i_tanh_numerator1);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_denominator1 =
-        svmul_x(svptrue_b32(), i_gate_denominator1, i_tanh_denominator1);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t i_quotient1 = svdiv_x(svptrue_b32(), i_numerator1, i_denominator1);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t ig1 = kiln_sve_f32_with_sign(i_quotient1, zg1);
-    const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
-    const svfloat32_t f_stretched1 = svadd_x(svptrue_b32(), zf_2_1, zf_2_1);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
-    const svfloat32_t f_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched1, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_shifted1 = svmad_x(svptrue_b32(), f_clamped1, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_n1 = svsub_x(svptrue_b32(), f_shifted1, magic);
-    const svfloat32_t f_t_high0 = svmad_x(svptrue_b32(), f_n0, minus_step_high, f_clamped0);
-    const svfloat32_t f_t_high1 = svmad_x(svptrue_b32(), f_n1, minus_step_high, f_clamped1);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step_low, f_t_high0);
-    const svfloat32_t f_t1 = svmad_x(svptrue_b32(), f_n1, minus_step_low, f_t_high1);
-    const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
-    const svfloat32_t f_t_squared1 = svmul_x(svptrue_b32(), f_t1, f_t1);
-    const svfloat32_t f_horner1_0 = svmad_x(svptrue_b32(), coth4, f_t_squared0, coth2);
-    const svfloat32_t f_horner1_1 = svmad_x(svptrue_b32(), coth4, f_t_squared1, coth2);
-    const svfloat32_t f_a0 = svmad_x(svptrue_b32(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat32_t f_a1 = svmad_x(svptrue_b32(), f_horner1_1, f_t_squared1, coth0);
-    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_sum1 = svadd_x(svptrue_b32(), f_a1, f_t1);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_difference1 = svsub_x(svptrue_b32(), f_a1, f_t1);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted1), f_difference1, f_sum1);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t f1 = svdiv_x(svptrue_b32(), f_sum1, f_denominator1);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t state1 = svmad_x(svptrue_b32(), f1, c_prev1, ig1);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t magnitude1 = svabs_x(svptrue_b32(), state1);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t c1 =
-        svsel(svcmplt(svptrue_b32(), magnitude1, negligible_state), zero, state1);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    const svfloat32_t h1 = svmad_x(svptrue_b32(), po1, state1, zo1);
-    svst1(svptrue_b32(), c + i, c0);
-    svst1(svptrue_b32(), c + i + lanes, c1);
-    svst1(svptrue_b32(), h + i, h0);
-    svst1(svptrue_b32(), h + i + lanes, h1);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_whole_vector(i, lanes, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_whole_vector(i + lanes, lanes, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-    const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
-    const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
-    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-    const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
-    const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-    const svfloat32_t i_gate_stretched0 = svadd_x(svptrue_b32(), zi_2_0, zi_2_0);
-    const svfloat32_t i_gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), i_gate_stretched0, saturated_low),
-        saturated_high);
-    const svfloat32_t i_gate_shifted0 = svmad_x(svptrue_b32(), i_gate_clamped0, per_step, magic);
-    const svfloat32_t i_gate_n0 = svsub_x(svptrue_b32(), i_gate_shifted0, magic);
-    const svfloat32_t i_gate_t_high0 =
-        svmad_x(svptrue_b32(), i_gate_n0, minus_step_high, i_gate_clamped0);
-    const svfloat32_t i_gate_t0 = svmad_x(svptrue_b32(), i_gate_n0, minus_step_low, i_gate_t_high0);
-    const svfloat32_t i_gate_t_squared0 = svmul_x(svptrue_b32(), i_gate_t0, i_gate_t0);
-    const svfloat32_t i_gate_horner1_0 = svmad_x(svptrue_b32(), coth4, i_gate_t_squared0, coth2);
-    const svfloat32_t i_gate_a0 =
-        svmad_x(svptrue_b32(), i_gate_horner1_0, i_gate_t_squared0, coth0);
-    const svfloat32_t i_gate_sum0 = svadd_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_difference0 = svsub_x(svptrue_b32(), i_gate_a0, i_gate_t0);
-    const svfloat32_t i_gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(i_gate_shifted0), i_gate_difference0, i_gate_sum0);
-    const svfloat32_t i_tanh_clamped0 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), zg0), saturated);
-    const svfloat32_t i_tanh_shifted0 =
-        svmad_x(svptrue_b32(), i_tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-    const svfloat32_t i_tanh_n0 = svsub_x(svptrue_b32(), i_tanh_shifted0, gated_tanh_magic);
-    const svfloat32_t i_tanh_t0 = svmad_x(svptrue_b32(), i_tanh_n0, minus_step, i_tanh_clamped0);
-    const svfloat32_t i_tanh_growth0 =
-        svsub_x(svptrue_b32(), kiln_sve_f32_pow2(i_tanh_shifted0), one_half);
-    const svfloat32_t i_tanh_t_squared0 = svmul_x(svptrue_b32(), i_tanh_t0, i_tanh_t0);
-    const svfloat32_t i_tanh_horner1_0 =
-        svmad_x(svptrue_b32(), gated_tanh_coth4, i_tanh_t_squared0, gated_tanh_coth2);
-    const svfloat32_t i_tanh_a0 = svmad_x(svptrue_b32(), i_tanh_horner1_0, i_tanh_t_squared0, one);
-    const svfloat32_t i_tanh_sum0 = svadd_x(svptrue_b32(), i_tanh_a0, i_tanh_t0);
-    const svfloat32_t i_tanh_numerator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_t0);
-    const svfloat32_t i_tanh_denominator0 =
-        svmad_x(svptrue_b32(), i_tanh_growth0, i_tanh_sum0, i_tanh_a0);
-    const svfloat32_t i_numerator0 = svmul_x(svptrue_b32(), i_gate_sum0, i_tanh_numerator0);
-    const svfloat32_t i_denominator0 =
-        svmul_x(svptrue_b32(), i_gate_denominator0, i_tanh_denominator0);
-    const svfloat32_t i_quotient0 = svdiv_x(svptrue_b32(), i_numerator0, i_denominator0);
-    const svfloat32_t ig0 = kiln_sve_f32_with_sign(i_quotient0, zg0);
-    const svfloat32_t f_stretched0 = svadd_x(svptrue_b32(), zf_2_0, zf_2_0);
-    const svfloat32_t f_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), f_stretched0, saturated_low), saturated_high);
-    const svfloat32_t f_shifted0 = svmad_x(svptrue_b32(), f_clamped0, per_step, magic);
-    const svfloat32_t f_n0 = svsub_x(svptrue_b32(), f_shifted0, magic);
-    const svfloat32_t f_t_high0 = svmad_x(svptrue_b32(), f_n0, minus_step_high, f_clamped0);
-    const svfloat32_t f_t0 = svmad_x(svptrue_b32(), f_n0, minus_step_low, f_t_high0);
-    const svfloat32_t f_t_squared0 = svmul_x(svptrue_b32(), f_t0, f_t0);
-    const svfloat32_t f_horner1_0 = svmad_x(svptrue_b32(), coth4, f_t_squared0, coth2);
-    const svfloat32_t f_a0 = svmad_x(svptrue_b32(), f_horner1_0, f_t_squared0, coth0);
-    const svfloat32_t f_sum0 = svadd_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_difference0 = svsub_x(svptrue_b32(), f_a0, f_t0);
-    const svfloat32_t f_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(f_shifted0), f_difference0, f_sum0);
-    const svfloat32_t f0 = svdiv_x(svptrue_b32(), f_sum0, f_denominator0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t c0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    const svfloat32_t h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
-    svst1(svwhilelt_b32_u64(0, count), c + i, c0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_whole_vector(i, count, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
   }
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, float* c, float* h) {
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -842,118 +445,59 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, fl
   const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
   const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
   const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
+  const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
+  const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
+  const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
+  const svfloat32_t gate_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
+  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
+  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
+  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
+  const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
+  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
+  const svfloat32_t gate_difference0 =
+      svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
+  const svfloat32_t gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
+  const svfloat32_t tanh_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c0, gated_tanh_saturated_low),
+      gated_tanh_saturated_high);
+  const svfloat32_t tanh_shifted0 =
+      svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, magic);
+  const svfloat32_t tanh_t0 = svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
+  const svfloat32_t tanh_sum0 =
+      svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
+  const svfloat32_t tanh_difference0 =
+      svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
+  const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
+  const svfloat32_t tanh_numerator0 =
+      svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
+  const svfloat32_t tanh_denominator0 =
+      svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, tanh_difference0);
+  const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
+  const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
+  const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), quotient0);
+  const svfloat32_t h_2_0 =
+      svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, quotient0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h_2_0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__sve_x2v_finish(size_t n, float* c, float* h) {
   const size_t lanes = svcntw();
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t c0 = svld1(svptrue_b32(), c + i);
-    const svfloat32_t c1 = svld1(svptrue_b32(), c + i + lanes);
-    const svfloat32_t h0 = svld1(svptrue_b32(), h + i);
-    const svfloat32_t h1 = svld1(svptrue_b32(), h + i + lanes);
-    const svfloat32_t gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
-    const svfloat32_t gate_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h1, saturated_low), saturated_high);
-    const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
-    const svfloat32_t gate_shifted1 = svmad_x(svptrue_b32(), gate_clamped1, per_step, magic);
-    const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
-    const svfloat32_t gate_n1 = svsub_x(svptrue_b32(), gate_shifted1, magic);
-    const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-    const svfloat32_t gate_t1 = svmad_x(svptrue_b32(), gate_n1, minus_step, gate_clamped1);
-    const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
-    const svfloat32_t gate_centred1 = svadd_x(svptrue_b32(), gate_t1, vertex);
-    const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
-    const svfloat32_t gate_sum1 = svmad_x(svptrue_b32(), gate_centred1, gate_centred1, remainder);
-    const svfloat32_t gate_difference0 =
-        svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
-    const svfloat32_t gate_difference1 =
-        svmad_x(svptrue_b32(), gate_t1, minus_four_vertex, gate_sum1);
-    const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const svfloat32_t gate_denominator1 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted1), gate_difference1, gate_sum1);
-    const svfloat32_t tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t tanh_clamped1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c1, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t tanh_shifted0 =
-        svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t tanh_shifted1 =
-        svmad_x(svptrue_b32(), tanh_clamped1, gated_tanh_per_step, magic);
-    const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, magic);
-    const svfloat32_t tanh_n1 = svsub_x(svptrue_b32(), tanh_shifted1, magic);
-    const svfloat32_t tanh_t0 =
-        svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const svfloat32_t tanh_t1 =
-        svmad_x(svptrue_b32(), tanh_n1, gated_tanh_minus_step, tanh_clamped1);
-    const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
-    const svfloat32_t tanh_centred1 = svadd_x(svptrue_b32(), tanh_t1, gated_tanh_vertex);
-    const svfloat32_t tanh_sum0 =
-        svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t tanh_sum1 =
-        svmad_x(svptrue_b32(), tanh_centred1, tanh_centred1, gated_tanh_remainder);
-    const svfloat32_t tanh_difference0 =
-        svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-    const svfloat32_t tanh_difference1 =
-        svmad_x(svptrue_b32(), tanh_t1, gated_tanh_minus_four_vertex, tanh_sum1);
-    const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
-    const svfloat32_t tanh_power1 = kiln_sve_f32_pow2(tanh_shifted1);
-    const svfloat32_t tanh_numerator0 =
-        svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
-    const svfloat32_t tanh_numerator1 =
-        svmad_x(svptrue_b32(), tanh_power1, tanh_sum1, svneg_x(svptrue_b32(), tanh_difference1));
-    const svfloat32_t tanh_denominator0 =
-        svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, tanh_difference0);
-    const svfloat32_t tanh_denominator1 =
-        svmad_x(svptrue_b32(), tanh_power1, tanh_sum1, tanh_difference1);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
-    const svfloat32_t numerator1 = svmul_x(svptrue_b32(), gate_sum1, tanh_numerator1);
-    const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
-    const svfloat32_t denominator1 = svmul_x(svptrue_b32(), gate_denominator1, tanh_denominator1);
-    const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t quotient1 = svdiv_x(svptrue_b32(), numerator1, denominator1);
-    svst1(svptrue_b32(), h + i, quotient0);
-    svst1(svptrue_b32(), h + i + lanes, quotient1);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_finish_vector(i, lanes, c, h);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_finish_vector(i + lanes, lanes, c, h);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
-    const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
-    const svfloat32_t gate_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), h0, saturated_low), saturated_high);
-    const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
-    const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
-    const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-    const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
-    const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
-    const svfloat32_t gate_difference0 =
-        svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
-    const svfloat32_t gate_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-    const svfloat32_t tanh_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), c0, gated_tanh_saturated_low),
-        gated_tanh_saturated_high);
-    const svfloat32_t tanh_shifted0 =
-        svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, magic);
-    const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, magic);
-    const svfloat32_t tanh_t0 =
-        svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-    const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
-    const svfloat32_t tanh_sum0 =
-        svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
-    const svfloat32_t tanh_difference0 =
-        svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-    const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
-    const svfloat32_t tanh_numerator0 =
-        svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
-    const svfloat32_t tanh_denominator0 =
-        svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, tanh_difference0);
-    const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
-    const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
-    const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, quotient0);
+    kiln_f32_lstm_cell_ukernel__sve_x2v_finish_vector(i, count, c, h);
   }
 }
 

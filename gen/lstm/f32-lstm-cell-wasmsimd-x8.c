@@ -39,8 +39,10 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
 }
 #endif
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
+    float* h) {
   (void)zf;
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
@@ -59,183 +61,82 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_
   const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    // a + t and a - t, both divided by a's last coefficient, by completing the square.
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_centred1 = wasm_f32x4_add(i_gate_t1, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred1, i_gate_centred1), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t1, minus_four_vertex), i_gate_sum1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_sum1);
-    // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_n1 = wasm_f32x4_sub(i_tanh_shifted1, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_centred1 = wasm_f32x4_add(i_tanh_t1, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred1, i_tanh_centred1), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t1, gated_tanh_minus_four_vertex), i_tanh_sum1);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_power1 = wasm_i32x4_shl(i_tanh_shifted1, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    // One division serves both the sigmoid and the tanh.
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
-    const v128_t magnitude1 = wasm_f32x4_abs(i_quotient1);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(i_quotient1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
-    const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+  const v128_t i_gate_sum0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+  const v128_t i_gate_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+      i_gate_sum0);
+  // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
+  const v128_t i_tanh_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t i_tanh_shifted0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
+  const v128_t i_tanh_t0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+  const v128_t i_tanh_sum0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+  const v128_t i_tanh_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
+  const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  // One division serves both the sigmoid and the tanh.
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f32x4_abs(i_quotient0);
+  const v128_t c0 = wasm_v128_andnot(i_quotient0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi_vector(i + 4, 0, zi, zf, zg, zo, c,
+        h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi_vector(i, 0, zi, zf, zg, zo, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_pi_vector(i, n - i, zi, zf, zg, zo, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_vector(size_t i,
+    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   (void)zf;
   (void)pi;
   (void)pf;
@@ -258,207 +159,88 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 4);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_gate_stretched1 = wasm_f32x4_add(zi1, zi1);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t_high1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step_high), i_gate_clamped1);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step_low), i_gate_t_high1);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f32x4_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_sum1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_clamped1 = wasm_f32x4_pmin(wasm_f32x4_abs(zg1), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped1, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_n1 = wasm_f32x4_sub(i_tanh_shifted1, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted1, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f32x4_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_t_squared1), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f32x4_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_t1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_a1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t magnitude1 = wasm_f32x4_abs(ig1);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(ig1, wasm_f32x4_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    const v128_t h1 = wasm_f32x4_add(wasm_f32x4_mul(po1, ig1), zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi0, zi0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t magnitude0 = wasm_f32x4_abs(ig0);
-    const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t po0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const v128_t i_gate_stretched0 = wasm_f32x4_add(zi0, zi0);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t_high0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
+  const v128_t i_gate_t0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
+  const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+      i_gate_sum0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
+  const v128_t i_tanh_shifted0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
+  const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
+  const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
+  const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
+  const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  const v128_t magnitude0 = wasm_f32x4_abs(ig0);
+  const v128_t c0 = wasm_v128_andnot(ig0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, ig0), zo0);
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n,
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_vector(i + 4, 0, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_vector(i, 0, zi, zf, zg, zo, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_c_prev_vector(i, n - i, zi, zf, zg, zo, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi_vector(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
@@ -478,230 +260,93 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size
   const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step), i_gate_clamped1);
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_centred1 = wasm_f32x4_add(i_gate_t1, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred1, i_gate_centred1), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t1, minus_four_vertex), i_gate_sum1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_sum1);
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_n1 = wasm_f32x4_sub(i_tanh_shifted1, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, gated_tanh_minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_centred1 = wasm_f32x4_add(i_tanh_t1, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred1, i_tanh_centred1), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t1, gated_tanh_minus_four_vertex), i_tanh_sum1);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_power1 = wasm_i32x4_shl(i_tanh_shifted1, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power1, i_tanh_sum1), i_tanh_difference1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_t1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step), f_clamped1);
-    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
-    const v128_t f_centred1 = wasm_f32x4_add(f_t1, vertex);
-    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
-    const v128_t f_sum1 = wasm_f32x4_add(wasm_f32x4_mul(f_centred1, f_centred1), remainder);
-    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
-    const v128_t f_difference1 = wasm_f32x4_add(wasm_f32x4_mul(f_t1, minus_four_vertex), f_sum1);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
-    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), i_quotient1);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, zo0);
-    wasm_v128_store(h + i + 4, zo1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
-    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
-    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, zo0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zf0 = kiln_wasmsimd_f32_load_partial(zf, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
-    const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
-    const v128_t i_gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
-    const v128_t i_gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
-    const v128_t i_tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
-    const v128_t i_tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
-    const v128_t i_tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
-    const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
-    const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
-    const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
-    const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, zo0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zi0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step), i_gate_clamped0);
+  const v128_t i_gate_centred0 = wasm_f32x4_add(i_gate_t0, vertex);
+  const v128_t i_gate_sum0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_centred0, i_gate_centred0), remainder);
+  const v128_t i_gate_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_t0, minus_four_vertex), i_gate_sum0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+      i_gate_sum0);
+  const v128_t i_tanh_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(zg0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t i_tanh_shifted0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, magic);
+  const v128_t i_tanh_t0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, gated_tanh_minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_centred0 = wasm_f32x4_add(i_tanh_t0, gated_tanh_vertex);
+  const v128_t i_tanh_sum0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_centred0, i_tanh_centred0), gated_tanh_remainder);
+  const v128_t i_tanh_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_t0, gated_tanh_minus_four_vertex), i_tanh_sum0);
+  const v128_t i_tanh_power0 = wasm_i32x4_shl(i_tanh_shifted0, 23);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_sub(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_power0, i_tanh_sum0), i_tanh_difference0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t f_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(zf0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
+  const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+  const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step), f_clamped0);
+  const v128_t f_centred0 = wasm_f32x4_add(f_t0, vertex);
+  const v128_t f_sum0 = wasm_f32x4_add(wasm_f32x4_mul(f_centred0, f_centred0), remainder);
+  const v128_t f_difference0 = wasm_f32x4_add(wasm_f32x4_mul(f_t0, minus_four_vertex), f_sum0);
+  const v128_t f_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+  const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), i_quotient0);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, zo0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi(size_t n,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi_vector(i + 4, 0, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi_vector(i, 0, zi, zf, zg, zo, c_prev, c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_without_pi_vector(i, n - i, zi, zf, zg, zo, c_prev, c,
+        h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole_vector(size_t i, size_t count,
+    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
+    const float* pi, const float* pf, const float* po, float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
   const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
   const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
@@ -721,293 +366,112 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n,
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
-  size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zi1 = wasm_v128_load(zi + i + 4);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zf1 = wasm_v128_load(zf + i + 4);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zg1 = wasm_v128_load(zg + i + 4);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t zo1 = wasm_v128_load(zo + i + 4);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t c_prev1 = wasm_v128_load(c_prev + i + 4);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pi1 = wasm_v128_load(pi + i + 4);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t pf1 = wasm_v128_load(pf + i + 4);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t po1 = wasm_v128_load(po + i + 4);
-    const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
-    const v128_t zi_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pi1, c_prev1), zi1);
-    const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t zf_2_1 = wasm_f32x4_add(wasm_f32x4_mul(pf1, c_prev1), zf1);
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_stretched1 = wasm_f32x4_add(zi_2_1, zi_2_1);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched1, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped1, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_n1 = wasm_f32x4_sub(i_gate_shifted1, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t_high1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step_high), i_gate_clamped1);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n1, minus_step_low), i_gate_t_high1);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_t_squared1 = wasm_f32x4_mul(i_gate_t1, i_gate_t1);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared1), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_1, i_gate_t_squared1), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_sum1 = wasm_f32x4_add(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference1 = wasm_f32x4_sub(i_gate_a1, i_gate_t1);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_gate_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted1, 23), i_gate_difference1),
-        i_gate_sum1);
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_clamped1 = wasm_f32x4_pmin(wasm_f32x4_abs(zg1), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_shifted1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped1, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_n1 = wasm_f32x4_sub(i_tanh_shifted1, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_t1 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n1, minus_step), i_tanh_clamped1);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted1, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_t_squared1 = wasm_f32x4_mul(i_tanh_t1, i_tanh_t1);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_horner1_1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared1), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_a1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_1, i_tanh_t_squared1), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_sum1 = wasm_f32x4_add(i_tanh_a1, i_tanh_t1);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_numerator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_t1);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_tanh_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth1, i_tanh_sum1), i_tanh_a1);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_numerator1 = wasm_f32x4_mul(i_gate_sum1, i_tanh_numerator1);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_denominator1 = wasm_f32x4_mul(i_gate_denominator1, i_tanh_denominator1);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t i_quotient1 = wasm_f32x4_div(i_numerator1, i_denominator1);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t ig1 = kiln_wasmsimd_f32_with_sign(i_quotient1, zg1);
-    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
-    const v128_t f_stretched1 = wasm_f32x4_add(zf_2_1, zf_2_1);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched1, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped1, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_n1 = wasm_f32x4_sub(f_shifted1, magic);
-    const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t_high1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step_high), f_clamped1);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t1 = wasm_f32x4_add(wasm_f32x4_mul(f_n1, minus_step_low), f_t_high1);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_t_squared1 = wasm_f32x4_mul(f_t1, f_t1);
-    const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
-    const v128_t f_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared1), coth2);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_a1 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_1, f_t_squared1), coth0);
-    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_sum1 = wasm_f32x4_add(f_a1, f_t1);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
-    const v128_t f_difference1 = wasm_f32x4_sub(f_a1, f_t1);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted1, 23), f_difference1), f_sum1);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t f1 = wasm_f32x4_div(f_sum1, f_denominator1);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(f1, c_prev1), ig1);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t c1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    const v128_t h1 = wasm_f32x4_add(wasm_f32x4_mul(po1, state1), zo1);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(c + i + 4, c1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t zi0 = wasm_v128_load(zi + i);
-    const v128_t zf0 = wasm_v128_load(zf + i);
-    const v128_t zg0 = wasm_v128_load(zg + i);
-    const v128_t zo0 = wasm_v128_load(zo + i);
-    const v128_t c_prev0 = wasm_v128_load(c_prev + i);
-    const v128_t pi0 = wasm_v128_load(pi + i);
-    const v128_t pf0 = wasm_v128_load(pf + i);
-    const v128_t po0 = wasm_v128_load(po + i);
-    const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
-    const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    wasm_v128_store(c + i, c0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t zi0 = kiln_wasmsimd_f32_load_partial(zi, i, n - i);
-    const v128_t zf0 = kiln_wasmsimd_f32_load_partial(zf, i, n - i);
-    const v128_t zg0 = kiln_wasmsimd_f32_load_partial(zg, i, n - i);
-    const v128_t zo0 = kiln_wasmsimd_f32_load_partial(zo, i, n - i);
-    const v128_t c_prev0 = kiln_wasmsimd_f32_load_partial(c_prev, i, n - i);
-    const v128_t pi0 = kiln_wasmsimd_f32_load_partial(pi, i, n - i);
-    const v128_t pf0 = kiln_wasmsimd_f32_load_partial(pf, i, n - i);
-    const v128_t po0 = kiln_wasmsimd_f32_load_partial(po, i, n - i);
-    const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
-    const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
-    const v128_t i_gate_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
-    const v128_t i_gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
-    const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
-    const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
-    const v128_t i_gate_t_high0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
-    const v128_t i_gate_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
-    const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
-    const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
-    const v128_t i_gate_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
-    const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
-    const v128_t i_gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
-        i_gate_sum0);
-    const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
-    const v128_t i_tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
-    const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
-    const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
-    const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
-    const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
-    const v128_t i_tanh_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
-    const v128_t i_tanh_a0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
-    const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
-    const v128_t i_tanh_numerator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
-    const v128_t i_tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
-    const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
-    const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
-    const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
-    const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
-    const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
-    const v128_t f_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
-    const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
-    const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
-    const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
-    const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_low), f_t_high0);
-    const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
-    const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
-    const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
-    const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
-    const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
-    const v128_t f_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
-    const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
-    kiln_wasmsimd_f32_store_partial(c, i, n - i, c0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
+  const v128_t zi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
+  const v128_t zf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
+  const v128_t zg0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
+  const v128_t zo0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t c_prev0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t pi0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(pi, i, count) : wasm_v128_load(pi + i);
+  const v128_t pf0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(pf, i, count) : wasm_v128_load(pf + i);
+  const v128_t po0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
+  const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
+  const v128_t i_gate_stretched0 = wasm_f32x4_add(zi_2_0, zi_2_0);
+  const v128_t i_gate_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(i_gate_stretched0, saturated_low), saturated_high);
+  const v128_t i_gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(i_gate_clamped0, per_step), magic);
+  const v128_t i_gate_n0 = wasm_f32x4_sub(i_gate_shifted0, magic);
+  const v128_t i_gate_t_high0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_high), i_gate_clamped0);
+  const v128_t i_gate_t0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_n0, minus_step_low), i_gate_t_high0);
+  const v128_t i_gate_t_squared0 = wasm_f32x4_mul(i_gate_t0, i_gate_t0);
+  const v128_t i_gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, i_gate_t_squared0), coth2);
+  const v128_t i_gate_a0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_gate_horner1_0, i_gate_t_squared0), coth0);
+  const v128_t i_gate_sum0 = wasm_f32x4_add(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_difference0 = wasm_f32x4_sub(i_gate_a0, i_gate_t0);
+  const v128_t i_gate_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(i_gate_shifted0, 23), i_gate_difference0),
+      i_gate_sum0);
+  const v128_t i_tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(zg0), saturated);
+  const v128_t i_tanh_shifted0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
+  const v128_t i_tanh_n0 = wasm_f32x4_sub(i_tanh_shifted0, gated_tanh_magic);
+  const v128_t i_tanh_t0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_n0, minus_step), i_tanh_clamped0);
+  const v128_t i_tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(i_tanh_shifted0, 23), one_half);
+  const v128_t i_tanh_t_squared0 = wasm_f32x4_mul(i_tanh_t0, i_tanh_t0);
+  const v128_t i_tanh_horner1_0 =
+      wasm_f32x4_add(wasm_f32x4_mul(gated_tanh_coth4, i_tanh_t_squared0), gated_tanh_coth2);
+  const v128_t i_tanh_a0 = wasm_f32x4_add(wasm_f32x4_mul(i_tanh_horner1_0, i_tanh_t_squared0), one);
+  const v128_t i_tanh_sum0 = wasm_f32x4_add(i_tanh_a0, i_tanh_t0);
+  const v128_t i_tanh_numerator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_t0);
+  const v128_t i_tanh_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(i_tanh_growth0, i_tanh_sum0), i_tanh_a0);
+  const v128_t i_numerator0 = wasm_f32x4_mul(i_gate_sum0, i_tanh_numerator0);
+  const v128_t i_denominator0 = wasm_f32x4_mul(i_gate_denominator0, i_tanh_denominator0);
+  const v128_t i_quotient0 = wasm_f32x4_div(i_numerator0, i_denominator0);
+  const v128_t ig0 = kiln_wasmsimd_f32_with_sign(i_quotient0, zg0);
+  const v128_t f_stretched0 = wasm_f32x4_add(zf_2_0, zf_2_0);
+  const v128_t f_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(f_stretched0, saturated_low), saturated_high);
+  const v128_t f_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(f_clamped0, per_step), magic);
+  const v128_t f_n0 = wasm_f32x4_sub(f_shifted0, magic);
+  const v128_t f_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_high), f_clamped0);
+  const v128_t f_t0 = wasm_f32x4_add(wasm_f32x4_mul(f_n0, minus_step_low), f_t_high0);
+  const v128_t f_t_squared0 = wasm_f32x4_mul(f_t0, f_t0);
+  const v128_t f_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, f_t_squared0), coth2);
+  const v128_t f_a0 = wasm_f32x4_add(wasm_f32x4_mul(f_horner1_0, f_t_squared0), coth0);
+  const v128_t f_sum0 = wasm_f32x4_add(f_a0, f_t0);
+  const v128_t f_difference0 = wasm_f32x4_sub(f_a0, f_t0);
+  const v128_t f_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(f_shifted0, 23), f_difference0), f_sum0);
+  const v128_t f0 = wasm_f32x4_div(f_sum0, f_denominator0);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t c0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(c, i, count, c0);
+  kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+  wasm_v128_store(c + i, c0);
+  wasm_v128_store(h + i, h0);
   }
 }
 
-KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n, float* c,
-    float* h) {
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole(size_t n, const float* zi,
+    const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
+    const float* pf, const float* po, float* c, float* h) {
+  size_t i = 0;
+  for (; n - i >= 8; i += 8) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole_vector(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+  for (; n - i >= 4; i += 4) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole_vector(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
+        c, h);
+  }
+  if (i != n) {
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_whole_vector(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
+        po, c, h);
+  }
+}
+
+// One vector from element i, or its first `count` lanes if that is not 0.
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish_vector(size_t i, size_t count,
+    float* c, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -1023,157 +487,64 @@ KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n
   const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
   const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
   const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
+  const v128_t c0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
+  const v128_t h0 = count !=
+      0 ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
+  const v128_t gate_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
+  const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
+  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+  const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
+  const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+  const v128_t gate_sum0 = wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
+  const v128_t gate_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
+  const v128_t gate_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
+      gate_sum0);
+  const v128_t tanh_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t tanh_shifted0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
+  const v128_t tanh_t0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
+  const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+  const v128_t tanh_sum0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
+  const v128_t tanh_difference0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
+  const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
+  const v128_t tanh_numerator0 =
+      wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
+  const v128_t tanh_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
+  const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
+  const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
+  const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
+  const v128_t magnitude0 = wasm_f32x4_abs(quotient0);
+  const v128_t h_2_0 = wasm_v128_andnot(quotient0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+  kiln_wasmsimd_f32_store_partial(h, i, count, h_2_0);
+  } else {
+  wasm_v128_store(h + i, h_2_0);
+  }
+}
+
+KILN_ALIGNED static void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish(size_t n, float* c,
+    float* h) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t c1 = wasm_v128_load(c + i + 4);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t h1 = wasm_v128_load(h + i + 4);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h1, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped1, per_step), magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_n1 = wasm_f32x4_sub(gate_shifted1, magic);
-    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_t1 = wasm_f32x4_add(wasm_f32x4_mul(gate_n1, minus_step), gate_clamped1);
-    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
-    const v128_t gate_centred1 = wasm_f32x4_add(gate_t1, vertex);
-    const v128_t gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
-    const v128_t gate_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_centred1, gate_centred1), remainder);
-    const v128_t gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
-    const v128_t gate_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_t1, minus_four_vertex), gate_sum1);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_sum0);
-    const v128_t gate_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted1, 23), gate_difference1),
-        gate_sum1);
-    const v128_t tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(c1, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_shifted1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_clamped1, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
-    const v128_t tanh_n1 = wasm_f32x4_sub(tanh_shifted1, magic);
-    const v128_t tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_t1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_n1, gated_tanh_minus_step), tanh_clamped1);
-    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
-    const v128_t tanh_centred1 = wasm_f32x4_add(tanh_t1, gated_tanh_vertex);
-    const v128_t tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
-    const v128_t tanh_sum1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred1, tanh_centred1), gated_tanh_remainder);
-    const v128_t tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
-    const v128_t tanh_difference1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_t1, gated_tanh_minus_four_vertex), tanh_sum1);
-    const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_power1 = wasm_i32x4_shl(tanh_shifted1, 23);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_numerator1 =
-        wasm_f32x4_sub(wasm_f32x4_mul(tanh_power1, tanh_sum1), tanh_difference1);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_power1, tanh_sum1), tanh_difference1);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
-    const v128_t numerator1 = wasm_f32x4_mul(gate_sum1, tanh_numerator1);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t denominator1 = wasm_f32x4_mul(gate_denominator1, tanh_denominator1);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t quotient1 = wasm_f32x4_div(numerator1, denominator1);
-    wasm_v128_store(h + i, quotient0);
-    wasm_v128_store(h + i + 4, quotient1);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish_vector(i, 0, c, h);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish_vector(i + 4, 0, c, h);
   }
   for (; n - i >= 4; i += 4) {
-    const v128_t c0 = wasm_v128_load(c + i);
-    const v128_t h0 = wasm_v128_load(h + i);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
-    const v128_t gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
-    const v128_t gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_sum0);
-    const v128_t tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
-    const v128_t tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
-    const v128_t tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
-    const v128_t tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
-    const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    wasm_v128_store(h + i, quotient0);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish_vector(i, 0, c, h);
   }
   if (i != n) {
-    const v128_t c0 = kiln_wasmsimd_f32_load_partial(c, i, n - i);
-    const v128_t h0 = kiln_wasmsimd_f32_load_partial(h, i, n - i);
-    const v128_t gate_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(h0, saturated_low), saturated_high);
-    const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
-    const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-    const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-    const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
-    const v128_t gate_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
-    const v128_t gate_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
-    const v128_t gate_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
-        gate_sum0);
-    const v128_t tanh_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(c0, gated_tanh_saturated_low), gated_tanh_saturated_high);
-    const v128_t tanh_shifted0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_clamped0, gated_tanh_per_step), magic);
-    const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
-    const v128_t tanh_t0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
-    const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
-    const v128_t tanh_sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_centred0, tanh_centred0), gated_tanh_remainder);
-    const v128_t tanh_difference0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_t0, gated_tanh_minus_four_vertex), tanh_sum0);
-    const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
-    const v128_t tanh_numerator0 =
-        wasm_f32x4_sub(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t tanh_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_power0, tanh_sum0), tanh_difference0);
-    const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
-    const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
-    const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, quotient0);
+    kiln_f32_lstm_cell_ukernel__wasmsimd_x8_finish_vector(i, n - i, c, h);
   }
 }
 

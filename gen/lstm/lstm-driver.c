@@ -97,6 +97,7 @@ static void kiln_f32_lstm_composed(size_t n, size_t d, const float* gates, const
       flags);
   kiln_f32_mul_pass(n, gate, gated, h, flags);
   kiln_f32_settle_pass(n, c);
+  kiln_f32_settle_pass(n, h);
 }
 
 kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,

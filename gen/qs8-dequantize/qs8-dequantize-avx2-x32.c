@@ -8,13 +8,14 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_qs8_dequantize_ukernel__avx2_x32(size_t n, const int8_t* x, float* y,
     const kiln_qs8_dequantize_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m256i zero_point = _mm256_set1_epi32(params->private_zero_point);
   const __m256 scale = _mm256_set1_ps(params->private_scale);

@@ -8,11 +8,12 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_qs8_dequantize_ukernel__avx512_x64(size_t n, const int8_t* x, float* y,
     const kiln_qs8_dequantize_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m512i zero_point = _mm512_set1_epi32(params->private_zero_point);
   const __m512 scale = _mm512_set1_ps(params->private_scale);

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
@@ -44,6 +44,7 @@ KILN_INLINE void kiln_avx2_f32_qs8_store(int8_t* to, size_t at, __m256i x) {
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_qs8_quantize_ukernel__avx2_x64(size_t n, const float* x, int8_t* y,
     const kiln_qs8_quantize_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m256 scale = _mm256_set1_ps(params->private_scale);
   const __m256 high = _mm256_set1_ps(params->private_reciprocal_high);

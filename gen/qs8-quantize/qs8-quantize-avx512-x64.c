@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_F32_QS8_FUSED_QUOTIENT_DEFINED
 #define KILN_AVX512_F32_QS8_FUSED_QUOTIENT_DEFINED
@@ -42,6 +42,7 @@ KILN_INLINE void kiln_avx512_f32_qs8_store(int8_t* to, size_t at, __m512i x) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_qs8_quantize_ukernel__avx512_x64(size_t n, const float* x, int8_t* y,
     const kiln_qs8_quantize_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m512 scale = _mm512_set1_ps(params->private_scale);
   const __m512 high = _mm512_set1_ps(params->private_reciprocal_high);

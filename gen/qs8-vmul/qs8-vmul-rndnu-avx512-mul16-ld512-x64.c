@@ -8,11 +8,12 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_qs8_vmul_rndnu_ukernel__avx512_mul16_ld512_x64(size_t n, const int8_t* a,
     const int8_t* b, int8_t* y, const kiln_qs8_vmul_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m512i a_zero_point = _mm512_set1_epi16(params->private_a_zero_point);
   const __m512i b_zero_point = _mm512_set1_epi16(params->private_b_zero_point);

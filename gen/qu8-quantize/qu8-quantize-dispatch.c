@@ -66,7 +66,7 @@ static const kiln_kernel kiln_qu8_quantize_kernels[] = {
 
 kiln_family kiln_qu8_quantize_family = {
     kiln_qu8_quantize_kernels, sizeof(kiln_qu8_quantize_kernels) / sizeof(kiln_kernel),
-        {NULL, NULL}};
+        "qu8-quantize", 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_qu8_quantize_ukernel kiln_qu8_quantize_first_call;

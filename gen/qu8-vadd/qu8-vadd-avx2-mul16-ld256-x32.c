@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
@@ -65,6 +65,7 @@ KILN_INLINE void kiln_avx2_qu8_store_partial(uint8_t* to, size_t at, size_t coun
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx2_mul16_ld256_x32(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vadd_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const int32_t a_multiplier = params->private_a_multiplier;
   const int32_t b_multiplier = params->private_b_multiplier;

@@ -9,7 +9,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #ifndef KILN_AVX512_QU8_WEIGH_PAIRS_DEFINED
 #define KILN_AVX512_QU8_WEIGH_PAIRS_DEFINED
@@ -26,6 +26,7 @@ KILN_INLINE __m512i kiln_avx512_qu8_weigh_pairs(__m512i pairs, int32_t a_weight,
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
 KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vadd_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const int32_t a_multiplier = params->private_a_multiplier;
   const int32_t b_multiplier = params->private_b_multiplier;

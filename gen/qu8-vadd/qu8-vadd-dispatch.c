@@ -59,7 +59,8 @@ static const kiln_kernel kiln_qu8_vadd_kernels[] = {
 };
 
 kiln_family kiln_qu8_vadd_family = {
-    kiln_qu8_vadd_kernels, sizeof(kiln_qu8_vadd_kernels) / sizeof(kiln_kernel), {NULL, NULL}};
+    kiln_qu8_vadd_kernels, sizeof(kiln_qu8_vadd_kernels) / sizeof(kiln_kernel), "qu8-vadd", 0,
+        {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_qu8_vadd_ukernel kiln_qu8_vadd_first_call;

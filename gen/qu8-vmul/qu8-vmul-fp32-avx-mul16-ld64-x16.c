@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
@@ -34,6 +34,7 @@ KILN_INLINE void kiln_sse2_qu8_mul16_ld64_store_partial(uint8_t* to, size_t at, 
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__avx_mul16_ld64_x16(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m128i a_zero_point = _mm_set1_epi16(params->private_a_zero_point);
   const __m128i b_zero_point = _mm_set1_epi16(params->private_b_zero_point);

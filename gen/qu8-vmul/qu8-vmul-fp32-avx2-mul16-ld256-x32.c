@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX2
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
@@ -52,6 +52,7 @@ KILN_INLINE void kiln_avx2_qu8_store_partial(uint8_t* to, size_t at, size_t coun
 KILN_TARGET("avx2,fma")
 KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__avx2_mul16_ld256_x32(size_t n, const uint8_t* a,
     const uint8_t* b, uint8_t* y, const kiln_qu8_vmul_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m256i a_zero_point = _mm256_set1_epi16(params->private_a_zero_point);
   const __m256i b_zero_point = _mm256_set1_epi16(params->private_b_zero_point);

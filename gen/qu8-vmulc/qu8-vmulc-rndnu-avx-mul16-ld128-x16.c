@@ -8,7 +8,7 @@
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
-#include <immintrin.h>
+#include "../../src/runtime/avx.h"
 
 #include "../../src/runtime/tails.h"
 
@@ -42,6 +42,7 @@ KILN_INLINE void kiln_sse2_qu8_store_partial(uint8_t* to, size_t at, size_t coun
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_qu8_vmulc_rndnu_ukernel__avx_mul16_ld128_x16(size_t n, const uint8_t* a,
     uint8_t b, uint8_t* y, const kiln_qu8_vmul_params* params) {
+  KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   const __m128i a_zero_point = _mm_set1_epi16(params->private_a_zero_point);
   const __m128i b_centred = _mm_set1_epi16((int16_t)(b - params->private_b_zero_point));

@@ -56,6 +56,10 @@ class Family(Named):
         )
 
     @property
+    def is_unary(self) -> bool:
+        return len(self.parameters) == 3 and not self.whole_row
+
+    @property
     def signature(self) -> str:
         return ", ".join(f"{c_type} {name}" for name, c_type in self.parameters.items())
 

@@ -10,7 +10,7 @@ from .tables import Table
 from .tiles import Tile, read_tiles
 
 _SETTINGS = frozenset(
-    """extends rank gate attribute features headers approx reencodes one_at_a_time scalable
+    """extends rank gate attribute features headers entry approx reencodes one_at_a_time scalable
     tiles""".split()
 )
 
@@ -24,7 +24,8 @@ class Isa:
     gate: str  # A preprocessor condition, on top of the parent's.
     attribute: str
     features: tuple[str, ...]
-    headers: tuple[str, ...]
+    headers: tuple[str, ...]  # The system's, or Kiln's own by their path from the root.
+    entry: str  # A statement that starts each of its kernels.
     approx_when: str  # A C condition under which its float kernels are of class approx.
     approx_slack: int  # What their error bounds are then multiplied by.
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
@@ -65,6 +66,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         attribute=settings.get("attribute", str, ""),
         features=settings.array("features", str),
         headers=settings.array("headers", str),
+        entry=settings.get("entry", str, ""),
         approx_when=approx.get("when", str, ""),
         approx_slack=approx.get("slack", int, 1),
         reencodes=own.array("reencodes", str),

@@ -50,5 +50,7 @@ def vendor(catalog: Catalog, choice: Choice) -> dict[str, str]:
     files = {}
     for name, (header, code) in parts.items():
         include = f'#include "{header}"\n\n' if header else ""
+        if header == f"{prefix}.h" and name != selftest_name(prefix):
+            include = with_prefix("#define KILN_BUILDING_COPY\n", prefix) + include
         files[name] = f"{banner}\n\n{include}{with_prefix(code, prefix)}".rstrip() + "\n"
     return files

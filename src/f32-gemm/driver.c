@@ -34,34 +34,44 @@ static int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
   return m <= KILN_F32_GEMM_SMALL_M && n * k <= KILN_F32_GEMM_SMALL_B;
 }
 
+// `m` is the height of a task. If it holds, it holds for every larger product.
+static int kiln_f32_gemm_packs_b(size_t m, size_t n, size_t k, uint32_t flags) {
+  if ((flags & KILN_F32_GEMM_PACKED_B) != 0) return 0;
+  if ((flags & KILN_GEMM_TRANSPOSE_B) != 0) return 1;
+  return m > KILN_F32_GEMM_FEW_ROWS && !kiln_f32_gemm_is_small(m, n, k);
+}
+
+// Bytes of scratch for so many packed columns of B, or rows of A.
+static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
+  return kiln_gemm_round_up(count * kiln_f32_panels_step(depth) * sizeof(float),
+                            KILN_GEMM_ALIGNMENT);
+}
+
 // Fills the plan, and the product's `packs_b` and `a_offset`.
 static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
                                const kiln_parallel* parallel, kiln_f32_gemm_product* product,
                                kiln_gemm_plan* plan) {
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(product->kernel);
-  const int packs_a = (flags & KILN_GEMM_TRANSPOSE_A) != 0;
-  const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
-  const int transposed = !packed && (flags & KILN_GEMM_TRANSPOSE_B) != 0;
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
   kiln_gemm_plan_tasks(plan, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
-  const int small = kiln_f32_gemm_is_small(plan->task_m, n, k);
-  const int few_rows = plan->task_m <= KILN_F32_GEMM_FEW_ROWS;
-  product->packs_b = transposed || !(packed || small || few_rows);
+  product->packs_b = kiln_f32_gemm_packs_b(plan->task_m, n, k, flags);
 
-  const int streams_b = !packed && !product->packs_b && !small;
+  const int streams_b = (flags & KILN_F32_GEMM_PACKED_B) == 0 && !product->packs_b &&
+                        !kiln_f32_gemm_is_small(plan->task_m, n, k);
   const size_t depth = streams_b ? KILN_F32_GEMM_BAND : KILN_F32_GEMM_DEPTH;
   plan->block_k = kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
   const size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / plan->block_k;
-  plan->block_n = plan->task_n <= width ? kiln_gemm_round_up(plan->task_n, tile.lanes)
-                                        : kiln_gemm_block_size(plan->task_n, width, tile.n);
+  const size_t columns = kiln_gemm_round_up(plan->task_n, tile.lanes);
+  plan->block_n = columns <= width
+                      ? columns
+                      : kiln_gemm_min(columns, kiln_gemm_block_size(columns, width, tile.n));
   plan->block_m =
       kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_F32_GEMM_HEIGHT, tile.m));
 
-  const size_t column_bytes = kiln_f32_panels_step(plan->block_k) * sizeof(float);
+  const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
   product->a_offset =
-      product->packs_b ? kiln_gemm_round_up(plan->block_n * column_bytes, KILN_GEMM_ALIGNMENT) : 0;
-  const size_t a_bytes = packs_a ? plan->block_m * column_bytes : 0;
-  plan->scratch_bytes = product->a_offset + kiln_gemm_round_up(a_bytes, KILN_GEMM_ALIGNMENT);
+      kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, plan->block_k);
+  plan->scratch_bytes = product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, plan->block_k);
 }
 
 static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -109,10 +119,23 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
 
 size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
                                uint32_t flags, const kiln_parallel* parallel) {
-  kiln_f32_gemm_product product = {kernel, NULL, 0, 0};
-  kiln_gemm_plan plan;
-  kiln_f32_gemm_plan(m, n, k, flags, parallel, &product, &plan);
-  return kiln_gemm_workspace_bytes(&plan);
+  // Plans cut even blocks, which may be smaller in a larger product. So take the largest of any.
+  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(kernel);
+  const size_t depth = kiln_gemm_min(kiln_gemm_max(k, 1), KILN_F32_GEMM_DEPTH);
+  size_t scratch_bytes = 0;
+  if (kiln_f32_gemm_packs_b(m, n, k, flags)) {
+    // A panel is padded by at most one row in 128.
+    const size_t full_block = kiln_gemm_round_up(
+        KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_GEMM_ALIGNMENT);
+    const size_t columns = kiln_gemm_round_up(kiln_gemm_min(n, full_block), tile.lanes);
+    scratch_bytes =
+        kiln_gemm_min(kiln_f32_gemm_packed_bytes(columns, depth),
+                      kiln_gemm_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
+  }
+  if ((flags & KILN_GEMM_TRANSPOSE_A) != 0) {
+    scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_gemm_min(m, KILN_F32_GEMM_HEIGHT), depth);
+  }
+  return kiln_gemm_workspace_bound(m, n, k, parallel, scratch_bytes);
 }
 
 kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,

@@ -7,12 +7,14 @@
 // Joins the public flags of a block: B is already in panels.
 #define KILN_F32_GEMM_PACKED_B 0x80000000u
 
-// Bytes of workspace that kiln_f32_gemm_run needs. m and n are not zero.
-size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
-                               uint32_t flags, const kiln_parallel* parallel);
+// Bytes of workspace that serve kiln_f32_gemm_run at these sizes, and at all smaller ones.
+KILN_INTERNAL size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n,
+                                             size_t k, uint32_t flags,
+                                             const kiln_parallel* parallel);
 
 // `whole` is the product as one block, except that its flags may transpose A or B.
-kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
-                              const kiln_f32_gemm_options* options);
+KILN_INTERNAL kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel,
+                                            const kiln_f32_gemm_block* whole,
+                                            const kiln_f32_gemm_options* options);
 
 #endif  // KILN_F32_GEMM_DRIVER_H_

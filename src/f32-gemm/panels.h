@@ -38,12 +38,13 @@ KILN_INLINE size_t kiln_f32_panels_bytes(const kiln_f32_panels* layout) {
 
 // Fills `count` columns, from `first` on, with b[i * row_step + j * column_step] for i < k and
 // j < count. One of the steps is 1. Columns may be filled in pieces, in any order.
-void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count, const float* b,
-                          size_t row_step, size_t column_step, float* panels);
+KILN_INTERNAL void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count,
+                                        const float* b, size_t row_step, size_t column_step,
+                                        float* panels);
 
 // to[j * to_stride + i] = from[i * from_stride + j], for i < rows and j < columns.
-void kiln_f32_gemm_transpose(size_t rows, size_t columns, const float* from, size_t from_stride,
-                             float* to, size_t to_stride);
+KILN_INTERNAL void kiln_f32_gemm_transpose(size_t rows, size_t columns, const float* from,
+                                           size_t from_stride, float* to, size_t to_stride);
 
 // Columns [first, first + count) of C = bias + A B, or with KILN_GEMM_ACCUMULATE of C + bias + A B.
 // `first` is a multiple of layout->lanes. `bias`, which may be null, and `c` point to column 0.
@@ -73,8 +74,8 @@ KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
 }
 
 // All columns, in blocks that stay in the cache while the rows of A pass.
-void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels, size_t m,
-                              const float* a, size_t lda, const float* bias, uint32_t flags,
-                              float* c, size_t ldc);
+KILN_INTERNAL void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels,
+                                            size_t m, const float* a, size_t lda, const float* bias,
+                                            uint32_t flags, float* c, size_t ldc);
 
 #endif  // KILN_F32_GEMM_PANELS_H_

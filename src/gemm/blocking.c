@@ -1,8 +1,6 @@
 #include "blocking.h"
 
-#ifndef KILN_NO_MALLOC
-#include <stdlib.h>
-#endif
+#include "../runtime/allocation.h"
 
 // Multiply-adds below which a task takes less time than waking a thread for it.
 #define KILN_GEMM_TASK_WORK ((size_t)1 << 18)
@@ -36,8 +34,8 @@ void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, si
         kiln_gemm_saturating_product(task_m + KILN_GEMM_FETCH_COST, task_n + KILN_GEMM_FETCH_COST);
     if (cost < best_cost) {
       best_cost = cost;
-      plan->task_m = task_m;
-      plan->task_n = task_n;
+      plan->task_m = kiln_gemm_min(task_m, m);
+      plan->task_n = kiln_gemm_min(task_n, n);
     }
   }
   plan->row_tasks = kiln_gemm_divide_up(m, plan->task_m);
@@ -51,11 +49,16 @@ size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit) {
   return kiln_gemm_divide_up(units, blocks) * unit;
 }
 
-size_t kiln_gemm_workspace_bytes(const kiln_gemm_plan* plan) {
-  if (plan->scratch_bytes <= KILN_GEMM_STACK_BYTES) return 0;
-  const size_t bytes =
-      kiln_gemm_saturating_product(plan->row_tasks * plan->column_tasks, plan->scratch_bytes);
+static size_t kiln_gemm_bytes_for(size_t tasks, size_t scratch_bytes) {
+  if (scratch_bytes <= KILN_GEMM_STACK_BYTES) return 0;
+  const size_t bytes = kiln_gemm_saturating_product(tasks, scratch_bytes);
   return bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT ? SIZE_MAX : bytes + KILN_GEMM_ALIGNMENT;
+}
+
+size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k, const kiln_parallel* parallel,
+                                 size_t scratch_bytes) {
+  const size_t tasks = kiln_gemm_max(kiln_gemm_task_limit(m, n, k, parallel), 1);
+  return kiln_gemm_bytes_for(tasks, scratch_bytes);
 }
 
 static void kiln_gemm_run_blocks(const kiln_gemm_job* job, size_t task, char* scratch) {
@@ -113,7 +116,9 @@ static void kiln_gemm_run_tasks(const kiln_gemm_job* job, const kiln_parallel* p
 
 kiln_status kiln_gemm_run(const kiln_gemm_job* job, const kiln_parallel* parallel, void* workspace,
                           size_t workspace_size) {
-  const size_t needed = kiln_gemm_workspace_bytes(job->plan);
+  const kiln_gemm_plan* plan = job->plan;
+  const size_t needed =
+      kiln_gemm_bytes_for(plan->row_tasks * plan->column_tasks, plan->scratch_bytes);
   if (needed == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
   if (needed == 0 || workspace != NULL) {
     if (workspace_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;

@@ -48,17 +48,20 @@ typedef struct kiln_gemm_job {
 
 // Starts a plan: shares C among tasks, in multiples of `unit_m` rows and `unit_n` columns.
 // m and n are not zero. The caller then sets the block sizes and the scratch.
-void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, size_t unit_m,
-                          size_t unit_n, const kiln_parallel* parallel);
+KILN_INTERNAL void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k,
+                                        size_t unit_m, size_t unit_n,
+                                        const kiln_parallel* parallel);
 
 // A multiple of `unit`, at most `limit` if that allows one, which cuts `size` into even blocks.
-size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit);
+KILN_INTERNAL size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit);
 
-// Bytes of workspace that the plan needs, at any alignment. SIZE_MAX if that overflows.
-size_t kiln_gemm_workspace_bytes(const kiln_gemm_plan* plan);
+// Bytes of workspace, at any alignment, for every product up to these sizes whose tasks each need
+// at most `scratch_bytes`. SIZE_MAX if that overflows.
+KILN_INTERNAL size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k,
+                                               const kiln_parallel* parallel, size_t scratch_bytes);
 
 // Fails, before any step, only for want of memory.
-kiln_status kiln_gemm_run(const kiln_gemm_job* job, const kiln_parallel* parallel, void* workspace,
-                          size_t workspace_size);
+KILN_INTERNAL kiln_status kiln_gemm_run(const kiln_gemm_job* job, const kiln_parallel* parallel,
+                                        void* workspace, size_t workspace_size);
 
 #endif  // KILN_GEMM_BLOCKING_H_

@@ -24,6 +24,8 @@
 
 KILN_INLINE size_t kiln_gemm_min(size_t a, size_t b) { return a < b ? a : b; }
 
+KILN_INLINE size_t kiln_gemm_max(size_t a, size_t b) { return a > b ? a : b; }
+
 KILN_INLINE size_t kiln_gemm_divide_up(size_t a, size_t b) { return a / b + (a % b != 0); }
 
 KILN_INLINE size_t kiln_gemm_round_up(size_t a, size_t unit) {

@@ -12,7 +12,8 @@
 
 #include "../gemm/blocking.h"
 
-// The largest block of A.
+// The largest block.
+#define KILN_I8_GEMM_WIDTH 2048
 #define KILN_I8_GEMM_DEPTH 1024
 #define KILN_I8_GEMM_HEIGHT 1024
 
@@ -20,7 +21,6 @@
 // hardware prefetches.
 #define KILN_I8_GEMM_FEW_ROWS 4
 #define KILN_I8_GEMM_BAND 64
-#define KILN_I8_GEMM_BAND_WIDTH 2048
 
 // Up to this many rows, it is faster not to pack B, where the kernel and B's shape allow that.
 #define KILN_I8_GEMM_IN_PLACE_ROWS 2
@@ -45,7 +45,37 @@ static size_t kiln_i8_gemm_reserve(kiln_gemm_plan* plan, size_t bytes) {
   return at;
 }
 
-// Fills the plan, and the product's places in the scratch.
+static int kiln_i8_gemm_widens(const kiln_i8_gemm_tiling* tile, size_t rows) {
+  return tile->widens_from != 0 && rows >= tile->widens_from;
+}
+
+static size_t kiln_i8_gemm_widest(const kiln_i8_gemm_tiling* tile, size_t rows, int packed) {
+  const int needs_no_b = packed && !kiln_i8_gemm_widens(tile, rows);
+  return needs_no_b ? KILN_I8_GEMM_PACKED_WIDTH : KILN_I8_GEMM_WIDTH;
+}
+
+// Sets the product's places in the scratch, for the plan's blocks. B's has `b_elements`.
+static void kiln_i8_gemm_lay_out(kiln_gemm_plan* plan, size_t b_elements, int packed,
+                                 kiln_i8_gemm_product* product) {
+  const kiln_i8_gemm_tiling* tile = &product->tile;
+  const size_t rows = plan->block_m * sizeof(int32_t);
+  const size_t columns = plan->block_n * sizeof(int32_t);
+  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, plan->block_m, plan->block_k);
+  const size_t widened_bytes =
+      kiln_i8_gemm_widens(tile, plan->block_m)
+          ? kiln_i8_gemm_widened_bytes(plan->block_m, plan->block_n, b_elements)
+          : 0;
+  plan->scratch_bytes = 0;
+  product->a_at = kiln_i8_gemm_reserve(plan, a_bytes);
+  product->row_zeros_at = kiln_i8_gemm_reserve(plan, rows);
+  product->row_sums_at = kiln_i8_gemm_reserve(plan, rows);
+  product->panels_at = kiln_i8_gemm_reserve(plan, packed ? 0 : b_elements);
+  product->widened_at = kiln_i8_gemm_reserve(plan, widened_bytes);
+  product->offsets_at = kiln_i8_gemm_reserve(plan, columns);
+  product->column_sums_at = kiln_i8_gemm_reserve(plan, packed ? 0 : columns);
+  product->column_zeros_at = kiln_i8_gemm_reserve(plan, columns);
+}
+
 static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
                               const kiln_parallel* parallel, kiln_i8_gemm_product* product,
                               kiln_gemm_plan* plan) {
@@ -53,30 +83,15 @@ static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
   kiln_gemm_plan_tasks(plan, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
   plan->block_m =
       kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
-  const int widens = tile->widens_from != 0 && plan->block_m >= tile->widens_from;
   const int streams_b = !packed && plan->block_m <= KILN_I8_GEMM_FEW_ROWS;
-
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
   plan->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
-  size_t width = KILN_GEMM_BLOCK_BYTES / (widens ? 2 : 1) / plan->block_k;
-  if (streams_b) width = KILN_I8_GEMM_BAND_WIDTH;
-  if (packed && !widens) width = kiln_gemm_min(width, KILN_I8_GEMM_PACKED_WIDTH);
-  plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
 
-  const size_t rows = plan->block_m * sizeof(int32_t);
-  const size_t columns = plan->block_n * sizeof(int32_t);
-  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, plan->block_m, plan->block_k);
-  const size_t widened_bytes =
-      kiln_i8_gemm_widened_bytes(plan->block_m, plan->block_n, plan->block_k);
-  plan->scratch_bytes = 0;
-  product->a_at = kiln_i8_gemm_reserve(plan, a_bytes);
-  product->row_zeros_at = kiln_i8_gemm_reserve(plan, rows);
-  product->row_sums_at = kiln_i8_gemm_reserve(plan, rows);
-  product->panels_at = kiln_i8_gemm_reserve(plan, packed ? 0 : plan->block_n * plan->block_k);
-  product->widened_at = kiln_i8_gemm_reserve(plan, widens ? widened_bytes : 0);
-  product->offsets_at = kiln_i8_gemm_reserve(plan, columns);
-  product->column_sums_at = kiln_i8_gemm_reserve(plan, packed ? 0 : columns);
-  product->column_zeros_at = kiln_i8_gemm_reserve(plan, columns);
+  const size_t element_bytes = kiln_i8_gemm_widens(tile, plan->block_m) ? 2 : 1;
+  const size_t width = kiln_gemm_min(KILN_GEMM_BLOCK_BYTES / element_bytes / plan->block_k,
+                                     kiln_i8_gemm_widest(tile, plan->block_m, packed));
+  plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
+  kiln_i8_gemm_lay_out(plan, plan->block_n * plan->block_k, packed, product);
 }
 
 static int32_t* kiln_i8_gemm_array(char* scratch, size_t at) {
@@ -200,8 +215,15 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
   kiln_i8_gemm_product product;
   kiln_gemm_plan plan;
   product.tile = kiln_i8_gemm_tiling_of(kernel);
-  kiln_i8_gemm_plan(m, n, k, packed, parallel, &product, &plan);
-  return kiln_gemm_workspace_bytes(&plan);
+  // Plans cut even blocks, which may be smaller in a larger product. So take the largest of any.
+  plan.block_m = kiln_gemm_min(m, KILN_I8_GEMM_HEIGHT);
+  plan.block_k = kiln_i8_gemm_padded_depth(kiln_gemm_min(kiln_gemm_max(k, 1), KILN_I8_GEMM_DEPTH));
+  const size_t widest = kiln_i8_gemm_widest(&product.tile, plan.block_m, packed);
+  plan.block_n = kiln_gemm_round_up(kiln_gemm_min(n, widest), product.tile.n);
+  const size_t full_block = kiln_gemm_max(KILN_GEMM_BLOCK_BYTES, product.tile.n * plan.block_k);
+  kiln_i8_gemm_lay_out(&plan, kiln_gemm_min(plan.block_n * plan.block_k, full_block), packed,
+                       &product);
+  return kiln_gemm_workspace_bound(m, n, k, parallel, plan.scratch_bytes);
 }
 
 kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,

@@ -31,11 +31,11 @@ KILN_INLINE int32_t kiln_i8_gemm_zero_point(const kiln_i8_gemm_operand* operand,
   return operand->is_unsigned ? byte : (byte ^ 0x80) - 0x80;
 }
 
-// Bytes of workspace that kiln_i8_gemm_run needs. m and n are not zero.
-size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k, int packed,
-                              const kiln_parallel* parallel);
+// Bytes of workspace that serve kiln_i8_gemm_run at these sizes, and at all smaller ones.
+KILN_INTERNAL size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
+                                            int packed, const kiln_parallel* parallel);
 
-kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
-                             const kiln_i8_gemm_options* options);
+KILN_INTERNAL kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
+                                           const kiln_i8_gemm_options* options);
 
 #endif  // KILN_I8_GEMM_DRIVER_H_

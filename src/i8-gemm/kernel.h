@@ -65,9 +65,9 @@ typedef struct kiln_i8_gemm_widened {
   int16_t* panels;
 } kiln_i8_gemm_widened;
 
-// n and k are padded.
-KILN_INLINE size_t kiln_i8_gemm_widened_bytes(size_t m, size_t n, size_t k) {
-  return ((m + 15) / 16 * 16 + n) * sizeof(int32_t) + n * k * sizeof(int16_t);
+// n and B's elements are padded.
+KILN_INLINE size_t kiln_i8_gemm_widened_bytes(size_t m, size_t n, size_t b_elements) {
+  return ((m + 15) / 16 * 16 + n) * sizeof(int32_t) + b_elements * sizeof(int16_t);
 }
 
 KILN_INLINE kiln_i8_gemm_widened kiln_i8_gemm_widened_in(const kiln_i8_gemm_block* block,

@@ -22,16 +22,16 @@ KILN_INLINE size_t kiln_i8_gemm_packed_a_bytes(kiln_i8_gemm_a_format format, siz
 }
 
 // Packs A[m,k]. If `sums` is not null, it gets the sum of each packed row.
-void kiln_i8_gemm_pack_a(kiln_i8_gemm_a_format format, size_t m, size_t k,
-                         const kiln_i8_gemm_source* a, void* packed, int32_t* sums);
+KILN_INTERNAL void kiln_i8_gemm_pack_a(kiln_i8_gemm_a_format format, size_t m, size_t k,
+                                       const kiln_i8_gemm_source* a, void* packed, int32_t* sums);
 
 // Packs B[k,n] into panels that lie one after another, each of the padded depth.
-void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
-                         const kiln_i8_gemm_source* b, int8_t* panels);
+KILN_INTERNAL void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
+                                       const kiln_i8_gemm_source* b, int8_t* panels);
 
 // The sum of each column of those panels, padding columns included. Or, unless `ldb` is zero, of
 // a B that the kernel reads in place.
-void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
-                              size_t ldb, int32_t* sums);
+KILN_INTERNAL void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k,
+                                            const int8_t* panels, size_t ldb, int32_t* sums);
 
 #endif  // KILN_I8_GEMM_PACK_H_

@@ -162,7 +162,7 @@ class I8Gemm : public KernelTest {
   static const Arena& ArenaAt(Buffer buffer) {
     const size_t large = ByEffort<size_t>(1, 4, 10) << 20;
     const size_t small = 1 << 16;
-    static const Arena arenas[] = {Arena(4 * large), Arena(large), Arena(small), Arena(small),
+    static const Arena arenas[] = {Arena(8 * large), Arena(large), Arena(small), Arena(small),
                                    Arena(small),     Arena(large), Arena(large), Arena(large)};
     return arenas[buffer];
   }

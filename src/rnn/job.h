@@ -21,6 +21,6 @@ KILN_INLINE size_t kiln_rnn_row_floats(const kiln_rnn_layer* layer) {
 }
 
 // A kiln_task whose argument is a job.
-void kiln_rnn_run_task(void* argument, size_t task);
+KILN_INTERNAL void kiln_rnn_run_task(void* argument, size_t task);
 
 #endif  // KILN_RNN_JOB_H_

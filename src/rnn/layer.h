@@ -31,21 +31,22 @@ typedef struct kiln_rnn_parts {
   size_t size;                   // SIZE_MAX if that overflows.
 } kiln_rnn_parts;
 
-kiln_rnn_parts kiln_rnn_parts_of(const kiln_rnn_layer* layer);
+KILN_INTERNAL kiln_rnn_parts kiln_rnn_parts_of(const kiln_rnn_layer* layer);
 
 KILN_INLINE size_t kiln_rnn_directions(const kiln_rnn_layer* layer) {
   return layer->direction == KILN_RNN_BIDIRECTIONAL ? 2 : 1;
 }
 
 // Checks what the two kinds of layer options share, and puts it in the header.
-kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_layout layout,
-                              kiln_rnn_direction direction, const uint32_t reserved[8],
-                              kiln_rnn_layer* header);
+KILN_INTERNAL kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size,
+                                            kiln_rnn_layout layout, kiln_rnn_direction direction,
+                                            const uint32_t reserved[8], kiln_rnn_layer* header);
 
-kiln_status kiln_rnn_size(const kiln_rnn_layer* header, size_t* size);
+KILN_INTERNAL kiln_status kiln_rnn_size(const kiln_rnn_layer* header, size_t* size);
 
 // `double_bias` says that the weights' `bias` is followed by the recurrent bias.
-kiln_status kiln_rnn_pack(const kiln_rnn_layer* header, kiln_rnn_layout layout, int double_bias,
-                          const kiln_f32_rnn_weights* weights, void* layer, size_t layer_size);
+KILN_INTERNAL kiln_status kiln_rnn_pack(const kiln_rnn_layer* header, kiln_rnn_layout layout,
+                                        int double_bias, const kiln_f32_rnn_weights* weights,
+                                        void* layer, size_t layer_size);
 
 #endif  // KILN_RNN_LAYER_H_

@@ -1,10 +1,7 @@
 // Checks a call, and finds its memory.
 
+#include "../runtime/allocation.h"
 #include "job.h"
-
-#ifndef KILN_NO_MALLOC
-#include <stdlib.h>
-#endif
 
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
 // the input weights, which pushes the recurrent ones out of the cache.
@@ -128,7 +125,9 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
 #ifndef KILN_NO_MALLOC
   const size_t rows = kiln_gemm_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
   job.task_floats = kiln_rnn_task_floats(&job, rows);
-  if (!call->is_single_step && (job.tasks > 1 || job.task_floats > KILN_RNN_STACK_FLOATS)) {
+  // One stream on one thread is how real-time code runs, so it stays on the stack if it can at all.
+  const size_t needed = call->batch == 1 ? kiln_rnn_row_floats(job.layer) : job.task_floats;
+  if (!call->is_single_step && (job.tasks > 1 || needed > KILN_RNN_STACK_FLOATS)) {
     void* memory = malloc(kiln_rnn_bytes(&job, job.task_floats));
     if (memory == NULL) return KILN_ERROR_OUT_OF_MEMORY;
     kiln_rnn_run_in(&job, memory);

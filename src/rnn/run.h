@@ -26,9 +26,9 @@ KILN_INLINE int kiln_rnn_is_running(const kiln_rnn_step* step, size_t row) {
 }
 
 // product = bias + a * panels for the step's rows, or += with KILN_GEMM_ACCUMULATE.
-void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
-                       const float* panels, const float* a, const float* bias, uint32_t flags,
-                       float* product, size_t product_stride);
+KILN_INTERNAL void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
+                                     const float* panels, const float* a, const float* bias,
+                                     uint32_t flags, float* product, size_t product_stride);
 
 typedef struct kiln_rnn_call {
   uint32_t tag;
@@ -44,6 +44,6 @@ typedef struct kiln_rnn_call {
 } kiln_rnn_call;
 
 // Checks the call, and runs it.
-kiln_status kiln_rnn_run(const kiln_rnn_call* call);
+KILN_INTERNAL kiln_status kiln_rnn_run(const kiln_rnn_call* call);
 
 #endif  // KILN_RNN_RUN_H_

@@ -1,17 +1,18 @@
 // Reads what the CPU and the OS say about themselves; cpu_decode.h decides what it means.
-#include "../../include/kiln.h"
+#include "cpu_baseline.h"
 #include "cpu_decode.h"
 
 // Targets with nothing to ask get a constant. The others define kiln_cpu_probe().
-#if defined(__wasm_relaxed_simd__)
-// An engine that lacks an instruction refuses the whole module, so running at all is the proof.
-#define KILN_CPU_CONSTANT (KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED)
-#elif defined(__wasm_simd128__)
-#define KILN_CPU_CONSTANT KILN_CPU_WASMSIMD
-#elif defined(__STDC_HOSTED__) && !__STDC_HOSTED__
-#define KILN_CPU_CONSTANT 0
+#if defined(KILN_FIXED_FEATURES)
+#define KILN_CPU_CONSTANT KILN_POSSIBLE_FEATURES
 
-#elif defined(_M_ARM64) || defined(_M_ARM64EC) || (defined(_WIN32) && defined(__aarch64__))
+// A wasm engine that lacks an instruction refuses the whole module, so running at all is the proof.
+// So it is with RVV, which also covers qemu 7: that runs V, but does not report it.
+#elif KILN_FREESTANDING || defined(__wasm__) || defined(__riscv_v) || \
+    !(KILN_GCC || KILN_CLANG || KILN_MSVC)
+#define KILN_CPU_CONSTANT kiln_cpu_baseline()
+
+#elif defined(_WIN32) && KILN_ARCH_ARM64
 #include <windows.h>
 
 // Older SDKs have no names for these, and older systems answer no.
@@ -28,7 +29,12 @@ static kiln_cpu_features kiln_cpu_probe(void) {
 }
 
 #elif defined(__APPLE__) && (defined(__aarch64__) || defined(__x86_64__))
-#include <sys/sysctl.h>
+// sys/sysctl.h does not compile under _POSIX_C_SOURCE.
+#ifdef __cplusplus
+extern "C"
+#endif
+    int
+    sysctlbyname(const char* name, void* value, size_t* size, void* new_value, size_t new_size);
 
 static bool kiln_sysctl_is_set(const char* name) {
   int value = 0;
@@ -45,7 +51,7 @@ static kiln_cpu_features kiln_cpu_probe(void) {
 #define KILN_X86_LAZY_AVX512 kiln_sysctl_is_set("hw.optional.avx512f")
 #endif
 
-#elif defined(__x86_64__) || defined(__i386__) || defined(_M_X64) || defined(_M_IX86)
+#elif KILN_ARCH_X86
 #define KILN_X86_LAZY_AVX512 false
 
 #elif defined(__linux__) && defined(__aarch64__)
@@ -61,10 +67,6 @@ static kiln_cpu_features kiln_cpu_probe(void) {
 static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_arm32_decode(getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 }
-
-#elif defined(__linux__) && defined(__riscv_v)
-// The whole program needs V already. This also covers qemu 7, which runs V but does not report it.
-#define KILN_CPU_CONSTANT KILN_CPU_RVV
 
 #elif defined(__linux__) && defined(__riscv)
 #include <sys/auxv.h>
@@ -87,7 +89,7 @@ static kiln_cpu_features kiln_cpu_probe(void) {
 }
 
 #else
-#define KILN_CPU_CONSTANT 0
+#define KILN_CPU_CONSTANT kiln_cpu_baseline()
 #endif
 
 // x86, on any OS.
@@ -153,7 +155,7 @@ static void kiln_cpu_cache_store(uint32_t word) { kiln_cpu_cache = word; }
 kiln_cpu_features kiln_cpu_detect(void) {
   uint32_t word = kiln_cpu_cache_load();
   if (word == 0) {
-    word = (uint32_t)kiln_cpu_probe() | KILN_CPU_CACHE_FILLED;
+    word = (uint32_t)(kiln_cpu_probe() | kiln_cpu_baseline()) | KILN_CPU_CACHE_FILLED;
     kiln_cpu_cache_store(word);
   }
   return word & ~KILN_CPU_CACHE_FILLED;

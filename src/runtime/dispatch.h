@@ -20,10 +20,12 @@
 #define KILN_STORE_RELAXED(place, value) ((place) = (value))
 #endif
 
-// The interchangeable kernels of one op, the most preferred first.
+// The interchangeable kernels of one function, the most preferred first.
 typedef struct kiln_family {
   const kiln_kernel* kernels;
   size_t count;
+  const char* op;  // As the command line names it. An op may have several families.
+  int is_unary;    // Its kernels take (n, x, y), and work on each element alone.
   const kiln_kernel* volatile chosen[2];  // For this CPU: without and with KILN_REPRODUCIBLE.
 } kiln_family;
 

@@ -62,24 +62,31 @@ const kiln_kernel* kiln_kernel_find(const char* name) {
   return NULL;
 }
 
-const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, uint32_t flags) {
+static const kiln_kernel* kiln_best_of(const kiln_family* family, kiln_cpu_features features,
+                                       uint32_t flags) {
   if ((flags & ~(uint32_t)KILN_REPRODUCIBLE) != 0) return NULL;
+  return kiln_family_best(family, features, flags);
+}
+
+const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, uint32_t flags) {
+  const kiln_family* found = NULL;
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
-    if (kiln_same_text(op, kiln_families[f]->kernels->op)) {
-      return kiln_family_best(kiln_families[f], features, flags);
-    }
+    const kiln_family* family = kiln_families[f];
+    if (kiln_same_text(op, family->kernels->op)) return kiln_best_of(family, features, flags);
+    if (found == NULL && kiln_same_text(op, family->op)) found = family;
   }
-  return NULL;
+  return found != NULL ? kiln_best_of(found, features, flags) : NULL;
 }
 
 // Indexed by kiln_activation.
-static const char* const kiln_activation_names[] = {NULL, "sigmoid", "tanh", "relu", "identity"};
+static const char* const kiln_activation_names[] = {NULL,       "sigmoid",      "tanh", "relu",
+                                                    "identity", "hard_sigmoid", "gelu", "silu"};
 
 kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
   if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;
-  for (kiln_activation known = KILN_ACT_SIGMOID; known <= KILN_ACT_IDENTITY; known++) {
+  for (size_t known = 0; known < sizeof(kiln_activation_names) / sizeof(char*); known++) {
     if (kiln_same_text(*name == '\0' ? "identity" : name, kiln_activation_names[known])) {
-      *activation = known;
+      *activation = (kiln_activation)known;
       return KILN_OK;
     }
   }
@@ -92,9 +99,10 @@ const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
   if (kiln_activation_from_name(name, &activation) != KILN_OK) return NULL;
   // An activation's op is called <type>-v<name>.
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
-    const char* op = kiln_families[f]->kernels->op;
-    if (kiln_same_text(kiln_after(kiln_after(op, type), "-v"), kiln_activation_names[activation])) {
-      return kiln_kernel_best(op, features, flags);
+    const kiln_family* family = kiln_families[f];
+    const char* rest = kiln_after(kiln_after(family->kernels->op, type), "-v");
+    if (family->is_unary && kiln_same_text(rest, kiln_activation_names[activation])) {
+      return kiln_best_of(family, features, flags);
     }
   }
   return NULL;

@@ -13,7 +13,7 @@ const char* kiln_status_string(kiln_status status) {
     case KILN_ERROR_INVALID_RANGE:
       return "a minimum is above its maximum, or is not a number";
     case KILN_ERROR_UNKNOWN_ACTIVATION:
-      return "the activation is not one that Kiln knows";
+      return "the activation is unknown, or not one that this function takes";
     case KILN_ERROR_UNKNOWN_FLAG:
       return "a flag or reserved field is set that this version of Kiln does not know";
     case KILN_ERROR_STRIDE_TOO_SMALL:

@@ -1,0 +1,90 @@
+// immintrin.h, with what each compiler needs around it.
+#ifndef KILN_RUNTIME_AVX_H_
+#define KILN_RUNTIME_AVX_H_
+
+#include "../../gen/isas.h"
+
+#if KILN_HAVE_AVX
+#include <immintrin.h>
+
+// Before version 19, clang-cl's leaves out the ISAs that the command line does not enable.
+#if KILN_CLANG && KILN_CLANG < 19 && defined(_MSC_VER)
+#include <smmintrin.h>
+
+#include <avxintrin.h>
+
+#include <avx2intrin.h>
+#include <f16cintrin.h>
+#include <fmaintrin.h>
+
+#include <avx512fintrin.h>
+
+#include <avx512bwintrin.h>
+#include <avx512dqintrin.h>
+#include <avx512vlintrin.h>
+#include <avx512vnniintrin.h>
+
+#include <avx512vlbwintrin.h>
+#include <avx512vldqintrin.h>
+#endif
+
+// Starts a function that must return with clean upper halves, or SSE code after it runs slowly.
+// GCC sees to that itself only from -O2 on.
+#if KILN_GCC
+KILN_TARGET("avx") static inline __attribute__((always_inline)) void kiln_zero_upper(char* scope) {
+  (void)scope;
+  _mm256_zeroupper();
+}
+#define KILN_ZERO_UPPER_ON_RETURN char kiln_scope __attribute__((cleanup(kiln_zero_upper), unused))
+#else
+#define KILN_ZERO_UPPER_ON_RETURN (void)0
+#endif
+
+// Unoptimized, every intrinsic is inlined with stack slots of its own, and a kernel takes over
+// 100 KB. As real calls, the common ones take a fifth of that.
+#if KILN_SPARES_STACK
+#define KILN_AS_CALL(bits, isa, name, result, parameters, arguments)    \
+  KILN_TARGET(isa) KILN_INLINE result kiln_mm##bits##_##name parameters { \
+    return _mm##bits##_##name##_ps arguments;                             \
+  }
+#define KILN_AS_CALLS(bits, isa, vector)                                                    \
+  KILN_AS_CALL(bits, isa, add, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa, sub, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa, mul, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa, div, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa, min, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa, max, vector, (vector a, vector b), (a, b))                        \
+  KILN_AS_CALL(bits, isa ",fma", fmadd, vector, (vector a, vector b, vector c), (a, b, c))  \
+  KILN_AS_CALL(bits, isa, set1, vector, (float x), (x))                                     \
+  KILN_AS_CALL(bits, isa, loadu, vector, (const float* from), (from))                       \
+  KILN_TARGET(isa) KILN_INLINE void kiln_mm##bits##_storeu(float* to, vector x) {           \
+    _mm##bits##_storeu_ps(to, x);                                                           \
+  }
+KILN_AS_CALLS(256, "avx", __m256)
+KILN_AS_CALLS(512, "avx512f", __m512)
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#define _mm256_add_ps kiln_mm256_add
+#define _mm256_sub_ps kiln_mm256_sub
+#define _mm256_mul_ps kiln_mm256_mul
+#define _mm256_div_ps kiln_mm256_div
+#define _mm256_min_ps kiln_mm256_min
+#define _mm256_max_ps kiln_mm256_max
+#define _mm256_fmadd_ps kiln_mm256_fmadd
+#define _mm256_set1_ps kiln_mm256_set1
+#define _mm256_loadu_ps kiln_mm256_loadu
+#define _mm256_storeu_ps kiln_mm256_storeu
+#define _mm512_add_ps kiln_mm512_add
+#define _mm512_sub_ps kiln_mm512_sub
+#define _mm512_mul_ps kiln_mm512_mul
+#define _mm512_div_ps kiln_mm512_div
+#define _mm512_min_ps kiln_mm512_min
+#define _mm512_max_ps kiln_mm512_max
+#define _mm512_fmadd_ps kiln_mm512_fmadd
+#define _mm512_set1_ps kiln_mm512_set1
+#define _mm512_loadu_ps kiln_mm512_loadu
+#define _mm512_storeu_ps kiln_mm512_storeu
+// NOLINTEND(bugprone-reserved-identifier)
+#endif
+
+#endif
+#endif  // KILN_RUNTIME_AVX_H_
