@@ -12,7 +12,7 @@
 #define KILN_GEMM_TRANSPOSE_A 0x100u  // `a` holds k rows of m elements.
 #define KILN_GEMM_TRANSPOSE_B 0x200u  // `b` holds n rows of k elements, as nn.Linear's weight.
 #define KILN_GEMM_ACCUMULATE 0x400u   // Add to C. Without it, C is written and never read.
-#define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to [min, max].
+#define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to the options' [min, max].
 
 // Two dense row-major tensors, seen as matrices (Paddle's `mul`). The first `x_num_col_dims`
 // dimensions of x make its rows and the others its columns, and likewise for y. Each
@@ -39,18 +39,20 @@ KILN_API kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shap
 
 // f32 matrix products: row-major C[m,n] = A[m,k] B[k,n], with strides in elements.
 //
-// Each output is one chain: it starts from C if accumulating, else from 0; the bias is added; then
-// the products, in order of k; the clamp comes last. So its bits do not depend on the thread
-// count, on packing, on transposition, or on the other rows and columns.
+// Each output is one running sum: it starts from C if accumulating, else from 0; the bias is added;
+// then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
+// count, on packing, on transposition, or on the other rows and columns. Its error grows with k:
+// 65,536 terms of 0.1f are off by 6e-4 of their sum. For less, split k and add the parts' results.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_f32_gemm_options {
-  uint32_t flags;     // KILN_GEMM_* and KILN_REPRODUCIBLE.
-  float min, max;     // With KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
-  const float* bias;  // Null, or n values: one for each column.
+  uint32_t flags;  // KILN_GEMM_* and KILN_REPRODUCIBLE.
+  // Ignored unless `flags` has KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
+  float min, max;
+  const float* bias;              // Null, or n values: one for each column.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
   // Scratch memory, at any alignment. If it is null and the product needs some, the call
   // allocates once.
@@ -65,6 +67,7 @@ KILN_API kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a,
                                    const kiln_f32_gemm_options* options);
 
 // Bytes of workspace for kiln_f32_gemm with these sizes and options. Small products need none.
+// The size never shrinks as m, n, k or the thread count grows, so it serves every smaller product.
 KILN_API kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
                                                   const kiln_f32_gemm_options* options,
                                                   size_t* size);
@@ -83,7 +86,8 @@ KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const fl
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);
 
-// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed.
+// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed. It never shrinks
+// either.
 KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                          const kiln_f32_gemm_options* options,
                                                          size_t* size);
@@ -552,7 +556,7 @@ KILN_API kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_ukernel__rvv_x1v;
 
 // ---- lstm
 
-// The order of the four blocks of `gates`. g is the candidate.
+// The order of the four blocks of an LSTM's `gates`. g is the candidate.
 typedef int32_t kiln_gate_order;
 enum {
   KILN_GATES_GIFO = 0,  // Paddle.
@@ -561,11 +565,11 @@ enum {
 };
 
 typedef struct kiln_lstm_options {
-  kiln_gate_order order;
+  kiln_gate_order order;      // Paddle's by default. PyTorch's gates need KILN_GATES_IFGO.
   kiln_activation gate;       // Sigmoid by default.
   kiln_activation candidate;  // tanh by default.
   kiln_activation cell;       // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
   float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
   float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
@@ -996,7 +1000,8 @@ KILN_API kiln_f64_vscal_ukernel kiln_f64_vscal_ukernel__rvv_x2v;
 
 // ---- gru
 
-// The order of the three blocks of a GRU's gates. n is the candidate.
+// The order of the three blocks of a GRU's gates. n is the candidate. The LSTM's constants do not
+// belong here: KILN_GATES_IFGO has the value of KILN_GATES_ZRN, which is not PyTorch's order.
 typedef int32_t kiln_gru_order;
 enum {
   KILN_GATES_RZN = 0,  // PyTorch.
@@ -1015,11 +1020,11 @@ enum {
 };
 
 typedef struct kiln_gru_options {
-  kiln_gru_order order;
+  kiln_gru_order order;  // KILN_GATES_RZN or KILN_GATES_ZRN.
   kiln_gru_form form;
   kiln_activation gate;       // Sigmoid by default.
   kiln_activation candidate;  // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;            // If above 0, clips the inputs of z, r and n to +-this.
   float hard_sigmoid_slope;   // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
   uint32_t reserved[8];       // Zero.
@@ -1149,7 +1154,8 @@ KILN_API kiln_f32_gru_update_fast_ukernel kiln_f32_gru_update_fast_ukernel__rvv_
 // What the LSTM and GRU layers share. I is the input size, H the hidden size, and G is 4H for an
 // LSTM or 3H for a GRU.
 
-// The framework that the weights come from. It fixes their shapes and the order of the gates.
+// For the `layout` of a layer's options: the framework that the weights come from. It fixes their
+// shapes and the order of the gates.
 typedef int32_t kiln_rnn_layout;
 enum {
   KILN_LAYOUT_PYTORCH = 0,  // [G, I] and [G, H]. `bias` and `recurrent_bias` are each [G].
@@ -1158,6 +1164,8 @@ enum {
   KILN_LAYOUT_PADDLE = 3    // The fused LSTM: [I, G] and [H, G]. `bias` is [G]. No GRU.
 };
 
+// For the `direction` of a layer's options. These are not flags: in `cell.flags` they would mean
+// KILN_REPRODUCIBLE and KILN_FAST.
 typedef int32_t kiln_rnn_direction;
 enum { KILN_RNN_FORWARD = 0, KILN_RNN_REVERSE = 1, KILN_RNN_BIDIRECTIONAL = 2 };
 
@@ -1176,7 +1184,7 @@ typedef struct kiln_f32_rnn_weights {
 #define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
 
 typedef struct kiln_rnn_run_options {
-  uint32_t flags;  // Also KILN_REPRODUCIBLE, which insists on a layer that was packed with it.
+  uint32_t flags;  // Also KILN_REPRODUCIBLE, which refuses a layer that was packed without it.
   // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
   // A reverse run starts at the sequence's own last step.
   const size_t* lengths;
@@ -1188,7 +1196,8 @@ typedef struct kiln_rnn_run_options {
 } kiln_rnn_run_options;
 
 // Bytes of workspace for running or stepping a packed LSTM or GRU layer, whatever the number of
-// steps. Only the options' `parallel` matters here.
+// steps. Only the options' `parallel` matters here. The size never shrinks as the batch, H or the
+// thread count grows, so it serves every smaller call.
 KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                                  const kiln_rnn_run_options* options, size_t* size);
 
@@ -1208,6 +1217,9 @@ KILN_API kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_si
 // Packs the weights and the options into `layer`: the caller's memory, aligned to 4 bytes.
 // `weights` has one entry for each direction, forward first. A layer may be copied, and shared
 // between threads, but it is not a file format.
+//
+// A Keras GRU with reset_after=False, the default under TensorFlow 1, needs `cell.form` set to
+// KILN_GRU_RESET_BEFORE. Otherwise this reads [2, G] floats from a bias that has only [G].
 KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                              const kiln_f32_rnn_weights* weights, void* layer,
                                              size_t layer_size,
@@ -1215,14 +1227,15 @@ KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_si
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
 // The state h is [directions, batch, H]: initial on entry, final on return. No two buffers overlap.
-// Given no workspace, the call may allocate once.
+// Given no workspace, the call may allocate once; but never at batch 1 on one thread, with H up to
+// 576.
 KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch,
                                             const float* x, float* h, float* y,
                                             const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 576 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
-// cannot be stepped.
+// system. With H up to 576 it needs no workspace, though a batch is much faster with one. It takes
+// 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);
 
@@ -1239,7 +1252,7 @@ KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, co
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_i8_gemm_options {
-  uint32_t flags;  // KILN_GEMM_*, but for the clamp. KILN_REPRODUCIBLE changes nothing.
+  uint32_t flags;  // KILN_GEMM_*, except the clamp. KILN_REPRODUCIBLE changes nothing.
   // One zero point for the whole matrix, within the range of its type.
   int32_t a_zero_point, b_zero_point;
   // Or, if not null, one for each row of A (m) or column of B (n), of that matrix's type. The
@@ -1267,6 +1280,7 @@ KILN_API kiln_status kiln_u8_gemm(size_t m, size_t n, size_t k, const uint8_t* a
                                   const kiln_i8_gemm_options* options);
 
 // Bytes of workspace for any of those three. Small products need none.
+// The size never shrinks as m, n, k or the thread count grows, so it serves every smaller product.
 KILN_API kiln_status kiln_i8_gemm_workspace_size(size_t m, size_t n, size_t k,
                                                  const kiln_i8_gemm_options* options, size_t* size);
 
@@ -1295,7 +1309,7 @@ KILN_API kiln_status kiln_u8_gemm_packed(size_t m, size_t n, size_t k, const uin
                                          const void* packed, int32_t* c, size_t ldc,
                                          const kiln_i8_gemm_options* options);
 
-// Bytes of workspace for any of those three.
+// Bytes of workspace for any of those three. It never shrinks either.
 KILN_API kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                         const kiln_i8_gemm_options* options,
                                                         size_t* size);
@@ -1334,14 +1348,15 @@ KILN_API kiln_status kiln_f32_lstm_layer_pack(size_t input_size, size_t hidden_s
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
 // The state, h and c, is [directions, batch, H]: initial on entry, final on return. No two buffers
-// overlap. Given no workspace, the call may allocate once.
+// overlap. Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
+// H up to 1024.
 KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, size_t batch,
                                              const float* x, float* h, float* c, float* y,
                                              const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 1024 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
-// cannot be stepped.
+// system. With H up to 1024 it needs no workspace, though a batch is much faster with one. It takes
+// 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
                                               float* h, float* c,
                                               const kiln_rnn_run_options* options);

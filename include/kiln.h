@@ -106,7 +106,7 @@ typedef void (*kiln_task)(void* argument, size_t index);
 
 // The caller's threads. Kiln starts none, and its results never depend on their number. They must
 // all run in the caller's floating-point mode: mind that a pool's threads do not follow a later
-// change to flush-to-zero. kiln_pthreadpool.h makes one of these from a pthreadpool, and does that.
+// change to flush-to-zero. kiln_pthreadpool.h makes one from a pthreadpool, and passes the mode on.
 typedef struct kiln_parallel {
   // Calls `task(argument, i)` once for each `i < count`, in any order and on any threads, and
   // returns when all have finished. Tasks never wait for each other.

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "include/kiln.h"
@@ -43,6 +44,24 @@ TEST(Registry, FindsAProductsKernelByAnyTile) {
     EXPECT_EQ(find(no_tile), nullptr) << no_tile;
   }
   EXPECT_EQ(kiln_kernel_find("kiln_f32_vmul_ukernel__scalar_4x2"), nullptr);
+}
+
+TEST(Registry, KnowsTheCommandLinesNames) {
+  for (const auto& [name, op] : {std::pair{"qu8-vmul", "qu8-vmul-fp32"},
+                                 {"qs8-vmul", "qs8-vmul-fp32"},
+                                 {"qu8-vmulc", "qu8-vmulc-fp32"},
+                                 {"lstm", "f32-lstm-cell"},
+                                 {"f64-lstm", "f64-lstm-cell"},
+                                 {"gru", "f32-gru-cell"}}) {
+    for (const uint32_t flags : {0, +KILN_REPRODUCIBLE}) {
+      const kiln_kernel* kernel = kiln_kernel_best(name, kiln_cpu_detect(), flags);
+      ASSERT_NE(kernel, nullptr) << name;
+      EXPECT_EQ(kernel, kiln_kernel_best(op, kiln_cpu_detect(), flags)) << name;
+    }
+  }
+  for (const char* no_kernels : {"lstm-layer", "gru-layer", "rnn", "gemm"}) {
+    EXPECT_EQ(kiln_kernel_best(no_kernels, kEverything, 0), nullptr) << no_kernels;
+  }
 }
 
 TEST(Registry, DescribesAKernel) {
@@ -113,6 +132,8 @@ TEST(Activations, AreFoundByName) {
   } known[] = {{"sigmoid", KILN_ACT_SIGMOID, "f32-vsigmoid"},
                {"tanh", KILN_ACT_TANH, "f32-vtanh"},
                {"relu", KILN_ACT_RELU, "f32-vrelu"},
+               {"gelu", KILN_ACT_GELU, "f32-vgelu"},
+               {"silu", KILN_ACT_SILU, "f32-vsilu"},
                {"identity", KILN_ACT_IDENTITY, "f32-videntity"},
                {"", KILN_ACT_IDENTITY, "f32-videntity"}};
   for (const auto& row : known) {
@@ -122,6 +143,18 @@ TEST(Activations, AreFoundByName) {
     const kiln_kernel* kernel = kiln_activation_kernel(row.name, "f32", kiln_cpu_detect(), 0);
     ASSERT_NE(kernel, nullptr);
     EXPECT_EQ(kernel, kiln_kernel_best(row.op, kiln_cpu_detect(), 0));
+  }
+}
+
+// Callers cast the function to (n, x, y), and hard sigmoid's also takes a slope.
+TEST(Activations, HardSigmoidHasANameButNoKernel) {
+  kiln_activation activation = KILN_ACT_DEFAULT;
+  EXPECT_EQ(kiln_activation_from_name("hard_sigmoid", &activation), KILN_OK);
+  EXPECT_EQ(activation, KILN_ACT_HARD_SIGMOID);
+  for (const char* name : {"hard_sigmoid", "hardsigmoid", "clamp", "scal", "add"}) {
+    for (const char* type : {"f32", "f64"}) {
+      EXPECT_EQ(kiln_activation_kernel(name, type, kEverything, 0), nullptr) << name;
+    }
   }
 }
 
@@ -135,13 +168,28 @@ TEST(Activations, UnknownNamesAreRefused) {
   EXPECT_EQ(kiln_activation_kernel("tanh", nullptr, 0, 0), nullptr);
 }
 
-TEST(Status, EveryCodeHasItsOwnSentence) {
-  std::set<std::string> sentences;
-  kiln_status status = KILN_OK;
-  while (std::string(kiln_status_string(status)) != kiln_status_string(-1)) {
-    EXPECT_TRUE(sentences.insert(kiln_status_string(status++)).second);
+// GCC and Clang print a template's argument by its name, if the enum has one for that value.
+template <auto kValue>
+constexpr bool IsAnErrorCode() {
+  return std::string_view(__PRETTY_FUNCTION__).find("KILN_ERROR_") != std::string_view::npos;
+}
+
+// Counts the codes that the header declares, so that a new one needs no entry here.
+template <kiln_status kNext = 1>
+constexpr kiln_status CountCodes() {
+  if constexpr (IsAnErrorCode<static_cast<decltype(KILN_OK)>(kNext)>()) {
+    return CountCodes<kNext + 1>();
   }
-  EXPECT_GT(status, KILN_ERROR_UNKNOWN_FLAG);
+  return kNext;
+}
+
+TEST(Status, EveryCodeHasItsOwnSentence) {
+  ASSERT_GT(CountCodes(), KILN_ERROR_SCALE_RATIO);
+  std::set<std::string> sentences = {"", kiln_status_string(-1)};
+  for (kiln_status status = KILN_OK; status < CountCodes(); status++) {
+    EXPECT_TRUE(sentences.insert(kiln_status_string(status)).second) << "code " << status;
+  }
+  EXPECT_STREQ(kiln_status_string(CountCodes()), kiln_status_string(-1));
 }
 
 }  // namespace

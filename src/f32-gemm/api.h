@@ -1,17 +1,19 @@
 // f32 matrix products: row-major C[m,n] = A[m,k] B[k,n], with strides in elements.
 //
-// Each output is one chain: it starts from C if accumulating, else from 0; the bias is added; then
-// the products, in order of k; the clamp comes last. So its bits do not depend on the thread
-// count, on packing, on transposition, or on the other rows and columns.
+// Each output is one running sum: it starts from C if accumulating, else from 0; the bias is added;
+// then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
+// count, on packing, on transposition, or on the other rows and columns. Its error grows with k:
+// 65,536 terms of 0.1f are off by 6e-4 of their sum. For less, split k and add the parts' results.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_f32_gemm_options {
-  uint32_t flags;     // KILN_GEMM_* and KILN_REPRODUCIBLE.
-  float min, max;     // With KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
-  const float* bias;  // Null, or n values: one for each column.
+  uint32_t flags;  // KILN_GEMM_* and KILN_REPRODUCIBLE.
+  // Ignored unless `flags` has KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
+  float min, max;
+  const float* bias;              // Null, or n values: one for each column.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
   // Scratch memory, at any alignment. If it is null and the product needs some, the call
   // allocates once.
@@ -26,6 +28,7 @@ KILN_API kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a,
                                    const kiln_f32_gemm_options* options);
 
 // Bytes of workspace for kiln_f32_gemm with these sizes and options. Small products need none.
+// The size never shrinks as m, n, k or the thread count grows, so it serves every smaller product.
 KILN_API kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
                                                   const kiln_f32_gemm_options* options,
                                                   size_t* size);
@@ -44,7 +47,8 @@ KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const fl
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);
 
-// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed.
+// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed. It never shrinks
+// either.
 KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                          const kiln_f32_gemm_options* options,
                                                          size_t* size);

@@ -1,8 +1,8 @@
 // The f32 side of the blocking driver: what to pack, the block sizes, and the steps.
 //
-// A is read in place unless it is transposed. A strip of its rows stays in the level 1 cache while
-// the kernel sweeps a block of B in level 2. Blocks are deep and narrow, since each pass over K
-// must load C before its first multiply.
+// A is read in place unless it is transposed. A few of its rows stay in the L1 cache while the
+// kernel reads a block of B from L2. Blocks are long in K and short in N, since each block of K
+// must load C again.
 
 #include "driver.h"
 
@@ -11,15 +11,16 @@
 
 #define KILN_F32_GEMM_DEPTH 1024
 
-// Rows of A for each packing of B. They should stay in the last level of cache.
+// Rows of A that are multiplied by each packed block of B. They should stay in the last level of
+// cache.
 #define KILN_F32_GEMM_HEIGHT 1024
 
 // A product this small reads B in place: it stays cached, and packing would not pay.
 #define KILN_F32_GEMM_SMALL_B (128 * 128)
 #define KILN_F32_GEMM_SMALL_M 128
 
-// So few rows use B too little to pay for packing. They take a shallow band of B at a time, whose
-// rows the hardware prefetches.
+// With this few rows of A, packing B does not pay. B is then read in place, in bands of so few rows
+// that the hardware prefetches them all.
 #define KILN_F32_GEMM_FEW_ROWS 16
 #define KILN_F32_GEMM_BAND 8
 
@@ -34,7 +35,7 @@ static int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
   return m <= KILN_F32_GEMM_SMALL_M && n * k <= KILN_F32_GEMM_SMALL_B;
 }
 
-// `m` is the height of a task. If it holds, it holds for every larger product.
+// `m` is a task's rows. Once true, it is true for every larger product: the size query needs that.
 static int kiln_f32_gemm_packs_b(size_t m, size_t n, size_t k, uint32_t flags) {
   if ((flags & KILN_F32_GEMM_PACKED_B) != 0) return 0;
   if ((flags & KILN_GEMM_TRANSPOSE_B) != 0) return 1;
@@ -119,7 +120,7 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
 
 size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
                                uint32_t flags, const kiln_parallel* parallel) {
-  // Plans cut even blocks, which may be smaller in a larger product. So take the largest of any.
+  // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(kernel);
   const size_t depth = kiln_gemm_min(kiln_gemm_max(k, 1), KILN_F32_GEMM_DEPTH);
   size_t scratch_bytes = 0;

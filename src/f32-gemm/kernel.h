@@ -42,7 +42,7 @@ KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kern
   return ((kiln_f32_gemm_tiling_fn)kernel->private_tiling)();
 }
 
-// Touches the start of the strip of rows after [row, row + rows). In a large matrix each lies in a
+// Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a
 // new page, where the hardware would not look ahead, and a tile cannot start without its C.
 KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
                                               size_t rows) {

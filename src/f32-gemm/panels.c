@@ -5,8 +5,8 @@
 // Rows that are packed or transposed together: enough to fill whole cache lines of the result.
 #define KILN_F32_PANELS_BAND 16
 
-// A row this short ends before the hardware begins to prefetch it, so the packer does. It takes
-// few at a time, or with a stride that is a power of two they would evict each other.
+// Rows this short end before the hardware prefetcher starts, so the packer prefetches them. It
+// takes few at a time, since rows whose stride is a power of two evict each other.
 #define KILN_F32_PANELS_SHORT_ROW 96
 #define KILN_F32_PANELS_SHORT_BAND 4
 #define KILN_F32_PANELS_AHEAD 8

@@ -73,7 +73,7 @@ KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
   layout->multiply(&block);
 }
 
-// All columns, in blocks that stay in the cache while the rows of A pass.
+// All columns, in blocks that stay in the cache for all rows of A.
 KILN_INTERNAL void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels,
                                             size_t m, const float* a, size_t lda, const float* bias,
                                             uint32_t flags, float* c, size_t ldc);

@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 typedef struct f32_gemm_expected {
-  float plain;       // The chain with each product rounded: the bits of class plain.
-  float fused;       // The chain of fused multiply-adds: the bits of class fma.
+  float plain;       // The sum with each product rounded: the bits of class plain.
+  float fused;       // The sum by fused multiply-adds: the bits of class fma.
   double exact;      // In double, which is exact enough to judge f32.
   double magnitude;  // The sum of the terms' absolute values, which scales the rounding error.
 } f32_gemm_expected;

@@ -1,6 +1,7 @@
 // The f64 driver comes from the f32 one's template, so this checks what differs: the precision.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -38,6 +39,30 @@ TEST(F64LstmCell, FusedAndComposedPathsKeepTheBound) {
       ASSERT_LE(std::abs(c[j] - state), bound) << j;
       ASSERT_LE(std::abs(h[j] - output), bound) << j;
     }
+  }
+}
+
+TEST(F64LstmCell, StoresNoTinyState) {
+  const size_t d = 1001;
+  Random random(8);
+  // Nearly closed output gates, whose products with c cover every exponent down to zero.
+  std::vector<double> z = random.Vector<double>(3 * d, -100, 5);
+  for (const double output : random.Vector<double>(d, -750, 5)) z.push_back(output);
+  const std::vector<double> c_prev = random.Vector<double>(d, -1e-3, 1e-3);
+  const std::vector<double> p = random.Vector<double>(3 * d, -1, 1);
+  const auto is_tiny = [](double x) { return x != 0 && std::abs(x) < 0x1p-108; };
+  for (int form = 0; form < 16; form++) {
+    kiln_lstm_options options = {};
+    options.flags = form & KILN_REPRODUCIBLE;
+    options.cell_clip = (form & 2) != 0 ? 1000.0f : 0.0f;
+    std::vector<double> c(d);
+    std::vector<double> h(d);
+    ASSERT_EQ(
+        kiln_f64_lstm_cell(d, z.data(), (form & 4) != 0 ? c_prev.data() : nullptr,
+                           (form & 8) != 0 ? p.data() : nullptr, c.data(), h.data(), &options),
+        KILN_OK);
+    EXPECT_EQ(std::count_if(c.begin(), c.end(), is_tiny), 0) << "form " << form;
+    EXPECT_EQ(std::count_if(h.begin(), h.end(), is_tiny), 0) << "form " << form;
   }
 }
 

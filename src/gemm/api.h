@@ -4,7 +4,7 @@
 #define KILN_GEMM_TRANSPOSE_A 0x100u  // `a` holds k rows of m elements.
 #define KILN_GEMM_TRANSPOSE_B 0x200u  // `b` holds n rows of k elements, as nn.Linear's weight.
 #define KILN_GEMM_ACCUMULATE 0x400u   // Add to C. Without it, C is written and never read.
-#define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to [min, max].
+#define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to the options' [min, max].
 
 // Two dense row-major tensors, seen as matrices (Paddle's `mul`). The first `x_num_col_dims`
 // dimensions of x make its rows and the others its columns, and likewise for y. Each

@@ -2,7 +2,7 @@
 
 #include "../runtime/allocation.h"
 
-// Multiply-adds below which a task takes less time than waking a thread for it.
+// The fewest multiply-adds for a task. With fewer, waking a thread costs more than it saves.
 #define KILN_GEMM_TASK_WORK ((size_t)1 << 18)
 
 // Fetching and packing one element of A or B costs about this many multiply-adds.
@@ -24,7 +24,7 @@ void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, si
   const size_t tasks = kiln_gemm_task_limit(m, n, k, parallel);
   if (tasks <= 1) return;
 
-  // Of all grids, take the one whose largest task ends first.
+  // Choose the grid of tasks whose largest task is cheapest.
   size_t best_cost = SIZE_MAX;
   const size_t most_rows = kiln_gemm_min(tasks, kiln_gemm_divide_up(m, unit_m));
   for (size_t rows = 1; rows <= most_rows; ++rows) {

@@ -1,16 +1,16 @@
 // The blocking driver that all matrix products share. It cuts C into one rectangle per task and
 // each rectangle into blocks that fit the cache, finds the scratch memory, and runs the tasks.
-// What happens to a block is up to the element type.
+// Each element type supplies the functions that pack and multiply a block.
 //
-// K is never divided among tasks, and its blocks run in order. So each output is one chain of
-// additions, whatever the thread count and the block sizes.
+// K is never divided among tasks, and its blocks run in order. So each output is summed in the
+// same order, whatever the thread count and the block sizes.
 
 #ifndef KILN_GEMM_BLOCKING_H_
 #define KILN_GEMM_BLOCKING_H_
 
 #include "checks.h"
 
-// The packed block of B that stays in the level 2 cache while rows of A stream past it.
+// The size of a packed block of B, which should stay in the L2 cache for all rows of A.
 #ifndef KILN_GEMM_BLOCK_BYTES
 #define KILN_GEMM_BLOCK_BYTES (192 * 1024)
 #endif
@@ -25,7 +25,7 @@ typedef struct kiln_gemm_box {
   size_t m0, m;
   size_t n0, n;
   size_t k0, k;
-  int new_a;  // Whether it is the task's first with these rows and this part of K.
+  int new_a;  // Whether this is the task's first box with this block of A.
 } kiln_gemm_box;
 
 typedef struct kiln_gemm_plan {

@@ -37,13 +37,13 @@ KILN_INLINE size_t kiln_gemm_padding(const void* pointer) {
   return (size_t)(0 - (uintptr_t)pointer) % KILN_GEMM_ALIGNMENT;
 }
 
-// a * b, or SIZE_MAX if that wraps. The first test spares ordinary sizes the division.
+// a * b, or SIZE_MAX if that wraps. The first test avoids the division for ordinary sizes.
 KILN_INLINE size_t kiln_gemm_saturating_product(size_t a, size_t b) {
   if ((a | b) >> (sizeof(size_t) * 4) != 0 && b != 0 && a > SIZE_MAX / b) return SIZE_MAX;
   return a * b;
 }
 
-// Whether `rows` rows of `columns` elements, `stride` apart, can exist. Neither count is zero.
+// Whether `rows` rows of `columns` elements, `stride` apart, fit in one object. Neither count is 0.
 KILN_INLINE int kiln_gemm_matrix_fits(size_t rows, size_t columns, size_t stride,
                                       size_t element_bytes) {
   const size_t limit = KILN_GEMM_MAX_BYTES / element_bytes;
@@ -94,7 +94,7 @@ KILN_INLINE kiln_status kiln_gemm_check_tensor_flags(uint32_t flags) {
 }
 
 // The kernel that the options ask for, or the best if they name none. Null if it is of another
-// op, needs another CPU, or is not as reproducible as the flags demand.
+// op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.
 KILN_INLINE const kiln_kernel* kiln_gemm_choose(kiln_family* family, const kiln_kernel* asked,
                                                 uint32_t flags) {
   if (asked == NULL) return kiln_choose(family, flags);

@@ -10,7 +10,7 @@
 #define KILN_GEMM_PREFETCH(address) (void)(address)
 #endif
 
-// Goes before a loop. Given the steps written out instead, GCC mixes them up and spills.
+// Goes before a loop. If it is unrolled in the source instead, GCC reorders the steps and spills.
 #if KILN_GCC >= 8
 #define KILN_GEMM_UNROLL _Pragma("GCC unroll 4")
 #else
@@ -26,7 +26,7 @@
 #endif
 
 // Goes after a loop. x86's integer vector type has 64-bit lanes; without this, GCC carries each
-// sum through the loop in both shapes, in two registers.
+// sum through the loop as both vector types, in two registers.
 #if KILN_GCC && KILN_ARCH_X86
 #define KILN_GEMM_PIN(sum) __asm__("" : "+v"(sum))
 #else

@@ -2,7 +2,7 @@
 
 #include "checks.h"
 
-// The product of `count` dimensions, or SIZE_MAX if it wraps. Zero wins over any other size.
+// The product of `count` dimensions, or SIZE_MAX if it wraps. It is 0 if any of them is.
 static size_t kiln_gemm_volume(const size_t* dims, size_t count) {
   size_t volume = 1;
   for (size_t i = 0; i < count; ++i) volume = kiln_gemm_saturating_product(volume, dims[i]);

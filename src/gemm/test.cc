@@ -1,6 +1,8 @@
 // What the matrix products refuse, their memory, their tensor form and their threads.
+#include <atomic>
 #include <cmath>
 
+#include "test/harness/flush.h"
 #include "test/harness/matrix.h"
 #include "test/harness/products.h"
 
@@ -150,6 +152,124 @@ TYPED_TEST(Gemm, WorkspaceIsNoneWhenSmallAndBoundedWhenLarge) {
   }
 }
 
+// A product with random options, whose sizes the tests vary.
+template <typename T>
+struct SizedProduct {
+  explicit SizedProduct(Random& random)
+      : threads(1 + random.Below(random.Below(2) == 0 ? 2 : 9)), packed(random.Below(3) == 0) {
+    static const auto kernels = RunnableKernels(T::kOp);
+    options.kernel = kernels[random.Below(kernels.size())];
+    options.parallel = threads.parallel();
+    for (const uint32_t flag :
+         {KILN_GEMM_TRANSPOSE_A, KILN_GEMM_TRANSPOSE_B, KILN_GEMM_ACCUMULATE}) {
+      if (random.Below(3) == 0) options.flags |= flag;
+    }
+  }
+
+  size_t WorkspaceSize(const Shape& shape) const {
+    size_t size = 0;
+    const auto query = packed ? T::kPackedWorkspaceSize : T::kWorkspaceSize;
+    EXPECT_EQ(query(shape.m, shape.n, shape.k, &options, &size), KILN_OK);
+    return size;
+  }
+
+  // Multiplies ones, in a workspace that ends at a guard page.
+  void ExpectRunsIn(size_t workspace_size, const Shape& shape) const {
+    const auto [m, n, k] = shape;
+    const Arena arena(workspace_size + 1);
+    typename T::Options given = options;
+    given.workspace = arena.Place<char>(workspace_size, true);
+    given.workspace_size = workspace_size;
+    const std::vector<typename T::Input> ones(std::max(m, n) * k, 1);
+    std::vector<typename T::Output> c(m * n);
+    const size_t lda = (options.flags & KILN_GEMM_TRANSPOSE_A) != 0 ? m : k;
+    const size_t ldb = (options.flags & KILN_GEMM_TRANSPOSE_B) != 0 ? k : n;
+    if (packed) {
+      size_t size = 0;
+      ASSERT_EQ(T::kPackedSize(n, k, &given, &size), KILN_OK);
+      std::vector<char> b(size);
+      ASSERT_EQ(T::kPack(n, k, ones.data(), ldb, b.data(), size, &given), KILN_OK);
+      ASSERT_EQ(T::kMultiplyPacked(m, n, k, ones.data(), lda, b.data(), c.data(), n, &given),
+                KILN_OK);
+    } else {
+      ASSERT_EQ(T::kMultiply(m, n, k, ones.data(), lda, ones.data(), ldb, c.data(), n, &given),
+                KILN_OK);
+    }
+    EXPECT_TRUE(c == decltype(c)(m * n, static_cast<typename T::Output>(k)));
+  }
+
+  Threads threads;
+  bool packed;
+  typename T::Options options = {};
+};
+
+// Up to about 2^bits. Half are next to a power of two, where the drivers change their plans.
+size_t RandomSize(Random& random, size_t bits) {
+  const size_t power = size_t{1} << random.Below(bits + 1);
+  return random.Below(2) == 0 ? power - 1 + random.Below(3) : 1 + random.Below(power);
+}
+
+TYPED_TEST(Gemm, WorkspaceNeverShrinksAsTheProductGrows) {
+  for (int seed = 0; seed < ByEffort(100, 5000, 50000); seed++) {
+    Random random(seed);
+    SizedProduct<TypeParam> product(random);
+    kiln_parallel parallel = *product.options.parallel;
+    product.options.parallel = &parallel;
+    Shape shape = {RandomSize(random, 11), RandomSize(random, 12), RandomSize(random, 11)};
+    size_t* const dimensions[] = {&shape.m, &shape.n, &shape.k, &parallel.threads};
+    for (int step = 0; step < 40; step++) {
+      const size_t before = product.WorkspaceSize(shape);
+      const size_t which = random.Below(4);
+      *dimensions[which] += which == 3 ? 1 : RandomSize(random, 7);
+      ASSERT_GE(product.WorkspaceSize(shape), before) << "seed " << seed << ", " << shape;
+    }
+  }
+}
+
+TYPED_TEST(Gemm, AWorkspaceServesEverySmallerProduct) {
+  const size_t most_work = ByEffort(1 << 20, 1 << 25, 1 << 28);
+  for (int seed = 0; seed < ByEffort(20, 1000, 4000) && !this->HasFailure(); seed++) {
+    Random random(seed);
+    const SizedProduct<TypeParam> product(random);
+    Shape small = {};
+    size_t work = 0;
+    do {
+      small = {RandomSize(random, 11), RandomSize(random, 12), RandomSize(random, 11)};
+      work = small.m * small.n <= most_work / (small.k + 16) ? small.m * small.n * small.k : 0;
+    } while (work < (seed % 4 == 0 ? 1 : most_work / 64));
+    const auto grown = [&](size_t size) { return size + random.Below(2) * random.Below(size + 1); };
+    const Shape large = {grown(small.m), grown(small.n), grown(small.k)};
+    SCOPED_TRACE(testing::Message() << "seed " << seed << ": " << small << " within " << large);
+    product.ExpectRunsIn(product.WorkspaceSize(large), small);
+  }
+}
+
+// Small enough for the thread sanitizer, which would see two tasks share scratch or part of C.
+TYPED_TEST(Gemm, ThreadsShareNoMemory) {
+  const Shape shapes[] = {{150, 40, 130}, {3, 600, 130}, {70, 130, 130}, {20, 50, 1100}};
+  for (int seed = 0; seed < ByEffort(4, 80, 400); seed++) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    SizedProduct<TypeParam> product(random);
+    const Threads threads(2 + random.Below(3));
+    product.options.parallel = threads.parallel();
+    const Shape shape = shapes[seed % std::size(shapes)];
+    product.ExpectRunsIn(product.WorkspaceSize(shape), shape);
+    EXPECT_GT(threads.most_tasks(), 1U);
+  }
+}
+
+// Two tasks of 128 rows need no packing, but one task of 129 rows does.
+TYPED_TEST(Gemm, AWorkspaceServesFewerRowsThatAreSplitAnotherWay) {
+  Random random(0);
+  SizedProduct<TypeParam> product(random);
+  const Threads two(2);
+  product.packed = false;
+  product.options = {};
+  product.options.parallel = two.parallel();
+  product.ExpectRunsIn(product.WorkspaceSize({256, 64, 128}), {129, 64, 128});
+}
+
 TYPED_TEST(Gemm, RefusesWeightsPackedForSomethingElse) {
   std::vector<char> packed = this->Pack();
   EXPECT_REFUSED(this->MultiplyPacked(packed.data(), this->kN - 1), KILN_ERROR_SHAPE_MISMATCH);
@@ -231,6 +351,68 @@ TYPED_TEST(Gemm, RunsOnAPthreadpool) {
   EXPECT_TRUE(run(&three) == run(nullptr));
   EXPECT_TRUE(run(&none) == run(nullptr));
   pthreadpool_destroy(pool);
+}
+
+// Holds each task until all have started, or the calling thread could take them all.
+void OneTaskOnEachThread(void* context, kiln_task task, void* argument, size_t count) {
+  struct Call {
+    kiln_task task;
+    void* argument;
+    std::atomic<size_t> absent;
+  } call = {task, argument, count};
+  const auto held = [](void* shared, size_t index) {
+    Call& call = *static_cast<Call*>(shared);
+    for (call.absent--; call.absent != 0;) std::this_thread::yield();
+    call.task(call.argument, index);
+  };
+  const auto* pool = static_cast<const kiln_parallel*>(context);
+  pool->parallel_for(pool->context, held, &call, count);
+}
+
+TEST(Pthreadpool, FollowsTheCallersFlushToZero) {
+  if (kFlushBits == 0) GTEST_SKIP() << "This target has no flush-to-zero.";
+  const size_t size = 96;
+  const std::vector<float> a(size * size, 1e10f);
+  const std::vector<float> b(size * size, 1e-40f);
+  const auto run = [&](uint64_t mode, const kiln_parallel* parallel) {
+    std::vector<float> c(size * size);
+    kiln_f32_gemm_options options = {};
+    options.parallel = parallel;
+    const uint64_t usual = FloatMode();
+    SetFloatMode(mode);
+    EXPECT_EQ(
+        kiln_f32_gemm(size, size, size, a.data(), size, b.data(), size, c.data(), size, &options),
+        KILN_OK);
+    EXPECT_EQ(FloatMode(), mode);
+    SetFloatMode(usual);
+    return c;
+  };
+  const uint64_t gradual = FloatMode() & ~kFlushBits;
+  const uint64_t flush = gradual | kFlushBits;
+  ASSERT_FALSE(run(flush, nullptr) == run(gradual, nullptr));
+
+  for (const uint64_t pools_mode : {gradual, flush}) {
+    // Threads inherit the mode in which they are made.
+    SetFloatMode(pools_mode);
+    pthreadpool_t pool = pthreadpool_create(2);
+    SetFloatMode(gradual);
+    kiln_parallel adapter = kiln_parallel_from_pthreadpool(pool);
+    const kiln_parallel both = {OneTaskOnEachThread, &adapter, 2, {}};
+    for (const uint64_t mode : {pools_mode, pools_mode ^ kFlushBits}) {
+      EXPECT_TRUE(run(mode, &both) == run(mode, nullptr)) << pools_mode << ", " << mode;
+    }
+
+    // The pool's other users must find its threads as they left them.
+    kiln_parallel direct = adapter;
+    direct.parallel_for = [](void* context, kiln_task task, void* argument, size_t count) {
+      pthreadpool_parallelize_1d(static_cast<pthreadpool_t>(context), task, argument, count, 0);
+    };
+    uint64_t modes[2] = {};
+    const auto record = [](void* to, size_t i) { static_cast<uint64_t*>(to)[i] = FloatMode(); };
+    OneTaskOnEachThread(&direct, record, modes, 2);
+    EXPECT_EQ(modes[0] | modes[1], pools_mode);
+    pthreadpool_destroy(pool);
+  }
 }
 #endif
 

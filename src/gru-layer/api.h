@@ -12,6 +12,9 @@ KILN_API kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_si
 // Packs the weights and the options into `layer`: the caller's memory, aligned to 4 bytes.
 // `weights` has one entry for each direction, forward first. A layer may be copied, and shared
 // between threads, but it is not a file format.
+//
+// A Keras GRU with reset_after=False, the default under TensorFlow 1, needs `cell.form` set to
+// KILN_GRU_RESET_BEFORE. Otherwise this reads [2, G] floats from a bias that has only [G].
 KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                              const kiln_f32_rnn_weights* weights, void* layer,
                                              size_t layer_size,
@@ -19,13 +22,14 @@ KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_si
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
 // The state h is [directions, batch, H]: initial on entry, final on return. No two buffers overlap.
-// Given no workspace, the call may allocate once.
+// Given no workspace, the call may allocate once; but never at batch 1 on one thread, with H up to
+// 576.
 KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch,
                                             const float* x, float* h, float* y,
                                             const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 576 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
-// cannot be stepped.
+// system. With H up to 576 it needs no workspace, though a batch is much faster with one. It takes
+// 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);

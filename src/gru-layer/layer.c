@@ -23,7 +23,7 @@ static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size
   header->flags = cell.flags;
   header->gate_blocks = 3;
   header->recurrent_blocks = cell.form == KILN_GRU_RESET_BEFORE ? 2 : 3;
-  header->scratch_blocks = 4;  // The state's share of the gates, and r * h.
+  header->scratch_blocks = 4;  // Three for R h + Rb, and one for r * h.
   KILN_MEMCPY(header->cell_options, &cell, sizeof(cell));
   return KILN_OK;
 }

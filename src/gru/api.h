@@ -1,4 +1,5 @@
-// The order of the three blocks of a GRU's gates. n is the candidate.
+// The order of the three blocks of a GRU's gates. n is the candidate. The LSTM's constants do not
+// belong here: KILN_GATES_IFGO has the value of KILN_GATES_ZRN, which is not PyTorch's order.
 typedef int32_t kiln_gru_order;
 enum {
   KILN_GATES_RZN = 0,  // PyTorch.
@@ -17,11 +18,11 @@ enum {
 };
 
 typedef struct kiln_gru_options {
-  kiln_gru_order order;
+  kiln_gru_order order;  // KILN_GATES_RZN or KILN_GATES_ZRN.
   kiln_gru_form form;
   kiln_activation gate;       // Sigmoid by default.
   kiln_activation candidate;  // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;            // If above 0, clips the inputs of z, r and n to +-this.
   float hard_sigmoid_slope;   // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
   uint32_t reserved[8];       // Zero.

@@ -1,6 +1,7 @@
 // The public cell. The common harness covers the fused variants, and the layer's tests the options.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -64,6 +65,29 @@ TEST(GruCell, AClosedGateKeepsTheStateExactly) {
   EXPECT_EQ(h, 0.001234f);
 }
 
+TEST(GruCell, StoresNoTinyState) {
+  const size_t d = 301;
+  Random random(8);
+  // Nearly closed gates and no candidate, so that both results are a tiny multiple of h_prev.
+  std::vector<float> x = random.Vector<float>(2 * d, -100, 5);
+  x.resize(3 * d);
+  const std::vector<float> recurrent(3 * d);
+  const std::vector<float> h_prev = random.Vector<float>(d, -1e-12, 1e-12);
+  const auto is_tiny = [](float value) { return value != 0 && std::abs(value) < 0x1p-50f; };
+  for (int form = 0; form < 16; form++) {
+    kiln_gru_options options = {};
+    options.flags = form & (KILN_REPRODUCIBLE | KILN_FAST);
+    options.gate_clip = (form & 4) != 0 ? 1000.0f : 0.0f;
+    options.form = (form & 8) != 0 ? KILN_GRU_RESET_BEFORE : KILN_GRU_RESET_AFTER;
+    for (const auto function : {kiln_f32_gru_cell, kiln_f32_gru_reset}) {
+      std::vector<float> h(d);
+      ASSERT_EQ(function(d, x.data(), recurrent.data(), h_prev.data(), h.data(), &options),
+                KILN_OK);
+      EXPECT_EQ(std::count_if(h.begin(), h.end(), is_tiny), 0) << "form " << form;
+    }
+  }
+}
+
 TEST(GruCell, MisuseGetsAStatusAndWritesNothing) {
   const float gates[3] = {};
   float h = 7;
@@ -76,6 +100,10 @@ TEST(GruCell, MisuseGetsAStatusAndWritesNothing) {
     EXPECT_EQ(with(&kiln_gru_options::order, 2), KILN_ERROR_INVALID_ARGUMENT);
     EXPECT_EQ(with(&kiln_gru_options::form, 3), KILN_ERROR_INVALID_ARGUMENT);
     EXPECT_EQ(with(&kiln_gru_options::gate, 99), KILN_ERROR_UNKNOWN_ACTIVATION);
+    for (const kiln_activation refused : {KILN_ACT_GELU, KILN_ACT_SILU}) {
+      EXPECT_EQ(with(&kiln_gru_options::gate, refused), KILN_ERROR_UNKNOWN_ACTIVATION);
+      EXPECT_EQ(with(&kiln_gru_options::candidate, refused), KILN_ERROR_UNKNOWN_ACTIVATION);
+    }
     EXPECT_EQ(with(&kiln_gru_options::gate, KILN_ACT_HARD_SIGMOID), KILN_ERROR_INVALID_SCALE);
     EXPECT_EQ(with(&kiln_gru_options::gate_clip, NAN), KILN_ERROR_INVALID_RANGE);
     EXPECT_EQ(with(&kiln_gru_options::flags, 1U << 31), KILN_ERROR_UNKNOWN_FLAG);

@@ -9,7 +9,7 @@
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_i8_gemm_options {
-  uint32_t flags;  // KILN_GEMM_*, but for the clamp. KILN_REPRODUCIBLE changes nothing.
+  uint32_t flags;  // KILN_GEMM_*, except the clamp. KILN_REPRODUCIBLE changes nothing.
   // One zero point for the whole matrix, within the range of its type.
   int32_t a_zero_point, b_zero_point;
   // Or, if not null, one for each row of A (m) or column of B (n), of that matrix's type. The
@@ -37,6 +37,7 @@ KILN_API kiln_status kiln_u8_gemm(size_t m, size_t n, size_t k, const uint8_t* a
                                   const kiln_i8_gemm_options* options);
 
 // Bytes of workspace for any of those three. Small products need none.
+// The size never shrinks as m, n, k or the thread count grows, so it serves every smaller product.
 KILN_API kiln_status kiln_i8_gemm_workspace_size(size_t m, size_t n, size_t k,
                                                  const kiln_i8_gemm_options* options, size_t* size);
 
@@ -65,7 +66,7 @@ KILN_API kiln_status kiln_u8_gemm_packed(size_t m, size_t n, size_t k, const uin
                                          const void* packed, int32_t* c, size_t ldc,
                                          const kiln_i8_gemm_options* options);
 
-// Bytes of workspace for any of those three.
+// Bytes of workspace for any of those three. It never shrinks either.
 KILN_API kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                         const kiln_i8_gemm_options* options,
                                                         size_t* size);

@@ -1,12 +1,12 @@
 // The 8-bit side of the blocking driver: the block sizes, the steps, and the zero points.
 //
-// With a and b as packed, and their zero points za and zb moved along with them, a block of depth k
+// With a and b as packed, and their zero points za and zb shifted likewise, a block of depth k
 // adds to C[i, j]
 //
 //   sum (a - za[i]) (b - zb[j])  =  sum a b  -  za[i] sum b  -  zb[j] sum (a - za[i]).
 //
 // The kernel takes the last two as outer products. With one za for all rows, the first of them is
-// the same in every row, and joins the bias.
+// the same in every row, and is added to the bias.
 
 #include "driver.h"
 
@@ -17,15 +17,15 @@
 #define KILN_I8_GEMM_DEPTH 1024
 #define KILN_I8_GEMM_HEIGHT 1024
 
-// So few rows spend their time packing B. They take a shallow band of it at a time, whose rows the
-// hardware prefetches.
+// With this few rows of A, packing B takes most of the time. B is then packed in bands of so few
+// rows that the hardware prefetches them all.
 #define KILN_I8_GEMM_FEW_ROWS 4
 #define KILN_I8_GEMM_BAND 64
 
 // Up to this many rows, it is faster not to pack B, where the kernel and B's shape allow that.
 #define KILN_I8_GEMM_IN_PLACE_ROWS 2
 
-// With packed weights and no widening, a block's width costs only its offsets and factors.
+// The most columns in a block of packed weights that is not widened. Its scratch fits the stack.
 #define KILN_I8_GEMM_PACKED_WIDTH 256
 
 typedef struct kiln_i8_gemm_product {
@@ -34,7 +34,7 @@ typedef struct kiln_i8_gemm_product {
   kiln_i8_gemm_tiling tile;
   int32_t a_shift, b_shift;  // What packing adds to every element.
   int a_centred, b_centred;  // Whether the packed zero point is 0 throughout.
-  // Places in the scratch, in bytes. Each array of int32 has an element per row or per column.
+  // Offsets into the scratch, in bytes. Each array of int32 has an element per row or per column.
   size_t a_at, row_zeros_at, row_sums_at;
   size_t panels_at, widened_at, offsets_at, column_sums_at, column_zeros_at;
 } kiln_i8_gemm_product;
@@ -54,7 +54,7 @@ static size_t kiln_i8_gemm_widest(const kiln_i8_gemm_tiling* tile, size_t rows, 
   return needs_no_b ? KILN_I8_GEMM_PACKED_WIDTH : KILN_I8_GEMM_WIDTH;
 }
 
-// Sets the product's places in the scratch, for the plan's blocks. B's has `b_elements`.
+// Sets the product's offsets into the scratch, and its size. A block of B has `b_elements`.
 static void kiln_i8_gemm_lay_out(kiln_gemm_plan* plan, size_t b_elements, int packed,
                                  kiln_i8_gemm_product* product) {
   const kiln_i8_gemm_tiling* tile = &product->tile;
@@ -122,7 +122,8 @@ static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* bo
   }
 }
 
-// Gives the block its B. Returns the column sums, or null if this block needs none.
+// Sets the block's B, packing it if need be. Returns the column sums, or null if this block needs
+// none.
 static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product,
                                              const kiln_gemm_box* box, char* scratch,
                                              kiln_i8_gemm_block* block) {
@@ -130,7 +131,7 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
   if (problem->panels != NULL) {
     block->b_column_step = kiln_i8_gemm_padded_depth(problem->k);
     block->b = problem->panels + box->n0 * block->b_column_step + box->k0 * product->tile.n;
-    // These sums cover all of K, so they count once.
+    // These sums cover all of K, so only its first block adds them.
     return product->a_centred || box->k0 > 0 ? NULL : problem->column_sums + box->n0;
   }
   const kiln_i8_gemm_source source =
@@ -158,7 +159,7 @@ static void kiln_i8_gemm_add_term(kiln_i8_gemm_block* block, const int32_t* row_
   block->terms++;
 }
 
-// Gives the block its offsets and outer products: the bias, and what the zero points add.
+// Sets the block's offsets and outer products: the bias, and what the zero points add.
 static void kiln_i8_gemm_prepare_terms(const kiln_i8_gemm_product* product,
                                        const kiln_gemm_box* box, const int32_t* column_sums,
                                        char* scratch, kiln_i8_gemm_block* block) {
@@ -215,12 +216,15 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
   kiln_i8_gemm_product product;
   kiln_gemm_plan plan;
   product.tile = kiln_i8_gemm_tiling_of(kernel);
-  // Plans cut even blocks, which may be smaller in a larger product. So take the largest of any.
+  // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   plan.block_m = kiln_gemm_min(m, KILN_I8_GEMM_HEIGHT);
   plan.block_k = kiln_i8_gemm_padded_depth(kiln_gemm_min(kiln_gemm_max(k, 1), KILN_I8_GEMM_DEPTH));
   const size_t widest = kiln_i8_gemm_widest(&product.tile, plan.block_m, packed);
   plan.block_n = kiln_gemm_round_up(kiln_gemm_min(n, widest), product.tile.n);
-  const size_t full_block = kiln_gemm_max(KILN_GEMM_BLOCK_BYTES, product.tile.n * plan.block_k);
+  // A widened block has half the elements but 3 bytes for each, so it also covers an unwidened one.
+  const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, plan.block_m) ? 2 : 1;
+  const size_t full_block =
+      kiln_gemm_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * plan.block_k);
   kiln_i8_gemm_lay_out(&plan, kiln_gemm_min(plan.block_n * plan.block_k, full_block), packed,
                        &product);
   return kiln_gemm_workspace_bound(m, n, k, parallel, plan.scratch_bytes);

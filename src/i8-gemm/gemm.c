@@ -1,4 +1,4 @@
-// The public 8-bit products: each checks its arguments, then hands over to the driver.
+// The public 8-bit products: each checks its arguments, then calls the driver.
 
 #include "../../gen/families.h"
 #include "../gemm/packed.h"

@@ -29,7 +29,7 @@ typedef struct kiln_i8_gemm_block {
   const int32_t* column_factors[2];
   // If the kernel widens B: kiln_i8_gemm_widened_bytes, aligned, and kept from call to call.
   void* scratch;
-  int new_a;  // Zero promises the same A as in the last call with this scratch.
+  int new_a;  // Zero means that A is the same as in the last call with this scratch.
 } kiln_i8_gemm_block;
 
 typedef void kiln_i8_gemm_ukernel(const kiln_i8_gemm_block* block);
@@ -39,7 +39,7 @@ typedef enum kiln_i8_gemm_a_format {
   KILN_I8_GEMM_A_S8,
   KILN_I8_GEMM_A_U8,
   KILN_I8_GEMM_A_S16,
-  // Two rows take turns, eight elements at a time. An odd last row is paired with zeros.
+  // Pairs of rows are interleaved, 8 elements at a time. An odd last row is paired with zeros.
   KILN_I8_GEMM_A_S8_PAIRS
 } kiln_i8_gemm_a_format;
 
@@ -86,7 +86,7 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
   return word;
 }
 
-// Fetches a tile of C while its sums are being made. That pays only in large products.
+// Prefetches a tile of C while its sums are computed. That pays only in large products.
 // A macro, since GCC cannot inline a function into a kernel whose target names a lesser Arm
 // architecture than the command line does.
 #define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)             \

@@ -9,7 +9,8 @@
 // Rows of B that are summed at a time.
 #define KILN_I8_GEMM_ONES 256
 
-// Packs `group` rows of 16 columns. The halves go apart, since a panel may be only 8 wide.
+// Packs `group` rows of 16 columns. Each half is stored separately, since a panel may be only 8
+// wide.
 KILN_INLINE void kiln_i8_gemm_interleave(size_t group, const uint8_t* from, size_t stride,
                                          uint8_t flip, int8_t* left, int8_t* right) {
   uint8_t mixed[16 * 8];
@@ -114,7 +115,7 @@ void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
   }
 }
 
-// The sums are the product of a row of ones with B, which the kernel finds faster than portable C.
+// The sums are the product of a row of ones with B, which the kernel computes faster than plain C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
                               size_t ldb, int32_t* sums) {
   const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);

@@ -19,14 +19,15 @@ KILN_API kiln_status kiln_f32_lstm_layer_pack(size_t input_size, size_t hidden_s
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
 // The state, h and c, is [directions, batch, H]: initial on entry, final on return. No two buffers
-// overlap. Given no workspace, the call may allocate once.
+// overlap. Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
+// H up to 1024.
 KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, size_t batch,
                                              const float* x, float* h, float* c, float* y,
                                              const kiln_rnn_run_options* options);
 
 // One step, with the same bits as a run; the output is h. It never allocates, locks or calls the
-// system. With H up to 1024 it needs no workspace, and takes 20 KB of stack. A bidirectional layer
-// cannot be stepped.
+// system. With H up to 1024 it needs no workspace, though a batch is much faster with one. It takes
+// 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
                                               float* h, float* c,
                                               const kiln_rnn_run_options* options);

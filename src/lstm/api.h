@@ -1,4 +1,4 @@
-// The order of the four blocks of `gates`. g is the candidate.
+// The order of the four blocks of an LSTM's `gates`. g is the candidate.
 typedef int32_t kiln_gate_order;
 enum {
   KILN_GATES_GIFO = 0,  // Paddle.
@@ -7,11 +7,11 @@ enum {
 };
 
 typedef struct kiln_lstm_options {
-  kiln_gate_order order;
+  kiln_gate_order order;      // Paddle's by default. PyTorch's gates need KILN_GATES_IFGO.
   kiln_activation gate;       // Sigmoid by default.
   kiln_activation candidate;  // tanh by default.
   kiln_activation cell;       // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
   float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
   float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.

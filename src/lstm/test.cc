@@ -165,6 +165,29 @@ TEST(LstmCell, TheFirstStepIgnoresTheForgetGate) {
   }
 }
 
+TEST(LstmCell, StoresNoTinyState) {
+  const size_t d = ByEffort(301, 10001, 100001);
+  Random random(8);
+  // Nearly closed gates, whose products cover every exponent down to zero.
+  const Floats gates = random.Vector<float>(4 * d, -100, 5);
+  const Floats c_prev = random.Vector<float>(d, -1e-3, 1e-3);
+  const Floats peephole = random.Vector<float>(3 * d, -1, 1);
+  const auto is_tiny = [](float x) { return x != 0 && std::abs(x) < 0x1p-50f; };
+  for (int form = 0; form < 32; form++) {
+    kiln_lstm_options options = {};
+    options.flags = form & (KILN_REPRODUCIBLE | KILN_FAST);
+    options.cell_clip = (form & 4) != 0 ? 1000.0f : 0.0f;  // A clip takes the composed path.
+    Floats c(d);
+    Floats h(d);
+    ASSERT_EQ(kiln_f32_lstm_cell(d, gates.data(), (form & 8) != 0 ? c_prev.data() : nullptr,
+                                 (form & 16) != 0 ? peephole.data() : nullptr, c.data(), h.data(),
+                                 &options),
+              KILN_OK);
+    EXPECT_EQ(std::count_if(c.begin(), c.end(), is_tiny), 0) << "form " << form;
+    EXPECT_EQ(std::count_if(h.begin(), h.end(), is_tiny), 0) << "form " << form;
+  }
+}
+
 TEST(LstmCell, HardSigmoidTakesItsSlope) {
   // With an identity candidate of 1 and no previous state, c is the input gate.
   const float gates[] = {1, 0, 1, 0};
@@ -192,6 +215,11 @@ TEST(LstmCell, MisuseGetsAStatusAndWritesNothing) {
   EXPECT_EQ(with(Options(0, 99)), KILN_ERROR_UNKNOWN_ACTIVATION);
   EXPECT_EQ(with(Options(0, 0, -1)), KILN_ERROR_UNKNOWN_ACTIVATION);
   EXPECT_EQ(with(Options(0, 0, 0, 99)), KILN_ERROR_UNKNOWN_ACTIVATION);
+  for (const kiln_activation refused : {KILN_ACT_GELU, KILN_ACT_SILU}) {
+    EXPECT_EQ(with(Options(0, refused)), KILN_ERROR_UNKNOWN_ACTIVATION);
+    EXPECT_EQ(with(Options(0, 0, refused)), KILN_ERROR_UNKNOWN_ACTIVATION);
+    EXPECT_EQ(with(Options(0, 0, 0, refused)), KILN_ERROR_UNKNOWN_ACTIVATION);
+  }
   kiln_lstm_options options = {};
   options.flags = 1U << 31;
   EXPECT_EQ(with(options), KILN_ERROR_UNKNOWN_FLAG);

@@ -1,7 +1,8 @@
 // What the LSTM and GRU layers share. I is the input size, H the hidden size, and G is 4H for an
 // LSTM or 3H for a GRU.
 
-// The framework that the weights come from. It fixes their shapes and the order of the gates.
+// For the `layout` of a layer's options: the framework that the weights come from. It fixes their
+// shapes and the order of the gates.
 typedef int32_t kiln_rnn_layout;
 enum {
   KILN_LAYOUT_PYTORCH = 0,  // [G, I] and [G, H]. `bias` and `recurrent_bias` are each [G].
@@ -10,6 +11,8 @@ enum {
   KILN_LAYOUT_PADDLE = 3    // The fused LSTM: [I, G] and [H, G]. `bias` is [G]. No GRU.
 };
 
+// For the `direction` of a layer's options. These are not flags: in `cell.flags` they would mean
+// KILN_REPRODUCIBLE and KILN_FAST.
 typedef int32_t kiln_rnn_direction;
 enum { KILN_RNN_FORWARD = 0, KILN_RNN_REVERSE = 1, KILN_RNN_BIDIRECTIONAL = 2 };
 
@@ -28,7 +31,7 @@ typedef struct kiln_f32_rnn_weights {
 #define KILN_RNN_DIRECTION_MAJOR 0x200u  // y is [steps, directions, batch, H], as ONNX's default.
 
 typedef struct kiln_rnn_run_options {
-  uint32_t flags;  // Also KILN_REPRODUCIBLE, which insists on a layer that was packed with it.
+  uint32_t flags;  // Also KILN_REPRODUCIBLE, which refuses a layer that was packed without it.
   // Null, or the number of steps of each sequence. Past its end, y is zero and the state stays.
   // A reverse run starts at the sequence's own last step.
   const size_t* lengths;
@@ -40,6 +43,7 @@ typedef struct kiln_rnn_run_options {
 } kiln_rnn_run_options;
 
 // Bytes of workspace for running or stepping a packed LSTM or GRU layer, whatever the number of
-// steps. Only the options' `parallel` matters here.
+// steps. Only the options' `parallel` matters here. The size never shrinks as the batch, H or the
+// thread count grows, so it serves every smaller call.
 KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                                  const kiln_rnn_run_options* options, size_t* size);

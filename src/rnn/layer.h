@@ -15,11 +15,11 @@ typedef struct kiln_rnn_layer {
   kiln_rnn_direction direction;
   uint32_t input_size, hidden_size;
   uint32_t gate_blocks;       // Blocks of H in the gates: 4 or 3.
-  uint32_t recurrent_blocks;  // Those that multiply h. The rest multiply something else.
+  uint32_t recurrent_blocks;  // Those that multiply h. The rest multiply a GRU's r * h.
   uint32_t scratch_blocks;    // Blocks of H that a step needs for each row, besides the gates.
   uint32_t has_peephole;
-  uint32_t lanes;           // Of the panels.
-  uint32_t weights_offset;  // In bytes; a cache line's start at the address of packing.
+  uint32_t lanes;           // Columns in each packed panel.
+  uint32_t weights_offset;  // In bytes. It aligns the weights, unless the layer has moved.
   uint32_t cell_options[16];
 } kiln_rnn_layer;
 

@@ -1,14 +1,14 @@
-// Checks a call, and finds its memory.
+#include "run.h"
 
 #include "../runtime/allocation.h"
-#include "job.h"
+#include "time_loop.h"
 
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
 // the input weights, which pushes the recurrent ones out of the cache.
 #define KILN_RNN_ROWS_AHEAD 32
 #define KILN_RNN_STACK_FLOATS 4096
 
-// Checks the layer and the options, and shares out the work. It leaves the job's memory unset.
+// Checks the layer and the options, and counts the tasks. It leaves the job's memory unset.
 KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
                                       const kiln_rnn_run_options* options, kiln_rnn_job* job) {
   static const kiln_rnn_run_options defaults = {0, NULL, NULL, NULL, 0, {0, 0, 0, 0}};
@@ -74,7 +74,7 @@ static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
   }
 }
 
-// One task, in as much memory as the stack can spare.
+// Runs one task, with its gates in a fixed buffer on the stack.
 static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
   float memory[KILN_RNN_STACK_FLOATS + KILN_GEMM_ALIGNMENT / sizeof(float)];
   if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
@@ -125,7 +125,7 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
 #ifndef KILN_NO_MALLOC
   const size_t rows = kiln_gemm_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
   job.task_floats = kiln_rnn_task_floats(&job, rows);
-  // One stream on one thread is how real-time code runs, so it stays on the stack if it can at all.
+  // Real-time code runs one sequence on one thread, so that never allocates if one row fits.
   const size_t needed = call->batch == 1 ? kiln_rnn_row_floats(job.layer) : job.task_floats;
   if (!call->is_single_step && (job.tasks > 1 || needed > KILN_RNN_STACK_FLOATS)) {
     void* memory = malloc(kiln_rnn_bytes(&job, job.task_floats));

@@ -190,6 +190,80 @@ TEST(RecurrentLayers, StateDecaysToZeroInSilence) {
   }
 }
 
+// With these biases c is about 2e-5 and the output gate 3e-37, so their product is subnormal.
+TEST(RecurrentLayers, ANearlyClosedOutputGateGivesZero) {
+  for (const float clip : {0.0f, 1000.0f}) {
+    RecurrentLayer layer;
+    layer.cell.gate_clip = clip;
+    for (const auto& [letter, bias] : {std::pair{'i', -11.0f}, {'f', 0}, {'g', 1}, {'o', -84}}) {
+      layer.gates[0][letter] = {{0}, {0}, {bias}, {0}, {0}};
+    }
+    const Floats x(100);
+    Floats y(100, 7);
+    float h = 0;
+    float c = 0;
+    ASSERT_EQ(layer.Run(layer.Packed().data(), 100, 1, x.data(), &h, &c, y.data(), nullptr),
+              KILN_OK);
+    EXPECT_NEAR(c, 2.544e-5, 1e-6);
+    EXPECT_EQ(h, 0);
+    EXPECT_TRUE(y == Floats(100));
+  }
+}
+
+TEST(RecurrentLayers, AWorkspaceServesEverySmallerCall) {
+  for (int seed = 0; seed < ByEffort(10, 200, 2000); seed++) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const RecurrentLayer layer = RandomLayer(random);
+    RecurrentLayer larger = layer;
+    larger.inputs += random.Below(3);
+    larger.hidden += random.Below(3);
+    larger.Randomize(random);
+    const Floats packed = layer.Packed();
+    const Floats packed_larger = larger.Packed();
+    const auto size_for = [](const Floats& weights, size_t batch, size_t count) {
+      const Threads threads(count);
+      kiln_rnn_run_options options = {};
+      options.parallel = threads.parallel();
+      size_t size = 0;
+      EXPECT_EQ(kiln_f32_rnn_workspace_size(weights.data(), batch, &options, &size), KILN_OK);
+      return size;
+    };
+    const size_t count = 1 + random.Below(6);
+    for (size_t batch = 0; batch < 70; batch++) {
+      const size_t size = size_for(packed, batch, count);
+      ASSERT_GE(size_for(packed, batch + 1, count), size);
+      ASSERT_GE(size_for(packed, batch, count + 1), size);
+      ASSERT_GE(size_for(packed_larger, batch, count), size);
+    }
+
+    const Sequences before(layer, 1 + random.Below(4), 1 + random.Below(7), random);
+    const Threads threads(count);
+    kiln_rnn_run_options options = {};
+    options.parallel = threads.parallel();
+    options.workspace_size =
+        size_for(packed_larger, before.batch + random.Below(3), count + random.Below(2));
+    const Arena arena(options.workspace_size);
+    options.workspace = arena.Place<char>(options.workspace_size, true);
+    ASSERT_TRUE(before.After(layer, packed, options, false) ==
+                before.After(layer, packed, {}, false));
+  }
+}
+
+TEST(RecurrentLayers, RefuseGeluAndSilu) {
+  for (const kiln_activation activation : {KILN_ACT_GELU, KILN_ACT_SILU}) {
+    for (const bool is_lstm : {true, false}) {
+      RecurrentLayer layer;
+      layer.is_lstm = is_lstm;
+      layer.cell.candidate = activation;
+      Random random(1);
+      layer.Randomize(random);
+      size_t size = 0;
+      EXPECT_EQ(layer.Pack(nullptr, &size), KILN_ERROR_UNKNOWN_ACTIVATION);
+    }
+  }
+}
+
 TEST(RecurrentLayers, AStepWorksOnTheStackUpToItsLimit) {
   if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "The weights are large.";
   Random random(1);

@@ -1,28 +1,9 @@
-#include "job.h"
+#include "time_loop.h"
 
 // The most sequences that advance together.
 #define KILN_RNN_GROUP 32
-// The recurrent weights are swept in blocks of about this many floats.
-#define KILN_RNN_SWEEP_FLOATS 8192
 
-void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
-                       const float* panels, const float* a, const float* bias, uint32_t flags,
-                       float* product, size_t product_stride) {
-  // Whole tiles of every kernel: those of one row are a power of two wide, others also 3 vectors.
-  size_t width = layout->lanes * (step->rows == 1 ? 8 : 12);
-  while (2 * width * layout->k <= KILN_RNN_SWEEP_FLOATS) width *= 2;
-  // Odd steps sweep backward, and so start with the weights that are still in the cache.
-  size_t last = 0;
-  while (last + width < layout->n) last += width;
-  for (size_t done = 0; done <= last; done += width) {
-    const size_t first = step->time % 2 == 0 ? done : last - done;
-    kiln_f32_panels_multiply_columns(layout, panels, first, kiln_gemm_min(width, layout->n - first),
-                                     step->rows, a, layout->k, bias, flags, product,
-                                     product_stride);
-  }
-}
-
-// The input's share of the gates, [steps, rows, G], for sequences from `row` and steps from `time`.
+// gates[steps, rows, G] = x * input weights + bias, for sequences from `row` and steps from `time`.
 static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size_t row, size_t rows,
                              size_t time, size_t steps, float* gates) {
   const kiln_rnn_call* call = job->call;
@@ -72,7 +53,7 @@ static void kiln_rnn_emit(const kiln_rnn_job* job, const kiln_rnn_step* step, si
   }
 }
 
-// Takes neighbouring sequences through all their steps, in one direction.
+// Takes adjacent sequences through all their steps, in one direction.
 static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t row, size_t rows,
                                float* memory) {
   const kiln_rnn_call* call = job->call;

@@ -43,22 +43,22 @@ KILN_TARGET("avx") static inline __attribute__((always_inline)) void kiln_zero_u
 // Unoptimized, every intrinsic is inlined with stack slots of its own, and a kernel takes over
 // 100 KB. As real calls, the common ones take a fifth of that.
 #if KILN_SPARES_STACK
-#define KILN_AS_CALL(bits, isa, name, result, parameters, arguments)    \
+#define KILN_AS_CALL(bits, isa, name, result, parameters, arguments)      \
   KILN_TARGET(isa) KILN_INLINE result kiln_mm##bits##_##name parameters { \
     return _mm##bits##_##name##_ps arguments;                             \
   }
-#define KILN_AS_CALLS(bits, isa, vector)                                                    \
-  KILN_AS_CALL(bits, isa, add, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa, sub, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa, mul, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa, div, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa, min, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa, max, vector, (vector a, vector b), (a, b))                        \
-  KILN_AS_CALL(bits, isa ",fma", fmadd, vector, (vector a, vector b, vector c), (a, b, c))  \
-  KILN_AS_CALL(bits, isa, set1, vector, (float x), (x))                                     \
-  KILN_AS_CALL(bits, isa, loadu, vector, (const float* from), (from))                       \
-  KILN_TARGET(isa) KILN_INLINE void kiln_mm##bits##_storeu(float* to, vector x) {           \
-    _mm##bits##_storeu_ps(to, x);                                                           \
+#define KILN_AS_CALLS(bits, isa, vector)                                                   \
+  KILN_AS_CALL(bits, isa, add, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa, sub, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa, mul, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa, div, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa, min, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa, max, vector, (vector a, vector b), (a, b))                       \
+  KILN_AS_CALL(bits, isa ",fma", fmadd, vector, (vector a, vector b, vector c), (a, b, c)) \
+  KILN_AS_CALL(bits, isa, set1, vector, (float x), (x))                                    \
+  KILN_AS_CALL(bits, isa, loadu, vector, (const float* from), (from))                      \
+  KILN_TARGET(isa) KILN_INLINE void kiln_mm##bits##_storeu(float* to, vector x) {          \
+    _mm##bits##_storeu_ps(to, x);                                                          \
   }
 KILN_AS_CALLS(256, "avx", __m256)
 KILN_AS_CALLS(512, "avx512f", __m512)

@@ -17,10 +17,12 @@
     (KILN_GCC && KILN_ARCH_X86 && __FLT_EVAL_METHOD__ % 16 != 0) ||           \
     (defined(_M_IX86_FP) && _M_IX86_FP < 2)
 #error "Kiln refuses x87 arithmetic, which keeps extra precision: add -msse2 -mfpmath=sse"
-#elif KILN_CLANG >= 15
-#pragma clang fp eval_method(source)
 #elif defined(__FLT_EVAL_METHOD__) && (__FLT_EVAL_METHOD__ == 1 || __FLT_EVAL_METHOD__ == 2)
+#if KILN_CLANG
+#error "Kiln needs floats evaluated as floats: add -ffp-eval-method=source"
+#else
 #error "Kiln needs floats evaluated as floats: add -fexcess-precision=fast, or -msoft-float"
+#endif
 #endif
 
 // A pragma cannot reach the intrinsics of a header that came before it.
@@ -67,9 +69,18 @@ static __attribute__((used)) void kiln_refuse_fast_math(float x, float y) {
 }
 #endif
 
+#if defined(__cplusplus)
+#define KILN_STATIC_ASSERT static_assert
+#elif KILN_GCC
+#define KILN_STATIC_ASSERT __extension__ _Static_assert
+#else
+#define KILN_STATIC_ASSERT(condition, message) extern char kiln_assertion[(condition) ? 1 : -1]
+#endif
+
 // Goes before code on doubles. GCC has a flag that rounds their constants to floats.
-#define KILN_NEEDS_DOUBLE_CONSTANTS \
-  extern char kiln_f64_needs_fno_single_precision_constant[sizeof(0.1) == sizeof(double) ? 1 : -1]
+#define KILN_NEEDS_DOUBLE_CONSTANTS                 \
+  KILN_STATIC_ASSERT(sizeof(0.1) == sizeof(double), \
+                     "Kiln needs double constants: add -fno-single-precision-constant")
 
 // Hides a product from the optimizer, which would otherwise fuse it with the next add and change
 // the result's bits. Pragmas do not stop that in every compiler.

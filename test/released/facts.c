@@ -24,8 +24,8 @@
 
 #define KILN_CONSTANT(name) {#name, name},
 #define KILN_STRUCT(type) {"size of " #type, sizeof(type)}, {"alignment of " #type, _Alignof(type)},
-#define KILN_FIELD(type, field)                                        \
-  {"offset of " #type "." #field, offsetof(type, field)},              \
+#define KILN_FIELD(type, field)                                             \
+  {"offset of " #type "." #field, offsetof(type, field)},                   \
       {"size of " #type "." #field, sizeof(__typeof__(((type*)0)->field))}, \
       {"kind of " #type "." #field, __builtin_classify_type(((type*)0)->field)},
 #define KILN_DECLARATION(...)

@@ -1,15 +1,15 @@
-// A checked call, shared among tasks.
-#ifndef KILN_RNN_JOB_H_
-#define KILN_RNN_JOB_H_
+// Takes the sequences of a checked call through their time steps, in memory that it is given.
+#ifndef KILN_RNN_TIME_LOOP_H_
+#define KILN_RNN_TIME_LOOP_H_
 
-#include "run.h"
+#include "call.h"
 
 typedef struct kiln_rnn_job {
   const kiln_rnn_call* call;
   const kiln_rnn_run_options* options;
   const kiln_rnn_layer* layer;
   kiln_rnn_parts parts;
-  // Each direction of each sequence is a lane of work, and tasks take equal runs of lanes.
+  // A lane is one sequence in one direction. Tasks take equal ranges of lanes.
   size_t lanes, tasks;
   float* memory;
   size_t task_floats;
@@ -23,4 +23,4 @@ KILN_INLINE size_t kiln_rnn_row_floats(const kiln_rnn_layer* layer) {
 // A kiln_task whose argument is a job.
 KILN_INTERNAL void kiln_rnn_run_task(void* argument, size_t task);
 
-#endif  // KILN_RNN_JOB_H_
+#endif  // KILN_RNN_TIME_LOOP_H_
