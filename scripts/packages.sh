@@ -29,7 +29,7 @@ _kiln_group() {
     packaging) echo pkgconf=pkg-config git=git python3-{build,hatchling,pip,venv} ;;
     platforms) echo g++-mingw-w64-x86-64-win32=x86_64-w64-mingw32-g++ wine=wine wine64 \
       musl-tools=musl-gcc tcc=tcc conda:clang=14 ;;
-    more-platforms) echo conda:clang={8,16,23} conda:gcc_impl_linux-64={7,16} \
+    more-platforms) echo conda:clang={8,16,18,23} conda:gcc_impl_linux-64={7,16} \
       conda:gcc_impl_linux-aarch64=15 conda:emscripten=4.0.9 conda:bazel=7 ;;
     examples) echo libsndfile1-dev libcjson-dev ;;
     onnx) echo libonnx-testdata ;;

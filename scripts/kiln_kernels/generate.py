@@ -8,7 +8,7 @@ from .matrix_spec import MatrixFamily
 from .matrix_variants import MatrixKernel, expand_matrix_family
 from .ops import Op
 from .progress import progress
-from .targets import load_matrix
+from .targets import load_matrix, load_platforms
 from .variants import Kernel, expand_family
 
 Kernels = Mapping[Family | MatrixFamily, Sequence[Kernel | MatrixKernel]]
@@ -35,6 +35,7 @@ def generate(library: Library, ops: Sequence[Op]) -> dict[str, str]:
         kernels |= {family: expand_matrix_family(library, family) for family in op.matrix_families}
     project: dict[str, object] = {"ops": ops, "kernels": kernels, "runs": load_matrix(library.root)}
     project |= {"isas": library.isas.values(), "words": library.words.values()}
+    project |= {"platforms": load_platforms(library.root)}
     files: dict[str, str] = {}
     for op in ops:
         files |= {f"gen/{op.name}/{name}": text for name, text in op_files(library, op, kernels)}

@@ -127,7 +127,9 @@ def read_own_formula(
 
 
 class _Checker:
-    def __init__(self, formula: Formula, operands: Iterable[str], words: Mapping[str, Word]) -> None:
+    def __init__(
+        self, formula: Formula, operands: Iterable[str], words: Mapping[str, Word]
+    ) -> None:
         self._formula = formula
         self._lengths = dict.fromkeys(operands, 0)  # Of the list that each name holds, if any.
         self._words = words

@@ -53,6 +53,10 @@ def load_matrix(root: Path) -> list[Run]:
     return runs
 
 
+def load_platforms(root: Path) -> dict[str, object]:
+    return Table.read(root / "test/platforms.toml").values
+
+
 def load_kernel_list(root: Path) -> dict[str, Listed]:
     lines = (root / "gen/kernels.txt").read_text().splitlines()
     rows = (line.split() for line in lines if not line.startswith("#"))

@@ -32,7 +32,9 @@ def apply_changes(changes: Mapping[Path, str | None]) -> None:
         with ExitStack() as cleanup:
             # Beside the files, since a rename cannot cross file systems.
             scratches = {
-                folder: Path(cleanup.enter_context(tempfile.TemporaryDirectory("", ".kiln-", folder)))
+                folder: Path(
+                    cleanup.enter_context(tempfile.TemporaryDirectory("", ".kiln-", folder))
+                )
                 for folder in folders
             }
             _swap_in(targets, scratches)

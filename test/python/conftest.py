@@ -1,5 +1,8 @@
 """Fixtures for tests that work on a copy of the checkout, or compile its files."""
 
+import functools
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,6 +17,17 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 # The commit of each release. Add one whenever scripts/release.py is run.
 RELEASES = {"0.1.0": "cbd48c6"}
+
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+PROGRAMS = ROOT / "test/platforms"
+
+# Compilers that scripts/packages.sh takes from conda-forge: the package, and its program.
+CONDA_TOOLS = {
+    **{f"clang-{major}": (f"clang={major}", "clang") for major in (8, 14, 16, 18, 23)},
+    **{f"gcc-{v}": (f"gcc_impl_linux-64={v}", "x86_64-conda-linux-gnu-gcc") for v in (7, 16)},
+    "aarch64-gcc-15": ("gcc_impl_linux-aarch64=15", "aarch64-conda-linux-gnu-gcc"),
+    "emcc": ("emscripten=4.0.9", "emcc"),
+}
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -42,13 +56,59 @@ def run(*command, check=True, **options):
     return result
 
 
+@functools.cache
+def ask_packages(command):
+    script = f"source scripts/packages.sh && {command}"
+    return run("bash", "-c", script, cwd=ROOT).stdout.strip()
+
+
+def conda_programs(package):
+    folder = Path(ask_packages('echo "$KILN_CACHE"'), "conda", package, "bin")
+    assert folder.is_dir(), f"conda-forge's {package} is missing: .ci/run --full installs it"
+    return folder
+
+
+def tool(command):
+    """The words of a command, with the paths of what is not on PATH. {zig} is Zig's folder."""
+    words = shlex.split(command)
+    if "{zig}" in command:
+        zig = ask_packages(
+            "require_python_tools && python3 -c 'import ziglang as z; print(*z.__path__)'"
+        )
+        words = [word.replace("{zig}", zig) for word in words]
+    if words[0] in CONDA_TOOLS:
+        package, program = CONDA_TOOLS[words[0]]
+        words[0] = str(conda_programs(package) / program)
+    return words
+
+
+def without_libc(compiler):
+    """Flags that leave a compiler only its own headers."""
+    if "clang" in compiler:
+        return ["-nostdlibinc"]
+    return [
+        "-nostdinc",
+        "-isystem",
+        run(*tool(compiler), "-print-file-name=include").stdout.strip(),
+    ]
+
+
+def symbols(file, *flags):
+    return set(run("llvm-nm-19", "-j", *flags, file).stdout.split())
+
+
+def isas_in(file):
+    return set(re.findall(r"_ukernel__([a-z0-9]+)_", " ".join(symbols(file, "--defined-only"))))
+
+
 def copy_checkout(to, ops):
     """The sources of just these ops, so that generating them takes a moment."""
     for folder in ["include", "templates", "src/runtime", "test/harness"]:
         shutil.copytree(ROOT / folder, to / folder)
     for op in ops:
         shutil.copytree(ROOT / "src" / op, to / "src" / op)
-    shutil.copy(ROOT / "test/matrix.toml", to / "test")
+    for table in ["matrix.toml", "platforms.toml"]:
+        shutil.copy(ROOT / "test" / table, to / "test")
     return to
 
 
@@ -80,6 +140,20 @@ def kiln(capsys):
         return status, printed.out + printed.err
 
     return call
+
+
+@pytest.fixture(scope="session")
+def vendored(tmp_path_factory):
+    """Gives the folder of `kiln vendor ARGUMENTS --selftest`. Tests share it, and only read it."""
+    from kiln_kernels.cli import main
+
+    @functools.cache
+    def folder_of(arguments):
+        folder = tmp_path_factory.mktemp("vendored")
+        assert main(["vendor", *arguments.split(), "--selftest", "-o", str(folder)]) == 0
+        return folder
+
+    return folder_of
 
 
 @pytest.fixture(scope="session", params=RELEASES)
