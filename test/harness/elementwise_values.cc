@@ -107,8 +107,9 @@ TEST_P(Elementwise, RepeatsTheSweepsWorstErrors) {
   }
 }
 
-TEST_P(Elementwise, IsOddIfTheSpecSaysSo) {
-  if (spec().odd == 0) return;
+class OddElementwise : public Elementwise {};
+
+TEST_P(OddElementwise, NegatesExactly) {
   const Batch& batch = OracleFor(spec()).batches()[0];
   Batch negated = batch;
   for (size_t i = 0; i < batch.size; i++) negated.inputs[0].Set(i, -batch.inputs[0].Get(i));
@@ -134,9 +135,10 @@ TEST(DirectCall, RunsTheRegistrysBestKernel) {
   }
 }
 
-std::vector<Subject> Subjects() {
+std::vector<Subject> Subjects(bool only_odd) {
   std::vector<Subject> subjects;
   for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) {
+    if (only_odd && (*spec)->odd == 0) continue;
     for (const kiln_kernel* kernel : RunnableKernels((*spec)->op)) {
       subjects.push_back({*spec, kernel});
     }
@@ -144,8 +146,11 @@ std::vector<Subject> Subjects() {
   return subjects;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Elementwise, testing::ValuesIn(Subjects()),
-                         [](const auto& info) { return std::string(info.param.kernel->name); });
+std::string NameOf(const testing::TestParamInfo<Subject>& info) { return info.param.kernel->name; }
+
+INSTANTIATE_TEST_SUITE_P(, Elementwise, testing::ValuesIn(Subjects(/*only_odd=*/false)), NameOf);
+INSTANTIATE_TEST_SUITE_P(, OddElementwise, testing::ValuesIn(Subjects(/*only_odd=*/true)), NameOf);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OddElementwise);  // Most programs have no odd op.
 
 }  // namespace
 }  // namespace kiln
