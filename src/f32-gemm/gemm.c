@@ -59,7 +59,7 @@ static kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, s
 
 static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, uint32_t extra_flags,
                                        const kiln_f32_gemm_options* options, size_t* size) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, sizeof(float)));
@@ -73,7 +73,7 @@ static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, uint32_t ex
 
 kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda, const float* b,
                           size_t ldb, float* c, size_t ldc, const kiln_f32_gemm_options* options) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
   KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
@@ -95,7 +95,7 @@ kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
 
 kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k, const kiln_f32_gemm_options* options,
                                       size_t* size) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
@@ -104,7 +104,7 @@ kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k, const kiln_f32_gemm_op
 
 kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, void* packed,
                                size_t packed_size, const kiln_f32_gemm_options* options) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
   KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
@@ -121,7 +121,7 @@ kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, v
 kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, size_t lda,
                                  const void* packed, float* c, size_t ldc,
                                  const kiln_f32_gemm_options* options) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   const void* panels;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_f32_gemm_header(kernel, n, k), packed, &panels));

@@ -101,7 +101,7 @@ static kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t
 
 static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
                                       const kiln_i8_gemm_options* options, size_t* size) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
   KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, 1));
@@ -135,7 +135,7 @@ static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kerne
 static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const void* b, size_t ldb,
                                      void* packed, size_t packed_size,
                                      const kiln_i8_gemm_options* options) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   kiln_i8_gemm_operand operand;
   void* payload;
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
@@ -194,7 +194,7 @@ kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
 
 kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k, const kiln_i8_gemm_options* options,
                                      size_t* size) {
-  const kiln_kernel* kernel;
+  const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
   return kiln_gemm_packed_bytes(
