@@ -4,9 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, STRICT, run
 
-STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 RUNTIME = sorted((ROOT / "src/runtime").glob("*.c"))
 FAMILIES = ["f32-vexp", "f32-vsigmoid", "f32-vtanh"]
 

@@ -156,7 +156,10 @@ def test_random_formulas_mean_what_they_say(seed, tmp_path, kiln):
 
     specials = [0.0, -0.0, 1.0, 2.0, -2.0, 0.5, math.inf, -math.inf, math.nan]
     inputs = [
-        [rng.choice(specials) if rng.random() < 0.2 else m.round(rng.gauss(0, 3)) for _ in range(103)]
+        [
+            rng.choice(specials) if rng.random() < 0.2 else m.round(rng.gauss(0, 3))
+            for _ in range(103)
+        ]
         for _ in "abc"
     ]
     scalar = m.round(rng.gauss(0, 2))

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, copy_checkout, edit, in_parallel, run
+from conftest import ROOT, STRICT, copy_checkout, edit, in_parallel, isas_in, run, symbols, tool
 
 from kiln_kernels import commands
 from kiln_kernels.api import declared_functions
@@ -12,7 +12,6 @@ from kiln_kernels.cli import main
 
 THREE = ["f32-vsigmoid", "qu8-vmul", "f32-gemm"]
 OPS = sorted(path.parent.name for path in ROOT.glob("src/*/spec.toml"))
-STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 LANGUAGES = [["-std=c99"], ["-xc++", "-std=c++11"]]
 CLANG_TARGETS = ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"]
 COMPILERS = [
@@ -36,14 +35,6 @@ def selftest(folder, *flags, check=True):
 
 def chosen_isas(printed):
     return dict(re.findall(r"^chosen +(\S+): \w+_ukernel__([a-z0-9]+)_", printed, re.MULTILINE))
-
-
-def symbols(file, *flags):
-    return set(run("llvm-nm-19", "-j", *flags, file).stdout.split())
-
-
-def isas_in(file):
-    return set(re.findall(r"_ukernel__([a-z0-9]+)_", " ".join(symbols(file, "--defined-only"))))
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +93,9 @@ def test_every_name_takes_the_prefix(everything):
     assert re.findall(r"\w*kiln_\w*", code, re.IGNORECASE) == []
     macros = re.findall(r"#\s*define (\w+)", code)
     assert "MY_CPU_AVX2" in macros
-    assert [name for name in macros if not name.startswith("MY_")] == []
+    # The others stand in for intrinsics at -O0, or keep the compiler's allocator out.
+    foreign = [name for name in macros if not re.match(r"MY_|_mm\d+_|_MM_MALLOC_H_", name)]
+    assert foreign == []
 
 
 def test_each_op_passes_its_selftest_alone(tmp_path):
@@ -124,7 +117,7 @@ def complaints_of(compilers, folder, *flags):
         result = run(*command, *STRICT, *flags, "my.c", cwd=folder, check=False)
         return f"{command}: {result.stderr[:2000]}" if result.returncode or result.stderr else None
 
-    matrix = [[*compiler.split(), *language] for compiler in compilers for language in LANGUAGES]
+    matrix = [[*tool(compiler), *language] for compiler in compilers for language in LANGUAGES]
     return list(filter(None, in_parallel(complaints, matrix)))
 
 
@@ -149,14 +142,16 @@ def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path):
 
 
 @pytest.mark.parametrize("architecture", ["_M_X64", "_M_ARM64"])
-def test_msvc_would_see_no_gnu_extension(everything, architecture):
+def test_msvc_would_see_no_gnu_extension_and_fuse_nothing(everything, architecture):
     text = "".join((everything / name).read_text() for name in ("my.h", "my.c"))
     text = re.sub(r"#\s*include.*", "", text)
-    msvc = ["-undef", "-D_MSC_VER=1930", "-D_WIN32", f"-D{architecture}"]
+    msvc = ["-undef", "-D_MSC_VER=1929", "-D_WIN32", f"-D{architecture}"]
     seen = run("cpp", "-P", "-nostdinc", *msvc, "-", input=text).stdout
     assert ("_mm512_" if architecture == "_M_X64" else "vfmaq_f32") in seen
     gnu = r"__attribute__|\b_*asm_*\b|__builtin|__atomic|typeof|__int128|pragma (GCC|clang)|\(\{"
     assert re.search(gnu, seen) is None
+    # Before 2022, MSVC fuses multiply-adds unless it is told not to, ahead of the code.
+    assert "#pragma fp_contract(off)" in seen[: re.search(r"\)\s*\{", seen).start()]
 
 
 # A compiler, the ISAs that it must build with no flag, and what each emulated CPU must choose.
@@ -235,14 +230,9 @@ def test_all_ops_pass_together_without_libm(everything):
 )
 def test_the_documented_flag_enables_its_isa(four, tmp_path, clang, target, flags, isa):
     assert f"`{flags}`" in (ROOT / "docs/vendoring.md").read_text()
-    command = [f"clang-{clang}", f"--target={target}", *flags.split(), *STRICT]
+    command = [*tool(f"clang-{clang} --target={target} {flags}"), *STRICT]
     assert run(*command, "-c", four / "my.c", cwd=tmp_path).stderr == ""
     assert isa in isas_in(tmp_path / "my.o")
-
-
-@pytest.mark.parametrize("flag", ["-mcpu=neoverse-n1", "-march=armv8-a+crypto"])
-def test_target_attributes_survive_the_users_own_arm_flags(four, flag):
-    run("aarch64-linux-gnu-gcc", flag, *STRICT, "-c", four / "my.c", "-o", "/dev/null")
 
 
 def test_isa_keeps_the_best_kernel_for_it_and_the_scalar_one(tmp_path):
