@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from kiln_kernels.targets import Run, find_problems, load_kernel_list, load_matrix
+from kiln_kernels.project.test_matrix import Run, find_problems, load_kernel_list, load_matrix
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -9,9 +9,9 @@ import subprocess
 from pathlib import Path
 
 from kiln_kernels.library import Library
-from kiln_kernels.pages import markdown_table, replace_block
-from kiln_kernels.spec import load_ops
-from kiln_kernels.variants import Kernel, expand_family
+from kiln_kernels.project.pages import markdown_table, replace_block
+from kiln_kernels.ops.spec import load_ops
+from kiln_kernels.kernels.variants import Kernel, expand_family
 
 ROOT = Path(__file__).resolve().parents[1]
 FAMILIES = ("f32-vmul", "f32-vsigmoid", "f32-lstm-cell", "qu8-vmul-fp32")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from kiln_kernels.amalgam import Amalgam
-from kiln_kernels.targets import load_kernel_list
+from kiln_kernels.vendor.amalgam import Amalgam
+from kiln_kernels.project.test_matrix import load_kernel_list
 from kiln_kernels.transaction import apply_changes
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -12,11 +12,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from kiln_kernels import ctext
-from kiln_kernels.family import Family
-from kiln_kernels.fingerprint import fingerprint, is_sweepable
+from kiln_kernels.kernels.family import Family
+from kiln_kernels.project.fingerprint import fingerprint, is_sweepable
 from kiln_kernels.library import Library
-from kiln_kernels.pages import markdown_table, replace_block
-from kiln_kernels.spec import load_ops
+from kiln_kernels.project.pages import markdown_table, replace_block
+from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.transaction import apply_changes
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import KilnError
+from kiln_kernels.errors import KilnError
 
 
 def split_command(flag: str, command: str) -> list[str]:

@@ -6,12 +6,12 @@ from typing import Any
 
 import jinja2
 
-from . import ctext
-from .formula import formula_in
-from .isa import load_isas
-from .tables import Table
-from .values import Constant
-from .words import load_words
+from kiln_kernels import ctext
+from kiln_kernels.ir.formula import formula_in
+from kiln_kernels.isa.definition import load_isas
+from kiln_kernels.tables import Table
+from kiln_kernels.ir.values import Constant
+from kiln_kernels.ir.words import load_words
 
 
 class Library:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from .errors import KilnError, suggestion
+from kiln_kernels.errors import KilnError, suggestion
 
 T = TypeVar("T")
 

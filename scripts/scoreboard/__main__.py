@@ -13,7 +13,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from kiln_kernels.pages import replace_block
+from kiln_kernels.project.pages import replace_block
 
 from . import report
 from .models import write_models

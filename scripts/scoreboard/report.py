@@ -4,7 +4,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from kiln_kernels.pages import markdown_table
+from kiln_kernels.project.pages import markdown_table
 
 from .results import LIMITS, Score
 

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT, run
 
 from kiln_kernels import __version__
-from kiln_kernels.api import declared_functions
+from kiln_kernels.ops.api import declared_functions
 
 VMUL_ONLY = """
 #include <kiln.h>

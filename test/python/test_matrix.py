@@ -1,6 +1,6 @@
 """The checks across targets must be able to fail."""
 
-from kiln_kernels.targets import Listed, Run, find_problems
+from kiln_kernels.project.test_matrix import Listed, Run, find_problems
 
 KERNELS = {"a_scalar": Listed("a", "scalar"), "a_neon": Listed("a", "neon")}
 HOST = Run("", "native", "", ("scalar",), "", (), False)

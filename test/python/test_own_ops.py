@@ -9,11 +9,11 @@ from conftest import ROOT, contents, copy_checkout, edit, run
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kiln_kernels import commands
+from kiln_kernels.cli import commands
 from kiln_kernels.errors import KilnError
 from kiln_kernels.library import Library
-from kiln_kernels.own_ops import load_own_op
-from kiln_kernels.variants import Variant, render_variant, tiles_of
+from kiln_kernels.ops.user_ops import load_own_op
+from kiln_kernels.kernels.variants import Variant, render_variant, tiles_of
 
 EVERY_WORD = ROOT / "test/python/formats/v1-op"
 QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]

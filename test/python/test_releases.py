@@ -6,7 +6,8 @@ import shutil
 import pytest
 from conftest import ROOT, copy_checkout, edit, run
 
-from kiln_kernels import __version__, commands
+from kiln_kernels import __version__
+from kiln_kernels.cli import commands
 
 
 def test_the_header_and_the_package_have_one_version():

@@ -2,9 +2,9 @@
 
 from conftest import ROOT, copy_checkout, edit
 
-from kiln_kernels.fingerprint import fingerprint, is_sweepable
+from kiln_kernels.project.fingerprint import fingerprint, is_sweepable
 from kiln_kernels.library import Library
-from kiln_kernels.spec import load_ops
+from kiln_kernels.ops.spec import load_ops
 
 
 def unswept(root):

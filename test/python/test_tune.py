@@ -8,7 +8,7 @@ from conftest import ROOT, contents, copy_checkout, edit, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kiln_kernels.verdicts import NOISE_FLOOR, ROUNDS, compare
+from kiln_kernels.tune.report import NOISE_FLOOR, ROUNDS, compare
 
 VERSION_1 = ROOT / "test/python/formats/v1-tuning.toml"
 SCALAR = "kiln_f32_vmul_ukernel__scalar_x"

@@ -12,11 +12,11 @@ from conftest import ROOT, contents, edit, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kiln_kernels.amalgam import Amalgam
+from kiln_kernels.vendor.amalgam import Amalgam
 from kiln_kernels.errors import KilnError
-from kiln_kernels.manifest import Manifest, digest, read_manifest
-from kiln_kernels.prefix import check_prefix, with_prefix
-from kiln_kernels.selection import Choice
+from kiln_kernels.vendor.manifest import Manifest, digest, read_manifest
+from kiln_kernels.vendor.prefix import check_prefix, with_prefix
+from kiln_kernels.vendor.selection import Choice
 
 SMALL = ["f32-vmul", "--isa", "sse2", "--prefix", "my"]
 

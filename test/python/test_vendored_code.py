@@ -6,8 +6,8 @@ import shutil
 import pytest
 from conftest import ROOT, STRICT, copy_checkout, edit, in_parallel, isas_in, run, symbols, tool
 
-from kiln_kernels import commands
-from kiln_kernels.api import declared_functions
+from kiln_kernels.cli import commands
+from kiln_kernels.ops.api import declared_functions
 from kiln_kernels.cli import main
 
 THREE = ["f32-vsigmoid", "qu8-vmul", "f32-gemm"]

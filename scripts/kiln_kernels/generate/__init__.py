@@ -1,0 +1,1 @@
+"""`kiln generate`: the files under gen/."""

@@ -1,0 +1,1 @@
+"""Typed values, formulas, and the builder that turns them into C."""

@@ -1,0 +1,1 @@
+"""Instruction sets, and the C that each gives for a word."""

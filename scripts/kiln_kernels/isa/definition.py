@@ -1,0 +1,92 @@
+"""Instruction sets, read from their vocabulary files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kiln_kernels.errors import suggestion
+from kiln_kernels.tables import Table
+from kiln_kernels.isa.tiles import Tile, read_tiles
+
+_SETTINGS = frozenset(
+    """extends rank gate attribute features headers entry approx reencodes one_at_a_time scalable
+    tiles""".split()
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Isa:
+    name: str
+    path: Path
+    parent: "Isa | None"
+    rank: int  # Dispatch prefers the highest that the CPU can run.
+    gate: str  # A preprocessor condition, on top of the parent's.
+    attribute: str
+    features: tuple[str, ...]
+    headers: tuple[str, ...]  # The system's, or Kiln's own by their path from the root.
+    entry: str  # A statement that starts each of its kernels.
+    approx_when: str  # A C condition under which its float kernels are of class approx.
+    approx_slack: int  # What their error bounds are then multiplied by.
+    reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
+    one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
+    scalable: bool
+    tiles: dict[str, tuple[Tile, ...]]  # By cost.
+    tables: dict[str, dict[str, Any]]  # Words, names and kinds, with the inherited ones.
+
+    @property
+    def macro(self) -> str:
+        return f"KILN_HAVE_{self.name.upper()}"
+
+    def ancestors(self) -> Iterator["Isa"]:
+        """From the parent upward."""
+        if self.parent:
+            yield self.parent
+            yield from self.parent.ancestors()
+
+
+def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in own.items()
+    }
+
+
+def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
+    settings = Table(own.path, inherited | own.values)
+    approx = settings.table("approx")
+    tiles = own.table("tiles")
+    tables = {key: own.get(key, dict) for key in own.values if key not in _SETTINGS}
+    return Isa(
+        name=own.path.stem,
+        path=own.path,
+        parent=parent,
+        rank=own.get("rank", int),
+        gate=own.get("gate", str, ""),
+        attribute=settings.get("attribute", str, ""),
+        features=settings.array("features", str),
+        headers=settings.array("headers", str),
+        entry=settings.get("entry", str, ""),
+        approx_when=approx.get("when", str, ""),
+        approx_slack=approx.get("slack", int, 1),
+        reencodes=own.array("reencodes", str),
+        one_at_a_time=settings.array("one_at_a_time", str),
+        scalable=settings.get("scalable", bool, False),
+        tiles=(parent.tiles if parent else {}) | {c: read_tiles(tiles, c) for c in tiles.values},
+        tables=_merged(parent.tables if parent else {}, tables),
+    )
+
+
+def load_isas(folder: Path) -> dict[str, Isa]:
+    """Every ISA by name, in order of rank."""
+    files = {path.stem: Table.read(path) for path in sorted(folder.glob("*.toml"))}
+    isas: dict[str, Isa] = {}
+    settings: dict[str, dict[str, Any]] = {"": {}}
+    for name, own in sorted(files.items(), key=lambda item: item[1].get("rank", int)):
+        parent = own.get("extends", str, "")
+        if parent not in settings:
+            problem = f"no ISA of lower rank is called '{parent}'{suggestion(parent, isas)}"
+            raise own.error("extends", problem)
+        isas[name] = _make_isa(own, isas.get(parent), settings[parent])
+        settings[name] = settings[parent] | own.values
+    return isas

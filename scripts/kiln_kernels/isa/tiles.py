@@ -1,0 +1,32 @@
+"""How much work a kernel does per pass of its main loop."""
+
+from dataclasses import dataclass
+
+from kiln_kernels.tables import Table
+
+MAX_UNROLL = 16
+
+
+@dataclass(frozen=True)
+class Tile:
+    style: str  # A vocabulary table that refines the ISA's words, or "".
+    unroll: int  # Vectors per pass.
+
+
+def read_tiles(table: Table, key: str) -> tuple[Tile, ...]:
+    """Reads `[4, 2]` or `[["ld64", 2], ["ld64", 1]]`. The first tile is the default."""
+    tiles = []
+    for entry in table.get(key, list):
+        match entry:
+            case int() if not isinstance(entry, bool):
+                tile = Tile("", entry)
+            case [str(style), int(unroll)]:
+                tile = Tile(style, unroll)
+            case _:
+                raise table.error(key, f"expected an unroll or [style, unroll], found {entry!r}")
+        if not 1 <= tile.unroll <= MAX_UNROLL:
+            raise table.error(key, f"an unroll must be from 1 to {MAX_UNROLL}, not {tile.unroll}")
+        if tile in tiles:
+            raise table.error(key, f"{entry!r} is listed twice")
+        tiles.append(tile)
+    return tuple(tiles)

@@ -1,0 +1,1 @@
+"""Families of kernels and their variants, whatever their shape."""

@@ -1,0 +1,1 @@
+"""Ops: their specs, and finding them by name."""

@@ -1,0 +1,155 @@
+"""Finds ops, ISAs and variants by the names that users type."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from kiln_kernels.errors import KilnError, suggestion
+from kiln_kernels.kernels.family import Family
+from kiln_kernels.isa.definition import Isa
+from kiln_kernels.library import Library
+from kiln_kernels.shapes.matmul import MatrixFamily
+from kiln_kernels.shapes.matrix_variants import MatrixKernel, expand_matrix_family
+from kiln_kernels.ops.op import Op
+from kiln_kernels.isa.tiles import MAX_UNROLL, Tile
+from kiln_kernels.kernels.variants import Kernel, Variant, expand_family, render_variant, tiles_of
+
+AnyFamily = Family | MatrixFamily
+AnyKernel = Kernel | MatrixKernel
+
+
+class Catalog:
+    def __init__(self, library: Library, ops: Sequence[Op]) -> None:
+        """`ops` has each op after those that it needs. Their folders may be anywhere."""
+        self.library = library
+        self.ops = {op.name: op for op in ops}
+        families = {family.name: op for op in self.ops.values() for family in op.all_families}
+        self._owners = families | self.ops
+
+    def with_own(self, ops: Iterable[Op]) -> "Catalog":
+        """Each hides any op of Kiln's that has its name."""
+        own: dict[str, Op] = {}
+        for op in ops:
+            rival = own.setdefault(op.families[0].symbol, op)
+            if not rival.folder.samefile(op.folder):
+                raise KilnError(f"{rival.folder} and {op.folder} have the same name")
+        return Catalog(self.library, [*self.ops.values(), *own.values()])
+
+    def is_op(self, name: str) -> bool:
+        return name in self._owners
+
+    def op(self, name: str) -> Op:
+        """A family's name, such as f32-lstm-cell, stands for its op."""
+        if name not in self._owners:
+            hint = suggestion(name.lower(), self._owners)
+            raise KilnError(
+                f"no op is called {name!r}{hint}, and no folder of that name has a spec.toml; "
+                "`kiln list` shows Kiln's ops"
+            )
+        return self._owners[name]
+
+    def isas(self, names: Iterable[str]) -> list[Isa]:
+        known = self.library.isas
+        for name in names:
+            if name not in known:
+                hint = suggestion(name.lower(), known)
+                raise KilnError(f"no ISA is called {name!r}{hint}; there are {', '.join(known)}")
+        return [isa for isa in known.values() if isa.name in names]
+
+    def with_needs(self, ops: Iterable[Op]) -> list[Op]:
+        wanted = {op.name for op in ops}
+        for op in reversed(self.ops.values()):
+            if op.name in wanted:
+                wanted.update(op.needs)
+                if hidden := [self.ops[name] for name in op.needs if self.ops[name].own]:
+                    raise KilnError(f"{hidden[0].folder} hides an op that {op.name} needs")
+        return [op for op in self.ops.values() if op.name in wanted]
+
+    def defaults(self, family: AnyFamily, isas: Sequence[Isa]) -> list[AnyKernel]:
+        """The default of each ISA that one of these implies, the most preferred first."""
+        known = reversed(self.library.isas.values())
+        implied = [older for older in known if any(implies(isa, older) for isa in isas)]
+        if isinstance(family, MatrixFamily):
+            return [k for k in expand_matrix_family(self.library, family) if k.isa in implied]
+        found = (self.default(family, isa) for isa in implied)
+        return [kernel for kernel in found if kernel]
+
+    def default(self, family: Family, isa: Isa) -> Kernel | None:
+        variants = (Variant(family, isa, tile) for tile in tiles_of(family, isa))
+        rendered = (render_variant(self.library, v) for v in variants if v.dialect.exists)
+        return next(filter(None, rendered), None)
+
+    def variant(self, name: str) -> AnyKernel:
+        """By symbol or by file name, with any unroll: it need not be checked in."""
+        families = (family for op in self.ops.values() for family in op.all_families)
+        known: dict[str, Variant | MatrixKernel] = {}
+        for family in families:
+            if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
+                for variant in self._variants(family):
+                    known[variant.name] = known[variant.file.removesuffix(".c")] = variant
+        matches = (variant for variant in known.values() if variant.answers_to(name))
+        found = next(matches, None)
+        if found is None:
+            hint = suggestion(name.lower(), [*known, *self._owners])
+            raise KilnError(f"no op or variant is called {name!r}{hint}; see `kiln list`")
+        kernel = render_variant(self.library, found) if isinstance(found, Variant) else found
+        if kernel is None:
+            raise KilnError(f"there is no {name}: it would only repeat an older ISA's kernel")
+        return kernel
+
+    def tuned(self, defaults: Iterable[str]) -> "Catalog":
+        """The same ops, with each of these variants as the default of its family and ISA."""
+        chosen: dict[tuple[Family, Isa], Kernel] = {}
+        for name in dict.fromkeys(defaults):
+            kernel = self.variant(name)
+            if not isinstance(kernel, Kernel):
+                raise KilnError(f"{name} cannot be tuned: only elementwise kernels can")
+            rival = chosen.setdefault((kernel.family, kernel.isa), kernel)
+            if rival.name != kernel.name:
+                raise KilnError(f"{rival.name} and {kernel.name} cannot both be the default")
+
+        def retiled(family: Family) -> Family:
+            tiles = {
+                isa.name: tuple(dict.fromkeys((kernel.tile, *tiles_of(family, isa))))
+                for (owner, isa), kernel in chosen.items()
+                if owner is family
+            }
+            return replace(family, tiles=family.tiles | tiles)
+
+        ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
+        return Catalog(self.library, ops)
+
+    def _variants(self, family: AnyFamily) -> Iterator[Variant | MatrixKernel]:
+        if isinstance(family, MatrixFamily):
+            yield from expand_matrix_family(self.library, family)
+        else:
+            for isa in self.library.isas.values():
+                yield from unrolled(family, isa, range(1, MAX_UNROLL + 1))
+
+
+def all_variants(library: Library, family: AnyFamily) -> list[AnyKernel]:
+    """Those that gen/ holds, the most preferred first."""
+    if isinstance(family, MatrixFamily):
+        return [*expand_matrix_family(library, family)]
+    return [*expand_family(library, family)]
+
+
+def unrolled(family: Family, isa: Isa, unrolls: Iterable[int]) -> list[Variant]:
+    """The checked-in variants on this ISA, and each of their styles at these unrolls."""
+    listed = tiles_of(family, isa)
+    tiles = [*listed, *(Tile(tile.style, unroll) for unroll in unrolls for tile in listed)]
+    variants = (Variant(family, isa, tile) for tile in dict.fromkeys(tiles))
+    return [variant for variant in variants if variant.dialect.exists]
+
+
+def can_be_plain(kernel: AnyKernel) -> bool:
+    """NEON's class depends on the target, so dispatch has the last word."""
+    return not kernel.fused and kernel.approx_when != "1"
+
+
+def implies(isa: Isa, older: Isa) -> bool:
+    return older.rank <= isa.rank and set(older.features) <= set(isa.features)
+
+
+def best_for(isa: Isa, kernels: Sequence[AnyKernel]) -> Isa | None:
+    """The ISA of the kernel that dispatch picks on a CPU whose newest ISA is `isa`."""
+    return next((kernel.isa for kernel in kernels if implies(isa, kernel.isa)), None)

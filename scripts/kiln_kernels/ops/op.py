@@ -1,0 +1,51 @@
+"""Ops: the folders under src/, and users' own."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from kiln_kernels.ops.api import declared_functions
+from kiln_kernels.kernels.family import Family
+from kiln_kernels.shapes.matmul import MatrixFamily
+from kiln_kernels.kernels.names import Named
+from kiln_kernels.tables import read_text
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    name: str
+    folder: Path
+    families: tuple[Family, ...]
+    needs: tuple[str, ...] = ()  # Ops whose kernels or declarations its drivers use.
+    drivers: tuple[Path, ...] = ()  # Templates of C that is written once for several types.
+    matrix_families: tuple[MatrixFamily, ...] = ()
+    own: bool = False  # A user's. Only its spec, formula and reference count.
+
+    @property
+    def all_families(self) -> tuple[Family | MatrixFamily, ...]:
+        return (*self.families, *self.matrix_families)
+
+    @property
+    def api(self) -> str:
+        """Its hand-written public declarations."""
+        return read_text(self.folder / "api.h").strip() if self.has("api.h") else ""
+
+    @property
+    def functions(self) -> list[str]:
+        direct = [family.symbol for family in self.families if family.direct]
+        return direct + declared_functions(self.api)
+
+    @property
+    def c_names(self) -> set[str]:
+        """Those that other ops, or users, may refer to."""
+        generated = [name for family in self.all_families for name in family.c_names]
+        return {*re.findall(r"\w+", self.api), *generated, f"{Named(self.name).symbol}_selftest"}
+
+    @property
+    def sources(self) -> list[str]:
+        """Its hand-written library code."""
+        names = {path.name for path in self.folder.glob("*.c") if self.has(path.name)}
+        return sorted(names - {"reference.c", "selftest.c"})
+
+    def has(self, file: str) -> bool:
+        return (file == "reference.c" or not self.own) and (self.folder / file).exists()

@@ -1,0 +1,1 @@
+"""What Kiln's own scripts share: the test matrix, the docs' tables and the sweeps."""

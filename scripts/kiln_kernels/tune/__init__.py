@@ -1,0 +1,1 @@
+"""`kiln tune`: times other tiles, and records the winners."""
