@@ -1,11 +1,14 @@
 // Prints the probability of speech for every 32 ms of a recording, or the stretches of speech.
+#include <fcntl.h>
 #include <getopt.h>
+#include <math.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "examples/vad/container.h"
 #include "examples/vad/safetensors.h"
 
 static const char USAGE[] =
@@ -18,21 +21,8 @@ static const float START_ABOVE = 0.5f;
 static const float END_BELOW = 0.35f;
 enum { PAUSE_FRAMES = 4 };
 
-// libsndfile reads a short WAV or AIFF file as far as it goes, and mentions the loss only in its
-// log.
-static int is_short(SNDFILE* audio, const char* chunk) {
-  char log[4096] = "";
-  sf_command(audio, SFC_GET_LOG_INFO, log, sizeof(log));
-  const char* line = strstr(log, chunk);
-  if (line == NULL) return 0;
-  char* rest = NULL;
-  const long long declared = strtoll(line + strlen(chunk), &rest, 10);
-  // Programs that write to a pipe declare a huge length, since they cannot know the true one.
-  return declared < 0x7FFF0000 && strncmp(rest, " (should be", strlen(" (should be")) == 0;
-}
-
-static SNDFILE* open_audio(const char* path, SF_INFO* info) {
-  SNDFILE* audio = sf_open(path, SFM_READ, info);
+static SNDFILE* open_audio(int file, const char* path, SF_INFO* info) {
+  SNDFILE* audio = sf_open_fd(file, SFM_READ, info, SF_TRUE);
   if (audio == NULL) {
     fprintf(stderr, "vad: %s: %s\n", path, sf_strerror(NULL));
     return NULL;
@@ -42,8 +32,6 @@ static SNDFILE* open_audio(const char* path, SF_INFO* info) {
             info->samplerate, VAD_SAMPLE_RATE);
   } else if (info->channels != 1) {
     fprintf(stderr, "vad: %s: it has %d channels, but the model needs one\n", path, info->channels);
-  } else if (is_short(audio, "\ndata : ") || is_short(audio, " SSND : ")) {
-    fprintf(stderr, "vad: %s: the file is truncated\n", path);
   } else {
     return audio;
   }
@@ -57,32 +45,43 @@ typedef struct detection {
   sf_count_t samples;
 } detection;
 
-// Gathers everything before anything is printed, so that a failure leaves no partial result.
-static int detect(vad_detector* detector, const char* path, detection* found) {
-  SF_INFO info = {0};
-  SNDFILE* audio = open_audio(path, &info);
-  if (audio == NULL) return 0;
-  const char* fault = NULL;
+// Returns what went wrong, or null.
+static const char* process(vad_detector* detector, SNDFILE* audio, detection* found) {
   for (size_t capacity = 0;;) {
     float samples[VAD_FRAME] = {0};
     const sf_count_t count = sf_read_float(audio, samples, VAD_FRAME);
-    if (count == 0) break;
+    if (count == 0) return NULL;
+    for (sf_count_t i = 0; i < count; i++) {
+      if (!isfinite(samples[i])) return "a sample is NaN or infinite";
+    }
     if (found->frames == capacity) {
       capacity = 2 * capacity + 1024;
       float* larger = realloc(found->probabilities, capacity * sizeof(float));
-      if (larger == NULL) {
-        fault = "out of memory";
-        break;
-      }
+      if (larger == NULL) return "out of memory";
       found->probabilities = larger;
     }
-    found->probabilities[found->frames++] = vad_process(detector, samples);
+    const float probability = vad_process(detector, samples);
+    if (isnan(probability)) return "the network overflowed: samples must lie in [-1, 1]";
+    found->probabilities[found->frames++] = probability;
     found->samples += count;
   }
-  if (fault == NULL && info.seekable && found->samples < info.frames)
-    fault = "the file is truncated";
+}
+
+// Gathers everything before anything is printed, so that a failure leaves no partial result.
+static int detect(vad_detector* detector, const char* path, detection* found) {
+  const int file = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY);
+  if (file < 0) {
+    fputs("vad: ", stderr);
+    perror(path);
+    return 0;
+  }
+  SF_INFO info = {0};
+  SNDFILE* audio = open_audio(file, path, &info);
+  if (audio == NULL) return 0;
+  const char* fault = process(detector, audio, found);
+  if (fault == NULL) fault = container_fault(file, &info, found->samples);
   if (fault != NULL) fprintf(stderr, "vad: %s: %s\n", path, fault);
-  sf_close(audio);
+  sf_close(audio);  // It closes `file` too.
   return fault == NULL;
 }
 

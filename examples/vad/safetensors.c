@@ -2,6 +2,7 @@
 #include "examples/vad/safetensors.h"
 
 #include <cjson/cJSON.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,23 +41,46 @@ static const char* fault_in(const cJSON* entry, const size_t* shape, size_t* cou
   return located ? NULL : "has data_offsets that do not fit its shape";
 }
 
+// What is wrong with a tensor's values, or null.
+static const char* read_values(const model_file* model, long at, size_t count, float* values) {
+  if (values == NULL) return "does not fit in memory";
+  if (fseek(model->file, model->data_start + at, SEEK_SET) != 0 ||
+      fread(values, sizeof(float), count, model->file) != count) {
+    return "cannot be read";
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (!isfinite(values[i])) return "has a value that is NaN or infinite";
+  }
+  return NULL;
+}
+
 static float* read_tensor(void* source, const char* name, const size_t* shape) {
   const model_file* model = source;
   const cJSON* entry = cJSON_GetObjectItemCaseSensitive(model->header, name);
   size_t count = 0;
   const char* fault = fault_in(entry, shape, &count);
   if (fault == NULL) {
-    const long at = model->data_start + (long)number_at(entry, "data_offsets", 0);
     float* values = malloc(count * sizeof(float));
-    if (values != NULL && fseek(model->file, at, SEEK_SET) == 0 &&
-        fread(values, sizeof(float), count, model->file) == count) {
-      return values;
-    }
-    fault = values == NULL ? "does not fit in memory" : "is cut short: the file is truncated";
+    fault = read_values(model, (long)number_at(entry, "data_offsets", 0), count, values);
+    if (fault == NULL) return values;
     free(values);
   }
   fprintf(stderr, "vad: %s: tensor '%s' %s\n", model->path, name, fault);
   return NULL;
+}
+
+// The last tensor must end where the file does. Converting line endings moves that end.
+static const char* fault_in_size(const model_file* model) {
+  double declared = 0;
+  for (const cJSON* entry = model->header->child; entry != NULL; entry = entry->next) {
+    const double end = number_at(entry, "data_offsets", 1);
+    if (end > declared) declared = end;
+  }
+  if (fseek(model->file, 0, SEEK_END) != 0) return "it must be a file, not a pipe";
+  const double actual = (double)(ftell(model->file) - model->data_start);
+  if (actual < declared) return "the file is truncated";
+  return actual > declared ? "the file is longer than its header says: was it copied as text?"
+                           : NULL;
 }
 
 // What is wrong with the file's header, or null.
@@ -83,6 +107,7 @@ vad_detector* vad_create_from_safetensors(const char* path) {
     return NULL;
   }
   const char* fault = read_header(&model);
+  if (fault == NULL) fault = fault_in_size(&model);
   if (fault != NULL) fprintf(stderr, "vad: %s: %s\n", path, fault);
   vad_detector* detector = fault == NULL ? vad_create(read_tensor, &model) : NULL;
   cJSON_Delete(model.header);

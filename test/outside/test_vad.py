@@ -56,6 +56,45 @@ def write_silence(path, rate=16000, channels=1, samples=700):
     return path
 
 
+def chunk(name, contents, length=None, order="<"):
+    length = len(contents) if length is None else length
+    return name + struct.pack(f"{order}I", length) + contents + bytes(len(contents) % 2)
+
+
+def wav(samples, *, length=None, before=b"", after=b""):
+    """A WAV file in the samples' own type. `length` overrides that of their chunk."""
+    order = ">" if samples.dtype.byteorder == ">" else "<"
+    size = samples.itemsize
+    kind = 3 if samples.dtype.kind == "f" else 1
+    form = struct.pack(f"{order}HHIIHH", kind, 1, 16000, 16000 * size, size, 8 * size)
+    chunks = chunk(b"fmt ", form, order=order) + before
+    chunks += chunk(b"data", samples.tobytes(), length, order) + after
+    return chunk(b"RIFX" if order == ">" else b"RIFF", b"WAVE" + chunks, order=order)
+
+
+TAGS = chunk(b"LIST", b"INFO" + chunk(b"ICMT", b"x" * 199 + b"\0") * 12) + chunk(b"JUNK", b"odd")
+NOISE = np.random.default_rng(0).integers(-3000, 3000, 2048).astype("<i2")
+
+
+@pytest.fixture(params=["file", "pipe"])
+def listen(request, vad, model, tmp_path):
+    """Runs the detector on the bytes of a recording."""
+
+    def result(contents):
+        path = tmp_path / "a.wav"
+        path.write_bytes(contents)
+        if request.param == "file":
+            return run(vad, model, path)
+        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as source:
+            return run(vad, model, "-", stdin=source.stdout)
+
+    return result
+
+
+def assert_frames(result, count):
+    assert (result.returncode, len(result.stdout.splitlines())) == (0, count), result.stderr
+
+
 def test_the_cell_replays_recorded_gates(build, data):
     files = [data / f"silero-vad/lstm_{name}.f32" for name in ("gates", "expected_h")]
     result = run(build("examples/replay:replay"), "128", *files)
@@ -101,6 +140,59 @@ def test_bad_audio_is_named(vad, model, speech, tmp_path):
     assert_refused(run(vad, model, write_silence(path, channels=2)), path, "2 channels")
     path.write_bytes(speech.read_bytes()[:100_000])
     assert_refused(run(vad, model, path), path, "truncated")
+
+
+@pytest.mark.parametrize(
+    "whole", [wav(NOISE, before=TAGS), wav(NOISE.astype(">i2"))], ids=["tagged", "big-endian"]
+)
+def test_a_cut_wav_is_refused(listen, whole):
+    assert_frames(listen(whole), 4)
+    for lost in (1, 2000, NOISE.nbytes):
+        assert_refused(listen(whole[:-lost]), "truncated")
+
+
+@pytest.mark.parametrize("length", [0x7FFFF000, 0x7FFFFFFF, 0xFFFFFFFF])
+def test_a_streamed_wav_needs_no_length(listen, length):
+    assert_frames(listen(wav(NOISE, length=length)), 4)
+
+
+@pytest.mark.parametrize("samples", [NOISE, NOISE * 0], ids=["noise", "silence"])
+def test_samples_after_a_length_of_zero_are_refused(listen, samples):
+    assert_refused(listen(wav(samples, length=0)), "declares no samples")
+
+
+@pytest.mark.parametrize("after", [b"", TAGS], ids=["bare", "tagged"])
+def test_an_empty_wav_is_no_error(listen, after):
+    assert_frames(listen(wav(NOISE[:0], after=after)), 0)
+
+
+@pytest.mark.parametrize(
+    ("value", "word"), [(np.nan, "NaN"), (np.inf, "NaN"), (-np.inf, "NaN"), (3e38, "overflowed")]
+)
+def test_a_bad_sample_is_refused(listen, value, word):
+    samples = (NOISE / 32768).astype("<f4")
+    assert_frames(listen(wav(samples)), 4)
+    samples[1500] = value
+    assert_refused(listen(wav(samples)), word)
+
+
+def test_a_model_copied_as_text_is_refused(vad, model, speech, tmp_path):
+    path = tmp_path / "m.safetensors"
+    path.write_bytes(model.read_bytes().replace(b"\n", b"\r\n"))
+    assert_refused(run(vad, path, speech), path, "longer than its header says")
+    path.write_bytes(model.read_bytes().replace(b"\r\n", b"\n"))
+    assert_refused(run(vad, path, speech), path, "truncated")
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_weight_that_is_not_finite_is_named(vad, model, speech, tmp_path, value):
+    path = tmp_path / "m.safetensors"
+    tensors = load_file(model)
+    for name, tensor in tensors.items():
+        damaged = tensor.copy()
+        damaged.flat[-1] = value
+        save_file(tensors | {name: damaged}, path)
+        assert_refused(run(vad, path, speech), path, name, "NaN or infinite")
 
 
 def test_a_truncated_aiff_is_named(vad, model, tmp_path):
