@@ -1,5 +1,6 @@
 """The LSTM and GRU layers against PyTorch's outputs, ONNX's vectors and onnxruntime."""
 
+import ctypes
 import json
 import struct
 import subprocess
@@ -170,3 +171,33 @@ def test_the_pytorch_guide_runs_as_printed(run_layer, tmp_path):
     printed = subprocess.check_output([tmp_path / "a.out"], input=x.tobytes(), cwd=tmp_path)
     expected = run_layer("LSTM", PYTORCH, x, [[*weights, None]])[0]
     np.testing.assert_allclose(np.array(printed.split(), float), expected, atol=1e-6)
+
+
+def test_the_projection_recipe_matches_numpy(tmp_path):
+    guide = (ROOT / "docs/pytorch.md").read_text()
+    (tmp_path / "step.c").write_text(guide.split("```c\n")[2].split("```")[0])
+    for command in (
+        [ROOT / "scripts/kiln", "vendor", "f32-gemm", "lstm"],
+        ["cc", "-Wall", "-Werror", "-shared", "-fPIC", "step.c", "kiln.c", "-o", "step.so"],
+    ):
+        subprocess.run(command, cwd=tmp_path, check=True)
+    step = ctypes.CDLL(tmp_path / "step.so").projected_step
+    step.argtypes = [np.ctypeslib.ndpointer(np.float32)] * 4
+
+    random = np.random.default_rng(0)
+    shapes = [(64, 4), (64, 8), 64, 64, (8, 16)]
+    tensors = [random.uniform(-0.5, 0.5, shape).astype("f") for shape in shapes]
+    model = np.concatenate([tensor.ravel() for tensor in tensors])
+    ih, hh, bias_ih, bias_hh, hr = (tensor.astype(float) for tensor in tensors)
+
+    def sigmoid(z):
+        return 1 / (1 + np.exp(-z))
+
+    h, c = np.zeros(8, "f"), np.zeros(16, "f")
+    expected_h, expected_c = np.zeros(8), np.zeros(16)
+    for x in random.uniform(-1, 1, (20, 4)).astype("f"):
+        assert step(model, x, h, c) == 0
+        i, f, g, o = np.split(ih @ x + bias_ih + hh @ expected_h + bias_hh, 4)
+        expected_c = sigmoid(f) * expected_c + sigmoid(i) * np.tanh(g)
+        expected_h = hr @ (sigmoid(o) * np.tanh(expected_c))
+        np.testing.assert_allclose(h, expected_h, atol=1e-5)
