@@ -49,3 +49,16 @@ def test_trixie_comes_from_the_systems_mirror(tmp_path: Path, release: str) -> N
         assert "no mirror of Debian" in result.stderr
     else:
         assert (tmp_path / "trixie.list").read_text().endswith(" file:/mirror/ trixie main\n")
+
+
+@pytest.mark.full
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+def test_debian_13_has_every_package() -> None:
+    """apt plans the install from Debian 13's lists, and downloads no package."""
+    groups = re.findall(r"(?m)^    ([a-z-]+)\) echo ", (ROOT / "scripts/packages.sh").read_text())
+    needs = [need for group in groups for need in shell(f"_kiln_group {group}").stdout.split()]
+    packages = [need.partition("=")[0] for need in needs if ":" not in need]
+    assert {"bazel-bootstrap", "wine"} <= set(packages)
+    plan = "plan() { _kiln_private_apt install --simulate --no-install-recommends $1; }"
+    result = shell(f"{plan}; _kiln_with_private_apt _kiln_list_trixie plan '{' '.join(packages)}'")
+    assert result.returncode == 0, result.stderr
