@@ -1,4 +1,4 @@
-// For each elementwise op: the kernel chosen on this CPU, its checked error, and its speed-up over
+// For each op on vectors: the kernel chosen on this CPU, its checked error, and its speed-up over
 // scalar code, not unrolled if there is such a variant. With --all, the same for every variant.
 // Fails if an error is beyond its bound.
 #include <cstdio>
@@ -6,8 +6,8 @@
 
 #include "bench/peers/race.h"
 #include "bench/workload.h"
-#include "test/harness/accuracy.h"
 #include "test/harness/kernels.h"
+#include "test/harness/oracle.h"
 
 namespace kiln::bench {
 namespace {

@@ -1,4 +1,4 @@
-// Buffers for timing an elementwise op.
+// Buffers for timing an op on vectors.
 #ifndef KILN_BENCH_WORKLOAD_H_
 #define KILN_BENCH_WORKLOAD_H_
 
@@ -11,8 +11,8 @@
 namespace kiln::bench {
 
 // Typical values on cache-line boundaries. Buffers start at different offsets within a page, so
-// that loads do not appear to depend on earlier stores. The last optional group, such as the LSTM's
-// peepholes, is left out, as most callers leave it out.
+// that loads do not appear to depend on earlier stores. A map's last optional group, such as the
+// LSTM's peepholes, is left out, as most callers leave it out. A norm keeps its weight and bias.
 class Workload {
  public:
   Workload(const kiln_spec& spec, size_t n) : spec_(spec), n_(n) {
@@ -21,9 +21,9 @@ class Workload {
     const size_t stride =
         (std::max(bytes, n * kiln_spec_size(spec.output_type)) + kPage - 1) / kPage * kPage +
         5 * size_t{64};
-    storage_.resize(stride * (spec.inputs + spec.outputs) + kPage);
+    storage_.resize(stride * (spec.inputs + kiln_spec_written(&spec)) + kPage);
     uint8_t* next = storage_.data() + (-reinterpret_cast<uintptr_t>(storage_.data()) % kPage);
-    for (size_t i = 0; i < spec.outputs; i++, next += stride) outputs_[i] = next;
+    for (size_t i = 0; i < kiln_spec_written(&spec); i++, next += stride) outputs_[i] = next;
     const size_t sample_bytes = batch.size * kiln_spec_size(spec.input_type);
     for (size_t i = 0; i < spec.inputs; i++, next += stride) {
       if (batch.IsAbsent(i)) continue;
@@ -52,7 +52,7 @@ class Workload {
 
   static Batch Sample(const kiln_spec& spec, size_t size) {
     Batch batch = TypicalBatch(spec, size);
-    batch.absent_groups = (1U << spec.optional_groups) / 2;
+    if (spec.expect_row == nullptr) batch.absent_groups = (1U << spec.optional_groups) / 2;
     return batch;
   }
 
@@ -60,7 +60,7 @@ class Workload {
   size_t n_;
   std::vector<uint8_t> storage_;
   const void* inputs_[KILN_SPEC_MAX_OPERANDS] = {};
-  void* outputs_[KILN_SPEC_MAX_OPERANDS] = {};
+  void* outputs_[KILN_SPEC_MAX_WRITTEN] = {};
   kiln_spec_extra extra_;
 };
 

@@ -13,7 +13,7 @@ cmake --build build --parallel "$(getconf _NPROCESSORS_ONLN)" >/dev/null
 
 echo "Building the survey"
 cc -O2 -ffp-contract=off -c gen/all-specs.c -o build/all-specs.o
-c++ -std=c++17 -O2 -ffp-contract=off -I. bench/survey.cc test/harness/{accuracy,batch,samples}.cc \
+c++ -std=c++17 -O2 -ffp-contract=off -I. bench/survey.cc test/harness/{batch,oracle,samples}.cc \
   build/all-specs.o build/libkiln.a -o build/survey
 build/survey
 

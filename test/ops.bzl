@@ -18,7 +18,7 @@ def op_tests():
             srcs = ["//:src/%s/test.cc" % op.name] if op.has_test else [],
             copts = TEST_COPTS,
             linkstatic = True,
-            deps = ["//:%s-spec" % op.name, "//test/harness:" + ("elementwise" if op.elementwise else "matrix")],
+            deps = ["//:%s-spec" % op.name, "//test/harness:" + ("vector_op" if op.elementwise else "matrix")],
         )
 
 def op_benchmarks():
@@ -27,5 +27,5 @@ def op_benchmarks():
             name = op.name,
             srcs = ["//:src/%s/bench.cc" % op.name] if op.has_bench else [],
             copts = TEST_COPTS,
-            deps = ["//:%s-spec" % op.name, "//bench:" + ("elementwise" if op.elementwise else "matrix")],
+            deps = ["//:%s-spec" % op.name, "//bench:" + ("vector_op" if op.elementwise else "matrix")],
         )

@@ -17,6 +17,12 @@ static void f32_softmax_run(kiln_function kernel, kiln_spec_call call, size_t re
   }
 }
 
+static void f32_softmax_expect(size_t n, const double* const* inputs, const double* scalars,
+    double* const* outputs) {
+  (void)scalars;
+  f32_softmax_reference(n, inputs[0], outputs[0]);
+}
+
 static const kiln_spec_argument f32_softmax_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
@@ -34,11 +40,12 @@ const kiln_spec kiln_f32_softmax_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0001,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .direct = (kiln_function)kiln_f32_softmax,
     .prepare = f32_softmax_prepare,
     .run = f32_softmax_run,
-    .expect_row = f32_softmax_reference,
+    .expect_row = f32_softmax_expect,
 };
 
 #ifndef KILN_ALL_SPECS

@@ -30,12 +30,12 @@ static const kiln_spec_argument f32_vclamp_arguments[] = {
 };
 
 static const kiln_spec_example f32_vclamp_examples[] = {
-    {{7.0, 0.0, 6.0}, {6.0}, 0.0},
-    {{-0.0, 0.0, 6.0}, {-0.0}, 0.0},
-    {{-3.0, 0.0, 6.0}, {0.0}, 0.0},
-    {{1.0, NAN, 6.0}, {NAN}, 0.0},
-    {{-INFINITY, -1.0, INFINITY}, {-1.0}, 0.0},
-    {{NAN, 0.0, 6.0}, {NAN}, 0.0},
+    {1, (const double[]){7.0, 0.0, 6.0, 6.0}, 0.0},
+    {1, (const double[]){-0.0, 0.0, 6.0, -0.0}, 0.0},
+    {1, (const double[]){-3.0, 0.0, 6.0, 0.0}, 0.0},
+    {1, (const double[]){1.0, NAN, 6.0, NAN}, 0.0},
+    {1, (const double[]){-INFINITY, -1.0, INFINITY, -1.0}, 0.0},
+    {1, (const double[]){NAN, 0.0, 6.0, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f32_vclamp_spec = {
@@ -51,6 +51,7 @@ const kiln_spec kiln_f32_vclamp_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vclamp_examples,
     .example_count = 6,

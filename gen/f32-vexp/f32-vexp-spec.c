@@ -26,16 +26,16 @@ static const kiln_spec_argument f32_vexp_arguments[] = {
 };
 
 static const kiln_spec_example f32_vexp_examples[] = {
-    {{0.0}, {1.0}, 0.0},
-    {{-0.0}, {1.0}, 0.0},
-    {{88.5}, {2.723e+38}, 1e+34},
-    {{88.72283}, {3.4027985e+38}, 1e+32},
-    {{-87.33654}, {1.1754997e-38}, 1e-44},
-    {{88.72284}, {INFINITY}, 0.0},
-    {{-87.33655}, {0.0}, 0.0},
-    {{INFINITY}, {INFINITY}, 0.0},
-    {{-INFINITY}, {0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 1.0}, 0.0},
+    {1, (const double[]){-0.0, 1.0}, 0.0},
+    {1, (const double[]){88.5, 2.723e+38}, 1e+34},
+    {1, (const double[]){88.72283, 3.4027985e+38}, 1e+32},
+    {1, (const double[]){-87.33654, 1.1754997e-38}, 1e-44},
+    {1, (const double[]){88.72284, INFINITY}, 0.0},
+    {1, (const double[]){-87.33655, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, INFINITY}, 0.0},
+    {1, (const double[]){-INFINITY, 0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vexp_worst[] = {
@@ -56,6 +56,7 @@ const kiln_spec kiln_f32_vexp_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vexp_examples,
     .example_count = 10,

@@ -26,15 +26,15 @@ static const kiln_spec_argument f32_vgelu_arguments[] = {
 };
 
 static const kiln_spec_example f32_vgelu_examples[] = {
-    {{0.0}, {0.0}, 0.0},
-    {{-0.0}, {-0.0}, 0.0},
-    {{1.0}, {0.8413447}, 8e-07},
-    {{-3.0}, {-0.0040497}, 1e-06},
-    {{-20.0}, {-0.0}, 0.0},
-    {{3e+38}, {3e+38}, 0.0},
-    {{INFINITY}, {INFINITY}, 0.0},
-    {{-INFINITY}, {-0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.0}, 0.0},
+    {1, (const double[]){-0.0, -0.0}, 0.0},
+    {1, (const double[]){1.0, 0.8413447}, 8e-07},
+    {1, (const double[]){-3.0, -0.0040497}, 1e-06},
+    {1, (const double[]){-20.0, -0.0}, 0.0},
+    {1, (const double[]){3e+38, 3e+38}, 0.0},
+    {1, (const double[]){INFINITY, INFINITY}, 0.0},
+    {1, (const double[]){-INFINITY, -0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vgelu_worst[] = {
@@ -55,6 +55,7 @@ const kiln_spec kiln_f32_vgelu_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -1.0,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vgelu_examples,
     .example_count = 9,

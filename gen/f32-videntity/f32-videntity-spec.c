@@ -26,8 +26,8 @@ static const kiln_spec_argument f32_videntity_arguments[] = {
 };
 
 static const kiln_spec_example f32_videntity_examples[] = {
-    {{2.0}, {2.0}, 0.0},
-    {{-0.0}, {-0.0}, 0.0},
+    {1, (const double[]){2.0, 2.0}, 0.0},
+    {1, (const double[]){-0.0, -0.0}, 0.0},
 };
 
 const kiln_spec kiln_f32_videntity_spec = {
@@ -43,6 +43,7 @@ const kiln_spec kiln_f32_videntity_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_videntity_examples,
     .example_count = 2,

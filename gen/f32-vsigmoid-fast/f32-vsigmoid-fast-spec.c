@@ -26,10 +26,10 @@ static const kiln_spec_argument f32_vsigmoid_fast_arguments[] = {
 };
 
 static const kiln_spec_example f32_vsigmoid_fast_examples[] = {
-    {{0.0}, {0.5}, 0.0},
-    {{INFINITY}, {1.0}, 0.0},
-    {{-INFINITY}, {0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.5}, 0.0},
+    {1, (const double[]){INFINITY, 1.0}, 0.0},
+    {1, (const double[]){-INFINITY, 0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vsigmoid_fast_worst[] = {
@@ -50,6 +50,7 @@ const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vsigmoid_fast_examples,
     .example_count = 4,

@@ -26,15 +26,15 @@ static const kiln_spec_argument f32_vsigmoid_arguments[] = {
 };
 
 static const kiln_spec_example f32_vsigmoid_examples[] = {
-    {{0.0}, {0.5}, 0.0},
-    {{-0.0}, {0.5}, 0.0},
-    {{-18.0}, {1.523e-08}, 1e-12},
-    {{18.0}, {1.0}, 0.0},
-    {{-87.33654}, {1.1754997e-38}, 1e-44},
-    {{-87.33655}, {0.0}, 0.0},
-    {{INFINITY}, {1.0}, 0.0},
-    {{-INFINITY}, {0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.5}, 0.0},
+    {1, (const double[]){-0.0, 0.5}, 0.0},
+    {1, (const double[]){-18.0, 1.523e-08}, 1e-12},
+    {1, (const double[]){18.0, 1.0}, 0.0},
+    {1, (const double[]){-87.33654, 1.1754997e-38}, 1e-44},
+    {1, (const double[]){-87.33655, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, 1.0}, 0.0},
+    {1, (const double[]){-INFINITY, 0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vsigmoid_worst[] = {
@@ -55,6 +55,7 @@ const kiln_spec kiln_f32_vsigmoid_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vsigmoid_examples,
     .example_count = 9,

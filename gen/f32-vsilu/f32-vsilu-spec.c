@@ -26,14 +26,14 @@ static const kiln_spec_argument f32_vsilu_arguments[] = {
 };
 
 static const kiln_spec_example f32_vsilu_examples[] = {
-    {{0.0}, {0.0}, 0.0},
-    {{-0.0}, {-0.0}, 0.0},
-    {{1.0}, {0.7310586}, 4e-07},
-    {{-20.0}, {-4.122307e-08}, 1e-13},
-    {{3e+38}, {3e+38}, 0.0},
-    {{INFINITY}, {INFINITY}, 0.0},
-    {{-INFINITY}, {-0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.0}, 0.0},
+    {1, (const double[]){-0.0, -0.0}, 0.0},
+    {1, (const double[]){1.0, 0.7310586}, 4e-07},
+    {1, (const double[]){-20.0, -4.122307e-08}, 1e-13},
+    {1, (const double[]){3e+38, 3e+38}, 0.0},
+    {1, (const double[]){INFINITY, INFINITY}, 0.0},
+    {1, (const double[]){-INFINITY, -0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vsilu_worst[] = {
@@ -54,6 +54,7 @@ const kiln_spec kiln_f32_vsilu_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -1.0,
+    .strict = 1,
     .odd = 0,
     .examples = f32_vsilu_examples,
     .example_count = 8,

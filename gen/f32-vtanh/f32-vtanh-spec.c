@@ -26,13 +26,13 @@ static const kiln_spec_argument f32_vtanh_arguments[] = {
 };
 
 static const kiln_spec_example f32_vtanh_examples[] = {
-    {{0.0}, {0.0}, 0.0},
-    {{-0.0}, {-0.0}, 0.0},
-    {{1e-08}, {1e-08}, 0.0},
-    {{20.0}, {1.0}, 0.0},
-    {{INFINITY}, {1.0}, 0.0},
-    {{-INFINITY}, {-1.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.0}, 0.0},
+    {1, (const double[]){-0.0, -0.0}, 0.0},
+    {1, (const double[]){1e-08, 1e-08}, 0.0},
+    {1, (const double[]){20.0, 1.0}, 0.0},
+    {1, (const double[]){INFINITY, 1.0}, 0.0},
+    {1, (const double[]){-INFINITY, -1.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f32_vtanh_worst[] = {
@@ -53,6 +53,7 @@ const kiln_spec kiln_f32_vtanh_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 1,
     .examples = f32_vtanh_examples,
     .example_count = 7,

@@ -39,8 +39,9 @@ static const kiln_spec_argument f64_lstm_cell_arguments[] = {
 };
 
 static const kiln_spec_example f64_lstm_cell_examples[] = {
-    {{INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {1.0, 0.0}, 0.0},
-    {{-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {0.5, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0, 1.0, 0.0},
+        0.0},
+    {1, (const double[]){-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0, 0.5, 0.0}, 0.0},
 };
 
 const kiln_spec kiln_f64_lstm_cell_spec = {
@@ -56,6 +57,7 @@ const kiln_spec kiln_f64_lstm_cell_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_lstm_cell_examples,
     .example_count = 2,

@@ -27,8 +27,8 @@ static const kiln_spec_argument f64_vadd_arguments[] = {
 };
 
 static const kiln_spec_example f64_vadd_examples[] = {
-    {{1.5, -4.0}, {-2.5}, 0.0},
-    {{INFINITY, -INFINITY}, {NAN}, 0.0},
+    {1, (const double[]){1.5, -4.0, -2.5}, 0.0},
+    {1, (const double[]){INFINITY, -INFINITY, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f64_vadd_spec = {
@@ -44,6 +44,7 @@ const kiln_spec kiln_f64_vadd_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vadd_examples,
     .example_count = 2,

@@ -28,7 +28,7 @@ static const kiln_spec_argument f64_vaddbias_arguments[] = {
 };
 
 static const kiln_spec_example f64_vaddbias_examples[] = {
-    {{1.5, -4.0}, {-2.5}, 0.0},
+    {1, (const double[]){1.5, -4.0, -2.5}, 0.0},
 };
 
 const kiln_spec kiln_f64_vaddbias_spec = {
@@ -44,6 +44,7 @@ const kiln_spec kiln_f64_vaddbias_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vaddbias_examples,
     .example_count = 1,

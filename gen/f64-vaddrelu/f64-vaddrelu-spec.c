@@ -27,10 +27,10 @@ static const kiln_spec_argument f64_vaddrelu_arguments[] = {
 };
 
 static const kiln_spec_example f64_vaddrelu_examples[] = {
-    {{1.5, 4.0}, {5.5}, 0.0},
-    {{1.5, -4.0}, {0.0}, 0.0},
-    {{-0.0, -0.0}, {0.0}, 0.0},
-    {{NAN, 1.0}, {NAN}, 0.0},
+    {1, (const double[]){1.5, 4.0, 5.5}, 0.0},
+    {1, (const double[]){1.5, -4.0, 0.0}, 0.0},
+    {1, (const double[]){-0.0, -0.0, 0.0}, 0.0},
+    {1, (const double[]){NAN, 1.0, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f64_vaddrelu_spec = {
@@ -46,6 +46,7 @@ const kiln_spec kiln_f64_vaddrelu_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vaddrelu_examples,
     .example_count = 4,

@@ -28,9 +28,9 @@ static const kiln_spec_argument f64_vhardsigmoid_arguments[] = {
 };
 
 static const kiln_spec_example f64_vhardsigmoid_examples[] = {
-    {{1.0, 0.2}, {0.7}, 1e-07},
-    {{1.0, 0.16666666666666666}, {0.6666667}, 1e-07},
-    {{-INFINITY, 0.2}, {0.0}, 0.0},
+    {1, (const double[]){1.0, 0.2, 0.7}, 1e-07},
+    {1, (const double[]){1.0, 0.16666666666666666, 0.6666667}, 1e-07},
+    {1, (const double[]){-INFINITY, 0.2, 0.0}, 0.0},
 };
 
 const kiln_spec kiln_f64_vhardsigmoid_spec = {
@@ -46,6 +46,7 @@ const kiln_spec kiln_f64_vhardsigmoid_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vhardsigmoid_examples,
     .example_count = 3,

@@ -27,8 +27,8 @@ static const kiln_spec_argument f64_vmul_arguments[] = {
 };
 
 static const kiln_spec_example f64_vmul_examples[] = {
-    {{1.5, -4.0}, {-6.0}, 0.0},
-    {{INFINITY, 0.0}, {NAN}, 0.0},
+    {1, (const double[]){1.5, -4.0, -6.0}, 0.0},
+    {1, (const double[]){INFINITY, 0.0, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f64_vmul_spec = {
@@ -44,6 +44,7 @@ const kiln_spec kiln_f64_vmul_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vmul_examples,
     .example_count = 2,

@@ -26,10 +26,10 @@ static const kiln_spec_argument f64_vrelu_arguments[] = {
 };
 
 static const kiln_spec_example f64_vrelu_examples[] = {
-    {{2.0}, {2.0}, 0.0},
-    {{-2.0}, {0.0}, 0.0},
-    {{-0.0}, {0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){2.0, 2.0}, 0.0},
+    {1, (const double[]){-2.0, 0.0}, 0.0},
+    {1, (const double[]){-0.0, 0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f64_vrelu_spec = {
@@ -45,6 +45,7 @@ const kiln_spec kiln_f64_vrelu_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vrelu_examples,
     .example_count = 4,

@@ -28,7 +28,7 @@ static const kiln_spec_argument f64_vscal_arguments[] = {
 };
 
 static const kiln_spec_example f64_vscal_examples[] = {
-    {{1.5, -4.0}, {-6.0}, 0.0},
+    {1, (const double[]){1.5, -4.0, -6.0}, 0.0},
 };
 
 const kiln_spec kiln_f64_vscal_spec = {
@@ -44,6 +44,7 @@ const kiln_spec kiln_f64_vscal_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vscal_examples,
     .example_count = 1,

@@ -26,13 +26,13 @@ static const kiln_spec_argument f64_vsigmoid_arguments[] = {
 };
 
 static const kiln_spec_example f64_vsigmoid_examples[] = {
-    {{0.0}, {0.5}, 0.0},
-    {{38.0}, {1.0}, 0.0},
-    {{-708.3964185322641}, {2.2250738585072626e-308}, 2e-323},
-    {{-708.3964185322642}, {0.0}, 0.0},
-    {{INFINITY}, {1.0}, 0.0},
-    {{-INFINITY}, {0.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){0.0, 0.5}, 0.0},
+    {1, (const double[]){38.0, 1.0}, 0.0},
+    {1, (const double[]){-708.3964185322641, 2.2250738585072626e-308}, 2e-323},
+    {1, (const double[]){-708.3964185322642, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, 1.0}, 0.0},
+    {1, (const double[]){-INFINITY, 0.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f64_vsigmoid_worst[] = {
@@ -53,6 +53,7 @@ const kiln_spec kiln_f64_vsigmoid_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f64_vsigmoid_examples,
     .example_count = 7,

@@ -26,10 +26,10 @@ static const kiln_spec_argument f64_vtanh_arguments[] = {
 };
 
 static const kiln_spec_example f64_vtanh_examples[] = {
-    {{-0.0}, {-0.0}, 0.0},
-    {{1e-20}, {1e-20}, 0.0},
-    {{INFINITY}, {1.0}, 0.0},
-    {{NAN}, {NAN}, 0.0},
+    {1, (const double[]){-0.0, -0.0}, 0.0},
+    {1, (const double[]){1e-20, 1e-20}, 0.0},
+    {1, (const double[]){INFINITY, 1.0}, 0.0},
+    {1, (const double[]){NAN, NAN}, 0.0},
 };
 
 static const kiln_spec_worst f64_vtanh_worst[] = {
@@ -50,6 +50,7 @@ const kiln_spec kiln_f64_vtanh_spec = {
     .highest_result = 1.0,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 1,
     .examples = f64_vtanh_examples,
     .example_count = 4,

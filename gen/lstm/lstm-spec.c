@@ -39,8 +39,9 @@ static const kiln_spec_argument f32_lstm_cell_arguments[] = {
 };
 
 static const kiln_spec_example f32_lstm_cell_examples[] = {
-    {{INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {1.0, 0.0}, 0.0},
-    {{-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {0.5, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0, 1.0, 0.0},
+        0.0},
+    {1, (const double[]){-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0, 0.5, 0.0}, 0.0},
 };
 
 const kiln_spec kiln_f32_lstm_cell_spec = {
@@ -56,6 +57,7 @@ const kiln_spec kiln_f32_lstm_cell_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_lstm_cell_examples,
     .example_count = 2,
@@ -96,8 +98,9 @@ static const kiln_spec_argument f32_lstm_cell_fast_arguments[] = {
 };
 
 static const kiln_spec_example f32_lstm_cell_fast_examples[] = {
-    {{INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {1.0, 0.0}, 0.0},
-    {{-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0}, {0.5, 0.0}, 0.0},
+    {1, (const double[]){INFINITY, -INFINITY, INFINITY, -INFINITY, 0.5, 0.0, 0.0, 0.0, 1.0, 0.0},
+        0.0},
+    {1, (const double[]){-INFINITY, INFINITY, 3.0, -INFINITY, 0.5, 0.0, 0.0, 0.0, 0.5, 0.0}, 0.0},
 };
 
 const kiln_spec kiln_f32_lstm_cell_fast_spec = {
@@ -113,6 +116,7 @@ const kiln_spec kiln_f32_lstm_cell_fast_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = f32_lstm_cell_fast_examples,
     .example_count = 2,

@@ -32,7 +32,7 @@ static const kiln_spec_argument qs8_dequantize_arguments[] = {
 };
 
 static const kiln_spec_example qs8_dequantize_examples[] = {
-    {{-128.0, 2.0, 127.0}, {-510.0}, 0.0},
+    {1, (const double[]){-128.0, 2.0, 127.0, -510.0}, 0.0},
 };
 
 const kiln_spec kiln_qs8_dequantize_spec = {
@@ -48,6 +48,7 @@ const kiln_spec kiln_qs8_dequantize_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = qs8_dequantize_examples,
     .example_count = 1,

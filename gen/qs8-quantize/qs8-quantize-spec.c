@@ -31,9 +31,9 @@ static const kiln_spec_argument qs8_quantize_arguments[] = {
 };
 
 static const kiln_spec_example qs8_quantize_examples[] = {
-    {{-5.0, 2.0, 1.0}, {-1.0}, 0.0},
-    {{INFINITY, 2.0, -128.0}, {127.0}, 0.0},
-    {{NAN, 2.0, 0.0}, {-128.0}, 0.0},
+    {1, (const double[]){-5.0, 2.0, 1.0, -1.0}, 0.0},
+    {1, (const double[]){INFINITY, 2.0, -128.0, 127.0}, 0.0},
+    {1, (const double[]){NAN, 2.0, 0.0, -128.0}, 0.0},
 };
 
 const kiln_spec kiln_qs8_quantize_spec = {
@@ -49,6 +49,7 @@ const kiln_spec kiln_qs8_quantize_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = qs8_quantize_examples,
     .example_count = 3,

@@ -32,7 +32,7 @@ static const kiln_spec_argument qu8_dequantize_arguments[] = {
 };
 
 static const kiln_spec_example qu8_dequantize_examples[] = {
-    {{3.0, 2.0, 128.0}, {-250.0}, 0.0},
+    {1, (const double[]){3.0, 2.0, 128.0, -250.0}, 0.0},
 };
 
 const kiln_spec kiln_qu8_dequantize_spec = {
@@ -48,6 +48,7 @@ const kiln_spec kiln_qu8_dequantize_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .examples = qu8_dequantize_examples,
     .example_count = 1,

@@ -54,6 +54,7 @@ const kiln_spec kiln_qu8_vadd_spec = {
     .highest_result = INFINITY,
     .error_floor = 0.0,
     .absolute_below = -INFINITY,
+    .strict = 1,
     .odd = 0,
     .direct = (kiln_function)kiln_qu8_vadd,
     .prepare = qu8_vadd_prepare,

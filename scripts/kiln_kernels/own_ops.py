@@ -65,6 +65,7 @@ def _op_name(library: Library, folder: Path) -> str:
             f"of at most {MAX_NAME_LENGTH} characters"
         )
     shared = ("include/kiln.h", "src/runtime/*", "templates/standalone/*", "test/harness/spec.h")
+    shared += ("test/harness/portable/*",)
     code = "".join(path.read_text() for each in shared for path in library.root.glob(each))
     symbol = Named(name).symbol
     if name == "runtime" or re.search(rf"\b{symbol}(_spec|_family)?\b", code):

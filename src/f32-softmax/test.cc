@@ -5,8 +5,8 @@
 #include <cmath>
 #include <vector>
 
-#include "test/harness/accuracy.h"
 #include "test/harness/kernels.h"
+#include "test/harness/oracle.h"
 #include "test/harness/random.h"
 
 namespace kiln {

@@ -2,62 +2,125 @@
 #ifndef KILN_STANDALONE_CHECK_H_
 #define KILN_STANDALONE_CHECK_H_
 
-#include "judge.h"
+#include "../../test/harness/portable/judge.h"
+#include "trial.h"
+
+// Two rounds of the widest tile, and a tail.
+enum { KILN_CHECKED_SIZE = 2 * 1024 + 63 };
+
+static char kiln_failure[KILN_JUDGE_TEXT_BYTES + 256];
+static double kiln_worst_error;
+
+static const char* kiln_describe(const char* problem, const kiln_judge_case* call,
+                                 const kiln_judge_finding* found) {
+  kiln_judge_describe(call, found, kiln_failure + snprintf(kiln_failure, 128, "%s: ", problem));
+  return kiln_failure;
+}
+
+// Runs the kernel on n elements. Null, or the worst value if it is beyond the bound.
+static const char* kiln_check_bound(const kiln_subject* subject, const kiln_trial* trial,
+                                    size_t n) {
+  const kiln_judge_case call = kiln_trial_case(trial, n);
+  const kiln_judge_promise promise =
+      kiln_judge_promise_of(subject->error_bound, subject->error_unit, subject->approx);
+  kiln_judge_truth* truths =
+      (kiln_judge_truth*)kiln_allocate(kiln_judge_truth_count(&call) * sizeof(kiln_judge_truth));
+  kiln_trial_run(trial, subject->function, n, 1);
+  kiln_judge_expect(&call, truths);
+  const kiln_judge_finding worst =
+      kiln_judge_worst(&call, &promise, truths, (const void* const*)trial->outputs);
+  free(truths);
+  if (worst.out_of_range) return kiln_describe("it leaves its range", &call, &worst);
+  if (worst.error > kiln_judge_allowed_error(subject->spec, &promise)) {
+    char problem[96];
+    snprintf(problem, sizeof(problem), "it exceeds its bound of %g, with an error of %.3g",
+             subject->error_bound, worst.error);
+    return kiln_describe(problem, &call, &worst);
+  }
+  if (worst.error > kiln_worst_error) kiln_worst_error = worst.error;
+  return NULL;
+}
+
+// A kernel of class approx may flush subnormals, and so has its own edge near them.
+static int kiln_example_is_tiny(const kiln_spec* spec, const kiln_spec_example* example) {
+  const double* end = kiln_spec_example_answers(spec, example, kiln_spec_written(spec));
+  for (const double* value = example->values; value < end; value++) {
+    if (*value != 0 && fabs(*value) < 2 * kiln_judge_smallest_normal(spec)) return 1;
+  }
+  return 0;
+}
 
 static const char* kiln_check_example(const kiln_subject* subject,
                                       const kiln_spec_example* example) {
   const kiln_spec* spec = subject->spec;
-  // A kernel of class approx may flush subnormals, and so has its own edge near them.
-  for (size_t i = 0; subject->approx && i < spec->inputs + spec->outputs; i++) {
-    const double value =
-        i < spec->inputs ? example->arguments[i] : example->results[i - spec->inputs];
-    if (value != 0 && fabs(value) < 2 * kiln_smallest_normal(spec)) return NULL;
-  }
+  if (subject->approx && kiln_example_is_tiny(spec, example)) return NULL;
+  const size_t n = example->n;
   kiln_trial trial;
-  kiln_trial_init(&trial, spec, 1);
-  for (size_t input = 0; input < spec->inputs; input++) {
-    kiln_spec_set(spec->input_type, (void*)trial.inputs[input], 0, example->arguments[input]);
+  kiln_trial_init(&trial, spec, n);
+  for (size_t i = 0; i < spec->inputs * n; i++) {
+    kiln_spec_set(spec->input_type, (void*)trial.inputs[i / n], i % n, example->values[i]);
   }
-  spec->prepare(example->arguments + spec->inputs, &trial.extra);
-  kiln_trial_run(&trial, subject->function, 1, 1);
+  memcpy(trial.scalars, kiln_spec_example_scalars(spec, example), spec->scalars * sizeof(double));
+  spec->prepare(trial.scalars, &trial.extra);
+  kiln_trial_run(&trial, subject->function, n, 1);
+  const kiln_judge_case call = kiln_trial_case(&trial, n);
   const char* failure = NULL;
-  for (size_t output = 0; output < spec->outputs; output++) {
-    const double actual = kiln_spec_get(spec->output_type, trial.outputs[output], 0);
-    const double known = example->results[output];
-    const int right =
-        kiln_same_number(actual, kiln_as_output(spec, known)) ||
-        (example->within > 0 && fabs(actual - known) <= example->within * (1 + subject->approx));
-    if (!right)
-      failure = kiln_describe("it misses a known answer", spec, example->arguments, actual, known);
+  for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
+    const kiln_spec_type type = kiln_spec_written_type(spec, buffer);
+    const double* answers = kiln_spec_example_answers(spec, example, buffer);
+    for (size_t i = 0; i < kiln_spec_written_count(spec, buffer, n) && failure == NULL; i++) {
+      const double actual = kiln_spec_get(type, trial.outputs[buffer], i);
+      const kiln_judge_finding found = {0, 0, buffer, i, actual, answers[i]};
+      if (!kiln_judge_matches(type, actual, answers[i], example->within * (1 + subject->approx))) {
+        failure = kiln_describe("it misses a known answer", &call, &found);
+      }
+    }
   }
   free(trial.memory);
   return failure;
 }
 
+// With the optional inputs null in every combination, and last with none of them null.
+static const char* kiln_check_optional_inputs(const kiln_subject* subject,
+                                              const kiln_trial* whole) {
+  const kiln_spec* spec = subject->spec;
+  const char* failure = NULL;
+  for (unsigned absent = 1U << spec->optional_groups; absent-- != 0 && failure == NULL;) {
+    kiln_trial fewer = *whole;
+    for (size_t i = 0; i < spec->inputs; i++) {
+      if (spec->arguments[i].optional_group & absent) fewer.inputs[i] = NULL;
+    }
+    failure = kiln_check_bound(subject, &fewer, KILN_CHECKED_SIZE);
+  }
+  return failure;
+}
+
 static size_t kiln_next_size(size_t n) { return n + (n < 130 ? 1 : 97); }
 
-// Makes the first n outputs of `whole` those that a call on n elements must give.
+// Makes `whole` start with what a call on n elements must write. For a map, it already does.
 static const char* kiln_expect_size(const kiln_subject* subject, const kiln_trial* whole,
                                     size_t n) {
-  if (subject->spec->expect_row == NULL) return NULL;
-  kiln_trial_run(whole, subject->function, n, 1);
-  return kiln_judge(subject, whole, n);
+  return subject->spec->expect_row == NULL ? NULL : kiln_check_bound(subject, whole, n);
 }
 
 // A call on the first n elements must repeat the start of `whole`, and write nothing after it.
-static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* whole,
-                              kiln_trial* part, size_t n, int in_place) {
+static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* whole, kiln_trial part,
+                              size_t n, int in_place) {
   enum { kCanary = 0xA5, kCanaryBytes = 256 };
   const kiln_spec* spec = subject->spec;
-  const size_t bytes = n * kiln_spec_size(spec->output_type);
-  for (size_t output = 0; output < spec->outputs; output++) {
-    memset(part->outputs[output], kCanary, bytes + kCanaryBytes);
+  for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
+    if (part.outputs[buffer] == NULL) continue;
+    memset(part.outputs[buffer], kCanary, kiln_spec_written_bytes(spec, buffer, n) + kCanaryBytes);
   }
-  part->inputs[0] = in_place ? memcpy(part->outputs[0], whole->inputs[0], bytes) : whole->inputs[0];
-  kiln_trial_run(part, subject->function, n, 1);
-  for (size_t output = 0; output < spec->outputs; output++) {
-    const unsigned char* written = (const unsigned char*)part->outputs[output];
-    if (memcmp(written, whole->outputs[output], bytes) != 0) return 0;
+  if (in_place) {
+    part.inputs[0] = memcpy(part.outputs[0], whole->inputs[0], kiln_spec_written_bytes(spec, 0, n));
+  }
+  kiln_trial_run(&part, subject->function, n, 1);
+  for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
+    const unsigned char* written = (const unsigned char*)part.outputs[buffer];
+    const size_t bytes = kiln_spec_written_bytes(spec, buffer, n);
+    if (written == NULL) continue;
+    if (memcmp(written, whole->outputs[buffer], bytes) != 0) return 0;
     for (size_t i = 0; i < kCanaryBytes; i++) {
       if (written[bytes + i] != kCanary) return 0;
     }
@@ -65,10 +128,31 @@ static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* who
   return 1;
 }
 
+// `part` has the same arguments as `whole`, in buffers of its own.
+static const char* kiln_check_size(const kiln_subject* subject, const kiln_trial* whole,
+                                   const kiln_trial* part, size_t n) {
+  const kiln_spec* spec = subject->spec;
+  const char* failure = kiln_expect_size(subject, whole, n);
+  if (failure != NULL) return failure;
+  if (!kiln_repeats_start(subject, whole, *part, n, 0)) {
+    return "a shorter call gives other results, or writes past its end";
+  }
+  if (kiln_spec_works_in_place(spec) && !kiln_repeats_start(subject, whole, *part, n, 1)) {
+    return "it gives other results in place";
+  }
+  for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
+    if (!kiln_spec_may_skip(spec, buffer)) continue;
+    kiln_trial fewer = *part;
+    fewer.outputs[buffer] = NULL;
+    if (!kiln_repeats_start(subject, whole, fewer, n, 0)) return "a null result changes the others";
+  }
+  return NULL;
+}
+
 // Null, or what is wrong.
 static const char* kiln_check(const kiln_subject* subject) {
   const kiln_spec* spec = subject->spec;
-  const char* failure = NULL;
+  const char* failure = subject->function == NULL ? "the registry has no such kernel" : NULL;
   for (size_t i = 0; i < spec->example_count && failure == NULL; i++) {
     failure = kiln_check_example(subject, &spec->examples[i]);
   }
@@ -76,16 +160,9 @@ static const char* kiln_check(const kiln_subject* subject) {
   kiln_trial whole, part;
   kiln_trial_init(&whole, spec, KILN_CHECKED_SIZE);
   kiln_trial_init(&part, spec, KILN_CHECKED_SIZE);
-  kiln_trial_run(&whole, subject->function, KILN_CHECKED_SIZE, 1);
-  failure = kiln_judge(subject, &whole, KILN_CHECKED_SIZE);
+  failure = kiln_check_optional_inputs(subject, &whole);
   for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n = kiln_next_size(n)) {
-    failure = kiln_expect_size(subject, &whole, n);
-    if (!kiln_repeats_start(subject, &whole, &part, n, 0)) {
-      failure = "a shorter call gives other results, or writes past its end";
-    } else if (spec->input_type == spec->output_type &&
-               !kiln_repeats_start(subject, &whole, &part, n, 1)) {
-      failure = "it gives other results in place";
-    }
+    failure = kiln_check_size(subject, &whole, &part, n);
   }
   free(whole.memory);
   free(part.memory);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../test/harness/portable/row_patterns.h"
 #include "check.h"
 
 // The domain's ends, zeros, NaN, every normal magnitude, and the ranges where functions bend.
@@ -22,24 +23,43 @@ static double kiln_draw_anywhere(const kiln_spec* spec, size_t argument, uint32_
   if (!isfinite(value) || pick < 8) value = sign * share * (pick < 6 ? 1 : 100);
   if (pick < 4) value = sign * ldexp(1 + share, exponent);
   if (pick == 0) value = sign * specials[(int)(5 * share)];
-  // In a row, one such value would hide all the others.
-  const int usual = pick >= (spec->expect_row != NULL && pick < 4 ? 0 : 12);
-  if (usual || domain->role != KILN_ROLE_ELEMENT || kiln_spec_is_byte(spec->input_type)) {
+  if (pick >= 12 || domain->role != KILN_ROLE_ELEMENT || kiln_spec_is_byte(spec->input_type)) {
     return kiln_draw(spec, argument, seed);
   }
-  if (value < domain->lowest) value = domain->lowest;
-  if (value > domain->highest) value = domain->highest;
-  return kiln_as_input(spec, value);
+  return kiln_spec_round(spec->input_type, kiln_draw_clamped(domain, value));
 }
+
+static uint32_t kiln_search_seed(uint32_t round) { return round * UINT32_C(2654435761); }
 
 static const char* kiln_search(const kiln_subject* subject) {
   kiln_trial trial;
   kiln_trial_init(&trial, subject->spec, KILN_CHECKED_SIZE);
   const char* failure = NULL;
   for (uint32_t round = 0; round < 100 && failure == NULL; round++) {
-    kiln_trial_fill(&trial, KILN_CHECKED_SIZE, kiln_draw_anywhere, round * UINT32_C(2654435761));
-    kiln_trial_run(&trial, subject->function, KILN_CHECKED_SIZE, 1);
-    failure = kiln_judge(subject, &trial, KILN_CHECKED_SIZE);
+    kiln_trial_fill(&trial, KILN_CHECKED_SIZE, kiln_draw_anywhere, kiln_search_seed(round));
+    failure = kiln_check_bound(subject, &trial, KILN_CHECKED_SIZE);
+  }
+  free(trial.memory);
+  return failure;
+}
+
+// In a row, one extreme value would hide all the others, so rows follow patterns instead.
+static const char* kiln_search_rows(const kiln_subject* subject) {
+  enum { kLongest = 20011 };
+  kiln_trial trial;
+  kiln_trial_init(&trial, subject->spec, kLongest);
+  const char* failure = NULL;
+  uint32_t round = 0;
+  for (size_t n = 1; n <= kLongest && failure == NULL; n = n < 70 ? n + 1 : 3 * n + 1) {
+    for (kiln_row_pattern pattern = 0; pattern < KILN_ROW_PATTERNS && failure == NULL; pattern++) {
+      kiln_trial_fill(&trial, n, kiln_draw, kiln_search_seed(round++));
+      kiln_row_pattern_fill(subject->spec, pattern, n, (void*)trial.inputs[0],
+                            kiln_search_seed(round++));
+      failure = kiln_check_bound(subject, &trial, n);
+      if (failure == NULL) continue;
+      snprintf(kiln_failure + strlen(kiln_failure), 64, ", in a row with %s",
+               kiln_row_pattern_name(pattern));
+    }
   }
   free(trial.memory);
   return failure;
@@ -66,9 +86,9 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
                                   char* const* memory, size_t n, int at_end, size_t shared) {
   const kiln_spec* spec = subject->spec;
   const size_t input_bytes = n * kiln_spec_size(spec->input_type);
-  const size_t output_bytes = n * kiln_spec_size(spec->output_type);
   kiln_trial placed = *whole;
-  for (size_t i = 0; i < spec->outputs; i++) {
+  for (size_t i = 0; i < kiln_spec_written(spec); i++) {
+    const size_t output_bytes = kiln_spec_written_bytes(spec, i, n);
     char* output = memory[spec->inputs + i] + (at_end ? KILN_GUARDED_BYTES - output_bytes : 0);
     placed.outputs[i] = memset(output, 0xA5, output_bytes);
   }
@@ -78,7 +98,8 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
         memcpy(i == shared ? placed.outputs[0] : input, whole->inputs[i], input_bytes);
   }
   kiln_trial_run(&placed, subject->function, n, 1);
-  for (size_t i = 0; i < spec->outputs; i++) {
+  for (size_t i = 0; i < kiln_spec_written(spec); i++) {
+    const size_t output_bytes = kiln_spec_written_bytes(spec, i, n);
     if (memcmp(placed.outputs[i], whole->outputs[i], output_bytes) != 0) return 0;
   }
   return 1;
@@ -86,12 +107,14 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
 
 static const char* kiln_check_at_guards(const kiln_subject* subject) {
   const kiln_spec* spec = subject->spec;
-  char* memory[2 * KILN_SPEC_MAX_OPERANDS] = {NULL};
-  for (size_t i = 0; i < spec->inputs + spec->outputs; i++) memory[i] = kiln_guarded_memory();
+  char* memory[KILN_SPEC_MAX_OPERANDS + KILN_SPEC_MAX_WRITTEN] = {NULL};
+  for (size_t i = 0; i < spec->inputs + kiln_spec_written(spec); i++) {
+    memory[i] = kiln_guarded_memory();
+  }
   kiln_trial whole;
   kiln_trial_init(&whole, spec, KILN_CHECKED_SIZE);
   kiln_trial_run(&whole, subject->function, KILN_CHECKED_SIZE, 1);
-  const size_t first_shared = spec->input_type == spec->output_type ? 0 : spec->inputs;
+  const size_t first_shared = kiln_spec_works_in_place(spec) ? 0 : spec->inputs;
   const char* failure = NULL;
   for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n = kiln_next_size(n)) {
     failure = kiln_expect_size(subject, &whole, n);
@@ -113,7 +136,8 @@ static int kiln_examine(const kiln_subject* subject) {
   if (child == 0) {
     const char* const units[] = {"ULP", "absolute", "relative"};
     const char* failure = kiln_check(subject);
-    if (failure == NULL) failure = kiln_search(subject);
+    const int is_row = subject->spec->expect_row != NULL;
+    if (failure == NULL) failure = is_row ? kiln_search_rows(subject) : kiln_search(subject);
     if (failure == NULL) failure = kiln_check_at_guards(subject);
     if (failure != NULL) printf("FAILED   %s: %s\n", subject->name, failure);
     if (failure == NULL)

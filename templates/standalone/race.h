@@ -68,7 +68,7 @@ static void kiln_run_rounds(kiln_runner* runners, size_t count, size_t size) {
 
 // Checks the subjects, times those that are right, and prints both results as TOML.
 static void kiln_race(const kiln_subject* subjects, size_t count, size_t size) {
-  kiln_runner* runners = (kiln_runner*)(void*)kiln_allocate(count * sizeof(kiln_runner));
+  kiln_runner* runners = (kiln_runner*)kiln_allocate(count * sizeof(kiln_runner));
   size_t entered = 0;
   for (const kiln_subject* subject = subjects; subject < subjects + count; subject++) {
     if (!kiln_can_run(subject)) continue;

@@ -1,7 +1,6 @@
 #include "test/harness/batch.h"
 
-#include <cmath>
-#include <cstdio>
+#include <cstring>
 
 namespace kiln {
 
@@ -15,26 +14,19 @@ bool Batch::IsAbsent(size_t input) const {
   return (spec->arguments[input].optional_group & absent_groups) != 0;
 }
 
-std::vector<double> Batch::ArgumentsAt(size_t index) const {
-  std::vector<double> arguments;
-  arguments.reserve(inputs.size() + scalars.size());
-  for (size_t input = 0; input < inputs.size(); input++) {
-    arguments.push_back(IsAbsent(input) ? 0 : inputs[input].Get(index));
+kiln_judge_case Batch::Case() const {
+  kiln_judge_case call = {spec, size, {}, scalars.data()};
+  for (size_t i = 0; i < inputs.size(); i++) {
+    call.inputs[i] = IsAbsent(i) ? nullptr : inputs[i].data();
   }
-  arguments.insert(arguments.end(), scalars.begin(), scalars.end());
-  return arguments;
+  return call;
 }
 
-std::string Batch::Describe(size_t index) const {
-  const std::vector<double> arguments = ArgumentsAt(index);
-  std::string text;
-  for (size_t at = 0; at < arguments.size(); at++) {
-    char number[32];
-    std::snprintf(number, sizeof(number), "%.17g", arguments[at]);
-    text += std::string(at == 0 ? "" : ", ") + spec->arguments[at].name + " = ";
-    text += IsAbsent(at) ? "null" : number;
-  }
-  return text;
+std::string Batch::Describe(const kiln_judge_finding& found) const {
+  const kiln_judge_case call = Case();
+  char text[KILN_JUDGE_TEXT_BYTES];
+  kiln_judge_describe(&call, &found, text);
+  return pattern == nullptr ? text : std::string(text) + ", in a row with " + pattern;
 }
 
 kiln_spec_extra Batch::Extra() const {
@@ -44,18 +36,21 @@ kiln_spec_extra Batch::Extra() const {
 }
 
 std::vector<Column> Batch::Run(kiln_function kernel) const {
-  std::vector<Column> outputs(spec->outputs, Column(spec->output_type, size));
-  const void* from[KILN_SPEC_MAX_OPERANDS] = {};
-  void* to[KILN_SPEC_MAX_OPERANDS] = {};
-  for (size_t i = 0; i < inputs.size(); i++) from[i] = IsAbsent(i) ? nullptr : inputs[i].data();
-  for (size_t i = 0; i < outputs.size(); i++) to[i] = outputs[i].data();
+  std::vector<Column> written;
+  written.reserve(kiln_spec_written(spec));
+  void* to[KILN_SPEC_MAX_WRITTEN] = {};
+  for (size_t i = 0; i < kiln_spec_written(spec); i++) {
+    to[i] =
+        written
+            .emplace_back(kiln_spec_written_type(spec, i), kiln_spec_written_count(spec, i, size))
+            .data();
+    // Zero is often the right result, so one that is never stored must not pass for it.
+    if (i >= spec->outputs) std::memset(to[i], 0xA5, kiln_spec_size(spec->result_type));
+  }
+  const kiln_judge_case call = Case();
   const kiln_spec_extra extra = Extra();
-  spec->run(kernel, {size, from, to, &extra}, 1);
-  return outputs;
-}
-
-bool Identical(double a, double b) {
-  return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+  spec->run(kernel, {size, call.inputs, to, &extra}, 1);
+  return written;
 }
 
 }  // namespace kiln

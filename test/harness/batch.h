@@ -1,4 +1,4 @@
-// The operands of one call of an elementwise kernel, whatever their type.
+// The operands of one call of a kernel on vectors, whatever their type.
 #ifndef KILN_TEST_HARNESS_BATCH_H_
 #define KILN_TEST_HARNESS_BATCH_H_
 
@@ -6,16 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "test/harness/spec.h"
+#include "test/harness/portable/judge.h"
 
 namespace kiln {
 
 using Type = kiln_spec_type;
-
-// The nearest value that a type of floats can hold.
-inline double RoundTo(Type type, long double value) {
-  return type == KILN_SPEC_F32 ? static_cast<float>(value) : static_cast<double>(value);
-}
 
 class Column {
  public:
@@ -25,6 +20,8 @@ class Column {
   void Set(size_t index, double value) { kiln_spec_set(type_, data(), index, value); }
   void* data() { return bytes_.data(); }
   const void* data() const { return bytes_.data(); }
+  size_t size() const { return bytes_.size() / kiln_spec_size(type_); }
+  bool operator==(const Column& other) const { return bytes_ == other.bytes_; }
 
  private:
   Type type_;
@@ -34,11 +31,12 @@ class Column {
 struct Batch {
   Batch(const kiln_spec& spec, size_t size);
 
-  // Whether an input is passed as null. The reference then sees zero.
+  // Whether an input is passed as null.
   bool IsAbsent(size_t input) const;
-  std::vector<double> ArgumentsAt(size_t index) const;
-  std::string Describe(size_t index) const;
+  kiln_judge_case Case() const;
+  std::string Describe(const kiln_judge_finding& found) const;
   kiln_spec_extra Extra() const;
+  // The outputs, then the results.
   std::vector<Column> Run(kiln_function kernel) const;
 
   const kiln_spec* spec;
@@ -46,10 +44,8 @@ struct Batch {
   std::vector<Column> inputs;
   std::vector<double> scalars;
   unsigned absent_groups = 0;
+  const char* pattern = nullptr;  // What kind of row it is, for messages.
 };
-
-// Equal bits, except that all NaNs are alike.
-bool Identical(double a, double b);
 
 }  // namespace kiln
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "test/harness/portable/row_patterns.h"
 #include "test/harness/random.h"
 
 namespace kiln {
@@ -39,15 +40,37 @@ double SearchingFloat(Type type, Random& random) {
   const double reaches[] = {0.25, 1, 4, 10, 20, type == KILN_SPEC_F32 ? 100.0 : 750.0};
   const size_t pick = random.Below(std::size(reaches) + 3);
   if (pick >= std::size(reaches)) return FromBits(type, random.Bits());
-  return RoundTo(type, random.Uniform(-reaches[pick], reaches[pick]));
+  return kiln_spec_round(type, random.Uniform(-reaches[pick], reaches[pick]));
 }
 
 double IntoDomain(const kiln_spec_argument& argument, double value) {
-  return std::clamp(value, argument.lowest, argument.highest);
+  return kiln_draw_clamped(&argument, value);
 }
 
 double LowestByte(const kiln_spec& spec) {
-  return spec.input_type == KILN_SPEC_QS8 || spec.output_type == KILN_SPEC_QS8 ? -128 : 0;
+  return std::min(kiln_spec_lowest_byte(spec.input_type), kiln_spec_lowest_byte(spec.output_type));
+}
+
+double TypicalValue(const kiln_spec& spec, const kiln_spec_argument& argument, Random& random) {
+  if (!std::isnan(argument.typical)) return argument.typical;
+  if (kiln_spec_is_byte(spec.input_type)) {
+    return LowestByte(spec) + static_cast<double>(random.Below(256));
+  }
+  return kiln_spec_round(spec.input_type,
+                         random.Uniform(IntoDomain(argument, -8), IntoDomain(argument, 8)));
+}
+
+// Fills every argument from the input `first` on.
+void FillTypical(Batch& batch, size_t first, Random& random) {
+  const kiln_spec& spec = *batch.spec;
+  for (size_t input = first; input < spec.inputs; input++) {
+    for (size_t i = 0; i < batch.size; i++) {
+      batch.inputs[input].Set(i, TypicalValue(spec, spec.arguments[input], random));
+    }
+  }
+  for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
+    batch.scalars[scalar] = TypicalValue(spec, spec.arguments[spec.inputs + scalar], random);
+  }
 }
 
 double SearchingScale(size_t number, Random& random) {
@@ -110,6 +133,31 @@ Batch ByteBatch(const kiln_spec& spec) {
   return batch;
 }
 
+Batch EveryHalf(const kiln_spec& spec) {
+  Batch batch(spec, 1 << 16);
+  auto* bits = static_cast<uint16_t*>(batch.inputs[0].data());
+  for (size_t index = 0; index < batch.size; index++) bits[index] = static_cast<uint16_t>(index);
+  return batch;
+}
+
+// Each finite 16-bit value and the tie beyond it, with the floats on either side of both.
+Batch EveryTie(const kiln_spec& spec) {
+  const Type half = spec.output_type;
+  Batch batch(spec, size_t{12} * kiln_spec_half_infinity(half));
+  auto* next = static_cast<float*>(batch.inputs[0].data());
+  for (uint16_t bits = 0; bits < kiln_spec_half_infinity(half); bits++) {
+    const double value = kiln_spec_from_half(half, bits);
+    for (const double centre : {value, value + kiln_spec_ulp(half, value) / 2}) {
+      const auto at = static_cast<float>(centre);
+      for (const float x : {std::nextafter(at, -INFINITY), at, std::nextafter(at, INFINITY)}) {
+        *next++ = x;
+        *next++ = -x;
+      }
+    }
+  }
+  return batch;
+}
+
 // Short and long rows around any centre, some partly masked, and a few with one special value.
 Batch RowBatch(const kiln_spec& spec, size_t number, Random& random) {
   const double centres[] = {0, 0, 30, -1000, 1e6, -3e38};
@@ -117,13 +165,21 @@ Batch RowBatch(const kiln_spec& spec, size_t number, Random& random) {
   const double centre = centres[random.Below(std::size(centres))];
   const double spread = spreads[random.Below(std::size(spreads))];
   Batch batch(spec, 1 + random.Below(number % 4 == 0 ? 5000 : 100));
-  Column& row = batch.inputs[0];
+  const kiln_spec_argument& domain = spec.arguments[0];
+  // Where the domain has one sign, clamping alone would leave many rows all zero.
+  const auto set = [&](size_t index, double value) {
+    const bool mirrored = value < 0 ? domain.lowest >= 0 : domain.highest <= 0;
+    batch.inputs[0].Set(index, IntoDomain(domain, mirrored ? -value : value));
+  };
   for (size_t index = 0; index < batch.size; index++) {
-    const bool masked = number % 3 == 1 && random.Below(2) == 0;
-    row.Set(index, masked ? -HUGE_VAL : centre + random.Uniform(-spread, spread));
+    const bool masked = number % 3 == 1 && random.Below(2) == 0 && std::isinf(domain.lowest);
+    set(index, masked ? -HUGE_VAL : centre + random.Uniform(-spread, spread));
   }
   const std::vector<double> specials = SpecialValues(spec.input_type);
-  if (number % 5 == 4) row.Set(random.Below(batch.size), specials[number / 5 % specials.size()]);
+  if (number % 5 == 4) set(random.Below(batch.size), specials[number / 5 % specials.size()]);
+  // Not by `number`, whose multiples of 4 are the long rows.
+  if (spec.optional_groups != 0) batch.absent_groups = random.Below(1U << spec.optional_groups);
+  FillTypical(batch, 1, random);
   return batch;
 }
 
@@ -131,25 +187,13 @@ Batch RowBatch(const kiln_spec& spec, size_t number, Random& random) {
 
 Batch TypicalBatch(const kiln_spec& spec, size_t size) {
   Random random(1);
-  const auto typical = [&](const kiln_spec_argument& argument) {
-    if (!std::isnan(argument.typical)) return argument.typical;
-    if (kiln_spec_is_byte(spec.input_type)) {
-      return LowestByte(spec) + static_cast<double>(random.Below(256));
-    }
-    return RoundTo(spec.input_type,
-                   random.Uniform(IntoDomain(argument, -8), IntoDomain(argument, 8)));
-  };
   Batch batch(spec, size);
-  for (size_t input = 0; input < spec.inputs; input++) {
-    for (size_t i = 0; i < size; i++) batch.inputs[input].Set(i, typical(spec.arguments[input]));
-  }
-  for (size_t scalar = 0; scalar < spec.scalars; scalar++) {
-    batch.scalars[scalar] = typical(spec.arguments[spec.inputs + scalar]);
-  }
+  FillTypical(batch, 0, random);
   return batch;
 }
 
 std::vector<Batch> SearchingBatches(const kiln_spec& spec, size_t count) {
+  if (kiln_spec_is_half(spec.input_type)) return {EveryHalf(spec)};
   Random random(2);
   const size_t float_batches = spec.scalars > 0 ? 56 : 4;
   std::vector<Batch> batches;
@@ -157,6 +201,7 @@ std::vector<Batch> SearchingBatches(const kiln_spec& spec, size_t count) {
     const size_t number = batches.size();
     if (spec.expect_row != nullptr) {
       batches.push_back(RowBatch(spec, number, random));
+      if (number % 7 < 4) continue;  // Most rows keep their typical scalars.
     } else if (kiln_spec_is_byte(spec.input_type)) {
       batches.push_back(ByteBatch(spec));
     } else {
@@ -167,7 +212,26 @@ std::vector<Batch> SearchingBatches(const kiln_spec& spec, size_t count) {
                                                   SearchingScalar(spec, scalar, number, random));
     }
   }
+  if (kiln_spec_is_half(spec.output_type)) batches.push_back(EveryTie(spec));
   return batches;
+}
+
+std::vector<Batch> PatternedRows(const kiln_spec& spec, size_t longest) {
+  std::vector<size_t> sizes = {255, 256, 257, 511, 512, 513, 768, 1025, 4096, longest};
+  for (size_t n = 0; n <= 130; n++) sizes.push_back(n);
+  Random random(3);
+  std::vector<Batch> rows;
+  for (const size_t n : sizes) {
+    for (kiln_row_pattern pattern = 0; pattern < KILN_ROW_PATTERNS; pattern++) {
+      Batch& row = rows.emplace_back(spec, n);
+      row.pattern = kiln_row_pattern_name(pattern);
+      row.absent_groups = random.Below(1U << spec.optional_groups);
+      kiln_row_pattern_fill(&spec, pattern, n, row.inputs[0].data(),
+                            static_cast<uint32_t>(random.Bits()));
+      FillTypical(row, 1, random);
+    }
+  }
+  return rows;
 }
 
 }  // namespace kiln

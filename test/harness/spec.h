@@ -3,15 +3,14 @@
 #define KILN_TEST_HARNESS_SPEC_H_
 
 #include "../../include/kiln.h"
+#include "portable/types.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { KILN_SPEC_MAX_OPERANDS = 12 };
-
-typedef int kiln_spec_type;
-enum { KILN_SPEC_F32, KILN_SPEC_F64, KILN_SPEC_QU8, KILN_SPEC_QS8 };
+// An op has at most so many inputs, scalars, outputs and results: that many of each.
+enum { KILN_SPEC_MAX_OPERANDS = 12, KILN_SPEC_MAX_WRITTEN = 2 * KILN_SPEC_MAX_OPERANDS };
 
 // An element is an input or a plain scalar. The other roles fill a params struct.
 typedef int kiln_spec_role;
@@ -37,7 +36,7 @@ typedef struct kiln_spec_extra {
 typedef struct kiln_spec_call {
   size_t n;
   const void* const* inputs;
-  void* const* outputs;
+  void* const* outputs;  // Then one element for each result.
   const kiln_spec_extra* extra;
 } kiln_spec_call;
 
@@ -50,9 +49,9 @@ typedef struct kiln_spec_argument {
 } kiln_spec_argument;
 
 typedef struct kiln_spec_example {
-  double arguments[2 * KILN_SPEC_MAX_OPERANDS];
-  double results[KILN_SPEC_MAX_OPERANDS];
-  double within;  // Zero asks for the very bits.
+  size_t n;              // 1 for a map.
+  const double* values;  // The inputs (n each), the scalars, the outputs (n each), the results.
+  double within;         // Zero asks for the very bits.
 } kiln_spec_example;
 
 // The worst input that a sweep found for one class.
@@ -61,14 +60,16 @@ typedef struct kiln_spec_worst {
   double at, error;
 } kiln_spec_worst;
 
-// An op on vectors. Its arguments are the inputs, then the scalars, whatever their role.
+// An op on vectors: a map, or an op on a row. Its arguments are the inputs, then the scalars,
+// whatever their role. An output has n elements, and a result has one for the whole row.
 typedef struct kiln_spec {
   const char* op;
-  kiln_spec_type input_type, output_type;
-  size_t inputs, scalars, outputs, optional_groups;
+  kiln_spec_type input_type, output_type, result_type;
+  size_t inputs, scalars, outputs, results, optional_groups;
   const kiln_spec_argument* arguments;
-  double lowest_result, highest_result;
-  double error_floor, absolute_below;  // See kiln_spec_magnitude.
+  double lowest_result, highest_result;  // Of the outputs.
+  double error_floor, absolute_below;    // See kiln_judge_magnitude.
+  int strict;                            // Set for Kiln's own ops: see kiln_judge_error.
   int odd;
   const kiln_spec_example* examples;
   size_t example_count;
@@ -77,37 +78,51 @@ typedef struct kiln_spec {
   kiln_function direct;  // The dispatched function, if it has the kernels' signature.
   void (*prepare)(const double* scalars, kiln_spec_extra* extra);
   void (*run)(kiln_function kernel, kiln_spec_call call, size_t repeats);
-  // One of these is null. In a row, each result depends on all the inputs.
+  // One of these is null. An absent input is zero to a map's reference, and null to a row's.
   void (*expect)(const double* arguments, long double* results);
-  void (*expect_row)(size_t n, const double* x, double* y);
+  void (*expect_row)(size_t n, const double* const* inputs, const double* scalars,
+                     double* const* outputs);
 } kiln_spec;
 
-static inline int kiln_spec_is_byte(kiln_spec_type type) {
-  return type == KILN_SPEC_QU8 || type == KILN_SPEC_QS8;
+// How many buffers a call writes: the outputs, then the results.
+static inline size_t kiln_spec_written(const kiln_spec* spec) {
+  return spec->outputs + spec->results;
 }
 
-static inline size_t kiln_spec_size(kiln_spec_type type) {
-  if (kiln_spec_is_byte(type)) return 1;
-  return type == KILN_SPEC_F32 ? sizeof(float) : sizeof(double);
+static inline kiln_spec_type kiln_spec_written_type(const kiln_spec* spec, size_t buffer) {
+  return buffer < spec->outputs ? spec->output_type : spec->result_type;
 }
 
-static inline double kiln_spec_get(kiln_spec_type type, const void* buffer, size_t index) {
-  if (type == KILN_SPEC_F32) return ((const float*)buffer)[index];
-  if (type == KILN_SPEC_F64) return ((const double*)buffer)[index];
-  return type == KILN_SPEC_QU8 ? ((const uint8_t*)buffer)[index] : ((const int8_t*)buffer)[index];
+static inline size_t kiln_spec_written_count(const kiln_spec* spec, size_t buffer, size_t n) {
+  return buffer < spec->outputs ? n : 1;
 }
 
-static inline void kiln_spec_set(kiln_spec_type type, void* buffer, size_t index, double value) {
-  if (type == KILN_SPEC_F32) ((float*)buffer)[index] = (float)value;
-  if (type == KILN_SPEC_F64) ((double*)buffer)[index] = value;
-  if (type == KILN_SPEC_QU8) ((uint8_t*)buffer)[index] = (uint8_t)value;
-  if (type == KILN_SPEC_QS8) ((int8_t*)buffer)[index] = (int8_t)value;
+static inline size_t kiln_spec_written_bytes(const kiln_spec* spec, size_t buffer, size_t n) {
+  return kiln_spec_written_count(spec, buffer, n) *
+         kiln_spec_size(kiln_spec_written_type(spec, buffer));
 }
 
-// What a relative error is measured against.
-static inline double kiln_spec_magnitude(const kiln_spec* spec, double first_input, double truth) {
-  if (first_input < spec->absolute_below) return 1;
-  return (truth < 0 ? -truth : truth) + spec->error_floor;
+// A lone result is the function's return value. Any other is a pointer, which may be null.
+static inline int kiln_spec_may_skip(const kiln_spec* spec, size_t buffer) {
+  return buffer >= spec->outputs && kiln_spec_written(spec) > 1;
+}
+
+static inline int kiln_spec_works_in_place(const kiln_spec* spec) {
+  return spec->outputs != 0 && spec->input_type == spec->output_type;
+}
+
+static inline const double* kiln_spec_example_scalars(const kiln_spec* spec,
+                                                      const kiln_spec_example* example) {
+  return example->values + spec->inputs * example->n;
+}
+
+// What the example expects in one written buffer.
+static inline const double* kiln_spec_example_answers(const kiln_spec* spec,
+                                                      const kiln_spec_example* example,
+                                                      size_t buffer) {
+  const double* answers = kiln_spec_example_scalars(spec, example) + spec->scalars;
+  for (size_t i = 0; i < buffer; i++) answers += kiln_spec_written_count(spec, i, example->n);
+  return answers;
 }
 
 // The specs in this program. The last is null.

@@ -26,7 +26,7 @@ def test_a_wrong_coefficient_fails(tmp_path, harness, kiln):
     assert run_op_tests(root, "f32-vtanh", harness, kiln).returncode == 0
     edit(root / "templates/math/constants.toml", " 0.333332", " 0.333342")
     result = run_op_tests(root, "f32-vtanh", harness, kiln)
-    assert "[  FAILED  ] Elementwise.StaysWithinItsBound" in result.stdout
+    assert "[  FAILED  ] VectorOp.StaysWithinItsBound" in result.stdout
 
 
 def test_a_tail_that_reads_one_byte_too_far_fails(tmp_path, harness, kiln):

@@ -1,5 +1,6 @@
 // Runs every f32 input, or 10^8 f64 inputs, through one op: once for each arithmetic class that
-// this CPU can run. Prints a line of JSON for each. scripts/sweep.py drives it.
+// this CPU can run. Prints a line of JSON for each. scripts/sweep.py drives it. Beyond the op's
+// domain, only its range is checked.
 //
 //   sweep OP [STRIDE]    takes one input in STRIDE, for emulators
 #include <unistd.h>
@@ -12,8 +13,8 @@
 #include <deque>
 #include <map>
 
-#include "test/harness/accuracy.h"
 #include "test/harness/kernels.h"
+#include "test/harness/oracle.h"
 #include "test/sweep/inputs.h"
 #include "test/sweep/subjects.h"
 
@@ -38,6 +39,7 @@ struct Findings {
   const kiln_kernel* kernel = nullptr;  // For a peer, the one whose unit it is measured in.
   bool is_peer = false;
   double error = 0, at = 0;
+  uint64_t judged = 0;  // Inputs in the domain.
   uint64_t out_of_range = 0;
   uint64_t wrong_specials = 0;  // A NaN or an infinity lost or made up, or a wrong underflow.
   std::vector<double> bins = std::vector<double>(kBins);
@@ -49,6 +51,7 @@ struct Findings {
 
   void Merge(const Findings& other) {
     Record(other.at, other.error);
+    judged += other.judged;
     out_of_range += other.out_of_range;
     wrong_specials += other.wrong_specials;
     for (size_t bin = 0; bin < kBins; bin++) bins[bin] = std::max(bins[bin], other.bins[bin]);
@@ -65,8 +68,7 @@ class Worker {
     }
     const char* const names[] = {"plain", "fma", "approx"};
     for (const auto& [arithmetic, kernel] : by_class) {
-      const auto function = reinterpret_cast<void (*)(size_t, const T*, T*)>(kernel->function);
-      runs_.emplace_back([this, function] { function(kBlock, x_.data(), y_.data()); });
+      runs_.emplace_back([this, function = kernel->function] { Run(function); });
       findings.push_back({names[arithmetic], kernel});
     }
     for (const Subject& peer : PeersOf(spec.op, x_.data(), y_.data())) {
@@ -79,6 +81,7 @@ class Worker {
     FillBlock(block, stride, x_.data());
     for (size_t i = 0; i < kBlock; i++) {
       const double argument = x_[i];
+      if (!InDomain(argument)) continue;
       spec_.expect(&argument, &truths_[i]);
       rounded_[i] = static_cast<double>(truths_[i]);
     }
@@ -91,25 +94,41 @@ class Worker {
   std::vector<Findings> findings;
 
  private:
+  void Run(kiln_function kernel) {
+    const void* const input = x_.data();
+    void* const output = y_.data();
+    spec_.run(kernel, {kBlock, &input, &output, nullptr}, 1);
+  }
+
+  // NaN is in every domain.
+  bool InDomain(double x) const {
+    return !(x < spec_.arguments[0].lowest || x > spec_.arguments[0].highest);
+  }
+
   void Check(Findings& found) const {
-    const kiln_unit unit = found.kernel->error_unit;
+    const kiln_judge_promise promise = PromiseOf(*found.kernel);
+    const kiln_unit unit = promise.unit;
     for (size_t i = 0; i < kBlock; i++) {
-      const double actual = y_[i];
+      const double actual = y_.Get(i);
       const double truth = rounded_[i];
-      found.out_of_range += actual < spec_.lowest_result || actual > spec_.highest_result;
+      found.out_of_range += kiln_judge_out_of_range(&spec_, actual);
+      if (!InDomain(x_[i])) continue;
+      found.judged++;
       // Most f32 results are plainly no record: correctly rounded, or better than their bin's
       // worst.
       double& bin = found.bins[BinOf(static_cast<float>(x_[i]))];
       double least_unit = unit == KILN_UNIT_ULP ? std::abs(truth) * 0x1p-24 : 1;
-      if (unit == KILN_UNIT_RELATIVE) least_unit = kiln_spec_magnitude(&spec_, x_[i], truth);
-      if (sizeof(T) == 4 &&
+      if (unit == KILN_UNIT_RELATIVE) least_unit = kiln_judge_magnitude(&spec_, x_[i], truth);
+      if (spec_.output_type == KILN_SPEC_F32 &&
           (actual == static_cast<T>(truth) || (std::isnan(actual) && std::isnan(truth)) ||
            (std::abs(actual - truth) < bin * least_unit && std::abs(truth) < 1e38))) {
         continue;
       }
       const double input = x_[i];
-      const double error = Expected(spec_, truths_[i], &input)
-                               .ErrorOf(actual, *found.kernel, FlushesSubnormals(*found.kernel));
+      const kiln_judge_truth expected =
+          kiln_judge_truth_of(&spec_, spec_.output_type, truths_[i], input,
+                              kiln_judge_any_subnormal(&spec_, &input, 1));
+      const double error = kiln_judge_error(&spec_, &promise, &expected, actual);
       if (std::isinf(error)) {
         found.wrong_specials++;
       } else {
@@ -120,7 +139,8 @@ class Worker {
   }
 
   const kiln_spec& spec_;
-  std::vector<T> x_ = std::vector<T>(kBlock + 16), y_ = x_;
+  std::vector<T> x_ = std::vector<T>(kBlock + 16);
+  Column y_ = Column(spec_.output_type, x_.size());
   std::vector<long double> truths_ = std::vector<long double>(kBlock);
   std::vector<double> rounded_ = std::vector<double>(kBlock);
   std::vector<std::function<void()>> runs_;
@@ -135,11 +155,11 @@ void ShowProgress(const char* op, uint64_t done, uint64_t total) {
 }
 
 // Returns whether it is within its bound. Peers have none to break.
-bool Report(const kiln_spec& spec, uint64_t inputs, const Findings& found) {
+bool Report(const kiln_spec& spec, const Findings& found) {
   std::printf(R"({"op": "%s", "subject": "%s", "kernel": "%s", "inputs": %)" PRIu64
               R"(, "error": %.4g, "at": %.17g, "out_of_range": %)" PRIu64
               R"(, "wrong_specials": %)" PRIu64 R"(, "bins": [)",
-              spec.op, found.name.c_str(), found.is_peer ? "" : found.kernel->name, inputs,
+              spec.op, found.name.c_str(), found.is_peer ? "" : found.kernel->name, found.judged,
               found.error, found.at, found.out_of_range, found.wrong_specials);
   for (size_t bin = 0; bin < kBins; bin++) std::printf("%s%.3g", bin ? ", " : "", found.bins[bin]);
   std::printf("]}\n");
@@ -173,7 +193,7 @@ bool Sweep(const kiln_spec& spec, uint64_t stride) {
   for (size_t subject = 0; subject < workers[0].findings.size(); subject++) {
     Findings& found = workers[0].findings[subject];
     for (size_t i = 1; i < workers.size(); i++) found.Merge(workers[i].findings[subject]);
-    passed &= Report(spec, blocks * kBlock, found);
+    passed &= Report(spec, found);
   }
   return passed;
 }
@@ -186,11 +206,13 @@ int main(int argc, char** argv) {
   for (const kiln_spec* const* each = kiln_specs; *each != nullptr && argc >= 2; each++) {
     const kiln_spec& spec = **each;
     if (std::string_view(spec.op) != argv[1] || spec.inputs + spec.scalars != 1) continue;
-    if (spec.expect == nullptr || argc > 3 || stride == 0 || stride > 1 << 20) break;
+    if (spec.expect == nullptr || kiln_spec_is_half(spec.input_type)) break;
+    if (argc > 3 || stride == 0 || stride > 1 << 20) break;
     const bool passed = spec.input_type == KILN_SPEC_F32 ? kiln::sweep::Sweep<float>(spec, stride)
                                                          : kiln::sweep::Sweep<double>(spec, stride);
     return passed ? 0 : 1;
   }
-  std::fprintf(stderr, "usage: sweep OP [STRIDE], where OP has one argument, such as f32-vexp\n");
+  std::fprintf(stderr,
+               "usage: sweep OP [STRIDE], where OP maps one f32 or f64, such as f32-vexp\n");
   return 2;
 }
