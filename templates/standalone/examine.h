@@ -29,14 +29,29 @@ static double kiln_draw_anywhere(const kiln_spec* spec, size_t argument, uint32_
   return kiln_spec_round(spec->input_type, kiln_draw_clamped(domain, value));
 }
 
+// For a conversion: any 16-bit value, and half the time the tie beyond it.
+static double kiln_draw_half(const kiln_spec* spec, size_t argument, uint32_t* seed) {
+  const int widens = kiln_spec_is_half(spec->input_type);
+  const kiln_spec_type half = widens ? spec->input_type : spec->output_type;
+  double value = kiln_spec_from_half(half, (uint16_t)(65536 * kiln_random(seed)));
+  if (!widens && isfinite(value) && kiln_random(seed) < 0.5) {
+    value += copysign(kiln_spec_ulp(half, value) / 2, value);
+  }
+  return kiln_draw_clamped(&spec->arguments[argument], value);
+}
+
 static uint32_t kiln_search_seed(uint32_t round) { return round * UINT32_C(2654435761); }
 
 static const char* kiln_search(const kiln_subject* subject) {
   kiln_trial trial;
-  kiln_trial_init(&trial, subject->spec, KILN_CHECKED_SIZE);
+  const kiln_spec* spec = subject->spec;
+  kiln_trial_init(&trial, spec, KILN_CHECKED_SIZE);
   const char* failure = NULL;
   for (uint32_t round = 0; round < 100 && failure == NULL; round++) {
-    kiln_trial_fill(&trial, KILN_CHECKED_SIZE, kiln_draw_anywhere, kiln_search_seed(round));
+    const int by_halves = kiln_spec_is_half(spec->input_type) ||
+                          (kiln_spec_is_half(spec->output_type) && round % 2 == 0);
+    kiln_trial_fill(&trial, KILN_CHECKED_SIZE, by_halves ? kiln_draw_half : kiln_draw_anywhere,
+                    kiln_search_seed(round));
     failure = kiln_check_bound(subject, &trial, KILN_CHECKED_SIZE);
   }
   free(trial.memory);
@@ -50,7 +65,7 @@ static const char* kiln_search_rows(const kiln_subject* subject) {
   kiln_trial_init(&trial, subject->spec, kLongest);
   const char* failure = NULL;
   uint32_t round = 0;
-  for (size_t n = 1; n <= kLongest && failure == NULL; n = n < 70 ? n + 1 : 3 * n + 1) {
+  for (size_t n = 0; n <= kLongest && failure == NULL; n = n < 70 ? n + 1 : 3 * n + 1) {
     for (kiln_row_pattern pattern = 0; pattern < KILN_ROW_PATTERNS && failure == NULL; pattern++) {
       kiln_trial_fill(&trial, n, kiln_draw, kiln_search_seed(round++));
       kiln_row_pattern_fill(subject->spec, pattern, n, (void*)trial.inputs[0],
