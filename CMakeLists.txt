@@ -46,10 +46,12 @@ endif()
 
 # The installed header is one file, with the generated declarations inside.
 file(READ include/kiln.h KILN_HEADER)
-file(READ gen/ops.h KILN_OPS)
-string(REPLACE "#include \"../gen/ops.h\"\n" "${KILN_OPS}" KILN_HEADER "${KILN_HEADER}")
+foreach(part gen/ops.h gen/variants.h)
+  file(READ ${part} KILN_PART)
+  string(REPLACE "#include \"../${part}\"\n" "${KILN_PART}" KILN_HEADER "${KILN_HEADER}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/kiln.h ${part})
+endforeach()
 file(WRITE ${PROJECT_BINARY_DIR}/kiln.h "${KILN_HEADER}")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/kiln.h gen/ops.h)
 
 install(TARGETS kiln EXPORT kiln)
 install(FILES ${PROJECT_BINARY_DIR}/kiln.h TYPE INCLUDE)

@@ -5,22 +5,35 @@
 
 #include "../src/runtime/dispatch.h"
 
+KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
+KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
+KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
+KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
+KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_sum_family;
+KILN_INTERNAL extern kiln_family kiln_f32_to_bf16_family;
+KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vlog_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsqrt_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_family;
@@ -58,22 +71,35 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_fp32_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
 #define KILN_ALL_FAMILIES \
+  &kiln_bf16_to_f32_family, \
+  &kiln_f16_to_f32_family, \
+  &kiln_f32_argmax_family, \
   &kiln_f32_gemm_family, \
+  &kiln_f32_layernorm_family, \
+  &kiln_f32_log_softmax_family, \
+  &kiln_f32_rmsnorm_family, \
   &kiln_f32_softmax_family, \
+  &kiln_f32_sum_family, \
+  &kiln_f32_to_bf16_family, \
+  &kiln_f32_to_f16_family, \
   &kiln_f32_vadd_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
   &kiln_f32_vclamp_family, \
+  &kiln_f32_vcos_family, \
   &kiln_f32_vexp_family, \
   &kiln_f32_vgelu_family, \
   &kiln_f32_vhardsigmoid_family, \
   &kiln_f32_videntity_family, \
+  &kiln_f32_vlog_family, \
   &kiln_f32_vmul_family, \
   &kiln_f32_vrelu_family, \
   &kiln_f32_vscal_family, \
   &kiln_f32_vsigmoid_family, \
   &kiln_f32_vsigmoid_fast_family, \
   &kiln_f32_vsilu_family, \
+  &kiln_f32_vsin_family, \
+  &kiln_f32_vsqrt_family, \
   &kiln_f32_vtanh_family, \
   &kiln_f32_vtanh_fast_family, \
   &kiln_f32_lstm_cell_family, \

@@ -37,6 +37,14 @@
 #define KILN_HAVE_AVX2 0
 #endif
 
+#if !defined(KILN_WITHOUT_AVXVNNI) && KILN_HAVE_AVX2 && \
+    KILN_MAY_HAVE(KILN_CPU_AVXVNNI) && \
+    (KILN_GCC >= 11 || KILN_CLANG >= 12 || KILN_MSVC >= 1930)
+#define KILN_HAVE_AVXVNNI 1
+#else
+#define KILN_HAVE_AVXVNNI 0
+#endif
+
 #if !defined(KILN_WITHOUT_AVX512) && KILN_HAVE_AVX2 && \
     KILN_MAY_HAVE(KILN_CPU_AVX512) && \
     (KILN_GCC >= 7 || KILN_CLANG >= 7 || KILN_MSVC >= 1920)

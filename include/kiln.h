@@ -204,6 +204,7 @@ KILN_API const kiln_kernel* kiln_activation_kernel(const char* name, const char*
 // ---- Ops
 
 #include "../gen/ops.h"
+#include "../gen/variants.h"
 
 #ifdef __cplusplus
 }

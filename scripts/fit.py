@@ -120,6 +120,31 @@ def fit_softmax_term(number: Format, reach: Real) -> dict[str, Any]:
     return {"scaled_exp": low}
 
 
+def log_target(t: Real) -> tuple[Real, Real]:
+    """P, where log(1 + t) = t + t^2 P(t). The error is relative."""
+    return (mp.log1p(t) - t) / t**2, t**2 / abs(mp.log1p(t))
+
+
+def sin_target(r_squared: Real) -> tuple[Real, Real]:
+    """P, where sin r = r P(r^2). The error is absolute."""
+    r = mp.sqrt(r_squared)
+    return mp.sin(r) / r, r
+
+
+def fit_log_and_sin(number: Format) -> dict[str, Any]:
+    # With 12 bits, its product with any half-integer up to 8192 / pi is exact.
+    pi_high = number.round(mp.pi, 12)
+    # At x = 8192, rounding x / pi moves the reduced range by a few parts in 10,000.
+    reach = mp.pi / 2 * (1 + mp.mpf(2) ** -10)
+    return {
+        "log": fit(number, log_target, (mp.mpf(-0.25), mp.mpf(0.5)), 8, []),
+        "one_over_pi": number.round(1 / mp.pi),
+        "pi_high": pi_high,
+        "pi_low": number.round(mp.pi - pi_high),
+        "sin": fit(number, sin_target, (mp.mpf(0), reach**2), 5, [1]),
+    }
+
+
 def constants(number: Format) -> dict[str, Any]:
     ln2 = mp.log(2)
     # Rounding x / ln 2 before it is made an integer widens the reduced range a little.
@@ -146,6 +171,7 @@ def constants(number: Format) -> dict[str, Any]:
         | fit_fast_tanh(number)
         | fit_gelu(number)
         | fit_softmax_term(number, reach)
+        | (fit_log_and_sin(number) if number.name == "f32" else {})
     )
 
 

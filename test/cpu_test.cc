@@ -97,7 +97,7 @@ TEST(CpuX86, NeedsEachBit) {
                       {23, kFromAvx},                // POPCNT
                       {27, kFromAvx},                // OSXSAVE
                       {28, kFromAvx},                // AVX
-                      {29, kAvx512}},                // F16C
+                      {29, kFromAvx2}},              // F16C
                      X86With(&FakeX86::leaf1_ecx));
   ExpectRequirements("7:EBX", kAllX86,
                      {{5, kFromAvx2}, {16, kAvx512}, {17, kAvx512}, {30, kAvx512}, {31, kAvx512}},

@@ -12,6 +12,8 @@ KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41_4x8;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2_4x16;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avxvnni_6x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avxvnni_6x16_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512_8x32;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni_8x32;
@@ -77,6 +79,14 @@ static const kiln_kernel kiln_i8_gemm_kernels[] = {
      KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVX512,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__avx512_8x32_tiling},
+#endif
+#if KILN_HAVE_AVXVNNI
+    {"kiln_i8_gemm_ukernel__avxvnni_6x16", "i8-gemm", "i8", "avxvnni",
+     (kiln_function)kiln_i8_gemm_ukernel__avxvnni_6x16,
+     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 |
+         KILN_CPU_AVXVNNI,
+     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+         (kiln_function)kiln_i8_gemm_ukernel__avxvnni_6x16_tiling},
 #endif
 #if KILN_HAVE_AVX2
     {"kiln_i8_gemm_ukernel__avx2_4x16", "i8-gemm", "i8", "avx2",

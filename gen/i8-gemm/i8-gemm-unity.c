@@ -6,6 +6,7 @@
 #include "i8-gemm-sse2-4x8.c"
 #include "i8-gemm-sse41-4x8.c"
 #include "i8-gemm-avx2-4x16.c"
+#include "i8-gemm-avxvnni-6x16.c"
 #include "i8-gemm-avx512-8x32.c"
 #include "i8-gemm-avx512vnni-8x32.c"
 #include "i8-gemm-neon-4x8.c"

@@ -49,6 +49,43 @@ def literal(value: float, element: str = "f64") -> str:
     return f"{next(short for short in candidates if to_f32(short) == rounded)!r}f"
 
 
+def int_literal(value: int) -> str:
+    """Large numbers are bit patterns, which read best in hexadecimal."""
+    if value == -(2**31):
+        return "INT32_MIN"
+    return str(value) if abs(value) <= 1024 else f"{'-' * (value < 0)}0x{abs(value):X}"
+
+
+def times(count: int, unit: str | int) -> str:
+    """`count * unit`, as short as it can be."""
+    if str(unit).isdigit():
+        return str(count * int(unit))
+    return {0: "0", 1: str(unit)}.get(count, f"{count} * {unit}")
+
+
+def plus(a: str | int, b: str | int) -> str:
+    """`a + b`, as short as it can be."""
+    if f"{a}{b}".isdigit():
+        return str(int(a) + int(b))
+    return " + ".join(str(term) for term in (a, b) if str(term) != "0")
+
+
+def numbered(stem: str, count: int, ending: str = "") -> list[str]:
+    return [f"{stem}{index}{ending}" for index in range(count)]
+
+
+def indented(code: str) -> str:
+    """Indents lines by their braces. Blank lines stay only between statements."""
+    code = re.sub(r"\n\s*\n", "\n\n", code)
+    code = re.sub(r"\}\s+else\b", "} else", re.sub(r"(?<=\{)\n\n|\n\n(?=\s*\})", "\n", code))
+    lines, depth = [], 0
+    for line in map(str.strip, code.splitlines()):
+        depth -= line.startswith("}")
+        lines.append("  " * depth + line if line else "")
+        depth += line.endswith("{") and not line.startswith("//")
+    return "\n".join(lines)
+
+
 def comment(text: str) -> str:
     """Any text as `//` lines. None can end in a backslash and swallow the code below it."""
     lines = []

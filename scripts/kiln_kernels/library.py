@@ -1,5 +1,6 @@
-"""Everything under templates/: words, vocabularies, maths and Jinja templates."""
+"""Everything under templates/: words, ISAs, maths and Jinja templates."""
 
+import re
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -25,6 +26,11 @@ class Library:
             for real, table in Table.read(templates / "math/constants.toml").values.items()
         }
         self.formulas = {path.stem: formula_in(path) for path in (templates / "math").glob("*.j2")}
+        self._runtime_functions = {
+            name: path.name
+            for path in (root / "src/runtime").glob("*.h")
+            for name in re.findall(r"KILN_INLINE \w+ (\w+)\(", path.read_text())
+        }
         self._environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(root),
             undefined=jinja2.StrictUndefined,
@@ -35,7 +41,14 @@ class Library:
             auto_reload=False,
         )
         self._environment.filters |= {"comment": ctext.comment, "literal": ctext.literal}
+        self._environment.filters["power_of_two_in"] = lambda number: number & -number
+        self._environment.globals |= {"times": ctext.times, "numbered": ctext.numbered}
         self._environment.globals["constants"] = self.constants
+
+    def runtime_headers_for(self, code: str) -> list[str]:
+        """Those of src/runtime/ whose inline functions the code calls."""
+        called = set(re.findall(r"kiln_\w+", code)) & self._runtime_functions.keys()
+        return sorted({self._runtime_functions[name] for name in called})
 
     def render(self, template: str, /, **context: object) -> str:
         """`template` is a path from the root. The result's long C lines are wrapped."""

@@ -54,9 +54,12 @@ class Table:
         except (ValueError, RecursionError) as error:
             raise KilnError(f"{path}: {error}") from None
 
-    def require_version(self, known: int) -> None:
-        if (version := self.get("version", int)) != known:
-            raise self.error("version", f"this Kiln reads version {known}, not {version}")
+    def require_version(self, newest: int, oldest: int | None = None) -> int:
+        known = range(oldest or newest, newest + 1)
+        if (version := self.get("version", int)) not in known:
+            readable = " or ".join(map(str, known))
+            raise self.error("version", f"this Kiln reads version {readable}, not {version}")
+        return version
 
     def error(self, key: str, problem: str) -> KilnError:
         end = self._find(key)

@@ -26,6 +26,9 @@
 
 #include <avx512vlbwintrin.h>
 #include <avx512vldqintrin.h>
+#if KILN_HAVE_AVXVNNI
+#include <avxvnniintrin.h>
+#endif
 #endif
 
 // Starts a function that must return with clean upper halves, or SSE code after it runs slowly.
@@ -39,6 +42,31 @@ KILN_TARGET("avx") static inline __attribute__((always_inline)) void kiln_zero_u
 #else
 #define KILN_ZERO_UPPER_ON_RETURN (void)0
 #endif
+
+KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_join(__m128i low, __m128i high) {
+  return _mm256_insertf128_si256(_mm256_castsi128_si256(low), high, 1);
+}
+
+// AVX has no arithmetic on 256 bits of integers. These stand in for AVX2's.
+#define KILN_LOW(x) _mm256_castsi256_si128(x)
+#define KILN_HIGH(x) _mm256_extractf128_si256(x, 1)
+#define KILN_IN_HALVES(name, type, low, high)                                         \
+  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, type b) {       \
+    return kiln_mm256_join(_mm_##name(KILN_LOW(a), low), _mm_##name(KILN_HIGH(a), high)); \
+  }
+#define KILN_AS_FLOATS(name, as)                                                                    \
+  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, __m256i b) {      \
+    return _mm256_castps_si256(_mm256_##as(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b))); \
+  }
+KILN_IN_HALVES(add_epi32, __m256i, KILN_LOW(b), KILN_HIGH(b))
+KILN_IN_HALVES(sub_epi32, __m256i, KILN_LOW(b), KILN_HIGH(b))
+KILN_IN_HALVES(mullo_epi32, __m256i, KILN_LOW(b), KILN_HIGH(b))
+KILN_IN_HALVES(slli_epi32, int, b, b)
+KILN_IN_HALVES(slli_epi64, int, b, b)
+KILN_IN_HALVES(srai_epi32, int, b, b)
+KILN_AS_FLOATS(and_si256, and_ps)
+KILN_AS_FLOATS(or_si256, or_ps)
+KILN_AS_FLOATS(xor_si256, xor_ps)
 
 // Unoptimized, every intrinsic is inlined with stack slots of its own, and a kernel takes over
 // 100 KB. As real calls, the common ones take a fifth of that.

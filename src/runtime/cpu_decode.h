@@ -75,9 +75,9 @@ static inline kiln_cpu_features kiln_x86_decode(const kiln_x86_id* id, bool lazy
   const bool avx = sse41 && kiln_cpu_has_all(id->leaf1.ecx, avx_bits) &&
                    kiln_cpu_has_all(id->xcr0, KILN_X86_XCR0_AVX);
   const bool has_fma = avx && (id->leaf1.ecx & KILN_X86_1C_FMA);
-  const bool avx2 = avx && (id->leaf7.ebx & KILN_X86_7B_AVX2);
-  const bool avx512 = avx2 && has_fma && (id->leaf1.ecx & KILN_X86_1C_F16C) &&
-                      kiln_cpu_has_all(id->leaf7.ebx, avx512_bits) &&
+  // Every CPU with AVX2 has F16C, so that has no flag of its own.
+  const bool avx2 = avx && (id->leaf7.ebx & KILN_X86_7B_AVX2) && (id->leaf1.ecx & KILN_X86_1C_F16C);
+  const bool avx512 = avx2 && has_fma && kiln_cpu_has_all(id->leaf7.ebx, avx512_bits) &&
                       (lazy_avx512 || kiln_cpu_has_all(id->xcr0, KILN_X86_XCR0_AVX512));
 
   kiln_cpu_features features = 0;

@@ -20,7 +20,8 @@ _EXAMPLES = {
 exit status: 0 on success, 1 if a test fails or --check finds a difference, 2 on an error""",
     "new": """
   kiln new ops/f32-gate      defines kiln_f32_gate
-  kiln new ops/f64-gate      a name that starts with f64 makes an op on doubles""",
+  kiln new ops/f64-gate      a name that starts with f64 makes an op on doubles
+  kiln new --row ops/f32-l2  an op that may take sums over its n elements""",
     "test": """
   kiln test ops/f32-gate
   kiln test ops/f32-gate --cc 'aarch64-linux-gnu-gcc -static' --runner qemu-aarch64""",
@@ -73,6 +74,14 @@ def _add_compiler(parser: argparse.ArgumentParser) -> None:
 def _new_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", type=Path, metavar="NAME", help="the folder, which names the op")
     parser.set_defaults(run=commands.run_new)
+    parser.add_argument(
+        "--row",
+        dest="example",
+        action="store_const",
+        const="row",
+        default="map",
+        help="start an op on a whole row, such as a norm",
+    )
 
 
 def _test_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,12 +13,13 @@ from kiln_kernels.generate import tree
 from kiln_kernels.tune import program as tune
 from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.errors import KilnError
-from kiln_kernels.cli.test_command import examine
+from kiln_kernels.cli.test_command import run_every_variant
+from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.files import generate
 from kiln_kernels.library import Library
 from kiln_kernels.vendor.manifest import manifest_name, read_manifest
 from kiln_kernels.ops.op import Op
-from kiln_kernels.ops.user_ops import is_folder, load_own_op, starting_files
+from kiln_kernels.ops.user_ops import is_folder, load_user_op, starting_files
 from kiln_kernels.ops.references import check_reference
 from kiln_kernels.vendor.selection import Choice
 from kiln_kernels.ops.spec import load_ops
@@ -26,7 +27,7 @@ from kiln_kernels.tables import Table
 from kiln_kernels.transaction import apply_changes
 from kiln_kernels.tune.tuning_file import read_tuning, tuning_text
 from kiln_kernels.vendor.copy import selftest_name, vendor
-from kiln_kernels.tune.report import judge
+from kiln_kernels.tune.report import decide
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries its own copy of the sources and templates.
@@ -44,11 +45,11 @@ def _with_folders(names: Sequence[str]) -> tuple[Catalog, list[str]]:
     catalog = _catalog(ROOT)
     built_in = {op.folder.resolve(): op for op in catalog.ops.values()}
     ops = {
-        name: built_in.get(Path(name).resolve()) or load_own_op(catalog.library, Path(name))
+        name: built_in.get(Path(name).resolve()) or load_user_op(catalog.library, Path(name))
         for name in names
         if is_folder(name)
     }
-    catalog = catalog.with_own(op for op in ops.values() if op.own)
+    catalog = catalog.with_user_ops(op for op in ops.values() if op.from_user)
     return catalog, [ops[name].name if name in ops else name for name in names]
 
 
@@ -60,9 +61,9 @@ def _vector_ops(catalog: Catalog, names: Sequence[str], verb: str) -> list[Op]:
     """These ops, or else all, and those that they need, where they are not matrix products."""
     ops = [catalog.op(name) for name in names]
     for op in ops:
-        if not any(each.families for each in catalog.with_needs([op])):
+        if not any(each.callable_families for each in catalog.with_needs([op])):
             raise KilnError(f"{op.name} has nothing to {verb}: `kiln {verb}` takes vector kernels")
-    return [op for op in catalog.with_needs(ops or catalog.ops.values()) if op.families]
+    return [op for op in catalog.with_needs(ops or catalog.ops.values()) if op.callable_families]
 
 
 def _refuse_with(arguments: Namespace, mode: str, options: dict[str, str]) -> None:
@@ -77,7 +78,9 @@ def run_generate(arguments: Namespace) -> int:
         raise KilnError(f"{root} is not a checkout of Kiln: name one with --root")
     catalog = _catalog(root)
     catalog = catalog.tuned(read_tuning(catalog, arguments.tuning))
-    files = generate(catalog.library, list(catalog.ops.values()))
+    # A check must not trust what an earlier run left, and a read-only checkout can be checked.
+    cache = None if arguments.check else OpCache(catalog.library)
+    files = generate(catalog.library, list(catalog.ops.values()), cache)
     difference = tree.compare(root, files)
     if not arguments.check:
         tree.update(root, files, difference)
@@ -95,7 +98,7 @@ def run_generate(arguments: Namespace) -> int:
 
 def run_new(arguments: Namespace) -> int:
     catalog, folder = _catalog(ROOT), arguments.name
-    files = starting_files(catalog.library, folder)
+    files = starting_files(catalog.library, folder, arguments.example)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise KilnError(f"{folder} exists, and is not an empty folder")
     if catalog.is_op(folder.name.replace("_", "-")):
@@ -111,7 +114,7 @@ def run_new(arguments: Namespace) -> int:
 def run_test(arguments: Namespace) -> int:
     catalog, names = _with_folders(arguments.names)
     ops = _vector_ops(catalog, names, "test")
-    return 0 if examine(catalog, ops, _compiler(arguments), arguments.runner) else 1
+    return 0 if run_every_variant(catalog, ops, _compiler(arguments), arguments.runner) else 1
 
 
 def run_list(arguments: Namespace) -> int:
@@ -154,7 +157,7 @@ def run_vendor(arguments: Namespace) -> int:
 
 def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     catalog, names = _with_folders(arguments.names)
-    own = [op for op in catalog.ops.values() if op.own]
+    own = [op for op in catalog.ops.values() if op.from_user]
     if arguments.all and len(set(names)) > len(own):
         raise KilnError("--all takes every op of Kiln's: beside it, name only your own folders")
     if not names and not arguments.all:
@@ -192,8 +195,8 @@ def _recorded(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
             raise KilnError(
                 f"{arguments.manifest}: key 'folders': there is no folder {folder / each}"
             )
-    own = (load_own_op(catalog.library, folder / each) for each in choice.folders)
-    return catalog.with_own(own), folder, choice
+    own = (load_user_op(catalog.library, folder / each) for each in choice.folders)
+    return catalog.with_user_ops(own), folder, choice
 
 
 def run_tune(arguments: Namespace) -> int:
@@ -223,7 +226,7 @@ def run_tune(arguments: Namespace) -> int:
         print("Save what it prints as REPORT, then run: kiln tune --read REPORT")
         return 0
     compiler = _compiler(arguments)
-    for op in (op for op in ops if op.own):
+    for op in (op for op in ops if op.from_user):
         check_reference(op, compiler)
     isas = isas or [tune.newest_isa(catalog, compiler)]
     report = tune.measure(tune.tuning_program(catalog, ops, isas, size), compiler)
@@ -231,7 +234,7 @@ def run_tune(arguments: Namespace) -> int:
 
 
 def _conclude(catalog: Catalog, report: Table, output: Path) -> int:
-    outcome = judge(catalog, report)
+    outcome = decide(catalog, report)
     for name, failure in outcome.wrong.items():
         print(f"kiln: warning: {name} is wrong, and was left out: {failure}", file=sys.stderr)
     apply_changes({output: tuning_text(outcome.verdicts, outcome.size)})

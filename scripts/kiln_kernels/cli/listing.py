@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from kiln_kernels import __version__
-from kiln_kernels.ops.catalog import AnyFamily, AnyKernel, Catalog, all_variants
+from kiln_kernels.ops.catalog import Catalog
+from kiln_kernels.kernels.variants import Kernel, expand_family
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.ops.op import Op
 from kiln_kernels.progress import progress
@@ -70,14 +71,14 @@ def _describe(catalog: Catalog, ops: Sequence[Op]) -> list[dict[str, Any]]:
             "name": op.name,
             "needs": op.needs,
             "functions": op.functions,
-            "families": [_describe_family(catalog, family) for family in op.all_families],
+            "families": [_describe_family(catalog, family) for family in op.families],
         }
         for op in progress("Expanding", ops, lambda op: op.name)
     ]
 
 
-def _describe_family(catalog: Catalog, family: AnyFamily) -> dict[str, Any]:
-    kernels = all_variants(catalog.library, family)
+def _describe_family(catalog: Catalog, family: Family) -> dict[str, Any]:
+    kernels = expand_family(catalog.library, family)
     defaults = {kernel.isa: kernel for kernel in kernels[::-1]}
     return {
         "name": family.name,
@@ -85,11 +86,7 @@ def _describe_family(catalog: Catalog, family: AnyFamily) -> dict[str, Any]:
         "summary": " ".join(family.summary.split()),
         "error_bound": family.error.bound,
         "error_unit": family.error.unit,
-        **(
-            {"parameters": family.signature, "error": family.error_text}
-            if isinstance(family, Family)
-            else {}
-        ),
+        **({} if family.contract else {"parameters": family.signature, "error": family.error_text}),
         "variants": [
             {
                 "name": kernel.name,
@@ -102,6 +99,6 @@ def _describe_family(catalog: Catalog, family: AnyFamily) -> dict[str, Any]:
     }
 
 
-def _class_of(kernel: AnyKernel) -> str:
+def _class_of(kernel: Kernel) -> str:
     """On 32-bit Arm, the float kernels of NEON are approx instead."""
     return "approx" if kernel.approx_when == "1" else "fma" if kernel.fused else "plain"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from kiln_kernels.vendor.bundle import Bundle
-from kiln_kernels.ops.catalog import Catalog, all_variants
+from kiln_kernels.ops.catalog import Catalog
+from kiln_kernels.kernels.variants import expand_family
 from kiln_kernels.compiler import built, execute, split_command
 from kiln_kernels.errors import KilnError
 from kiln_kernels.ops.op import Op
@@ -15,11 +16,11 @@ from kiln_kernels.vendor.selection import variants_alone
 _FEATURES = "#ifndef _DEFAULT_SOURCE\n#define _DEFAULT_SOURCE\n#endif\n"
 
 
-def examine(catalog: Catalog, ops: Sequence[Op], compiler: str, runner: str | None) -> bool:
+def run_every_variant(catalog: Catalog, ops: Sequence[Op], compiler: str, runner: str | None) -> bool:
     """Prints a line for each variant that ran. Returns whether all of them passed."""
     command = [] if runner is None else split_command("--runner", runner)
-    selection = variants_alone(ops, lambda family: all_variants(catalog.library, family))
-    for op in (op for op in ops if op.own):
+    selection = variants_alone(ops, lambda family: expand_family(catalog.library, family))
+    for op in (op for op in ops if op.from_user):
         check_reference(op, compiler)
     source = Bundle(catalog.library, selection).program("test.c.j2", with_library=True)
     with built(_FEATURES + source, compiler, "test") as program:
@@ -35,6 +36,6 @@ def examine(catalog: Catalog, ops: Sequence[Op], compiler: str, runner: str | No
         print(f"Not run, as the compiler or the CPU lacks them: {', '.join(missed)}")
     if re.search(r"= -?nan\b.* gives -?nan, not", printed):
         print("Kernels pass NaN on, and so must the reference: fmin and fmax do not.")
-    elif "exceeds its bound" in printed and any(op.own for op in ops):
+    elif "exceeds its bound" in printed and any(op.from_user for op in ops):
         print("If the formula and the reference are both right, change `error` or `test.domain`.")
     return status == 0

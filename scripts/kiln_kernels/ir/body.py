@@ -6,25 +6,24 @@ from collections.abc import Iterable, Iterator
 
 from kiln_kernels.ctext import IDENTIFIER, is_reserved
 
-_DECLARATION = re.compile(r"const \w+ (\w+) =")
+_DECLARATION = re.compile(r"\s*const \w+ (\w+) = .*;$")
 
 
 class FunctionBody:
-    def __init__(self, parameters: Iterable[str]) -> None:
-        self._referenced: set[str] = set()
+    def __init__(self, taken: Iterable[str]) -> None:
+        """`taken` has the parameters, and the names that the template declares by hand."""
         self._prologue: list[str] = []
-        self._statements: list[str] = []
+        self._pending: list[str] = []
         self._hoisted: dict[tuple[str, str], str] = {}
-        self._outer_names = set(parameters)
-        self._block_names: set[str] = set()
-        self._earlier_names: set[str] = set()
+        self._scopes = [set(taken)]
+        self._ever_declared = set(taken)
 
     def hoist(self, names: Iterable[str], c_type: str, expression: str) -> str:
         """Declares a value once, before the loops, under the first of `names` that is free."""
         if (c_type, expression) not in self._hoisted:
-            taken = self._outer_names | self._block_names | self._earlier_names
-            name = next(name for name in _candidates(names) if name not in taken)
-            self._outer_names.add(name)
+            name = next(name for name in _candidates(names) if name not in self._ever_declared)
+            self._scopes[0].add(name)
+            self._ever_declared.add(name)
             self._hoisted[c_type, expression] = name
             self._prologue.append(f"const {c_type} {name} = {expression};")
         return self._hoisted[c_type, expression]
@@ -34,38 +33,44 @@ class FunctionBody:
         for stem in _candidates([name]):
             separator = "_" if stem[-1].isdigit() else ""
             names = tuple(f"{stem}{separator}{index}" for index in range(len(expressions)))
-            if self._outer_names.isdisjoint(names) and self._block_names.isdisjoint(names):
+            if all(scope.isdisjoint(names) for scope in self._scopes):
                 break
-        self._block_names.update(names)
+        self._scopes[-1].update(names)
+        self._ever_declared.update(names)
         for variable, expression in zip(names, expressions, strict=True):
-            self.append(f"const {c_type} {variable} = {expression};")
+            self.append(f"{c_type} {variable} = {expression};")
         return names
 
     def append(self, line: str) -> None:
-        self._statements.append(line)
+        self._pending.append(line)
 
-    def end_block(self) -> str:
-        """The statements since the last call, less unused values. Their names go out of scope."""
-        needed: set[str] = set()
-        text = "\n".join(_pruned(self._statements, needed))
-        self._referenced |= needed
-        self._statements = []
-        self._earlier_names |= self._block_names
-        self._block_names = set()
+    def flush(self) -> str:
+        """The lines that were appended since the last call."""
+        text, self._pending = "\n".join(self._pending), []
         return text
 
-    def prologue(self) -> list[str]:
-        """The hoisted values that the ended blocks use."""
-        return _pruned(self._prologue, self._referenced)
+    def open_scope(self) -> None:
+        self._scopes.append(set())
 
-    def uses(self, name: str) -> bool:
-        self.prologue()
-        return name in self._referenced
+    def close_scope(self, text: str) -> str:
+        """The scope's text, less the constants that nothing in it uses."""
+        self._scopes.pop()
+        return "\n".join(_pruned(f"{text}\n{self.flush()}".splitlines()))
+
+    def finish(self, text: str) -> str:
+        """The whole body: the hoisted values that `text` uses, then `text`."""
+        lines = [*self._prologue, "", *text.splitlines(), *self.flush().splitlines()]
+        # Offsets are pasted into patterns as text, zeros included.
+        return re.sub(r" \+ 0(?=[,)\]])", "", "\n".join(_pruned(lines)))
 
 
-def _pruned(lines: list[str], needed: set[str]) -> list[str]:
-    """Drops the declarations that nothing needs, and adds to `needed` what the rest use."""
+def names_in(code: str) -> set[str]:
+    return set(IDENTIFIER.findall(re.sub(r"//.*", "", code)))
+
+
+def _pruned(lines: list[str]) -> list[str]:
     kept = []
+    needed: set[str] = set()
     for line in reversed(lines):
         declared = _DECLARATION.match(line)
         if not declared or declared[1] in needed:

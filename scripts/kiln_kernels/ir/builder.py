@@ -1,6 +1,7 @@
-"""Expands words and formulas into the C of one kernel."""
+"""Applies words and formulas to typed values, and collects the C that results."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -9,28 +10,32 @@ from typing import Any
 import jinja2
 
 from kiln_kernels import ctext
-from kiln_kernels.ir.body import FunctionBody
-from kiln_kernels.isa.primitives import Dialect, Primitive
 from kiln_kernels.errors import KilnError
+from kiln_kernels.ir.body import FunctionBody, names_in
 from kiln_kernels.ir.expression import Slot, parse
 from kiln_kernels.ir.formula import Formula
-from kiln_kernels.library import Library
+from kiln_kernels.ir.types import TYPES, Storage
 from kiln_kernels.ir.values import Constant, FormulaError, Value, describe
-from kiln_kernels.ir.words import SCALAR_KINDS, Word
+from kiln_kernels.ir.words import POINTER_KINDS, SCALAR_KINDS, Word
+from kiln_kernels.isa.primitives import Helper, Primitive, Primitives
+from kiln_kernels.library import Library
 
 _COMMON_NUMBERS = {"0.0": "zero", "0.5": "one_half", "1.0": "one", "2.0": "two"}
 
 
-class Emitter:
-    """Loop templates see this as `code`, and its words as `v`."""
+class Builder:
+    """One builder makes all the functions of one kernel."""
 
-    def __init__(self, library: Library, dialect: Dialect) -> None:
-        self.dialect = dialect
+    def __init__(self, library: Library, primitives: Primitives) -> None:
+        self.primitives = primitives
         self.used: dict[str, Primitive] = {}
-        self.spoken: list[str] = []  # Every word, in order, whether primitive or formula.
+        self.applied: list[str] = []  # Every word, in order, whether primitive or formula.
         self.body = FunctionBody([])
         self.words = {name: partial(self.call, name) for name in library.words}
-        self._library = library
+        self.library = library
+        self.shape_words: dict[str, Callable[..., Value]] = {}  # Those that the loops give.
+        self._helpers: dict[str, Helper] = {}  # Each comes after those that it calls.
+        self._shared_products: set[str] = set()
         self._prefix = ""  # Tells apart the names of a word that one kernel uses several times.
         self._expanding: list[str] = []
         self._notes: set[str] = set()
@@ -39,21 +44,28 @@ class Emitter:
     def fused(self) -> bool:
         return not self.used.keys().isdisjoint({"muladd", "mulsub"})
 
-    def frame(self, kernel: object, functions: str) -> str:
-        """The kernel's file: these functions, after the helpers that they use."""
-        helpers = [primitive.helper for primitive in self.used.values() if primitive.helper]
-        return self._library.render(
-            "templates/loops/kernel.c.j2", kernel=kernel, helpers=helpers, functions=functions
-        )
+    def helpers_of(self, code: str) -> list[Helper]:
+        """The inline functions that `code` calls, directly or not."""
+        needed, helpers = names_in(code), []
+        for helper in reversed(self._helpers.values()):
+            if helper.name in needed:
+                helpers.append(helper)
+                needed |= names_in(helper.body)
+        return helpers[::-1]
 
-    def begin_function(self, parameters: list[str]) -> None:
-        self.body = FunctionBody(parameters)
+    def value(self, kind: str, *expressions: str) -> Value:
+        """C text that may differ from one step of a loop to the next."""
+        return Value(self.call, kind, expressions)
 
-    def scalar(self, *expressions: str, uniform: bool = True) -> Value:
-        """C text as an argument of a word."""
-        return Value(self.call, "int", expressions, uniform)
+    def scalar(self, expression: str) -> Value:
+        """C text that is the same throughout the function."""
+        return Value(self.call, "int", (expression,), uniform=True)
 
-    def let(self, name: str, value: object) -> object:
+    def pointer(self, storage: Storage | str, *expressions: str) -> Value:
+        storage = TYPES[storage] if isinstance(storage, str) else storage
+        return Value(self.call, "pointer", expressions, storage=storage)
+
+    def let(self, name: str, value: object) -> Any:
         """Gives a value a name in the generated C."""
         if isinstance(value, jinja2.Undefined):
             value._fail_with_undefined_error()
@@ -63,50 +75,84 @@ class Emitter:
             return value
         if not ctext.IDENTIFIER.fullmatch(name):
             raise FormulaError(f"'{name}' is not a C identifier")
-        c_type = self.dialect.c_type(value.kind)
+        c_type = self.primitives.c_type(value.kind)
         if not value.uniform:
-            return replace(value, parts=self.body.declare(self._prefix + name, c_type, value.parts))
+            parts = self.body.declare(self._prefix + name, f"const {c_type}", value.parts)
+            return replace(value, parts=parts)
         names = [name, *(f"{word}_{name}" for word in self._expanding[:1])]
         return replace(value, parts=tuple(self.body.hoist(names, c_type, e) for e in value.parts))
 
-    def vectors(self, *variables: str) -> Value:
-        """C variables of a loop, as an argument of a word."""
-        return Value(self.call, "real", variables)
-
-    def run(self, formula: Formula, arguments: dict[str, object]) -> dict[str, Any]:
-        constants = self._library.constants[self.dialect.element.real]
+    def run(self, formula: Formula, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Returns what the formula named. `arguments` may replace words."""
+        constants = self.library.constants[self.primitives.element.real]
         tools = {"let": self._let_in_formula, "note": self._note, "word": self.call}
-        facts = {"k": constants, "scalar": self.scalar, "has": self.dialect.has}
-        return formula.run(self.words | tools | facts | arguments)
+        facts = {"k": constants, "scalar": self.scalar, "has": self.primitives.has}
+        return formula.run(self.words | tools | facts | {"branch": self._branch} | arguments)
 
-    def call(self, name: str, /, *arguments: object, **options: object) -> object:
-        word = self._library.words[name]
+    def call(self, name: str, /, *arguments: object, **options: Any) -> Any:
+        """Applies a word. With `shared=true` its formula becomes a function, written only once."""
+        word = self.library.words[name]
         if len(arguments) != len(word.parameters):
             raise FormulaError(f"{name} takes ({', '.join(word.parameters)})")
-        self.spoken.append(name)
-        primitive = self.dialect.primitive(word)
+        if word.f32_only and self.primitives.element.real != "f32":
+            raise FormulaError(f"{name} exists only in f32")
+        if name in self.shape_words:
+            return self.shape_words[name](*arguments, **options)
+        if options.pop("shared", False):
+            return self._call_shared(word, arguments, options)
+        self.applied.append(name)
+        over = _type_of_call(word, arguments, options)
+        primitive = self.primitives.find(word, over)
         if primitive is None:
-            return self._expand(word, arguments, options)
-        self.used.setdefault(name, primitive)
-        values = [
-            self.coerce(word.name, kind, argument)
-            for kind, argument in zip(word.parameters.values(), arguments, strict=True)
-        ]
+            return self._expand(word, over, arguments, options)
+        self.used.setdefault(primitive.key, primitive)
+        if primitive.helper:
+            self._helpers.setdefault(primitive.helper.name, primitive.helper)
+        kinds = [_resolved(kind, over) for kind in word.parameters.values()]
+        values = [self.coerce(name, *pair) for pair in zip(kinds, arguments, strict=True)]
         if name in ("add", "sub"):
-            values = [self._unfusable(value) if value.product else value for value in values]
+            values = [self.call("rounded", value) if value.product else value for value in values]
         parts = _substitute(primitive.patterns, values)
         if word.result == "void":
             for part in parts:
                 self.body.append(f"{part};")
             return None
-        uniform = all(value.uniform for value in values)
-        product = _may_be_product(name, values)
-        return Value(self.call, self.dialect.resolve(word.result), parts, uniform, product)
+        kind = _resolved(word.result, over)
+        return _derived(values, kind, parts, product=kind == "real" and _is_product(name, values))
 
-    def _unfusable(self, product: Value) -> Value:
-        rounded = self.call("rounded", product)
-        assert isinstance(rounded, Value)
-        return rounded
+    def coerce(self, user: str, kind: str, argument: object) -> Value:
+        """The argument as a value of that kind. `user` is for messages."""
+        match argument:
+            case jinja2.Undefined():
+                argument._fail_with_undefined_error()
+            case Value() if argument.kind == kind or {argument.kind, kind} <= SCALAR_KINDS:
+                return argument
+            case Value(kind="pointer") if kind in POINTER_KINDS:
+                return argument
+            case int() | float() if kind in ("real", "i32"):
+                splat = self.call("splat", argument, type=kind)
+                name = _COMMON_NUMBERS.get(repr(float(argument))) if kind == "real" else None
+                named: Value = self.let(name or getattr(argument, "name", "constant"), splat)
+                return named
+            case int() | float() if kind == "number":
+                return self.scalar(self._literal(argument))
+            case int() | float() if kind in SCALAR_KINDS:
+                return self.scalar(ctext.int_literal(int(argument)))
+            case str() if kind in SCALAR_KINDS:
+                return self.value("int", argument)
+        raise FormulaError(f"{user} needs a value of kind '{kind}', not {describe(argument)}")
+
+    def _literal(self, number: float) -> str:
+        real = self.primitives.element.real
+        if not math.isfinite(ctext.to_f32(number) if real == "f32" else number):
+            raise FormulaError(f"{number} is not a finite {real}")
+        return ctext.literal(number, real)
+
+    def _branch(self, usual: Value, this: Value, that: Value) -> Value:
+        """`this` where the C condition holds, as it mostly does. Only then is `that` skipped."""
+        values = [usual, this, that]
+        parts = _substitute(("KILN_OUT_OF_LINE(!{0}) ? {2} : {1}",), values)
+        return _derived(values, this.kind, parts, product=this.product or that.product)
 
     def _let_in_formula(self, name: str, value: object) -> object:
         # A word's result is left for its caller to name.
@@ -117,22 +163,26 @@ class Emitter:
             self._notes.add(text)
             self.body.append(ctext.comment(text))
 
-    def _expand(self, word: Word, arguments: tuple[object, ...], options: dict[str, Any]) -> object:
-        formula = self._library.formulas.get(word.name)
+    def _expand(
+        self, word: Word, over: str, arguments: tuple[object, ...], options: dict[str, Any]
+    ) -> Any:
+        formulas = self.library.formulas
+        formula = formulas.get(f"{over}.{word.name}", formulas.get(word.name))
         if formula is None:
-            raise FormulaError(
-                f"{self.dialect.isa.name} has no '{word.name}' for {self.dialect.element.name}"
-            )
+            isa, element = self.primitives.isa, self.primitives.element
+            if word.group == "rows":
+                raise FormulaError(f'{word.name} needs shape = "row" in the spec')
+            raise FormulaError(f"{isa.name} has no '{word.name}' for {element.name}")
         outer_prefix = self._prefix
         if scope := options.pop("scope", None):
             self._prefix += f"{scope}_"
         for (name, kind), argument in zip(word.parameters.items(), arguments, strict=True):
             if kind == "list" and not (isinstance(argument, list | tuple) and argument):
                 raise FormulaError(f"{word.name} needs a list such as [1, 0.5] for '{name}'")
-            if kind in SCALAR_KINDS | {"list", "record"}:
+            if kind in SCALAR_KINDS | POINTER_KINDS | {"list", "record"}:
                 options[name] = argument
             else:
-                vector = self.coerce(word.name, kind, argument)
+                vector = self.coerce(word.name, _resolved(kind, over), argument)
                 options[name] = self.let(name, vector) if formula.uses(name) > 1 else vector
         self._expanding.append(word.name)
         try:
@@ -144,32 +194,47 @@ class Emitter:
         self._prefix = outer_prefix
         return SimpleNamespace(**results) if word.result == "record" else results["y"]
 
-    def coerce(self, user: str, kind: str, argument: object) -> Value:
-        """The argument as a value of that kind. `user` is for messages."""
-        kind = self.dialect.resolve(kind)
-        match argument:
-            case jinja2.Undefined():
-                argument._fail_with_undefined_error()
-            case Value() if argument.kind == kind or {argument.kind, kind} <= SCALAR_KINDS:
-                return argument
-            case int() | float() if kind == "real":
-                splat = self.call("splat", argument)
-                name = _COMMON_NUMBERS.get(repr(float(argument)))
-                name = name or getattr(argument, "name", "constant")
-                return self.coerce(user, kind, self.let(name, splat))
-            case int() | float() if kind == "number":
-                return self.scalar(self._literal(argument))
-            case int() | float() if kind in SCALAR_KINDS:
-                return self.scalar(str(int(argument)))
-            case str() if kind in SCALAR_KINDS:
-                return self.scalar(argument)
-        raise FormulaError(f"{user} needs a value of kind '{kind}', not {describe(argument)}")
+    def _call_shared(
+        self, word: Word, arguments: tuple[object, ...], options: dict[str, Any]
+    ) -> Value:
+        isa, kinds = self.primitives.isa, word.parameters
+        name = "_".join(["kiln", isa.name, self.primitives.element.name, word.name, *options.values()])
+        if name not in self._helpers:
+            caller = self.body, self._prefix
+            self.body, self._prefix = FunctionBody(kinds), ""
+            result = self.call(word.name, *(self.value(k, p) for p, k in kinds.items()), **options)
+            self.body.append(f"return {result};")
+            c_type = self.primitives.c_type
+            parameters = ", ".join(f"{c_type(kind)} {each}" for each, kind in kinds.items())
+            body = self.body.finish("").replace("\n\n", "\n").strip()
+            self._helpers[name] = Helper(name, isa, c_type(word.result), parameters, body)
+            self._shared_products |= {name} if result.product else set()
+            self.body, self._prefix = caller
+        pairs = zip(kinds.values(), arguments, strict=True)
+        values = [self.coerce(word.name, *pair) for pair in pairs]
+        parts = _substitute((self._helpers[name].pattern,), values)
+        return _derived(values, word.result, parts, product=name in self._shared_products)
 
-    def _literal(self, number: float) -> str:
-        real = self.dialect.element.real
-        if not math.isfinite(ctext.to_f32(number) if real == "f32" else number):
-            raise FormulaError(f"{number} is not a finite {real}")
-        return ctext.literal(number, real)
+
+def _type_of_call(word: Word, arguments: tuple[object, ...], options: dict[str, Any]) -> str:
+    """Which definition of a generic word applies: that of its pointer, or of its vectors."""
+    if not word.generic:
+        return ""
+    values = [argument for argument in arguments if isinstance(argument, Value)]
+    found = [value.storage.access for value in values if value.storage]
+    found += [value.kind for value in values if value.kind == "i32"]
+    return str(options.pop("type", None) or [*found, "real"][0])
+
+
+def _resolved(kind: str, over: str) -> str:
+    """`any` is a vector of the call's type, and `element` one of its lanes."""
+    vector = TYPES[over].vector if over in TYPES else over
+    return {"any": vector, "element": "number" if vector == "real" else "int"}.get(kind, kind)
+
+
+def _derived(values: list[Value], kind: str, parts: tuple[str, ...], *, product: bool) -> Value:
+    uniform = all(value.uniform for value in values)
+    return Value(values[0].call, kind, parts, uniform, product, max(v.stage for v in values))
 
 
 def _substitute(patterns: tuple[str, ...], values: list[Value]) -> tuple[str, ...]:
@@ -187,7 +252,7 @@ def _fill(pattern: str, values: list[Value], index: int) -> str:
     return parse(pattern).fill(argument)
 
 
-def _may_be_product(word: str, values: list[Value]) -> bool:
+def _is_product(word: str, values: list[Value]) -> bool:
     """A compiler sees through signs and choices, and multiplies to divide by a power of two."""
     if word in ("negate", "abs", "select", "zero_where"):
         return any(value.product for value in values)

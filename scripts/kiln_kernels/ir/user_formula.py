@@ -60,7 +60,7 @@ class _Step:
 
 
 @dataclass(frozen=True)
-class OwnFormula(Formula):
+class UserFormula(Formula):
     steps: tuple[_Step, ...] = field(default=(), compare=False)
 
     def run(self, scope: dict[str, Any]) -> dict[str, Any]:
@@ -99,9 +99,9 @@ def _evaluate(node: ast.expr, names: dict[str, Any]) -> Any:
     raise AssertionError(f"the checker let through {ast.dump(node)}")
 
 
-def read_own_formula(
+def read_user_formula(
     formula: Formula, operands: Iterable[str], words: Mapping[str, Word]
-) -> OwnFormula:
+) -> UserFormula:
     lines = [line.strip() for line in re.split(r"\r\n?|\n", formula.source.rstrip())]
     if len(formula.source) > MAX_CHARACTERS:
         raise KilnError(
@@ -123,7 +123,7 @@ def read_own_formula(
             raise formula.error(statement.lineno, "expected one assignment a line")
         steps[statement.lineno] = checker.assignment(statement)
     ordered = tuple(steps[line] for line in sorted(steps))
-    return OwnFormula("\n".join(lines), formula.path, formula.lines, ordered)
+    return UserFormula("\n".join(lines), formula.path, formula.lines, ordered)
 
 
 class _Checker:

@@ -1,7 +1,10 @@
 """What the names in a formula stand for."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from kiln_kernels.ir.types import Storage
 
 
 class FormulaError(Exception):
@@ -29,13 +32,16 @@ def _operator(word: str, *, swapped: bool = False) -> Callable[["Value", object]
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    """C expressions, one for each vector of a pass, so that unrolled code comes out interleaved."""
+    """C expressions of one kind. There is one for each vector of an unrolled step, so that the
+    steps' instructions come out interleaved."""
 
-    call: Callable[..., object] = field(repr=False)  # Applies a word by name.
+    call: Callable[..., Any] = field(repr=False)  # Applies a word by name.
     kind: str
     parts: tuple[str, ...]
-    uniform: bool = False  # The same in every pass, so it can be computed before the loop.
+    uniform: bool = False  # The same in every step, so it can be computed before the loops.
     product: bool = False  # An add must not be fused with it.
+    stage: int = 0  # How many passes over the row must end before it is known.
+    storage: Storage | None = None  # What a pointer points to.
 
     __add__ = _operator("add")
     __radd__ = _operator("add", swapped=True)
@@ -61,6 +67,19 @@ class Value:
 
     def __str__(self) -> str:
         return self.parts[0]
+
+    def part(self, index: int) -> Self:
+        return replace(self, parts=(self.parts[index],))
+
+    def split(self) -> list[Self]:
+        return [self.part(index) for index in range(len(self.parts))]
+
+
+def joined(values: Iterable[Value]) -> Value:
+    """One value with the parts of all these."""
+    first, *others = values
+    parts = [part for value in (first, *others) for part in value.parts]
+    return replace(first, parts=tuple(parts))
 
 
 def describe(value: object) -> str:

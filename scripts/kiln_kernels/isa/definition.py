@@ -1,4 +1,4 @@
-"""Instruction sets, read from their vocabulary files."""
+"""Instruction sets, read from templates/isa/."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +10,14 @@ from kiln_kernels.tables import Table
 from kiln_kernels.isa.tiles import Tile, read_tiles
 
 _SETTINGS = frozenset(
-    """extends rank gate attribute features headers entry approx reencodes one_at_a_time scalable
-    tiles""".split()
+    """extends rank gate attribute features headers entry approx reencodes one_at_a_time tiles""".split()
 )
+# What every dot-product scheme must say itself. Its parts only make sense together.
+_DOT_KEYS = {
+    "": ("load_a", "load_b", "dot"),
+    "names": ("loop", "lanes", "group", "a_groups", "a_element", "a_format", "pins_sums"),
+    "kinds": ("a_operand", "b_operand"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +35,6 @@ class Isa:
     approx_slack: int  # What their error bounds are then multiplied by.
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
     one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
-    scalable: bool
     tiles: dict[str, tuple[Tile, ...]]  # By cost.
     tables: dict[str, dict[str, Any]]  # Words, names and kinds, with the inherited ones.
 
@@ -52,11 +56,23 @@ def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _tables(own: Table, parent: Isa | None) -> dict[str, dict[str, Any]]:
+    """An ISA refines its parent's tables key by key, but replaces `[dot]` whole."""
+    tables = {key: own.get(key, dict) for key in own.values if key not in _SETTINGS}
+    inherited = dict(parent.tables if parent else {})
+    if "dot" in tables:
+        inherited.pop("dot", None)
+        for part, keys in _DOT_KEYS.items():
+            table = own.table("dot").table(part) if part else own.table("dot")
+            for key in (key for key in keys if key not in table.values):
+                raise table.error(key, "it is missing: a [dot] table inherits nothing")
+    return _merged(inherited, tables)
+
+
 def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
     settings = Table(own.path, inherited | own.values)
     approx = settings.table("approx")
     tiles = own.table("tiles")
-    tables = {key: own.get(key, dict) for key in own.values if key not in _SETTINGS}
     return Isa(
         name=own.path.stem,
         path=own.path,
@@ -71,9 +87,8 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         approx_slack=approx.get("slack", int, 1),
         reencodes=own.array("reencodes", str),
         one_at_a_time=settings.array("one_at_a_time", str),
-        scalable=settings.get("scalable", bool, False),
         tiles=(parent.tiles if parent else {}) | {c: read_tiles(tiles, c) for c in tiles.values},
-        tables=_merged(parent.tables if parent else {}, tables),
+        tables=_tables(own, parent),
     )
 
 
@@ -83,6 +98,8 @@ def load_isas(folder: Path) -> dict[str, Isa]:
     isas: dict[str, Isa] = {}
     settings: dict[str, dict[str, Any]] = {"": {}}
     for name, own in sorted(files.items(), key=lambda item: item[1].get("rank", int)):
+        for rival in (isa for isa in isas.values() if isa.rank == own.get("rank", int)):
+            raise own.error("rank", f"{rival.name} has it too, so dispatch could not choose")
         parent = own.get("extends", str, "")
         if parent not in settings:
             problem = f"no ISA of lower rank is called '{parent}'{suggestion(parent, isas)}"

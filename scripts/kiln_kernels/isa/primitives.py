@@ -1,15 +1,19 @@
-"""One ISA's vocabulary, narrowed to an element type and a style."""
+"""Selects an ISA's primitives for one element type: its words, as C."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from string import Template
 from typing import Any
 
-from kiln_kernels.ir.types import TYPES, Element
 from kiln_kernels.errors import KilnError
 from kiln_kernels.ir.expression import PLACEHOLDER
-from kiln_kernels.isa.definition import Isa
+from kiln_kernels.ir.types import TYPES, Element
 from kiln_kernels.ir.words import Word
+from kiln_kernels.isa.definition import Isa
+
+# A generic word in one of these tables is for this type, and in any other for `bytes`. A dotted
+# key, such as `real.load`, names the type itself.
+_TABLE_TYPES = {"float": "real", "f32": "real", "f64": "real", "i32": "i32", "half": "bits16"}
 
 
 @dataclass(frozen=True)
@@ -17,27 +21,35 @@ class Helper:
     """A `static inline` function that a word needs."""
 
     name: str
-    attribute: str
+    isa: Isa
     result: str
     parameters: str
     body: str
+
+    @property
+    def pattern(self) -> str:
+        slots = (f"{{{index}}}" for index in range(self.parameters.count(",") + 1))
+        return f"{self.name}({', '.join(slots)})"
 
 
 @dataclass(frozen=True)
 class Primitive:
     """A word in C. Two patterns split each vector; `{0.first}` and `{0.second}` join a pair."""
 
+    key: str  # The word, after its type if it is generic: `i32.add`.
     patterns: tuple[str, ...]
     helper: Helper | None
-    owner: Isa  # The oldest ISA that says it in just this way.
+    owner: Isa  # The oldest ISA that writes it in just this way.
 
 
-class Dialect:
+class Primitives:
     def __init__(self, isa: Isa, element: Element, style: str) -> None:
+        """A style is one more table of the ISA's file, which overrides the element's."""
         self.isa = isa
         self.element = element
         self.style = style
         self._entries: dict[str, Any] = {}
+        self._styled: set[str] = set()
         self._kinds: dict[str, str] = {}
         self._names = {"element": TYPES[element.real].c_type, "stored": element.output.c_type}
         if limits := element.narrowest.limits:
@@ -46,93 +58,99 @@ class Dialect:
             table = dict(isa.tables.get(name, {}))
             self._names |= table.pop("names", {})
             self._kinds |= table.pop("kinds", {})
-            self._entries |= table
-        self._primitives: dict[str, Primitive] = {}
+            entries = _flattened(table, _TABLE_TYPES.get(name, "bytes"))
+            self._entries |= entries
+            self._styled = set(entries)
+        self._kinds = {k: self._expand(text) for k, text in self._kinds.items() if self.exists}
+        self._found: dict[str, Primitive] = {}
 
     @property
     def exists(self) -> bool:
         """Whether the ISA has vectors of this element, in this style."""
         return "lanes" in self._names and (not self.style or self.style in self.isa.tables)
 
-    @property
+    @cached_property
     def lanes(self) -> str:
-        """Elements per vector: a number, or a C expression on a scalable ISA."""
-        return self._expand(self._names["lanes"])
+        """Elements per vector: a number, or a C expression where only the CPU knows."""
+        return self.name("lanes")
+
+    @property
+    def scalable(self) -> bool:
+        return not self.lanes.isdigit()
 
     def name(self, key: str) -> str:
-        """An entry of the vocabulary's `names`."""
-        return self._expand(f"${key}")
+        """An entry of the tables' `names`."""
+        if key not in self._names:
+            raise KilnError(f"{self.isa.path}: the name '{key}' is not defined")
+        return self._expand(self._names[key])
 
-    @property
-    def includes(self) -> list[str]:
-        """Headers of src/runtime/ that its words need."""
-        return self._names.get("includes", "").split()
+    def has(self, key: str) -> bool:
+        """Whether the ISA itself gives a word, such as `muladd` or `f16.load`."""
+        return key in self._entries
 
-    def has(self, word: str) -> bool:
-        """Whether the vocabulary itself gives the word."""
-        return word in self._entries
-
-    def resolve(self, kind: str) -> str:
-        if storage := {"loaded": self.element.input, "stored": self.element.output}.get(kind):
-            return "real" if storage.is_float else "bytes"
-        return kind
-
-    def c_type(self, kind: str) -> str:
-        scalars = {
-            "void": "void",
-            "int": "int32_t",
-            "size": "size_t",
-            "number": self._names["element"],
-            "in": f"const {self.element.input.c_type}*",
-            "out": f"{self.element.output.c_type}*",
-            "sums_in": "const int32_t*",
-            "sums_out": "int32_t*",
-            "a_in": "const void*",
-            "wide_out": "int16_t*",
-        }
-        kind = self.resolve(kind)
+    def c_type(self, kind: str, over: str = "real") -> str:
+        """`over` is the type of a generic word's call."""
+        pointee = {"real": TYPES[self.element.real], "bytes": self.element.narrowest} | TYPES
+        if kind in ("source", "target"):
+            return f"{'const ' * (kind == 'source')}{pointee[over].c_type}*"
+        scalars = {"void": "void", "int": "int32_t", "size": "size_t"}
+        scalars |= {"number": self._names["element"]}
+        if kind == "any":
+            kind = TYPES[over].vector if over in TYPES else over
+        elif kind == "element":
+            kind = "number" if over == "real" else "int"
         if kind not in scalars | self._kinds:
             raise KilnError(f"{self.isa.path}: no C type is given for the kind '{kind}'")
-        return scalars.get(kind) or self._expand(self._kinds[kind])
+        return scalars.get(kind) or self._kinds[kind]
 
-    def primitive(self, word: Word) -> Primitive | None:
+    def find(self, word: Word, over: str) -> Primitive | None:
         """None if the ISA leaves the word to a formula."""
-        if word.name in self._entries and word.name not in self._primitives:
-            self._primitives[word.name] = self._make_primitive(word)
-        return self._primitives.get(word.name)
+        key = f"{over}.{word.name}" if over else word.name
+        if key in self._entries and key not in self._found:
+            self._found[key] = self._make(word, key, over or "bytes")
+        return self._found.get(key)
 
-    def _make_primitive(self, word: Word) -> Primitive:
+    def _make(self, word: Word, key: str, over: str) -> Primitive:
         owner = self.isa
         for ancestor in self.isa.ancestors():
-            older = dialect_of(ancestor, self.element, self.style)
-            if not older.exists or older._definition(word) != self._definition(word):
+            older = primitives_of(ancestor, self.element, self.style)
+            if not older.exists or older._text(word, key, over) != self._text(word, key, over):
                 break
             owner = ancestor
-        patterns = self._patterns(word)
+        patterns = self._patterns(key)
         body = _helper_body(word, patterns)
         if body is None:
-            return Primitive(patterns, None, owner)
-        style = self.style if word.name in self.isa.tables.get(self.style, {}) else ""
-        name = "_".join(filter(None, ("kiln", owner.name, self.element.name, style, word.name)))
-        parameters = ", ".join(f"{self.c_type(k)} {p}" for p, k in word.parameters.items())
-        arguments = ", ".join(f"{{{index}}}" for index in range(len(word.parameters)))
-        helper = Helper(name, owner.attribute, self.c_type(word.result), parameters, body)
-        return Primitive((f"{name}({arguments})",), helper, owner)
+            return Primitive(key, patterns, None, owner)
+        style = self.style if key in self._styled else ""
+        shown = key.removeprefix("real.").removeprefix("bytes.").replace(".", "_")
+        name = "_".join(filter(None, ("kiln", owner.name, self.element.name, style, shown)))
+        parameters = ", ".join(f"{self.c_type(k, over)} {p}" for p, k in word.parameters.items())
+        helper = Helper(name, owner, self.c_type(word.result, over), parameters, body)
+        return Primitive(key, (helper.pattern,), helper, owner)
 
-    def _definition(self, word: Word) -> tuple[str, ...]:
-        if word.name not in self._entries:
+    def _text(self, word: Word, key: str, over: str) -> tuple[str, ...]:
+        if key not in self._entries:
             return ()
-        return (*self._patterns(word), *map(self.c_type, word.parameters.values()))
+        return (*self._patterns(key), *(self.c_type(k, over) for k in word.parameters.values()))
 
-    def _patterns(self, word: Word) -> tuple[str, ...]:
-        entry = self._entries[word.name]
+    def _patterns(self, key: str) -> tuple[str, ...]:
+        entry = self._entries[key]
         return tuple(map(self._expand, entry if isinstance(entry, list) else [entry]))
 
     def _expand(self, text: str) -> str:
-        try:
-            return Template(text).substitute(self._names)
-        except KeyError as error:
-            raise KilnError(f"{self.isa.path}: the name {error} is not defined") from None
+        """A name may stand for other names."""
+        template = Template(text)
+        return template.substitute({name: self.name(name) for name in template.get_identifiers()})
+
+
+def _flattened(table: dict[str, Any], own_type: str) -> dict[str, Any]:
+    entries = {}
+    for key, entry in table.items():
+        if isinstance(entry, dict):
+            entries |= {f"{key}.{word}": text for word, text in entry.items()}
+        else:
+            entries |= {key: entry, f"{own_type}.{key}": entry}
+    return entries
 
 
 def _helper_body(word: Word, patterns: tuple[str, ...]) -> str | None:
@@ -149,5 +167,5 @@ def _helper_body(word: Word, patterns: tuple[str, ...]) -> str | None:
 
 
 @cache
-def dialect_of(isa: Isa, element: Element, style: str) -> Dialect:
-    return Dialect(isa, element, style)
+def primitives_of(isa: Isa, element: Element, style: str = "") -> Primitives:
+    return Primitives(isa, element, style)

@@ -1,5 +1,6 @@
-"""How much work a kernel does per pass of its main loop."""
+"""How much work a kernel does in one step of its main loop."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kiln_kernels.tables import Table
@@ -9,8 +10,20 @@ MAX_UNROLL = 16
 
 @dataclass(frozen=True)
 class Tile:
-    style: str  # A vocabulary table that refines the ISA's words, or "".
-    unroll: int  # Vectors per pass.
+    style: str  # A table of the ISA's file that refines its words, or "".
+    unroll: int  # Vectors in a step.
+
+    def label(self, width: str) -> str:
+        """Its part of a variant's name. `width` counts a step's elements."""
+        return "_".join(filter(None, (self.style, f"x{width}")))
+
+    def unrolled(self, unrolls: Iterable[int]) -> list["Tile"]:
+        """The tiles that a user may ask for in its place."""
+        return [Tile(self.style, unroll) for unroll in unrolls]
+
+    def current_name(self, name: str, width: str) -> str:  # noqa: ARG002
+        """What a variant's name from any release means today."""
+        return name
 
 
 def read_tiles(table: Table, key: str) -> tuple[Tile, ...]:

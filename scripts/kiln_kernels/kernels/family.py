@@ -1,75 +1,84 @@
-"""Families of vector kernels, as their specs describe them."""
+"""A family: kernels that compute one function, and so can stand in for each other."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
 
-from kiln_kernels.kernels.bounds import ErrorBound
-from kiln_kernels.ir.types import Element
 from kiln_kernels.ir.formula import Formula
-from kiln_kernels.kernels.names import Named
+from kiln_kernels.ir.types import Element
 from kiln_kernels.isa.tiles import Tile
-from kiln_kernels.kernels.spec_tests import Sweep, Trials
+from kiln_kernels.kernels.bounds import ErrorBound
+from kiln_kernels.kernels.names import Named
+from kiln_kernels.kernels.operands import Operands
+from kiln_kernels.kernels.spec_tests import SpecTests, Sweep
+
+if TYPE_CHECKING:
+    from kiln_kernels.ir.builder import Builder
+    from kiln_kernels.ir.writer import Writer
+    from kiln_kernels.kernels.variants import Variant
 
 
-@dataclass(frozen=True, eq=False)
+class Shape(ABC):
+    """The loops around a family's arithmetic. The plug-ins are in shapes/."""
+
+    # A template that defines how the test harness calls the op's reference.
+    test_adapter: ClassVar[str] = ""
+    per_element: ClassVar[bool] = False  # Each output depends on one element of each input.
+
+    @abstractmethod
+    def context(self, variant: "Variant", builder: "Builder", writer: "Writer") -> dict[str, object]:
+        """What its template sees, beside the writer's tools."""
+
+    def reference(self, family: "Family") -> tuple[str, dict[str, str]]:
+        """The result type and the parameters of the function in the op's reference.c."""
+        raise NotImplementedError(f"{family.name} is tested through its driver")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Family(Named):
-    """Kernels that compute one function, and so can stand in for each other."""
-
     op: str
     summary: str
+    shape: Shape
+    template: str
     element: Element
-    inputs: tuple[str, ...]
-    optional: tuple[tuple[str, ...], ...]  # Groups of inputs that may be null together.
-    scalars: tuple[str, ...]
-    outputs: tuple[str, ...]
-    params: str  # The struct that its kernels take last, or "".
-    settings: dict[str, str]  # The arguments that fill that struct, and the role of each.
-    rounding: str
-    direct: bool  # Whether the generator writes the dispatched function.
-    formula: Formula
-    options: dict[str, object]  # Constants for the formula.
-    stages: int  # Later stages run the formula again, on the outputs of the one before.
-    template: str  # Its loops.
-    whole_row: bool  # Each result depends on all the inputs.
-    cost: str
-    tiles: dict[str, tuple[Tile, ...]]  # By ISA, where the vocabulary's do not suit.
-    default_tiles_only: bool
     error: ErrorBound
-    trials: Trials
-    sweep: Sweep
-
-    public = True  # Its variants are declared in kiln.h.
-
-    @property
-    def arguments(self) -> tuple[str, ...]:
-        """Those of its reference."""
-        return (*self.inputs, *self.scalars, *self.settings)
+    tiles: dict[str, tuple[Tile, ...]]  # By ISA. The first is the default.
+    kept_isas: tuple[str, ...]  # They get a kernel even if it repeats an older ISA's source.
+    # A header that declares what its kernels take. Only the op's driver can then call them.
+    contract: str = ""
+    operands: Operands = field(default_factory=Operands)
+    formula: Formula | None = None
+    options: dict[str, object] = field(default_factory=dict)  # Constants for the formula.
+    direct: bool = False  # Whether the generator writes the dispatched function.
+    public_variants: bool = False  # Whether kiln.h declares each kernel by name.
+    tests: SpecTests = field(default_factory=SpecTests)
+    sweep: Sweep = field(default_factory=Sweep)
 
     @property
     def parameters(self) -> dict[str, str]:
         """The C type of each parameter of its kernels, in order."""
-        return (
-            {"n": "size_t"}
-            | dict.fromkeys(self.inputs, f"const {self.element.input.c_type}*")
-            | dict.fromkeys(self.scalars, self.element.input.c_type)
-            | dict.fromkeys(self.outputs, f"{self.element.output.c_type}*")
-            | ({"params": f"const {self.params}*"} if self.params else {})
-        )
-
-    @property
-    def is_unary(self) -> bool:
-        return len(self.parameters) == 3 and not self.whole_row
+        return self.operands.parameters(self.element)
 
     @property
     def signature(self) -> str:
         return ", ".join(f"{c_type} {name}" for name, c_type in self.parameters.items())
 
     @property
+    def return_type(self) -> str:
+        return self.operands.result_c_type if self.operands.returns_result else "void"
+
+    @property
+    def is_unary(self) -> bool:
+        """Its kernels take (n, x, y) of one type, and work on each element alone."""
+        return self.shape.per_element and len(self.parameters) == 3 and not self.element.converts
+
+    @property
     def domain_text(self) -> str:
         """Such as "a in [-8, 8], c in [0, 1]", for the inputs and scalars that have limits."""
-        limited = self.trials.limited(self.inputs + self.scalars)
+        limited = self.tests.limited(self.operands.inputs + self.operands.scalars)
         return ", ".join(f"{name} in [{low:g}, {high:g}]" for name, (low, high) in limited.items())
 
     @property
     def error_text(self) -> str:
         where = f" That holds for {self.domain_text}." if self.domain_text else ""
-        return self.error.describe(self.inputs[0]) + where
+        return self.error.describe(self.operands.inputs[0]) + where

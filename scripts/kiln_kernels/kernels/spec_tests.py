@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kiln_kernels import ctext
 from kiln_kernels.ir.types import Storage
+from kiln_kernels.kernels.operands import Operands
 from kiln_kernels.tables import Table
 
 Interval = tuple[float, float]
 UNBOUNDED = (-math.inf, math.inf)
-# Of the arguments that fill a params struct.
-ROLES = ("zero_point", "scale", "minimum", "maximum")
 
 
 @dataclass(frozen=True)
 class Example:
-    arguments: tuple[float, ...]  # The inputs, the scalars, then the settings.
-    results: tuple[float, ...]
+    n: int
+    values: tuple[float, ...]  # Of the inputs, scalars, settings, outputs and results, in turn.
     within: float  # Zero asks for the very bits.
 
 
@@ -25,8 +24,9 @@ class Example:
 class Sweep:
     """The `[sweep]` table, which scripts/sweep.py writes."""
 
-    maths: str  # The fingerprint of the formula that was swept.
-    worst: dict[str, tuple[float, float]]  # By class: the error, and the input that gives it.
+    maths: str = ""  # The fingerprint of the formula that was swept.
+    # By class: the error, and the input that gives it.
+    worst: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 def read_sweep(table: Table) -> Sweep:
@@ -48,25 +48,24 @@ class Argument:
 
 
 @dataclass(frozen=True)
-class Trials:
-    arguments: dict[str, Argument]
-    output_range: Interval
-    odd: bool
-    examples: tuple[Example, ...]
+class SpecTests:
+    arguments: dict[str, Argument] = field(default_factory=dict)
+    output_range: Interval = UNBOUNDED
+    odd: bool = False
+    examples: tuple[Example, ...] = ()
 
     def limited(self, names: Iterable[str]) -> dict[str, Interval]:
         domains = {name: self.arguments[name].domain for name in names}
         return {name: domain for name, domain in domains.items() if domain != UNBOUNDED}
 
 
-def read_trials(
-    table: Table, operands: dict[str, tuple[str, ...]], settings: dict[str, str], storage: Storage
-) -> Trials:
+def read_tests(table: Table, operands: Operands, storage: Storage, per_element: bool) -> SpecTests:
+    """Unless `per_element`, an example gives an array for each input and output."""
     table.allow_only({"domain", "typical", "range", "odd", "examples"})
-    roles = dict.fromkeys(operands["inputs"] + operands["scalars"], "element") | settings
+    roles = dict.fromkeys(operands.inputs + operands.scalars, "element") | operands.settings
     domain, typical = table.table("domain"), table.table("typical")
     domain.allow_only(roles)
-    typical.allow_only(roles.keys() - operands["inputs"])
+    typical.allow_only(roles.keys() - operands.inputs)
     lowest, highest = storage.limits or UNBOUNDED
     usual = {"scale": ctext.to_f32(0.0071), "minimum": lowest + 1, "maximum": highest - 1}
     arguments = {}
@@ -74,20 +73,24 @@ def read_trials(
         usual["zero_point"] = lowest + 120 + index
         value = typical.get(name, float, usual.get(role, math.nan))
         arguments[name] = Argument(role, _interval(domain, name), value)
-    examples = []
-    for row in table.rows("examples"):
-        row.allow_only({*roles, *operands["outputs"], "within"})
-        if not row.get("within", float, 0.0) >= 0:
-            raise row.error("within", "expected a number, zero or more")
-        examples.append(
-            Example(
-                tuple(row.get(name, float) for name in roles),
-                tuple(row.get(name, float) for name in operands["outputs"]),
-                row.get("within", float, 0.0),
-            )
-        )
+    examples = tuple(_read_example(row, operands, per_element) for row in table.rows("examples"))
     odd = table.get("odd", bool, False)
-    return Trials(arguments, _interval(table, "range"), odd, tuple(examples))
+    return SpecTests(arguments, _interval(table, "range"), odd, examples)
+
+
+def _read_example(row: Table, operands: Operands, per_element: bool) -> Example:
+    names = (*operands.arguments, *operands.outputs, *operands.results)
+    row.allow_only({*names, "within"})
+    if not row.get("within", float, 0.0) >= 0:
+        raise row.error("within", "expected a number, zero or more")
+    arrays = () if per_element else operands.inputs + operands.outputs
+    n = len(row.get(arrays[0], list)) if arrays else 1
+    values: list[float] = []
+    for name in names:
+        if name in arrays and not 0 < len(row.get(name, list)) == n:
+            raise row.error(name, f"expected as many numbers as '{arrays[0]}' has, and at least one")
+        values += row.array(name, float) if name in arrays else [row.get(name, float)]
+    return Example(n, tuple(values), row.get("within", float, 0.0))
 
 
 def _interval(table: Table, key: str) -> Interval:

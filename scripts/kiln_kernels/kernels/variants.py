@@ -1,135 +1,115 @@
 """Expands a family into its kernels: one for each ISA and tile that has something to add."""
 
-from dataclasses import dataclass, replace
-from types import SimpleNamespace
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from kiln_kernels.isa.primitives import Dialect, dialect_of
-from kiln_kernels.ir.builder import Emitter
 from kiln_kernels.errors import KilnError
-from kiln_kernels.kernels.family import Family
+from kiln_kernels.ir.builder import Builder
+from kiln_kernels.ir.values import FormulaError
+from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.definition import Isa
-from kiln_kernels.library import Library
-from kiln_kernels.kernels.names import VariantOf
+from kiln_kernels.isa.primitives import Helper, Primitives, primitives_of
 from kiln_kernels.isa.tiles import Tile
-from kiln_kernels.ir.values import FormulaError, Value
+from kiln_kernels.kernels.family import Family
+from kiln_kernels.library import Library
 
 
 @dataclass(frozen=True, eq=False)
-class Variant(VariantOf[Family]):
+class Variant:
+    family: Family
+    isa: Isa
     tile: Tile
 
     @property
-    def dialect(self) -> Dialect:
-        return dialect_of(self.isa, self.family.element, self.tile.style)
+    def primitives(self) -> Primitives:
+        return primitives_of(self.isa, self.family.element, self.tile.style)
 
     @property
     def scalable(self) -> bool:
-        return self.isa.scalable
+        return self.primitives.scalable
 
     @property
     def tile_size(self) -> int:
-        """Elements per pass; vectors, on a scalable ISA."""
-        return self.tile.unroll * (1 if self.isa.scalable else int(self.dialect.lanes))
+        """Elements in a step; vectors, if their width is scalable."""
+        return self.tile.unroll * (1 if self.scalable else int(self.primitives.lanes))
 
     @property
     def suffix(self) -> str:
-        size = f"x{self.tile_size}{'v' if self.isa.scalable else ''}"
-        return "_".join(filter(None, (self.isa.name, self.tile.style, size)))
+        """The ISA and the tile, such as avx_x16."""
+        return f"{self.isa.name}_{self.tile.label(self._width)}"
 
     @property
-    def offsets(self) -> list[str]:
-        """C for where each vector of a pass starts."""
-        steps = range(1, self.tile.unroll)
-        if self.scalable:
-            return ["i", *(f"i + {step} * lanes".replace("+ 1 * ", "+ ") for step in steps)]
-        return ["i", *(f"i + {step * int(self.dialect.lanes)}" for step in steps)]
+    def name(self) -> str:
+        return f"{self.family.symbol}_ukernel__{self.suffix}"
 
     @property
-    def walk(self) -> str:
-        """The template in templates/loops/ that takes its elements in turn."""
-        if self.scalable:
-            return "scalable.j2"
-        has_tail = self.dialect.lanes != "1"
-        return "converting.j2" if self.family.element.converts and has_tail else "fixed.j2"
+    def file(self) -> str:
+        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
+
+    @property
+    def public(self) -> bool:
+        """Whether the public header declares it."""
+        return self.family.public_variants
+
+    @property
+    def approx_when(self) -> str:
+        return self.isa.approx_when if self.family.element.output.is_float else ""
+
+    def answers_to(self, name: str) -> bool:
+        current = self.tile.current_name(name, self._width)
+        return current in (self.name, self.file, self.file.removesuffix(".c"))
+
+    @property
+    def _width(self) -> str:
+        return f"{self.tile_size}{'v' if self.scalable else ''}"
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel(Variant):
-    """A variant with its C source."""
+    """A variant with its C."""
 
-    source: str
+    functions: str
+    helpers: tuple[Helper, ...]
     fused: bool
+    named: bool = False  # A user asked for it by name.
+
+    @property
+    def public(self) -> bool:
+        return super().public or (self.named and not self.family.contract)
 
 
-def tiles_of(family: Family, isa: Isa) -> tuple[Tile, ...]:
-    if isa.name in family.tiles:
-        return family.tiles[isa.name]
-    return isa.tiles.get(family.cost, ())[: 1 if family.default_tiles_only else None]
+def variants_of(family: Family, isa: Isa, unrolls: Iterable[int] = ()) -> list[Variant]:
+    """Those that the spec gives this ISA, then each of their styles at these unrolls."""
+    listed = family.tiles.get(isa.name, ())
+    others = (other for unroll in unrolls for tile in listed for other in tile.unrolled([unroll]))
+    variants = (Variant(family, isa, tile) for tile in dict.fromkeys((*listed, *others)))
+    return [variant for variant in variants if variant.primitives.exists]
 
 
 def expand_family(library: Library, family: Family) -> list[Kernel]:
     """The most preferred kernel comes first."""
-    kernels = []
-    for isa in reversed(library.isas.values()):
-        for tile in tiles_of(family, isa):
-            variant = Variant(family, isa, tile)
-            if variant.dialect.exists and (kernel := render_variant(library, variant)):
-                kernels.append(kernel)
-    return kernels
+    variants = (v for isa in reversed(library.isas.values()) for v in variants_of(family, isa))
+    return [kernel for variant in variants if (kernel := render_variant(library, variant))]
 
 
 def render_variant(library: Library, variant: Variant) -> Kernel | None:
     """None if the kernel would only repeat an older ISA's, and the spec does not list it."""
     family, isa = variant.family, variant.isa
-    code = Emitter(library, variant.dialect)
-
-    def evaluate(inputs: dict[str, object], stage: int) -> dict[str, object]:
-        given = dict.fromkeys(family.inputs) | inputs | _scalars(code, family)
-        results = code.run(family.formula, {"stage": stage} | family.options | given)
-        for output in family.outputs:
-            if output not in results and stage == 1:
-                raise family.formula.error_about(output, f"the output '{output}' is never set")
-            if output in results:
-                results[output] = _as_output(code, family, output, results[output])
-        return results
-
+    builder = Builder(library, variant.primitives)
+    writer = Writer(builder)
     try:
-        functions = library.render(
-            family.template,
-            variant=variant,
-            family=family,
-            code=code,
-            v=SimpleNamespace(**code.words),
-            evaluate=evaluate,
-        )
+        context = writer.tools | family.shape.context(variant, builder, writer)
+        functions = library.render(family.template, variant=variant, family=family, **context)
     except FormulaError as error:
         raise KilnError(f"{family.template}: {error}") from None
-    wanted = family.cost in isa.reencodes or isa.name in family.tiles
-    if not wanted and all(primitive.owner is not isa for primitive in code.used.values()):
+    if isa.name not in family.kept_isas and all(p.owner is not isa for p in builder.used.values()):
         return None
-    kernel = Kernel(family, isa, variant.tile, "", code.fused)
-    return replace(kernel, source=code.frame(kernel, functions))
+    helpers = tuple(builder.helpers_of(functions))
+    return Kernel(family, isa, variant.tile, functions, helpers, builder.fused)
 
 
-def _as_output(code: Emitter, family: Family, name: str, value: object) -> object:
-    try:
-        return code.coerce(f"the output '{name}'", "stored", value)
-    except FormulaError as error:
-        raise family.formula.error_about(name, str(error)) from None
-
-
-class _Params:
-    """`params.field` in a formula."""
-
-    def __init__(self, code: Emitter) -> None:
-        self._code = code
-
-    def __getitem__(self, field: str) -> Value:
-        return self._code.scalar(f"params->private_{field}")
-
-
-def _scalars(code: Emitter, family: Family) -> dict[str, object]:
-    if family.params:
-        plain = {name: code.scalar(name) for name in family.scalars}
-        return plain | {"params": _Params(code), "rounding": family.rounding}
-    return {name: code.let(f"{name}_lanes", code.call("splat", name)) for name in family.scalars}
+def kernel_source(library: Library, kernel: Kernel, *, merged: bool = False) -> str:
+    """Its file. If that is to be `merged` with others, it leaves out what the header says."""
+    code = kernel.functions + "".join(helper.body for helper in kernel.helpers)
+    headers = library.runtime_headers_for(code)
+    return library.render("templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged)

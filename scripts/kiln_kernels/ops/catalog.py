@@ -7,14 +7,9 @@ from kiln_kernels.errors import KilnError, suggestion
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.isa.definition import Isa
 from kiln_kernels.library import Library
-from kiln_kernels.shapes.matmul import MatrixFamily
-from kiln_kernels.shapes.matrix_variants import MatrixKernel, expand_matrix_family
 from kiln_kernels.ops.op import Op
-from kiln_kernels.isa.tiles import MAX_UNROLL, Tile
-from kiln_kernels.kernels.variants import Kernel, Variant, expand_family, render_variant, tiles_of
-
-AnyFamily = Family | MatrixFamily
-AnyKernel = Kernel | MatrixKernel
+from kiln_kernels.isa.tiles import MAX_UNROLL
+from kiln_kernels.kernels.variants import Kernel, Variant, render_variant, variants_of
 
 
 class Catalog:
@@ -22,10 +17,10 @@ class Catalog:
         """`ops` has each op after those that it needs. Their folders may be anywhere."""
         self.library = library
         self.ops = {op.name: op for op in ops}
-        families = {family.name: op for op in self.ops.values() for family in op.all_families}
+        families = {family.name: op for op in self.ops.values() for family in op.families}
         self._owners = families | self.ops
 
-    def with_own(self, ops: Iterable[Op]) -> "Catalog":
+    def with_user_ops(self, ops: Iterable[Op]) -> "Catalog":
         """Each hides any op of Kiln's that has its name."""
         own: dict[str, Op] = {}
         for op in ops:
@@ -60,28 +55,25 @@ class Catalog:
         for op in reversed(self.ops.values()):
             if op.name in wanted:
                 wanted.update(op.needs)
-                if hidden := [self.ops[name] for name in op.needs if self.ops[name].own]:
+                if hidden := [self.ops[name] for name in op.needs if self.ops[name].from_user]:
                     raise KilnError(f"{hidden[0].folder} hides an op that {op.name} needs")
         return [op for op in self.ops.values() if op.name in wanted]
 
-    def defaults(self, family: AnyFamily, isas: Sequence[Isa]) -> list[AnyKernel]:
+    def defaults(self, family: Family, isas: Sequence[Isa]) -> list[Kernel]:
         """The default of each ISA that one of these implies, the most preferred first."""
         known = reversed(self.library.isas.values())
         implied = [older for older in known if any(implies(isa, older) for isa in isas)]
-        if isinstance(family, MatrixFamily):
-            return [k for k in expand_matrix_family(self.library, family) if k.isa in implied]
         found = (self.default(family, isa) for isa in implied)
         return [kernel for kernel in found if kernel]
 
     def default(self, family: Family, isa: Isa) -> Kernel | None:
-        variants = (Variant(family, isa, tile) for tile in tiles_of(family, isa))
-        rendered = (render_variant(self.library, v) for v in variants if v.dialect.exists)
+        rendered = (render_variant(self.library, variant) for variant in variants_of(family, isa))
         return next(filter(None, rendered), None)
 
-    def variant(self, name: str) -> AnyKernel:
+    def variant(self, name: str) -> Kernel:
         """By symbol or by file name, with any unroll: it need not be checked in."""
-        families = (family for op in self.ops.values() for family in op.all_families)
-        known: dict[str, Variant | MatrixKernel] = {}
+        families = (family for op in self.ops.values() for family in op.families)
+        known: dict[str, Variant] = {}
         for family in families:
             if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
                 for variant in self._variants(family):
@@ -91,7 +83,7 @@ class Catalog:
         if found is None:
             hint = suggestion(name.lower(), [*known, *self._owners])
             raise KilnError(f"no op or variant is called {name!r}{hint}; see `kiln list`")
-        kernel = render_variant(self.library, found) if isinstance(found, Variant) else found
+        kernel = render_variant(self.library, found)
         if kernel is None:
             raise KilnError(f"there is no {name}: it would only repeat an older ISA's kernel")
         return kernel
@@ -101,47 +93,29 @@ class Catalog:
         chosen: dict[tuple[Family, Isa], Kernel] = {}
         for name in dict.fromkeys(defaults):
             kernel = self.variant(name)
-            if not isinstance(kernel, Kernel):
-                raise KilnError(f"{name} cannot be tuned: only elementwise kernels can")
+            if kernel.family.contract:
+                raise KilnError(f"{name} cannot be tuned: only vector kernels can")
             rival = chosen.setdefault((kernel.family, kernel.isa), kernel)
             if rival.name != kernel.name:
                 raise KilnError(f"{rival.name} and {kernel.name} cannot both be the default")
 
         def retiled(family: Family) -> Family:
             tiles = {
-                isa.name: tuple(dict.fromkeys((kernel.tile, *tiles_of(family, isa))))
+                isa.name: tuple(dict.fromkeys((kernel.tile, *family.tiles[isa.name])))
                 for (owner, isa), kernel in chosen.items()
                 if owner is family
             }
-            return replace(family, tiles=family.tiles | tiles)
+            return replace(family, tiles=family.tiles | tiles, kept_isas=(*family.kept_isas, *tiles))
 
         ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
         return Catalog(self.library, ops)
 
-    def _variants(self, family: AnyFamily) -> Iterator[Variant | MatrixKernel]:
-        if isinstance(family, MatrixFamily):
-            yield from expand_matrix_family(self.library, family)
-        else:
-            for isa in self.library.isas.values():
-                yield from unrolled(family, isa, range(1, MAX_UNROLL + 1))
+    def _variants(self, family: Family) -> Iterator[Variant]:
+        for isa in self.library.isas.values():
+            yield from variants_of(family, isa, range(1, MAX_UNROLL + 1))
 
 
-def all_variants(library: Library, family: AnyFamily) -> list[AnyKernel]:
-    """Those that gen/ holds, the most preferred first."""
-    if isinstance(family, MatrixFamily):
-        return [*expand_matrix_family(library, family)]
-    return [*expand_family(library, family)]
-
-
-def unrolled(family: Family, isa: Isa, unrolls: Iterable[int]) -> list[Variant]:
-    """The checked-in variants on this ISA, and each of their styles at these unrolls."""
-    listed = tiles_of(family, isa)
-    tiles = [*listed, *(Tile(tile.style, unroll) for unroll in unrolls for tile in listed)]
-    variants = (Variant(family, isa, tile) for tile in dict.fromkeys(tiles))
-    return [variant for variant in variants if variant.dialect.exists]
-
-
-def can_be_plain(kernel: AnyKernel) -> bool:
+def can_be_plain(kernel: Kernel) -> bool:
     """NEON's class depends on the target, so dispatch has the last word."""
     return not kernel.fused and kernel.approx_when != "1"
 
@@ -150,6 +124,6 @@ def implies(isa: Isa, older: Isa) -> bool:
     return older.rank <= isa.rank and set(older.features) <= set(isa.features)
 
 
-def best_for(isa: Isa, kernels: Sequence[AnyKernel]) -> Isa | None:
+def best_for(isa: Isa, kernels: Sequence[Kernel]) -> Isa | None:
     """The ISA of the kernel that dispatch picks on a CPU whose newest ISA is `isa`."""
     return next((kernel.isa for kernel in kernels if implies(isa, kernel.isa)), None)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from kiln_kernels.ops.api import declared_functions
 from kiln_kernels.kernels.family import Family
-from kiln_kernels.shapes.matmul import MatrixFamily
 from kiln_kernels.kernels.names import Named
 from kiln_kernels.tables import read_text
 
@@ -18,12 +17,12 @@ class Op:
     families: tuple[Family, ...]
     needs: tuple[str, ...] = ()  # Ops whose kernels or declarations its drivers use.
     drivers: tuple[Path, ...] = ()  # Templates of C that is written once for several types.
-    matrix_families: tuple[MatrixFamily, ...] = ()
-    own: bool = False  # A user's. Only its spec, formula and reference count.
+    from_user: bool = False  # Then only its spec, formula and reference count.
 
     @property
-    def all_families(self) -> tuple[Family | MatrixFamily, ...]:
-        return (*self.families, *self.matrix_families)
+    def callable_families(self) -> tuple[Family, ...]:
+        """Those whose kernels need no driver, so that programs can test and time them alone."""
+        return tuple(family for family in self.families if not family.contract)
 
     @property
     def api(self) -> str:
@@ -38,7 +37,7 @@ class Op:
     @property
     def c_names(self) -> set[str]:
         """Those that other ops, or users, may refer to."""
-        generated = [name for family in self.all_families for name in family.c_names]
+        generated = [name for family in self.families for name in family.c_names]
         return {*re.findall(r"\w+", self.api), *generated, f"{Named(self.name).symbol}_selftest"}
 
     @property
@@ -48,4 +47,4 @@ class Op:
         return sorted(names - {"reference.c", "selftest.c"})
 
     def has(self, file: str) -> bool:
-        return (file == "reference.c" or not self.own) and (self.folder / file).exists()
+        return (file == "reference.c" or not self.from_user) and (self.folder / file).exists()

@@ -28,18 +28,16 @@ def self_contained(op: Op, root: Path) -> str:
 def check_reference(op: Op, compiler: str) -> None:
     """Compiles it by itself, so that messages give its own file and line."""
     path, family = op.folder / "reference.c", op.families[0]
-    wide = "double" if family.element.real == "f32" else "long double"
-    several = len(family.outputs) > 1
-    types = dict.fromkeys(family.arguments, wide)
-    types |= {name: f"{wide}*" for name in family.outputs if several}
-    result, function = "void" if several else wide, f"{family.identifier}_reference"
+    result, types = family.shape.reference(family)
+    function = f"{family.identifier}_reference"
 
     code = _without_comments(read_text(path))
     found = re.search(rf"((?:\w+\s+)+){function}\s*\(([^)]*)\)\s*\{{", code)
     given = [re.findall(r"\w+|\*", each) for each in found[2].split(",")] if found else []
     names = [words[-1] for words in given if words]
     reordered = set(names) == set(types) and names != list(types)
-    same_types = [_type_of(words[:-1]) for words in given] == list(types.values())
+    wanted = [_type_of(re.findall(r"\w+|\*", c_type)) for c_type in types.values()]
+    same_types = [_type_of(words[:-1]) for words in given] == wanted
     if not found or reordered or not same_types or not found[1].strip().endswith(result):
         line = f":{code.count(chr(10), 0, found.end(1)) + 1}" if found else ""
         parameters = ", ".join(f"{c_type} {name}" for name, c_type in types.items())

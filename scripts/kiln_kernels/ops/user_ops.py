@@ -9,11 +9,17 @@ from kiln_kernels.errors import KilnError
 from kiln_kernels.library import Library
 from kiln_kernels.kernels.names import OP_NAME, Named
 from kiln_kernels.ops.op import Op
-from kiln_kernels.ir.user_formula import read_own_formula
-from kiln_kernels.ops.spec import SPEC_VERSION, STABLE_KEYS, read_family
+from kiln_kernels.ops.spec import SPEC_VERSION
+from kiln_kernels.shapes import STABLE_SHAPES, family_keys, read_family
+from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
 MAX_NAME_LENGTH = 48
+# What users' specs may say, by the version that brought it. The other keys are free to change.
+_STABLE_KEYS = {
+    1: "summary type inputs scalars outputs formula formula_file cost tiles error test".split(),
+    2: ["shape", "results"],
+}
 _DEFAULT_DOMAIN = (-8.0, 8.0)
 
 
@@ -22,28 +28,32 @@ def is_folder(name: str) -> bool:
     return "/" in name or os.sep in name or name in (".", "..") or Path(name, "spec.toml").exists()
 
 
-def load_own_op(library: Library, folder: Path) -> Op:
+def load_user_op(library: Library, folder: Path) -> Op:
     if not folder.is_dir():
         raise KilnError(f"{folder} is not a folder")
     name = _op_name(library, folder)
     spec = Table.read(folder / "spec.toml")
-    spec.require_version(SPEC_VERSION)
-    spec.allow_only(STABLE_KEYS)
+    version = spec.require_version(SPEC_VERSION, oldest=1)
+    for since, keys in _STABLE_KEYS.items():
+        for key in (key for key in keys if key in spec.values and since > version):
+            raise spec.error(key, f"it needs version = {since}")
+    stable = {key for keys in _STABLE_KEYS.values() for key in keys}
+    spec.allow_only({"version", *(stable & family_keys(spec, STABLE_SHAPES))})
     spec.choice("type", ("f32", "f64"))
     spec.choice("cost", ("light", "heavy"), "heavy")
     spec.table("test").allow_only({"domain", "range", "examples"})
-    family = read_family(library, spec, name, folder, op=name)
+    family = read_family(FamilySource(library, spec, name, name, folder, from_user=True))
     bounded = {
         operand: replace(argument, domain=_DEFAULT_DOMAIN)
-        for operand, argument in family.trials.arguments.items()
+        for operand, argument in family.tests.arguments.items()
         if operand not in spec.table("test").table("domain").values
     }
-    trials = replace(family.trials, arguments=family.trials.arguments | bounded)
-    formula = read_own_formula(family.formula, family.arguments, library.words)
-    return Op(name, folder, (replace(family, trials=trials, formula=formula),), own=True)
+    tests = replace(family.tests, arguments=family.tests.arguments | bounded)
+    return Op(name, folder, (replace(family, tests=tests),), from_user=True)
 
 
-def starting_files(library: Library, folder: Path) -> dict[Path, str | None]:
+def starting_files(library: Library, folder: Path, example: str) -> dict[Path, str | None]:
+    """`example` is a folder of templates/new/."""
     op = Named(_op_name(library, folder))
     context = {
         "symbol": op.symbol,
@@ -51,9 +61,10 @@ def starting_files(library: Library, folder: Path) -> dict[Path, str | None]:
         "type": "f64" if op.identifier.startswith("f64_") else "f32",
         "version": SPEC_VERSION,
     }
+    home = f"templates/new/{example}"
     return {
-        folder / template.stem: library.render(f"templates/new/{template.name}", **context)
-        for template in sorted((library.root / "templates/new").glob("*.j2"))
+        folder / template.stem: library.render(f"{home}/{template.name}", **context)
+        for template in sorted((library.root / home).glob("*.j2"))
     }
 
 

@@ -1,20 +1,24 @@
-"""Specs of matrix products: those with `shape = "matrix"`. docs/gemm.md describes the keys."""
+"""Matrix products: kernels that take one block, from a driver. docs/gemm.md describes the keys."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from kiln_kernels.ir.builder import Builder
+from kiln_kernels.ir.types import OPERAND_TYPES, Element
+from kiln_kernels.ir.writer import Writer
+from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
-from kiln_kernels.ir.types import TYPES, Element
-from kiln_kernels.library import Library
-from kiln_kernels.kernels.names import Named
+from kiln_kernels.kernels.family import Family, Shape
+from kiln_kernels.kernels.variants import Variant
+from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
-MATRIX_KEYS = frozenset({"version", "shape", "needs", "summary", "type", "template", "tiles"})
 MAX_ACCUMULATORS = 32
 
 
-@dataclass(frozen=True)
-class MatrixTile:
+class Patch(NamedTuple):
     """The part of C that one loop over k keeps in registers."""
 
     rows: int
@@ -22,69 +26,75 @@ class MatrixTile:
 
 
 @dataclass(frozen=True)
-class Tiling:
-    """The tiles with which one kernel covers a product of any size."""
+class Tiling(Tile):
+    """The patches with which one kernel covers a block of any size."""
 
-    style: str  # A choice among the template's loops, or "".
-    tiles: tuple[MatrixTile, ...]  # Tallest first, then widest. The first is the main tile.
+    loop: str  # A choice among the template's loops, or "".
+    patches: tuple[Patch, ...]  # Tallest first, then widest. The first is the main one.
 
     @property
     def heights(self) -> list[int]:
-        return sorted({tile.rows for tile in self.tiles}, reverse=True)
+        return sorted({patch.rows for patch in self.patches}, reverse=True)
+
+    def label(self, width: str) -> str:
+        return f"{self.patches[0].rows}x{width}"
+
+    def unrolled(self, unrolls: Iterable[int]) -> list[Tile]:  # noqa: ARG002
+        return []
+
+    def current_name(self, name: str, width: str) -> str:
+        """An ISA has one kernel, so a name with any tile finds it."""
+        return re.sub(r"(?<=[-_])\d+x\d+v?(?=(\.c)?$)", self.label(width), name)
 
 
-@dataclass(frozen=True, eq=False)
-class MatrixFamily(Named):
-    """Kernels that take a block of a product. They are in the registry, but not in kiln.h."""
+@dataclass(frozen=True)
+class MatmulShape(Shape):
+    keys = frozenset({"summary", "type", "template", "tiles"})
 
-    summary: str
-    element: Element
-    template: str
-    tilings: dict[str, Tiling]  # By ISA.
+    @classmethod
+    def read(cls, source: FamilySource) -> Family:
+        spec, library = source.spec, source.library
+        template = spec.get("template", str)
+        if not (library.root / template).is_file():
+            raise spec.error("template", f"there is no file {library.root / template}")
+        storage = OPERAND_TYPES[spec.choice("type", OPERAND_TYPES)]
+        tiles = spec.table("tiles")
+        tiles.allow_only(library.isas)
+        if "scalar" not in tiles.values:
+            raise tiles.error("scalar", "every op needs a scalar kernel")
+        for isa in tiles.values:
+            if storage.tables[0] == "dot" and "dot" not in library.isas[isa].tables:
+                raise tiles.error(isa, "that ISA has no [dot] table")
+        return Family(
+            name=source.name,
+            op=source.op,
+            summary=spec.get("summary", str),
+            shape=cls(),
+            template=template,
+            element=Element(storage, storage),
+            # For each rounding in an output's chain of additions.
+            error=ErrorBound(0.5 if storage.is_float else 0.0),
+            tiles={isa: (_read_tiling(tiles, isa),) for isa in tiles.values},
+            kept_isas=tuple(tiles.values),
+            contract=f"src/{source.op}/kernel.h",
+        )
 
-    direct = False
-    public = False
-
-    @property
-    def op(self) -> str:
-        return self.name
-
-    @property
-    def error(self) -> ErrorBound:
-        """For each rounding in an output's chain of additions."""
-        return ErrorBound(0.5 if self.element.output.is_float else 0.0)
-
-
-def read_matrix_families(library: Library, spec: Table) -> tuple[MatrixFamily, ...]:
-    template = spec.get("template", str)
-    if not (library.root / template).is_file():
-        raise spec.error("template", f"there is no file {library.root / template}")
-    storage = TYPES[spec.choice("type", TYPES)]
-    tiles = spec.table("tiles")
-    tiles.allow_only(library.isas)
-    if "scalar" not in tiles.values:
-        raise tiles.error("scalar", "every op needs a scalar kernel")
-    family = MatrixFamily(
-        name=spec.path.parent.name,
-        summary=spec.get("summary", str),
-        element=Element(storage, storage),
-        template=template,
-        tilings={isa: _read_tiling(tiles, isa) for isa in tiles.values},
-    )
-    return (family,)
+    def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:  # noqa: ARG002
+        return {"Patch": Patch, "prefix": f"{variant.family.symbol}_{variant.isa.name}"}
 
 
 def _read_tiling(table: Table, isa: str) -> Tiling:
-    """Reads "4x3 4x2 1x8", which may start with a style."""
+    """Reads "4x3 4x2 1x8", which may start with the name of a loop."""
     words = table.get(isa, str).split()
-    style = words.pop(0) if words and words[0].isalpha() else ""
-    tiles = set()
+    loop = words.pop(0) if words and words[0].isalpha() else ""
+    patches = set()
     for word in words:
         match = re.fullmatch(r"([1-9]\d?)x([1-9]\d?)", word)
         if not match or int(match[1]) * int(match[2]) > MAX_ACCUMULATORS:
             expected = f"ROWSxVECTORS with at most {MAX_ACCUMULATORS} accumulators"
             raise table.error(isa, f"expected {expected}, found '{word}'")
-        tiles.add(MatrixTile(int(match[1]), int(match[2])))
-    if all(tile.rows > 1 for tile in tiles):
+        patches.add(Patch(int(match[1]), int(match[2])))
+    if all(patch.rows > 1 for patch in patches):
         raise table.error(isa, "it needs a tile of one row")
-    return Tiling(style, tuple(sorted(tiles, key=lambda tile: (-tile.rows, -tile.vectors))))
+    ordered = tuple(sorted(patches, reverse=True))
+    return Tiling("", ordered[0].vectors, loop, ordered)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kiln_kernels.vendor.bundle import Bundle
-from kiln_kernels.ops.catalog import AnyKernel, Catalog, best_for, can_be_plain, unrolled
+from kiln_kernels.ops.catalog import Catalog, best_for, can_be_plain
 from kiln_kernels.compiler import built, execute
 from kiln_kernels.errors import KilnError
 from kiln_kernels.kernels.family import Family
@@ -13,7 +13,7 @@ from kiln_kernels.isa.definition import Isa
 from kiln_kernels.ops.op import Op
 from kiln_kernels.vendor.selection import Selection, variants_alone
 from kiln_kernels.tables import Table
-from kiln_kernels.kernels.variants import render_variant
+from kiln_kernels.kernels.variants import Kernel, render_variant, variants_of
 from kiln_kernels.tune.report import REPORT_VERSION, ROUNDS
 
 UNROLLS = (1, 2, 3, 4, 6, 8)
@@ -31,11 +31,11 @@ def tuning_program(catalog: Catalog, ops: Sequence[Op], isas: Sequence[Isa], siz
     return f"{usage}// Give what it prints to `kiln tune --read`.\n\n{program}"
 
 
-def _candidates(catalog: Catalog, family: Family, isas: Sequence[Isa]) -> list[AnyKernel]:
+def _candidates(catalog: Catalog, family: Family, isas: Sequence[Isa]) -> list[Kernel]:
     defaults = catalog.defaults(family, isas)
     plain = [kernel for kernel in defaults if can_be_plain(kernel)]
     wanted = {best_for(isa, pool) for isa in isas for pool in (defaults, plain)}
-    variants = (v for k in defaults if k.isa in wanted for v in unrolled(family, k.isa, UNROLLS))
+    variants = (v for k in defaults if k.isa in wanted for v in variants_of(family, k.isa, UNROLLS))
     rendered = (render_variant(catalog.library, variant) for variant in variants)
     return [kernel for kernel in rendered if kernel]
 

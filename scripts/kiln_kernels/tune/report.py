@@ -54,7 +54,7 @@ def compare(default: Sequence[float], challenger: Sequence[float]) -> tuple[floa
     return statistics.median(gains), max(NOISE_FLOOR, gains[-2] - gains[1])
 
 
-def judge(catalog: Catalog, report: Table) -> Outcome:
+def decide(catalog: Catalog, report: Table) -> Outcome:
     report.require_version(REPORT_VERSION)
     report.allow_only({"version", "size", "times", "wrong", "complete"})
     if not report.get("complete", bool, False):
@@ -69,8 +69,8 @@ def judge(catalog: Catalog, report: Table) -> Outcome:
             kernel = catalog.variant(name)
         except KilnError as error:
             raise times.error(name, str(error)) from None
-        if not isinstance(kernel, Kernel):
-            raise times.error(name, "only elementwise kernels are tuned")
+        if kernel.family.contract:
+            raise times.error(name, "only vector kernels are tuned")
         groups[kernel.family.name, kernel.isa.name][kernel] = rounds
     failures = {name: wrong.get(name, str) for name in wrong.values}
     if not groups:

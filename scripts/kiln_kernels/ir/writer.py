@@ -1,0 +1,123 @@
+"""What a shape's template writes C with: functions, blocks, variables, loads and stores.
+
+A word only makes a value. The declarations that it needs wait until the next call here that
+returns text, which starts with them. So write `{{ flush() }}` before a line of plain C that
+depends on them.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from types import SimpleNamespace
+
+from kiln_kernels import ctext
+from kiln_kernels.ir.body import FunctionBody, names_in
+from kiln_kernels.ir.builder import Builder
+from kiln_kernels.ir.types import TYPES
+from kiln_kernels.ir.values import Value, joined
+
+# Templates declare these by hand, so no value of a formula takes them.
+LOOP_NAMES = frozenset("n i count lanes at end column totals half".split())
+
+
+class Writer:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+
+    @property
+    def tools(self) -> dict[str, object]:
+        """By the names that templates use. `v` has the words."""
+        own = "function block flush var assign load store offsets".split()
+        lent = "let value scalar pointer".split()
+        return (
+            {name: getattr(self, name) for name in own}
+            | {name: getattr(self._builder, name) for name in lent}
+            | {"v": SimpleNamespace(**self._builder.words), "joined": joined}
+        )
+
+    def function(
+        self,
+        head: str,
+        parameters: str,
+        *,
+        caller: Callable[[], str],
+        entry: bool = False,
+        guard: str = "",
+    ) -> str:
+        """A function with the ISA's attribute. `entry` says that other code may call it. `guard` is
+        a statement that must come before the hoisted values are computed."""
+        primitives = self._builder.primitives
+        names = re.findall(r"(\w+)(?:,|$)", "" if parameters == "void" else parameters)
+        self._builder.body = body = FunctionBody(LOOP_NAMES.union(names))
+        code = body.finish(caller())
+        used = names_in(code)
+        start = [primitives.isa.entry] if entry and primitives.isa.entry else []
+        start += [f"(void){name};" for name in names if name not in used] + [guard]
+        if primitives.scalable and "lanes" in used and "size_t lanes =" not in code:
+            start.append(f"const size_t lanes = {primitives.lanes};")
+        lines = [primitives.isa.attribute, f"{head}({parameters}) {{", *start, code.strip(), "}"]
+        return ctext.indented("\n".join(filter(None, lines))) + "\n\n"
+
+    def block(self, header: str | None = "", *, caller: Callable[[], str]) -> str:
+        """Statements in braces after `header`, such as a `for`. With None, just the statements."""
+        if header is None:
+            return caller()
+        body = self._builder.body
+        before = body.flush()
+        body.open_scope()
+        return f"{before}\n{header} {{\n{body.close_scope(caller())}\n}}\n".lstrip("\n")
+
+    def flush(self) -> str:
+        return self._builder.body.flush()
+
+    def var(self, name: str, start: Value, count: int = 1) -> Value:
+        """Variables that `assign` may change: `count` copies of `start`."""
+        c_type = self._builder.primitives.c_type(start.kind)
+        parts = self._builder.body.declare(name, c_type, start.parts * count)
+        return replace(start, parts=parts, uniform=False, product=False)
+
+    def assign(self, variables: Value, value: Value) -> str:
+        value = self._builder.coerce("assign", variables.kind, value)
+        for variable, expression in zip(variables.parts, value.parts, strict=True):
+            self._builder.body.append(f"{variable} = {expression};")
+        return self.flush()
+
+    def load(
+        self, source: Value, at: object, count: str | None = None, *, in_order: bool = False
+    ) -> Value:
+        """Whole vectors, or else `count` elements. Only `in_order` are those in the first lanes."""
+        if half := self._half_without_instructions(source):
+            bits = self.load(replace(source, storage=TYPES["bits16"]), at, count, in_order=in_order)
+            decoded: Value = self._builder.call(f"decode_{half}", bits)
+            return decoded
+        word = "load" if count is None else "load_prefix" if in_order else "load_partial"
+        loaded: Value = self._builder.call(word, source, at, *filter(None, [count]))
+        return loaded
+
+    def store(
+        self,
+        target: Value,
+        at: object,
+        value: Value,
+        count: str | None = None,
+        *,
+        in_order: bool = False,
+    ) -> str:
+        """The inverse of `load`."""
+        if half := self._half_without_instructions(target):
+            target = replace(target, storage=TYPES["bits16"])
+            value = self._builder.call(f"encode_{half}", value)
+        word = "store" if count is None else "store_prefix" if in_order else "store_partial"
+        self._builder.call(word, target, at, *filter(None, [count]), value)
+        return self.flush()
+
+    def offsets(self, start: str | int, steps: Iterable[int], unit: str | int = 1) -> Value:
+        """`start + step * unit` for each step. Either may be C text."""
+        return self._builder.value("int", *(ctext.plus(start, ctext.times(s, unit)) for s in steps))
+
+    def _half_without_instructions(self, pointer: Value) -> str:
+        """The name of its type, if formulas must convert that to and from f32."""
+        storage = pointer.storage
+        assert storage, f"{pointer} is not a pointer"
+        is_half = storage.is_float and storage.size == 2
+        return storage.name * (is_half and not self._builder.primitives.has(f"{storage.name}.load"))

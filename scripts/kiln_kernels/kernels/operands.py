@@ -1,0 +1,100 @@
+"""What a family's kernels take and give."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from keyword import iskeyword
+
+from kiln_kernels import ctext
+from kiln_kernels.ir.formula import RESERVED
+from kiln_kernels.ir.types import Element
+from kiln_kernels.tables import Table
+
+MAX_OPERANDS = 12
+# Of the arguments that fill a params struct.
+ROLES = ("zero_point", "scale", "minimum", "maximum")
+_RESULT_TYPES = {"f32": "float", "index": "size_t"}
+
+
+@dataclass(frozen=True)
+class Operands:
+    inputs: tuple[str, ...] = ()
+    optional: tuple[tuple[str, ...], ...] = ()  # Groups of inputs that may be null together.
+    scalars: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    results: tuple[str, ...] = ()  # One value each for a whole row.
+    result_type: str = "f32"
+    params: str = ""  # The struct that the kernels take last, if any.
+    settings: dict[str, str] = field(default_factory=dict)  # Those that fill it, with their roles.
+    rounding: str = ""
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """Those of the reference."""
+        return (*self.inputs, *self.scalars, *self.settings)
+
+    @property
+    def returns_result(self) -> bool:
+        """A lone result is the return value. Any other is written through a pointer."""
+        return len(self.results) == 1 and not self.outputs
+
+    @property
+    def result_c_type(self) -> str:
+        return _RESULT_TYPES[self.result_type]
+
+    def parameters(self, element: Element) -> dict[str, str]:
+        return (
+            {"n": "size_t"}
+            | dict.fromkeys(self.inputs, f"const {element.input.c_type}*")
+            | dict.fromkeys(self.scalars, element.input.c_type)
+            | dict.fromkeys(self.outputs, f"{element.output.c_type}*")
+            | dict.fromkeys(() if self.returns_result else self.results, f"{self.result_c_type}*")
+            | ({"params": f"const {self.params}*"} if self.params else {})
+        )
+
+
+def read_operands(spec: Table, is_taken: Callable[[str], bool]) -> Operands:
+    """`is_taken` knows the names that the shape's loops and test adapter declare."""
+    names = {key: spec.array(key, str) for key in ("inputs", "scalars", "outputs", "results")}
+    names["settings"] = tuple(spec.table("settings").values)
+    if "outputs" not in spec.values:
+        names["outputs"] = ("y",)
+    _check_names(spec, names, is_taken)
+    params = spec.get("params", str, "")
+    if params and not ctext.IDENTIFIER.fullmatch(params):
+        raise spec.error("params", f"'{params}' is not a C identifier")
+    optional = tuple(tuple(group) for group in spec.array("optional", list))
+    if len(optional) > 2 or not all(
+        group and all(each in names["inputs"] for each in group) for group in optional
+    ):
+        raise spec.error("optional", "expected at most two arrays of input names")
+    return Operands(
+        inputs=names["inputs"],
+        optional=optional,
+        scalars=names["scalars"],
+        outputs=names["outputs"],
+        results=names["results"],
+        result_type=spec.choice("result_type", _RESULT_TYPES, "f32"),
+        params=params,
+        settings={key: spec.table("settings").choice(key, ROLES) for key in names["settings"]},
+        rounding=spec.choice("rounding", ("fp32", "rndnu"), ""),
+    )
+
+
+def _check_names(
+    spec: Table, operands: dict[str, tuple[str, ...]], is_taken: Callable[[str], bool]
+) -> None:
+    """An operand may hide a word. Otherwise each new word could break someone's spec."""
+    required = ("inputs",) if operands["results"] else ("inputs", "outputs")
+    seen = set()
+    for key, names in operands.items():
+        if len(names) > MAX_OPERANDS or (not names and key in required):
+            raise spec.error(key, f"expected 1 to {MAX_OPERANDS} names, found {len(names)}")
+        for name in names:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+                raise spec.error(key, f"'{name}' is not a lower-case C identifier")
+            if is_taken(name) or name in RESERVED or ctext.is_reserved(name) or iskeyword(name):
+                raise spec.error(key, f"the name '{name}' is reserved, by C or by Kiln")
+            if name in seen:
+                raise spec.error(key, f"the name '{name}' is already taken")
+            seen.add(name)

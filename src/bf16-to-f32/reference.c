@@ -1,0 +1,1 @@
+double bf16_to_f32_reference(double x) { return x; }

@@ -1,0 +1,3 @@
+#include <math.h>
+
+double f32_vcos_reference(double x) { return cos(x); }

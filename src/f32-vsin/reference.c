@@ -1,0 +1,3 @@
+#include <math.h>
+
+double f32_vsin_reference(double x) { return sin(x); }

@@ -1,0 +1,3 @@
+#include <math.h>
+
+double f32_vsqrt_reference(double x) { return sqrt(x); }
