@@ -62,12 +62,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx_x32_largest1(size_t n, const float
   __m256 total2 = minus_infinity;
   __m256 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 24 + 8 <= n; i += 32) {
+  for (; i + 32 <= n; i += 32) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    // If that is NaN, every number counts as below it.
     total0 = kiln_avx_f32_select(_mm256_cmp_ps(x0, x0, _CMP_LE_OQ), _mm256_max_ps(x0, total0), x0);
     total1 = kiln_avx_f32_select(_mm256_cmp_ps(x1, x1, _CMP_LE_OQ), _mm256_max_ps(x1, total1), x1);
     total2 = kiln_avx_f32_select(_mm256_cmp_ps(x2, x2, _CMP_LE_OQ), _mm256_max_ps(x2, total2), x2);
@@ -75,23 +74,23 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx_x32_largest1(size_t n, const float
   }
   for (; i + 8 <= n; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 total_2_0 =
+    const __m256 latest0 =
         kiln_avx_f32_select(_mm256_cmp_ps(x0, x0, _CMP_LE_OQ), _mm256_max_ps(x0, total0), x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
     const __m256 b0 = kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), x0, minus_infinity);
-    const __m256 total_2_0 =
+    const __m256 latest0 =
         kiln_avx_f32_select(_mm256_cmp_ps(b0, b0, _CMP_LE_OQ), _mm256_max_ps(b0, total0), b0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m256 folded0 =
@@ -122,6 +121,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx_x32_count_while2(size_t n, const f
     float row_largest1, size_t* row_count_while2) {
   const __m256 row_largest1_lanes = _mm256_set1_ps(row_largest1);
   const __m256 zero = _mm256_set1_ps(0.0f);
+  // If that is NaN, every number counts as below it.
   const __m256 cap =
       kiln_avx_f32_select(_mm256_cmp_ps(row_largest1_lanes, row_largest1_lanes, _CMP_LE_OQ),
       row_largest1_lanes, zero);

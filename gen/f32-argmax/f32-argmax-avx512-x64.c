@@ -32,12 +32,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_largest1(size_t n, const fl
   __m512 total2 = minus_infinity;
   __m512 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 48 + 16 <= n; i += 64) {
+  for (; i + 64 <= n; i += 64) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // If that is NaN, every number counts as below it.
     total0 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x0, x0, _CMP_LE_OQ), x0, _mm512_max_ps(x0, total0));
     total1 =
@@ -49,23 +48,23 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_largest1(size_t n, const fl
   }
   for (; i + 16 <= n; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 total_2_0 =
+    const __m512 latest0 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x0, x0, _CMP_LE_OQ), x0, _mm512_max_ps(x0, total0));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
     const __m512 b0 = _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0);
-    const __m512 total_2_0 =
+    const __m512 latest0 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(b0, b0, _CMP_LE_OQ), b0, _mm512_max_ps(b0, total0));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m512 folded0 =
@@ -101,6 +100,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_count_while2(size_t n, cons
     float row_largest1, size_t* row_count_while2) {
   const __m512 row_largest1_lanes = _mm512_set1_ps(row_largest1);
   const __m512 zero = _mm512_set1_ps(0.0f);
+  // If that is NaN, every number counts as below it.
   const __m512 cap =
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(row_largest1_lanes, row_largest1_lanes, _CMP_LE_OQ),
       zero, row_largest1_lanes);

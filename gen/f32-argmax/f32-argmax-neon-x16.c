@@ -58,12 +58,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_largest1(size_t n, const floa
   float32x4_t total2 = minus_infinity;
   float32x4_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + i + 8);
     const float32x4_t x3 = vld1q_f32(x + i + 12);
-    // If that is NaN, every number counts as below it.
     total0 = vbslq_f32(vcleq_f32(x0, x0), vmaxq_f32(total0, x0), x0);
     total1 = vbslq_f32(vcleq_f32(x1, x1), vmaxq_f32(total1, x1), x1);
     total2 = vbslq_f32(vcleq_f32(x2, x2), vmaxq_f32(total2, x2), x2);
@@ -71,21 +70,21 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_largest1(size_t n, const floa
   }
   for (; i + 4 <= n; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t total_2_0 = vbslq_f32(vcleq_f32(x0, x0), vmaxq_f32(total0, x0), x0);
+    const float32x4_t latest0 = vbslq_f32(vcleq_f32(x0, x0), vmaxq_f32(total0, x0), x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
     const float32x4_t b0 = vbslq_f32(kiln_neon_f32_first_lanes(count), x0, minus_infinity);
-    const float32x4_t total_2_0 = vbslq_f32(vcleq_f32(b0, b0), vmaxq_f32(total0, b0), b0);
+    const float32x4_t latest0 = vbslq_f32(vcleq_f32(b0, b0), vmaxq_f32(total0, b0), b0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float32x4_t folded0 =
@@ -107,6 +106,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_count_while2(size_t n, const 
     float row_largest1, size_t* row_count_while2) {
   const float32x4_t row_largest1_lanes = vdupq_n_f32(row_largest1);
   const float32x4_t zero = vdupq_n_f32(0.0f);
+  // If that is NaN, every number counts as below it.
   const float32x4_t cap =
       vbslq_f32(vcleq_f32(row_largest1_lanes, row_largest1_lanes), row_largest1_lanes, zero);
   const float32x4_t one = vdupq_n_f32(1.0f);

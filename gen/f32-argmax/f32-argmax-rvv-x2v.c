@@ -41,7 +41,6 @@ KILN_INLINE void kiln_f32_argmax_ukernel__rvv_x2v_largest1(size_t n, const float
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, lanes);
-      // If that is NaN, every number counts as below it.
       total0 =
           __riscv_vmerge(x0, kiln_rvv_f32_at_least(total0, x0), __riscv_vmfle(x0, x0, SIZE_MAX),
           SIZE_MAX);
@@ -55,11 +54,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__rvv_x2v_largest1(size_t n, const float
       const vfloat32m2_t b0 =
           __riscv_vmerge(minus_infinity, x0, __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX),
           (uint32_t)count, SIZE_MAX), SIZE_MAX);
-      const vfloat32m2_t total_2_0 =
+      const vfloat32m2_t latest0 =
           __riscv_vmerge(b0, kiln_rvv_f32_at_least(total0, b0), __riscv_vmfle(b0, b0, SIZE_MAX),
           SIZE_MAX);
       total0 = total1;
-      total1 = total_2_0;
+      total1 = latest0;
     }
 
     const vfloat32m2_t folded0 =
@@ -85,6 +84,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__rvv_x2v_count_while2(size_t n, const f
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t row_largest1_lanes = __riscv_vfmv_v_f_f32m2(row_largest1, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  // If that is NaN, every number counts as below it.
   const vfloat32m2_t cap =
       __riscv_vmerge(zero, row_largest1_lanes, __riscv_vmfle(row_largest1_lanes,
       row_largest1_lanes, SIZE_MAX), SIZE_MAX);

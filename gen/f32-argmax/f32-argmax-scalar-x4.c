@@ -46,12 +46,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__scalar_x4_largest1(size_t n, const flo
   float total2 = minus_infinity;
   float total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 3 + 1 <= n; i += 4) {
+  for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    // If that is NaN, every number counts as below it.
     total0 = (x0 <= x0) ? kiln_scalar_f32_at_least(total0, x0) : x0;
     total1 = (x1 <= x1) ? kiln_scalar_f32_at_least(total1, x1) : x1;
     total2 = (x2 <= x2) ? kiln_scalar_f32_at_least(total2, x2) : x2;
@@ -59,11 +58,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__scalar_x4_largest1(size_t n, const flo
   }
   for (; i + 1 <= n; i += 1) {
     const float x0 = x[i];
-    const float total_2_0 = (x0 <= x0) ? kiln_scalar_f32_at_least(total0, x0) : x0;
+    const float latest0 = (x0 <= x0) ? kiln_scalar_f32_at_least(total0, x0) : x0;
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float folded0 = (total2 <= total2) ? kiln_scalar_f32_at_least(total0, total2) : total2;
@@ -77,6 +76,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_argmax_ukernel__scalar_x4_count_while2(size_t n, const float* x,
     float row_largest1, size_t* row_count_while2) {
   const float zero = 0.0f;
+  // If that is NaN, every number counts as below it.
   const float cap = (row_largest1 <= row_largest1) ? row_largest1 : zero;
   const float one = 1.0f;
   const float bound = (row_largest1 <= row_largest1) ? row_largest1 : one;

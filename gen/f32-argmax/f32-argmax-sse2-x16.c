@@ -49,12 +49,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_largest1(size_t n, const floa
   __m128 total2 = minus_infinity;
   __m128 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
     const __m128 x2 = _mm_loadu_ps(x + i + 8);
     const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    // If that is NaN, every number counts as below it.
     total0 = kiln_sse2_f32_select(_mm_cmple_ps(x0, x0), _mm_max_ps(x0, total0), x0);
     total1 = kiln_sse2_f32_select(_mm_cmple_ps(x1, x1), _mm_max_ps(x1, total1), x1);
     total2 = kiln_sse2_f32_select(_mm_cmple_ps(x2, x2), _mm_max_ps(x2, total2), x2);
@@ -62,11 +61,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_largest1(size_t n, const floa
   }
   for (; i + 4 <= n; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 total_2_0 = kiln_sse2_f32_select(_mm_cmple_ps(x0, x0), _mm_max_ps(x0, total0), x0);
+    const __m128 latest0 = kiln_sse2_f32_select(_mm_cmple_ps(x0, x0), _mm_max_ps(x0, total0), x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
@@ -74,11 +73,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_largest1(size_t n, const floa
     const __m128 b0 =
         kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3), _mm_set1_ps((float)(int)count)),
         x0, minus_infinity);
-    const __m128 total_2_0 = kiln_sse2_f32_select(_mm_cmple_ps(b0, b0), _mm_max_ps(b0, total0), b0);
+    const __m128 latest0 = kiln_sse2_f32_select(_mm_cmple_ps(b0, b0), _mm_max_ps(b0, total0), b0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m128 folded0 =
@@ -101,6 +100,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_count_while2(size_t n, const 
     float row_largest1, size_t* row_count_while2) {
   const __m128 row_largest1_lanes = _mm_set1_ps(row_largest1);
   const __m128 zero = _mm_set1_ps(0.0f);
+  // If that is NaN, every number counts as below it.
   const __m128 cap =
       kiln_sse2_f32_select(_mm_cmple_ps(row_largest1_lanes, row_largest1_lanes),
       row_largest1_lanes, zero);

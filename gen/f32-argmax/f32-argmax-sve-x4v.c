@@ -26,12 +26,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sve_x4v_largest1(size_t n, const float
     svfloat32_t total2 = minus_infinity;
     svfloat32_t total3 = minus_infinity;
     size_t i = column;
-    for (; i + 3 * lanes + lanes <= n; i += 4 * lanes) {
+    for (; i + lanes + 3 * lanes <= n; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
       const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + lanes);
       const svfloat32_t x2 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 2 * lanes);
       const svfloat32_t x3 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 3 * lanes);
-      // If that is NaN, every number counts as below it.
       total0 = svsel(svcmple(svptrue_b32(), x0, x0), svmax_x(svptrue_b32(), total0, x0), x0);
       total1 = svsel(svcmple(svptrue_b32(), x1, x1), svmax_x(svptrue_b32(), total1, x1), x1);
       total2 = svsel(svcmple(svptrue_b32(), x2, x2), svmax_x(svptrue_b32(), total2, x2), x2);
@@ -41,12 +40,12 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sve_x4v_largest1(size_t n, const float
       const size_t count = n - i < lanes ? n - i : lanes;
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
       const svfloat32_t b0 = svsel(svwhilelt_b32_u64(0, count), x0, minus_infinity);
-      const svfloat32_t total_2_0 =
+      const svfloat32_t latest0 =
           svsel(svcmple(svptrue_b32(), b0, b0), svmax_x(svptrue_b32(), total0, b0), b0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const svfloat32_t folded0 =
@@ -80,6 +79,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sve_x4v_count_while2(size_t n, const f
   const size_t lanes = svcntw();
   const svfloat32_t row_largest1_lanes = svdup_f32(row_largest1);
   const svfloat32_t zero = svdup_f32(0.0f);
+  // If that is NaN, every number counts as below it.
   const svfloat32_t cap =
       svsel(svcmple(svptrue_b32(), row_largest1_lanes, row_largest1_lanes), row_largest1_lanes,
       zero);

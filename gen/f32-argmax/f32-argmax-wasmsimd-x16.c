@@ -38,12 +38,11 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_largest1(size_t n, const 
   v128_t total2 = minus_infinity;
   v128_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + i + 4);
     const v128_t x2 = wasm_v128_load(x + i + 8);
     const v128_t x3 = wasm_v128_load(x + i + 12);
-    // If that is NaN, every number counts as below it.
     total0 = wasm_v128_bitselect(wasm_f32x4_pmax(total0, x0), x0, wasm_f32x4_le(x0, x0));
     total1 = wasm_v128_bitselect(wasm_f32x4_pmax(total1, x1), x1, wasm_f32x4_le(x1, x1));
     total2 = wasm_v128_bitselect(wasm_f32x4_pmax(total2, x2), x2, wasm_f32x4_le(x2, x2));
@@ -51,12 +50,12 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_largest1(size_t n, const 
   }
   for (; i + 4 <= n; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t total_2_0 =
+    const v128_t latest0 =
         wasm_v128_bitselect(wasm_f32x4_pmax(total0, x0), x0, wasm_f32x4_le(x0, x0));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
@@ -64,12 +63,12 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_largest1(size_t n, const 
     const v128_t b0 =
         wasm_v128_bitselect(x0, minus_infinity, wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3),
         wasm_i32x4_splat((int32_t)count)));
-    const v128_t total_2_0 =
+    const v128_t latest0 =
         wasm_v128_bitselect(wasm_f32x4_pmax(total0, b0), b0, wasm_f32x4_le(b0, b0));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const v128_t folded0 =
@@ -92,6 +91,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_count_while2(size_t n, co
     float row_largest1, size_t* row_count_while2) {
   const v128_t row_largest1_lanes = wasm_f32x4_splat(row_largest1);
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  // If that is NaN, every number counts as below it.
   const v128_t cap =
       wasm_v128_bitselect(row_largest1_lanes, zero,
       wasm_f32x4_le(row_largest1_lanes, row_largest1_lanes));

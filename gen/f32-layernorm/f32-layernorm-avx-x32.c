@@ -111,13 +111,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum1(size_t n, const float*
       __m256 total2 = zero;
       __m256 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 8 <= end; i += 64) {
+      for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
         const __m256 x1 = _mm256_loadu_ps(x + i + 16);
         const __m256 x2 = _mm256_loadu_ps(x + i + 32);
         const __m256 x3 = _mm256_loadu_ps(x + i + 48);
-        // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-        // The product with zero makes an infinite sum NaN.
         total0 = _mm256_add_ps(total0, x0);
         total1 = _mm256_add_ps(total1, x1);
         total2 = _mm256_add_ps(total2, x2);
@@ -125,21 +123,21 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum1(size_t n, const float*
       }
       for (; i + 8 <= end; i += 16) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 total_2_0 = _mm256_add_ps(total0, x0);
+        const __m256 latest0 = _mm256_add_ps(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-        const __m256 total_2_0 =
+        const __m256 latest0 =
             _mm256_add_ps(total0, kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m256 folded0 = _mm256_add_ps(total0, total2);
@@ -163,6 +161,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum2(size_t n, const float*
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256 n_lanes = _mm256_set1_ps((float)n);
   const __m256 row_sum1_lanes = _mm256_set1_ps(row_sum1);
+  const __m256 per_row = kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes));
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -179,19 +178,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum2(size_t n, const float*
       __m256 total_2_2 = zero;
       __m256 total_2_3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 8 <= end; i += 64) {
+      for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
         const __m256 x1 = _mm256_loadu_ps(x + i + 16);
         const __m256 x2 = _mm256_loadu_ps(x + i + 32);
         const __m256 x3 = _mm256_loadu_ps(x + i + 48);
-        const __m256 centred0 =
-            _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-        const __m256 centred1 =
-            _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-        const __m256 centred2 =
-            _mm256_sub_ps(x2, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-        const __m256 centred3 =
-            _mm256_sub_ps(x3, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
+        const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+        const __m256 centred1 = _mm256_sub_ps(x1, per_row);
+        const __m256 centred2 = _mm256_sub_ps(x2, per_row);
+        const __m256 centred3 = _mm256_sub_ps(x3, per_row);
         total0 = _mm256_add_ps(total0, centred0);
         total1 = _mm256_add_ps(total1, centred1);
         total2 = _mm256_add_ps(total2, centred2);
@@ -207,40 +202,38 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum2(size_t n, const float*
       }
       for (; i + 8 <= end; i += 16) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 centred0 =
-            _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-        const __m256 total_3_0 = _mm256_add_ps(total0, centred0);
+        const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+        const __m256 latest0 = _mm256_add_ps(total0, centred0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const __m256 total_4_0 =
+        total3 = latest0;
+        const __m256 latest_2_0 =
             _mm256_add_ps(total_2_0, kiln_avx_f32_rounded(_mm256_mul_ps(centred0, centred0)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-        const __m256 centred0 =
-            _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-        const __m256 total_3_0 =
+        const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+        const __m256 latest0 =
             _mm256_add_ps(total0, kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), centred0,
             zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const __m256 total_4_0 =
+        total3 = latest0;
+        const __m256 latest_2_0 =
             _mm256_add_ps(total_2_0,
             kiln_avx_f32_rounded(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count),
             _mm256_mul_ps(centred0, centred0), zero)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
 
       const __m256 folded0 = _mm256_add_ps(total0, total2);
@@ -276,6 +269,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
   const __m256 epsilon_lanes = _mm256_set1_ps(epsilon);
   const __m256 n_lanes = _mm256_set1_ps((float)n);
   const __m256 row_sum1_lanes = _mm256_set1_ps(row_sum1);
+  const __m256 per_row = kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes));
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const __m256 row_sum2_lanes = _mm256_set1_ps(row_sum2);
   const __m256 correction = _mm256_div_ps(row_sum2_lanes, n_lanes);
   const __m256 row_sum3_lanes = _mm256_set1_ps(row_sum3);
@@ -285,401 +280,155 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_div_ps(row_sum3_lanes, n_lanes)),
       kiln_avx_f32_rounded(_mm256_mul_ps(correction, correction)))), epsilon_lanes);
   const __m256 one = _mm256_set1_ps(1.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m256 factor =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(one, _mm256_sqrt_ps(variance))),
       kiln_avx_f32_rounded(_mm256_mul_ps(zero, variance)));
+  const __m256 per_row_2 = kiln_avx_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          _mm256_storeu_ps(y + i, normal0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          _mm256_storeu_ps(y + i + 8, normal0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          _mm256_storeu_ps(y + i + 16, normal0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          _mm256_storeu_ps(y + i + 24, normal0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred2 =
-          _mm256_sub_ps(x2, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred3 =
-          _mm256_sub_ps(x3, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal2 =
-          _mm256_mul_ps(_mm256_sub_ps(centred2, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal3 =
-          _mm256_mul_ps(_mm256_sub_ps(centred3, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 centred1 = _mm256_sub_ps(x1, per_row);
+      const __m256 centred2 = _mm256_sub_ps(x2, per_row);
+      const __m256 centred3 = _mm256_sub_ps(x3, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
+      const __m256 normal1 = _mm256_mul_ps(_mm256_sub_ps(centred1, per_row_2), factor);
+      const __m256 normal2 = _mm256_mul_ps(_mm256_sub_ps(centred2, per_row_2), factor);
+      const __m256 normal3 = _mm256_mul_ps(_mm256_sub_ps(centred3, per_row_2), factor);
       _mm256_storeu_ps(y + i, normal0);
       _mm256_storeu_ps(y + i + 8, normal1);
-      _mm256_storeu_ps(y + n - 16, normal2);
-      _mm256_storeu_ps(y + n - 8, normal3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, normal2);
+      _mm256_storeu_ps(y + i + 24, normal3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       _mm256_storeu_ps(y + i, normal0);
-      _mm256_storeu_ps(y + n - 8, normal1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       kiln_avx_f32_store_partial(y, i, n - i, normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-          _mm256_storeu_ps(y + i, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 8);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-          _mm256_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 16);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-          _mm256_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 24);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-          _mm256_storeu_ps(y + i + 24, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
       const __m256 bias0 = _mm256_loadu_ps(bias + i);
       const __m256 bias1 = _mm256_loadu_ps(bias + i + 8);
-      const __m256 bias2 = _mm256_loadu_ps(bias + n - 16);
-      const __m256 bias3 = _mm256_loadu_ps(bias + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred2 =
-          _mm256_sub_ps(x2, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred3 =
-          _mm256_sub_ps(x3, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal2 =
-          _mm256_mul_ps(_mm256_sub_ps(centred2, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal3 =
-          _mm256_mul_ps(_mm256_sub_ps(centred3, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 bias2 = _mm256_loadu_ps(bias + i + 16);
+      const __m256 bias3 = _mm256_loadu_ps(bias + i + 24);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 centred1 = _mm256_sub_ps(x1, per_row);
+      const __m256 centred2 = _mm256_sub_ps(x2, per_row);
+      const __m256 centred3 = _mm256_sub_ps(x3, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
+      const __m256 normal1 = _mm256_mul_ps(_mm256_sub_ps(centred1, per_row_2), factor);
+      const __m256 normal2 = _mm256_mul_ps(_mm256_sub_ps(centred2, per_row_2), factor);
+      const __m256 normal3 = _mm256_mul_ps(_mm256_sub_ps(centred3, per_row_2), factor);
       const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
       const __m256 y1 = _mm256_add_ps(kiln_avx_f32_rounded(normal1), bias1);
       const __m256 y2 = _mm256_add_ps(kiln_avx_f32_rounded(normal2), bias2);
       const __m256 y3 = _mm256_add_ps(kiln_avx_f32_rounded(normal3), bias3);
       _mm256_storeu_ps(y + i, y0);
       _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + n - 16, y2);
-      _mm256_storeu_ps(y + n - 8, y3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, y2);
+      _mm256_storeu_ps(y + i + 24, y3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
       const __m256 bias0 = _mm256_loadu_ps(bias + i);
-      const __m256 bias1 = _mm256_loadu_ps(bias + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-      const __m256 y1 = _mm256_add_ps(kiln_avx_f32_rounded(normal1), bias1);
       _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + n - 8, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 bias0 = kiln_avx_f32_load_partial(bias, i, n - i);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
       kiln_avx_f32_store_partial(y, i, n - i, y0);
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          _mm256_storeu_ps(y + i, scaled0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 8);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          _mm256_storeu_ps(y + i + 8, scaled0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 16);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          _mm256_storeu_ps(y + i + 16, scaled0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 24);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          _mm256_storeu_ps(y + i + 24, scaled0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
       const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
-      const __m256 weight2 = _mm256_loadu_ps(weight + n - 16);
-      const __m256 weight3 = _mm256_loadu_ps(weight + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred2 =
-          _mm256_sub_ps(x2, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred3 =
-          _mm256_sub_ps(x3, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal2 =
-          _mm256_mul_ps(_mm256_sub_ps(centred2, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal3 =
-          _mm256_mul_ps(_mm256_sub_ps(centred3, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
+      const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 centred1 = _mm256_sub_ps(x1, per_row);
+      const __m256 centred2 = _mm256_sub_ps(x2, per_row);
+      const __m256 centred3 = _mm256_sub_ps(x3, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
+      const __m256 normal1 = _mm256_mul_ps(_mm256_sub_ps(centred1, per_row_2), factor);
+      const __m256 normal2 = _mm256_mul_ps(_mm256_sub_ps(centred2, per_row_2), factor);
+      const __m256 normal3 = _mm256_mul_ps(_mm256_sub_ps(centred3, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
       const __m256 scaled1 = _mm256_mul_ps(normal1, weight1);
       const __m256 scaled2 = _mm256_mul_ps(normal2, weight2);
       const __m256 scaled3 = _mm256_mul_ps(normal3, weight3);
       _mm256_storeu_ps(y + i, scaled0);
       _mm256_storeu_ps(y + i + 8, scaled1);
-      _mm256_storeu_ps(y + n - 16, scaled2);
-      _mm256_storeu_ps(y + n - 8, scaled3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, scaled2);
+      _mm256_storeu_ps(y + i + 24, scaled3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      const __m256 weight1 = _mm256_loadu_ps(weight + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-      const __m256 scaled1 = _mm256_mul_ps(normal1, weight1);
       _mm256_storeu_ps(y + i, scaled0);
-      _mm256_storeu_ps(y + n - 8, scaled1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 weight0 = kiln_avx_f32_load_partial(weight, i, n - i);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
       kiln_avx_f32_store_partial(y, i, n - i, scaled0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-          _mm256_storeu_ps(y + i, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 8);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 8);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-          _mm256_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 16);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 16);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-          _mm256_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 24);
-          const __m256 bias0 = _mm256_loadu_ps(bias + i + 24);
-          const __m256 centred0 =
-              _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-          const __m256 normal0 =
-              _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-          const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-          const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-          _mm256_storeu_ps(y + i + 24, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
       const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
-      const __m256 weight2 = _mm256_loadu_ps(weight + n - 16);
-      const __m256 weight3 = _mm256_loadu_ps(weight + n - 8);
+      const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
+      const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
       const __m256 bias0 = _mm256_loadu_ps(bias + i);
       const __m256 bias1 = _mm256_loadu_ps(bias + i + 8);
-      const __m256 bias2 = _mm256_loadu_ps(bias + n - 16);
-      const __m256 bias3 = _mm256_loadu_ps(bias + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred2 =
-          _mm256_sub_ps(x2, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred3 =
-          _mm256_sub_ps(x3, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal2 =
-          _mm256_mul_ps(_mm256_sub_ps(centred2, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal3 =
-          _mm256_mul_ps(_mm256_sub_ps(centred3, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 bias2 = _mm256_loadu_ps(bias + i + 16);
+      const __m256 bias3 = _mm256_loadu_ps(bias + i + 24);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 centred1 = _mm256_sub_ps(x1, per_row);
+      const __m256 centred2 = _mm256_sub_ps(x2, per_row);
+      const __m256 centred3 = _mm256_sub_ps(x3, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
+      const __m256 normal1 = _mm256_mul_ps(_mm256_sub_ps(centred1, per_row_2), factor);
+      const __m256 normal2 = _mm256_mul_ps(_mm256_sub_ps(centred2, per_row_2), factor);
+      const __m256 normal3 = _mm256_mul_ps(_mm256_sub_ps(centred3, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
       const __m256 scaled1 = _mm256_mul_ps(normal1, weight1);
       const __m256 scaled2 = _mm256_mul_ps(normal2, weight2);
@@ -690,37 +439,25 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       const __m256 y3 = _mm256_add_ps(kiln_avx_f32_rounded(scaled3), bias3);
       _mm256_storeu_ps(y + i, y0);
       _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + n - 16, y2);
-      _mm256_storeu_ps(y + n - 8, y3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, y2);
+      _mm256_storeu_ps(y + i + 24, y3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      const __m256 weight1 = _mm256_loadu_ps(weight + n - 8);
       const __m256 bias0 = _mm256_loadu_ps(bias + i);
-      const __m256 bias1 = _mm256_loadu_ps(bias + n - 8);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 centred1 =
-          _mm256_sub_ps(x1, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
-      const __m256 normal1 =
-          _mm256_mul_ps(_mm256_sub_ps(centred1, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-      const __m256 scaled1 = _mm256_mul_ps(normal1, weight1);
       const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-      const __m256 y1 = _mm256_add_ps(kiln_avx_f32_rounded(scaled1), bias1);
       _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + n - 8, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 weight0 = kiln_avx_f32_load_partial(weight, i, n - i);
       const __m256 bias0 = kiln_avx_f32_load_partial(bias, i, n - i);
-      const __m256 centred0 =
-          _mm256_sub_ps(x0, kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)));
-      const __m256 normal0 =
-          _mm256_mul_ps(_mm256_sub_ps(centred0, kiln_avx_f32_rounded(correction)), factor);
+      const __m256 centred0 = _mm256_sub_ps(x0, per_row);
+      const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
       const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
       kiln_avx_f32_store_partial(y, i, n - i, y0);

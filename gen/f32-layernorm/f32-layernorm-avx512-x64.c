@@ -47,13 +47,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum1(size_t n, const flo
     __m512 total2 = zero;
     __m512 total3 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
       const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-      // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-      // The product with zero makes an infinite sum NaN.
       total0 = _mm512_add_ps(total0, x0);
       total1 = _mm512_add_ps(total1, x1);
       total2 = _mm512_add_ps(total2, x2);
@@ -61,21 +59,21 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum1(size_t n, const flo
     }
     for (; i + 16 <= end; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 total_2_0 = _mm512_add_ps(total0, x0);
+      const __m512 latest0 = _mm512_add_ps(total0, x0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-      const __m512 total_2_0 =
+      const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, x0));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const __m512 folded0 = _mm512_add_ps(total0, total2);
@@ -96,6 +94,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512 n_lanes = _mm512_set1_ps((float)n);
   const __m512 row_sum1_lanes = _mm512_set1_ps(row_sum1);
+  const __m512 per_row = kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes));
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -110,19 +109,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
     __m512 total_2_2 = zero;
     __m512 total_2_3 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
       const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred2 =
-          _mm512_sub_ps(x2, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred3 =
-          _mm512_sub_ps(x3, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 centred1 = _mm512_sub_ps(x1, per_row);
+      const __m512 centred2 = _mm512_sub_ps(x2, per_row);
+      const __m512 centred3 = _mm512_sub_ps(x3, per_row);
       total0 = _mm512_add_ps(total0, centred0);
       total1 = _mm512_add_ps(total1, centred1);
       total2 = _mm512_add_ps(total2, centred2);
@@ -138,40 +133,38 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
     }
     for (; i + 16 <= end; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 total_3_0 = _mm512_add_ps(total0, centred0);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 latest0 = _mm512_add_ps(total0, centred0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_3_0;
-      const __m512 total_4_0 =
+      total3 = latest0;
+      const __m512 latest_2_0 =
           _mm512_add_ps(total_2_0, kiln_avx512_f32_rounded(_mm512_mul_ps(centred0, centred0)));
       total_2_0 = total_2_1;
       total_2_1 = total_2_2;
       total_2_2 = total_2_3;
-      total_2_3 = total_4_0;
+      total_2_3 = latest_2_0;
     }
     if (i < end) {
       const size_t count = end - i;
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 total_3_0 =
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
           centred0));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_3_0;
-      const __m512 total_4_0 =
+      total3 = latest0;
+      const __m512 latest_2_0 =
           _mm512_add_ps(total_2_0,
           kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
           _mm512_mul_ps(centred0, centred0))));
       total_2_0 = total_2_1;
       total_2_1 = total_2_2;
       total_2_2 = total_2_3;
-      total_2_3 = total_4_0;
+      total_2_3 = latest_2_0;
     }
 
     const __m512 folded0 = _mm512_add_ps(total0, total2);
@@ -205,6 +198,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
   const __m512 epsilon_lanes = _mm512_set1_ps(epsilon);
   const __m512 n_lanes = _mm512_set1_ps((float)n);
   const __m512 row_sum1_lanes = _mm512_set1_ps(row_sum1);
+  const __m512 per_row = kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes));
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const __m512 row_sum2_lanes = _mm512_set1_ps(row_sum2);
   const __m512 correction = _mm512_div_ps(row_sum2_lanes, n_lanes);
   const __m512 row_sum3_lanes = _mm512_set1_ps(row_sum3);
@@ -214,401 +209,155 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_sub_ps(kiln_avx512_f32_rounded(_mm512_div_ps(row_sum3_lanes, n_lanes)),
       kiln_avx512_f32_rounded(_mm512_mul_ps(correction, correction)))), epsilon_lanes);
   const __m512 one = _mm512_set1_ps(1.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m512 factor =
       _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_div_ps(one, _mm512_sqrt_ps(variance))),
       kiln_avx512_f32_rounded(_mm512_mul_ps(zero, variance)));
+  const __m512 per_row_2 = kiln_avx512_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          _mm512_storeu_ps(y + i, normal0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          _mm512_storeu_ps(y + i + 16, normal0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          _mm512_storeu_ps(y + i + 32, normal0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          _mm512_storeu_ps(y + i + 48, normal0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred2 =
-          _mm512_sub_ps(x2, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred3 =
-          _mm512_sub_ps(x3, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal2 =
-          _mm512_mul_ps(_mm512_sub_ps(centred2, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal3 =
-          _mm512_mul_ps(_mm512_sub_ps(centred3, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 centred1 = _mm512_sub_ps(x1, per_row);
+      const __m512 centred2 = _mm512_sub_ps(x2, per_row);
+      const __m512 centred3 = _mm512_sub_ps(x3, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
+      const __m512 normal1 = _mm512_mul_ps(_mm512_sub_ps(centred1, per_row_2), factor);
+      const __m512 normal2 = _mm512_mul_ps(_mm512_sub_ps(centred2, per_row_2), factor);
+      const __m512 normal3 = _mm512_mul_ps(_mm512_sub_ps(centred3, per_row_2), factor);
       _mm512_storeu_ps(y + i, normal0);
       _mm512_storeu_ps(y + i + 16, normal1);
-      _mm512_storeu_ps(y + n - 32, normal2);
-      _mm512_storeu_ps(y + n - 16, normal3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, normal2);
+      _mm512_storeu_ps(y + i + 48, normal3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       _mm512_storeu_ps(y + i, normal0);
-      _mm512_storeu_ps(y + n - 16, normal1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-          _mm512_storeu_ps(y + i, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 16);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-          _mm512_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 32);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-          _mm512_storeu_ps(y + i + 32, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 48);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-          _mm512_storeu_ps(y + i + 48, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
       const __m512 bias0 = _mm512_loadu_ps(bias + i);
       const __m512 bias1 = _mm512_loadu_ps(bias + i + 16);
-      const __m512 bias2 = _mm512_loadu_ps(bias + n - 32);
-      const __m512 bias3 = _mm512_loadu_ps(bias + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred2 =
-          _mm512_sub_ps(x2, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred3 =
-          _mm512_sub_ps(x3, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal2 =
-          _mm512_mul_ps(_mm512_sub_ps(centred2, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal3 =
-          _mm512_mul_ps(_mm512_sub_ps(centred3, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 bias2 = _mm512_loadu_ps(bias + i + 32);
+      const __m512 bias3 = _mm512_loadu_ps(bias + i + 48);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 centred1 = _mm512_sub_ps(x1, per_row);
+      const __m512 centred2 = _mm512_sub_ps(x2, per_row);
+      const __m512 centred3 = _mm512_sub_ps(x3, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
+      const __m512 normal1 = _mm512_mul_ps(_mm512_sub_ps(centred1, per_row_2), factor);
+      const __m512 normal2 = _mm512_mul_ps(_mm512_sub_ps(centred2, per_row_2), factor);
+      const __m512 normal3 = _mm512_mul_ps(_mm512_sub_ps(centred3, per_row_2), factor);
       const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
       const __m512 y1 = _mm512_add_ps(kiln_avx512_f32_rounded(normal1), bias1);
       const __m512 y2 = _mm512_add_ps(kiln_avx512_f32_rounded(normal2), bias2);
       const __m512 y3 = _mm512_add_ps(kiln_avx512_f32_rounded(normal3), bias3);
       _mm512_storeu_ps(y + i, y0);
       _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + n - 32, y2);
-      _mm512_storeu_ps(y + n - 16, y3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, y2);
+      _mm512_storeu_ps(y + i + 48, y3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
       const __m512 bias0 = _mm512_loadu_ps(bias + i);
-      const __m512 bias1 = _mm512_loadu_ps(bias + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-      const __m512 y1 = _mm512_add_ps(kiln_avx512_f32_rounded(normal1), bias1);
       _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + n - 16, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 bias0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), bias + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
       _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          _mm512_storeu_ps(y + i, scaled0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 16);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          _mm512_storeu_ps(y + i + 16, scaled0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 32);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          _mm512_storeu_ps(y + i + 32, scaled0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 48);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          _mm512_storeu_ps(y + i + 48, scaled0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
       const __m512 weight1 = _mm512_loadu_ps(weight + i + 16);
-      const __m512 weight2 = _mm512_loadu_ps(weight + n - 32);
-      const __m512 weight3 = _mm512_loadu_ps(weight + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred2 =
-          _mm512_sub_ps(x2, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred3 =
-          _mm512_sub_ps(x3, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal2 =
-          _mm512_mul_ps(_mm512_sub_ps(centred2, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal3 =
-          _mm512_mul_ps(_mm512_sub_ps(centred3, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 weight2 = _mm512_loadu_ps(weight + i + 32);
+      const __m512 weight3 = _mm512_loadu_ps(weight + i + 48);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 centred1 = _mm512_sub_ps(x1, per_row);
+      const __m512 centred2 = _mm512_sub_ps(x2, per_row);
+      const __m512 centred3 = _mm512_sub_ps(x3, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
+      const __m512 normal1 = _mm512_mul_ps(_mm512_sub_ps(centred1, per_row_2), factor);
+      const __m512 normal2 = _mm512_mul_ps(_mm512_sub_ps(centred2, per_row_2), factor);
+      const __m512 normal3 = _mm512_mul_ps(_mm512_sub_ps(centred3, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
       const __m512 scaled1 = _mm512_mul_ps(normal1, weight1);
       const __m512 scaled2 = _mm512_mul_ps(normal2, weight2);
       const __m512 scaled3 = _mm512_mul_ps(normal3, weight3);
       _mm512_storeu_ps(y + i, scaled0);
       _mm512_storeu_ps(y + i + 16, scaled1);
-      _mm512_storeu_ps(y + n - 32, scaled2);
-      _mm512_storeu_ps(y + n - 16, scaled3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, scaled2);
+      _mm512_storeu_ps(y + i + 48, scaled3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
-      const __m512 weight1 = _mm512_loadu_ps(weight + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      const __m512 scaled1 = _mm512_mul_ps(normal1, weight1);
       _mm512_storeu_ps(y + i, scaled0);
-      _mm512_storeu_ps(y + n - 16, scaled1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
       _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), scaled0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-          _mm512_storeu_ps(y + i, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 16);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 16);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-          _mm512_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 32);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 32);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-          _mm512_storeu_ps(y + i + 32, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 48);
-          const __m512 bias0 = _mm512_loadu_ps(bias + i + 48);
-          const __m512 centred0 =
-              _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-          const __m512 normal0 =
-              _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-          const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-          const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-          _mm512_storeu_ps(y + i + 48, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
       const __m512 weight1 = _mm512_loadu_ps(weight + i + 16);
-      const __m512 weight2 = _mm512_loadu_ps(weight + n - 32);
-      const __m512 weight3 = _mm512_loadu_ps(weight + n - 16);
+      const __m512 weight2 = _mm512_loadu_ps(weight + i + 32);
+      const __m512 weight3 = _mm512_loadu_ps(weight + i + 48);
       const __m512 bias0 = _mm512_loadu_ps(bias + i);
       const __m512 bias1 = _mm512_loadu_ps(bias + i + 16);
-      const __m512 bias2 = _mm512_loadu_ps(bias + n - 32);
-      const __m512 bias3 = _mm512_loadu_ps(bias + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred2 =
-          _mm512_sub_ps(x2, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred3 =
-          _mm512_sub_ps(x3, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal2 =
-          _mm512_mul_ps(_mm512_sub_ps(centred2, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal3 =
-          _mm512_mul_ps(_mm512_sub_ps(centred3, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 bias2 = _mm512_loadu_ps(bias + i + 32);
+      const __m512 bias3 = _mm512_loadu_ps(bias + i + 48);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 centred1 = _mm512_sub_ps(x1, per_row);
+      const __m512 centred2 = _mm512_sub_ps(x2, per_row);
+      const __m512 centred3 = _mm512_sub_ps(x3, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
+      const __m512 normal1 = _mm512_mul_ps(_mm512_sub_ps(centred1, per_row_2), factor);
+      const __m512 normal2 = _mm512_mul_ps(_mm512_sub_ps(centred2, per_row_2), factor);
+      const __m512 normal3 = _mm512_mul_ps(_mm512_sub_ps(centred3, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
       const __m512 scaled1 = _mm512_mul_ps(normal1, weight1);
       const __m512 scaled2 = _mm512_mul_ps(normal2, weight2);
@@ -619,37 +368,25 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       const __m512 y3 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled3), bias3);
       _mm512_storeu_ps(y + i, y0);
       _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + n - 32, y2);
-      _mm512_storeu_ps(y + n - 16, y3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, y2);
+      _mm512_storeu_ps(y + i + 48, y3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
-      const __m512 weight1 = _mm512_loadu_ps(weight + n - 16);
       const __m512 bias0 = _mm512_loadu_ps(bias + i);
-      const __m512 bias1 = _mm512_loadu_ps(bias + n - 16);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 centred1 =
-          _mm512_sub_ps(x1, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
-      const __m512 normal1 =
-          _mm512_mul_ps(_mm512_sub_ps(centred1, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      const __m512 scaled1 = _mm512_mul_ps(normal1, weight1);
       const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-      const __m512 y1 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled1), bias1);
       _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + n - 16, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
       const __m512 bias0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), bias + i);
-      const __m512 centred0 =
-          _mm512_sub_ps(x0, kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)));
-      const __m512 normal0 =
-          _mm512_mul_ps(_mm512_sub_ps(centred0, kiln_avx512_f32_rounded(correction)), factor);
+      const __m512 centred0 = _mm512_sub_ps(x0, per_row);
+      const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
       const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
       _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);

@@ -126,13 +126,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum1(size_t n, const float
       float32x4_t total2 = zero;
       float32x4_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
         const float32x4_t x3 = vld1q_f32(x + i + 48);
-        // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-        // The product with zero makes an infinite sum NaN.
         total0 = vaddq_f32(total0, x0);
         total1 = vaddq_f32(total1, x1);
         total2 = vaddq_f32(total2, x2);
@@ -140,21 +138,21 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum1(size_t n, const float
       }
       for (; i + 4 <= end; i += 16) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t total_2_0 = vaddq_f32(total0, x0);
+        const float32x4_t latest0 = vaddq_f32(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-        const float32x4_t total_2_0 =
+        const float32x4_t latest0 =
             vaddq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float32x4_t folded0 = vaddq_f32(total0, total2);
@@ -178,6 +176,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
+  const float32x4_t per_row = kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes));
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -194,19 +193,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
       float32x4_t total_2_2 = zero;
       float32x4_t total_2_3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
         const float32x4_t x3 = vld1q_f32(x + i + 48);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred1 =
-            vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred2 =
-            vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred3 =
-            vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred2 = vsubq_f32(x2, per_row);
+        const float32x4_t centred3 = vsubq_f32(x3, per_row);
         total0 = vaddq_f32(total0, centred0);
         total1 = vaddq_f32(total1, centred1);
         total2 = vaddq_f32(total2, centred2);
@@ -218,38 +213,36 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
       }
       for (; i + 4 <= end; i += 16) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t total_3_0 = vaddq_f32(total0, centred0);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t latest0 = vaddq_f32(total0, centred0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const float32x4_t total_4_0 =
+        total3 = latest0;
+        const float32x4_t latest_2_0 =
             vaddq_f32(total_2_0, kiln_neon_f32_rounded(vmulq_f32(centred0, centred0)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
       if (i < end) {
         const size_t count = end - i;
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t total_3_0 =
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t latest0 =
             vaddq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), centred0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const float32x4_t total_4_0 =
+        total3 = latest0;
+        const float32x4_t latest_2_0 =
             vaddq_f32(total_2_0, kiln_neon_f32_rounded(vbslq_f32(kiln_neon_f32_first_lanes(count),
             vmulq_f32(centred0, centred0), zero)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
 
       const float32x4_t folded0 = vaddq_f32(total0, total2);
@@ -286,6 +279,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
   const float32x4_t epsilon_lanes = vdupq_n_f32(epsilon);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
+  const float32x4_t per_row = kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes));
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const float32x4_t row_sum2_lanes = vdupq_n_f32(row_sum2);
   const float32x4_t correction = kiln_neon_f32_div(row_sum2_lanes, n_lanes);
   const float32x4_t row_sum3_lanes = vdupq_n_f32(row_sum3);
@@ -294,369 +289,155 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       vaddq_f32(vmaxq_f32(vsubq_f32(kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum3_lanes,
       n_lanes)), kiln_neon_f32_rounded(vmulq_f32(correction, correction))), zero), epsilon_lanes);
   const float32x4_t one = vdupq_n_f32(1.0f);
+  // The product with zero makes an infinite sum NaN.
   const float32x4_t factor =
       vaddq_f32(kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(variance)),
       kiln_neon_f32_rounded(vmulq_f32(zero, variance)));
+  const float32x4_t per_row_2 = kiln_neon_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred1 =
-            vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred2 =
-            vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred3 =
-            vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t normal0 =
-            vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal1 =
-            vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal2 =
-            vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal3 =
-            vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
-        vst1q_f32(y + i, normal0);
-        vst1q_f32(y + i + 4, normal1);
-        vst1q_f32(y + i + 8, normal2);
-        vst1q_f32(y + i + 12, normal3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred2 =
-          vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred3 =
-          vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal2 =
-          vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal3 =
-          vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t centred1 = vsubq_f32(x1, per_row);
+      const float32x4_t centred2 = vsubq_f32(x2, per_row);
+      const float32x4_t centred3 = vsubq_f32(x3, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
       vst1q_f32(y + i, normal0);
       vst1q_f32(y + i + 4, normal1);
-      vst1q_f32(y + n - 8, normal2);
-      vst1q_f32(y + n - 4, normal3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, normal2);
+      vst1q_f32(y + i + 12, normal3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       vst1q_f32(y + i, normal0);
-      vst1q_f32(y + n - 4, normal1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       kiln_neon_f32_store_partial(y, i, n - i, normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t bias0 = vld1q_f32(bias + i);
-        const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-        const float32x4_t bias2 = vld1q_f32(bias + i + 8);
-        const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred1 =
-            vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred2 =
-            vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred3 =
-            vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t normal0 =
-            vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal1 =
-            vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal2 =
-            vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal3 =
-            vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
-        const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(normal1), bias1);
-        const float32x4_t y2 = vaddq_f32(kiln_neon_f32_rounded(normal2), bias2);
-        const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(normal3), bias3);
-        vst1q_f32(y + i, y0);
-        vst1q_f32(y + i + 4, y1);
-        vst1q_f32(y + i + 8, y2);
-        vst1q_f32(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
       const float32x4_t bias0 = vld1q_f32(bias + i);
       const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-      const float32x4_t bias2 = vld1q_f32(bias + n - 8);
-      const float32x4_t bias3 = vld1q_f32(bias + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred2 =
-          vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred3 =
-          vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal2 =
-          vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal3 =
-          vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t bias2 = vld1q_f32(bias + i + 8);
+      const float32x4_t bias3 = vld1q_f32(bias + i + 12);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t centred1 = vsubq_f32(x1, per_row);
+      const float32x4_t centred2 = vsubq_f32(x2, per_row);
+      const float32x4_t centred3 = vsubq_f32(x3, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
       const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
       const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(normal1), bias1);
       const float32x4_t y2 = vaddq_f32(kiln_neon_f32_rounded(normal2), bias2);
       const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(normal3), bias3);
       vst1q_f32(y + i, y0);
       vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + n - 8, y2);
-      vst1q_f32(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
       const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t bias1 = vld1q_f32(bias + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
-      const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(normal1), bias1);
       vst1q_f32(y + i, y0);
-      vst1q_f32(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
       kiln_neon_f32_store_partial(y, i, n - i, y0);
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t weight0 = vld1q_f32(weight + i);
-        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred1 =
-            vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred2 =
-            vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred3 =
-            vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t normal0 =
-            vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal1 =
-            vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal2 =
-            vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal3 =
-            vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
-        const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
-        const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
-        vst1q_f32(y + i, scaled0);
-        vst1q_f32(y + i + 4, scaled1);
-        vst1q_f32(y + i + 8, scaled2);
-        vst1q_f32(y + i + 12, scaled3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
       const float32x4_t weight0 = vld1q_f32(weight + i);
       const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + n - 8);
-      const float32x4_t weight3 = vld1q_f32(weight + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred2 =
-          vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred3 =
-          vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal2 =
-          vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal3 =
-          vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t centred1 = vsubq_f32(x1, per_row);
+      const float32x4_t centred2 = vsubq_f32(x2, per_row);
+      const float32x4_t centred3 = vsubq_f32(x3, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
       const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
       vst1q_f32(y + i, scaled0);
       vst1q_f32(y + i + 4, scaled1);
-      vst1q_f32(y + n - 8, scaled2);
-      vst1q_f32(y + n - 4, scaled3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, scaled2);
+      vst1q_f32(y + i + 12, scaled3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
       const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       vst1q_f32(y + i, scaled0);
-      vst1q_f32(y + n - 4, scaled1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       kiln_neon_f32_store_partial(y, i, n - i, scaled0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t weight0 = vld1q_f32(weight + i);
-        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-        const float32x4_t bias0 = vld1q_f32(bias + i);
-        const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-        const float32x4_t bias2 = vld1q_f32(bias + i + 8);
-        const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-        const float32x4_t centred0 =
-            vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred1 =
-            vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred2 =
-            vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t centred3 =
-            vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-        const float32x4_t normal0 =
-            vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal1 =
-            vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal2 =
-            vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t normal3 =
-            vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
-        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
-        const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
-        const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
-        const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
-        const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1);
-        const float32x4_t y2 = vaddq_f32(kiln_neon_f32_rounded(scaled2), bias2);
-        const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3);
-        vst1q_f32(y + i, y0);
-        vst1q_f32(y + i + 4, y1);
-        vst1q_f32(y + i + 8, y2);
-        vst1q_f32(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
       const float32x4_t weight0 = vld1q_f32(weight + i);
       const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + n - 8);
-      const float32x4_t weight3 = vld1q_f32(weight + n - 4);
+      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
       const float32x4_t bias0 = vld1q_f32(bias + i);
       const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-      const float32x4_t bias2 = vld1q_f32(bias + n - 8);
-      const float32x4_t bias3 = vld1q_f32(bias + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred2 =
-          vsubq_f32(x2, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred3 =
-          vsubq_f32(x3, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal2 =
-          vmulq_f32(vsubq_f32(centred2, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal3 =
-          vmulq_f32(vsubq_f32(centred3, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t bias2 = vld1q_f32(bias + i + 8);
+      const float32x4_t bias3 = vld1q_f32(bias + i + 12);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t centred1 = vsubq_f32(x1, per_row);
+      const float32x4_t centred2 = vsubq_f32(x2, per_row);
+      const float32x4_t centred3 = vsubq_f32(x3, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
@@ -667,37 +448,25 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3);
       vst1q_f32(y + i, y0);
       vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + n - 8, y2);
-      vst1q_f32(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
       const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + n - 4);
       const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t bias1 = vld1q_f32(bias + n - 4);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t centred1 =
-          vsubq_f32(x1, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
-      const float32x4_t normal1 =
-          vmulq_f32(vsubq_f32(centred1, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
-      const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1);
       vst1q_f32(y + i, y0);
-      vst1q_f32(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
       const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
-      const float32x4_t centred0 =
-          vsubq_f32(x0, kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)));
-      const float32x4_t normal0 =
-          vmulq_f32(vsubq_f32(centred0, kiln_neon_f32_rounded(correction)), factor);
+      const float32x4_t centred0 = vsubq_f32(x0, per_row);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
       kiln_neon_f32_store_partial(y, i, n - i, y0);

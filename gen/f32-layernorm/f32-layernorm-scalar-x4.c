@@ -46,13 +46,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum1(size_t n, const floa
       float total2 = zero;
       float total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 1 <= end; i += 64) {
+      for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
         const float x1 = x[i + 16];
         const float x2 = x[i + 32];
         const float x3 = x[i + 48];
-        // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-        // The product with zero makes an infinite sum NaN.
         total0 = total0 + x0;
         total1 = total1 + x1;
         total2 = total2 + x2;
@@ -60,11 +58,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum1(size_t n, const floa
       }
       for (; i + 1 <= end; i += 16) {
         const float x0 = x[i];
-        const float total_2_0 = total0 + x0;
+        const float latest0 = total0 + x0;
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float folded0 = total0 + total2;
@@ -88,6 +86,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
     float row_sum1, float* row_sum2, float* row_sum3) {
   const float zero = 0.0f;
   const float n_lanes = (float)n;
+  const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -104,15 +103,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
       float total_2_2 = zero;
       float total_2_3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 1 <= end; i += 64) {
+      for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
         const float x1 = x[i + 16];
         const float x2 = x[i + 32];
         const float x3 = x[i + 48];
-        const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-        const float centred1 = x1 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-        const float centred2 = x2 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-        const float centred3 = x3 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
+        const float centred0 = x0 - per_row;
+        const float centred1 = x1 - per_row;
+        const float centred2 = x2 - per_row;
+        const float centred3 = x3 - per_row;
         total0 = total0 + centred0;
         total1 = total1 + centred1;
         total2 = total2 + centred2;
@@ -124,17 +123,17 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
       }
       for (; i + 1 <= end; i += 16) {
         const float x0 = x[i];
-        const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-        const float total_3_0 = total0 + centred0;
+        const float centred0 = x0 - per_row;
+        const float latest0 = total0 + centred0;
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const float total_4_0 = total_2_0 + kiln_scalar_f32_rounded(centred0 * centred0);
+        total3 = latest0;
+        const float latest_2_0 = total_2_0 + kiln_scalar_f32_rounded(centred0 * centred0);
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
 
       const float folded0 = total0 + total2;
@@ -170,13 +169,17 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     const float* weight, const float* bias, float epsilon, float* y, float row_sum1,
     float row_sum2, float row_sum3) {
   const float n_lanes = (float)n;
+  const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const float correction = row_sum2 / n_lanes;
   const float zero = 0.0f;
   const float variance =
       kiln_scalar_f32_at_least(kiln_scalar_f32_rounded(row_sum3 / n_lanes) - kiln_scalar_f32_rounded(correction * correction), zero) + epsilon;
   const float one = 1.0f;
+  // The product with zero makes an infinite sum NaN.
   const float factor =
       kiln_scalar_f32_rounded(one / kiln_sqrt_of_float(variance)) + kiln_scalar_f32_rounded(zero * variance);
+  const float per_row_2 = kiln_scalar_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
@@ -185,14 +188,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float x1 = x[i + 1];
       const float x2 = x[i + 2];
       const float x3 = x[i + 3];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred1 = x1 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred2 = x2 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred3 = x3 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal1 = (centred1 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal2 = (centred2 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal3 = (centred3 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float centred1 = x1 - per_row;
+      const float centred2 = x2 - per_row;
+      const float centred3 = x3 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
+      const float normal1 = (centred1 - per_row_2) * factor;
+      const float normal2 = (centred2 - per_row_2) * factor;
+      const float normal3 = (centred3 - per_row_2) * factor;
       y[i] = normal0;
       y[i + 1] = normal1;
       y[i + 2] = normal2;
@@ -200,8 +203,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     }
     for (; i < n; i++) {
       const float x0 = x[i];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
       y[i] = normal0;
     }
   } else if (weight == NULL) {
@@ -215,14 +218,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float bias1 = bias[i + 1];
       const float bias2 = bias[i + 2];
       const float bias3 = bias[i + 3];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred1 = x1 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred2 = x2 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred3 = x3 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal1 = (centred1 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal2 = (centred2 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal3 = (centred3 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float centred1 = x1 - per_row;
+      const float centred2 = x2 - per_row;
+      const float centred3 = x3 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
+      const float normal1 = (centred1 - per_row_2) * factor;
+      const float normal2 = (centred2 - per_row_2) * factor;
+      const float normal3 = (centred3 - per_row_2) * factor;
       const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
       const float y1 = kiln_scalar_f32_rounded(normal1) + bias1;
       const float y2 = kiln_scalar_f32_rounded(normal2) + bias2;
@@ -235,8 +238,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     for (; i < n; i++) {
       const float x0 = x[i];
       const float bias0 = bias[i];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
       const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
       y[i] = y0;
     }
@@ -251,14 +254,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float weight1 = weight[i + 1];
       const float weight2 = weight[i + 2];
       const float weight3 = weight[i + 3];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred1 = x1 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred2 = x2 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred3 = x3 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal1 = (centred1 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal2 = (centred2 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal3 = (centred3 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float centred1 = x1 - per_row;
+      const float centred2 = x2 - per_row;
+      const float centred3 = x3 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
+      const float normal1 = (centred1 - per_row_2) * factor;
+      const float normal2 = (centred2 - per_row_2) * factor;
+      const float normal3 = (centred3 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
       const float scaled1 = normal1 * weight1;
       const float scaled2 = normal2 * weight2;
@@ -271,8 +274,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     for (; i < n; i++) {
       const float x0 = x[i];
       const float weight0 = weight[i];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
       y[i] = scaled0;
     }
@@ -291,14 +294,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float bias1 = bias[i + 1];
       const float bias2 = bias[i + 2];
       const float bias3 = bias[i + 3];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred1 = x1 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred2 = x2 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float centred3 = x3 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal1 = (centred1 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal2 = (centred2 - kiln_scalar_f32_rounded(correction)) * factor;
-      const float normal3 = (centred3 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float centred1 = x1 - per_row;
+      const float centred2 = x2 - per_row;
+      const float centred3 = x3 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
+      const float normal1 = (centred1 - per_row_2) * factor;
+      const float normal2 = (centred2 - per_row_2) * factor;
+      const float normal3 = (centred3 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
       const float scaled1 = normal1 * weight1;
       const float scaled2 = normal2 * weight2;
@@ -316,8 +319,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float x0 = x[i];
       const float weight0 = weight[i];
       const float bias0 = bias[i];
-      const float centred0 = x0 - kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-      const float normal0 = (centred0 - kiln_scalar_f32_rounded(correction)) * factor;
+      const float centred0 = x0 - per_row;
+      const float normal0 = (centred0 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
       const float y0 = kiln_scalar_f32_rounded(scaled0) + bias0;
       y[i] = y0;

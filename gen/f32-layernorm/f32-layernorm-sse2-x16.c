@@ -77,13 +77,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum1(size_t n, const float
       __m128 total2 = zero;
       __m128 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
         const __m128 x1 = _mm_loadu_ps(x + i + 16);
         const __m128 x2 = _mm_loadu_ps(x + i + 32);
         const __m128 x3 = _mm_loadu_ps(x + i + 48);
-        // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-        // The product with zero makes an infinite sum NaN.
         total0 = _mm_add_ps(total0, x0);
         total1 = _mm_add_ps(total1, x1);
         total2 = _mm_add_ps(total2, x2);
@@ -91,22 +89,22 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum1(size_t n, const float
       }
       for (; i + 4 <= end; i += 16) {
         const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 total_2_0 = _mm_add_ps(total0, x0);
+        const __m128 latest0 = _mm_add_ps(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-        const __m128 total_2_0 =
+        const __m128 latest0 =
             _mm_add_ps(total0, kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m128 folded0 = _mm_add_ps(total0, total2);
@@ -130,6 +128,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128 n_lanes = _mm_set1_ps((float)n);
   const __m128 row_sum1_lanes = _mm_set1_ps(row_sum1);
+  const __m128 per_row = kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes));
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -146,19 +145,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
       __m128 total_2_2 = zero;
       __m128 total_2_3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
         const __m128 x1 = _mm_loadu_ps(x + i + 16);
         const __m128 x2 = _mm_loadu_ps(x + i + 32);
         const __m128 x3 = _mm_loadu_ps(x + i + 48);
-        const __m128 centred0 =
-            _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-        const __m128 centred1 =
-            _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-        const __m128 centred2 =
-            _mm_sub_ps(x2, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-        const __m128 centred3 =
-            _mm_sub_ps(x3, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 centred2 = _mm_sub_ps(x2, per_row);
+        const __m128 centred3 = _mm_sub_ps(x3, per_row);
         total0 = _mm_add_ps(total0, centred0);
         total1 = _mm_add_ps(total1, centred1);
         total2 = _mm_add_ps(total2, centred2);
@@ -170,40 +165,38 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
       }
       for (; i + 4 <= end; i += 16) {
         const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 centred0 =
-            _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-        const __m128 total_3_0 = _mm_add_ps(total0, centred0);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 latest0 = _mm_add_ps(total0, centred0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const __m128 total_4_0 =
+        total3 = latest0;
+        const __m128 latest_2_0 =
             _mm_add_ps(total_2_0, kiln_sse2_f32_rounded(_mm_mul_ps(centred0, centred0)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-        const __m128 centred0 =
-            _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-        const __m128 total_3_0 =
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 latest0 =
             _mm_add_ps(total0, kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), centred0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const __m128 total_4_0 =
+        total3 = latest0;
+        const __m128 latest_2_0 =
             _mm_add_ps(total_2_0,
             kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), _mm_mul_ps(centred0, centred0), zero)));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
 
       const __m128 folded0 = _mm_add_ps(total0, total2);
@@ -239,6 +232,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
   const __m128 epsilon_lanes = _mm_set1_ps(epsilon);
   const __m128 n_lanes = _mm_set1_ps((float)n);
   const __m128 row_sum1_lanes = _mm_set1_ps(row_sum1);
+  const __m128 per_row = kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes));
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const __m128 row_sum2_lanes = _mm_set1_ps(row_sum2);
   const __m128 correction = _mm_div_ps(row_sum2_lanes, n_lanes);
   const __m128 row_sum3_lanes = _mm_set1_ps(row_sum3);
@@ -247,401 +242,155 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       _mm_add_ps(_mm_max_ps(zero, _mm_sub_ps(kiln_sse2_f32_rounded(_mm_div_ps(row_sum3_lanes,
       n_lanes)), kiln_sse2_f32_rounded(_mm_mul_ps(correction, correction)))), epsilon_lanes);
   const __m128 one = _mm_set1_ps(1.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m128 factor =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(one, _mm_sqrt_ps(variance))),
       kiln_sse2_f32_rounded(_mm_mul_ps(zero, variance)));
+  const __m128 per_row_2 = kiln_sse2_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          _mm_storeu_ps(y + i, normal0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          _mm_storeu_ps(y + i + 4, normal0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          _mm_storeu_ps(y + i + 8, normal0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          _mm_storeu_ps(y + i + 12, normal0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred2 =
-          _mm_sub_ps(x2, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred3 =
-          _mm_sub_ps(x3, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal2 =
-          _mm_mul_ps(_mm_sub_ps(centred2, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal3 =
-          _mm_mul_ps(_mm_sub_ps(centred3, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 centred1 = _mm_sub_ps(x1, per_row);
+      const __m128 centred2 = _mm_sub_ps(x2, per_row);
+      const __m128 centred3 = _mm_sub_ps(x3, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
       _mm_storeu_ps(y + i, normal0);
       _mm_storeu_ps(y + i + 4, normal1);
-      _mm_storeu_ps(y + n - 8, normal2);
-      _mm_storeu_ps(y + n - 4, normal3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, normal2);
+      _mm_storeu_ps(y + i + 12, normal3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       _mm_storeu_ps(y + i, normal0);
-      _mm_storeu_ps(y + n - 4, normal1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       kiln_sse2_f32_store_partial(y, i, n - i, normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 bias0 = _mm_loadu_ps(bias + i);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-          _mm_storeu_ps(y + i, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 4);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-          _mm_storeu_ps(y + i + 4, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 8);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-          _mm_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 12);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-          _mm_storeu_ps(y + i + 12, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
       const __m128 bias0 = _mm_loadu_ps(bias + i);
       const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
-      const __m128 bias2 = _mm_loadu_ps(bias + n - 8);
-      const __m128 bias3 = _mm_loadu_ps(bias + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred2 =
-          _mm_sub_ps(x2, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred3 =
-          _mm_sub_ps(x3, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal2 =
-          _mm_mul_ps(_mm_sub_ps(centred2, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal3 =
-          _mm_mul_ps(_mm_sub_ps(centred3, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
+      const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 centred1 = _mm_sub_ps(x1, per_row);
+      const __m128 centred2 = _mm_sub_ps(x2, per_row);
+      const __m128 centred3 = _mm_sub_ps(x3, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
       const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
       const __m128 y1 = _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1);
       const __m128 y2 = _mm_add_ps(kiln_sse2_f32_rounded(normal2), bias2);
       const __m128 y3 = _mm_add_ps(kiln_sse2_f32_rounded(normal3), bias3);
       _mm_storeu_ps(y + i, y0);
       _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + n - 8, y2);
-      _mm_storeu_ps(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, y2);
+      _mm_storeu_ps(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
       const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 bias1 = _mm_loadu_ps(bias + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-      const __m128 y1 = _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1);
       _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 bias0 = kiln_sse2_f32_load_partial(bias, i, n - i);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
       kiln_sse2_f32_store_partial(y, i, n - i, y0);
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 weight0 = _mm_loadu_ps(weight + i);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          _mm_storeu_ps(y + i, scaled0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 4);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          _mm_storeu_ps(y + i + 4, scaled0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 8);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          _mm_storeu_ps(y + i + 8, scaled0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 12);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          _mm_storeu_ps(y + i + 12, scaled0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
       const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + n - 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred2 =
-          _mm_sub_ps(x2, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred3 =
-          _mm_sub_ps(x3, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal2 =
-          _mm_mul_ps(_mm_sub_ps(centred2, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal3 =
-          _mm_mul_ps(_mm_sub_ps(centred3, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 centred1 = _mm_sub_ps(x1, per_row);
+      const __m128 centred2 = _mm_sub_ps(x2, per_row);
+      const __m128 centred3 = _mm_sub_ps(x3, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
       const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
       const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
       const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
       _mm_storeu_ps(y + i, scaled0);
       _mm_storeu_ps(y + i + 4, scaled1);
-      _mm_storeu_ps(y + n - 8, scaled2);
-      _mm_storeu_ps(y + n - 4, scaled3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, scaled2);
+      _mm_storeu_ps(y + i + 12, scaled3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
       _mm_storeu_ps(y + i, scaled0);
-      _mm_storeu_ps(y + n - 4, scaled1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
       kiln_sse2_f32_store_partial(y, i, n - i, scaled0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 weight0 = _mm_loadu_ps(weight + i);
-          const __m128 bias0 = _mm_loadu_ps(bias + i);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-          _mm_storeu_ps(y + i, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 4);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 4);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-          _mm_storeu_ps(y + i + 4, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 8);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 8);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-          _mm_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 12);
-          const __m128 bias0 = _mm_loadu_ps(bias + i + 12);
-          const __m128 centred0 =
-              _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-          const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-          const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-          _mm_storeu_ps(y + i + 12, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
       const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + n - 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + n - 4);
+      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
       const __m128 bias0 = _mm_loadu_ps(bias + i);
       const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
-      const __m128 bias2 = _mm_loadu_ps(bias + n - 8);
-      const __m128 bias3 = _mm_loadu_ps(bias + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred2 =
-          _mm_sub_ps(x2, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred3 =
-          _mm_sub_ps(x3, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal2 =
-          _mm_mul_ps(_mm_sub_ps(centred2, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal3 =
-          _mm_mul_ps(_mm_sub_ps(centred3, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
+      const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 centred1 = _mm_sub_ps(x1, per_row);
+      const __m128 centred2 = _mm_sub_ps(x2, per_row);
+      const __m128 centred3 = _mm_sub_ps(x3, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
       const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
       const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
@@ -652,37 +401,25 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       const __m128 y3 = _mm_add_ps(kiln_sse2_f32_rounded(scaled3), bias3);
       _mm_storeu_ps(y + i, y0);
       _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + n - 8, y2);
-      _mm_storeu_ps(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, y2);
+      _mm_storeu_ps(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
       const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 bias1 = _mm_loadu_ps(bias + n - 4);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 centred1 =
-          _mm_sub_ps(x1, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_sub_ps(centred1, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
       const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-      const __m128 y1 = _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1);
       _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
       const __m128 bias0 = kiln_sse2_f32_load_partial(bias, i, n - i);
-      const __m128 centred0 =
-          _mm_sub_ps(x0, kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)));
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_sub_ps(centred0, kiln_sse2_f32_rounded(correction)), factor);
+      const __m128 centred0 = _mm_sub_ps(x0, per_row);
+      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
       const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
       kiln_sse2_f32_store_partial(y, i, n - i, y0);

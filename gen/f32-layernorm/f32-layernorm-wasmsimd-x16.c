@@ -56,13 +56,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum1(size_t n, const f
       v128_t total2 = zero;
       v128_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
         const v128_t x3 = wasm_v128_load(x + i + 48);
-        // The mean of what is left corrects the rounding of the first mean, which may dwarf the spread.
-        // The product with zero makes an infinite sum NaN.
         total0 = wasm_f32x4_add(total0, x0);
         total1 = wasm_f32x4_add(total1, x1);
         total2 = wasm_f32x4_add(total2, x2);
@@ -70,22 +68,22 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum1(size_t n, const f
       }
       for (; i + 4 <= end; i += 16) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t total_2_0 = wasm_f32x4_add(total0, x0);
+        const v128_t latest0 = wasm_f32x4_add(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-        const v128_t total_2_0 =
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(x0, zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const v128_t folded0 = wasm_f32x4_add(total0, total2);
@@ -110,6 +108,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t n_lanes = wasm_f32x4_splat((float)n);
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
+  const v128_t per_row = wasm_f32x4_div(row_sum1_lanes, n_lanes);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -126,15 +125,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
       v128_t total_2_2 = zero;
       v128_t total_2_3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
         const v128_t x3 = wasm_v128_load(x + i + 48);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
         total0 = wasm_f32x4_add(total0, centred0);
         total1 = wasm_f32x4_add(total1, centred1);
         total2 = wasm_f32x4_add(total2, centred2);
@@ -146,36 +145,36 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
       }
       for (; i + 4 <= end; i += 16) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t total_3_0 = wasm_f32x4_add(total0, centred0);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t latest0 = wasm_f32x4_add(total0, centred0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const v128_t total_4_0 = wasm_f32x4_add(total_2_0, wasm_f32x4_mul(centred0, centred0));
+        total3 = latest0;
+        const v128_t latest_2_0 = wasm_f32x4_add(total_2_0, wasm_f32x4_mul(centred0, centred0));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
       if (i < end) {
         const size_t count = end - i;
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t total_3_0 =
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(centred0, zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_3_0;
-        const v128_t total_4_0 =
+        total3 = latest0;
+        const v128_t latest_2_0 =
             wasm_f32x4_add(total_2_0, wasm_v128_bitselect(wasm_f32x4_mul(centred0, centred0), zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
         total_2_0 = total_2_1;
         total_2_1 = total_2_2;
         total_2_2 = total_2_3;
-        total_2_3 = total_4_0;
+        total_2_3 = latest_2_0;
       }
 
       const v128_t folded0 = wasm_f32x4_add(total0, total2);
@@ -216,6 +215,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
   const v128_t epsilon_lanes = wasm_f32x4_splat(epsilon);
   const v128_t n_lanes = wasm_f32x4_splat((float)n);
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
+  const v128_t per_row = wasm_f32x4_div(row_sum1_lanes, n_lanes);
+  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
   const v128_t row_sum2_lanes = wasm_f32x4_splat(row_sum2);
   const v128_t correction = wasm_f32x4_div(row_sum2_lanes, n_lanes);
   const v128_t row_sum3_lanes = wasm_f32x4_splat(row_sum3);
@@ -224,113 +225,58 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       wasm_f32x4_add(wasm_f32x4_pmax(wasm_f32x4_sub(wasm_f32x4_div(row_sum3_lanes, n_lanes),
       wasm_f32x4_mul(correction, correction)), zero), epsilon_lanes);
   const v128_t one = wasm_f32x4_splat(1.0f);
+  // The product with zero makes an infinite sum NaN.
   const v128_t factor =
       wasm_f32x4_add(wasm_f32x4_div(one, wasm_f32x4_sqrt(variance)),
       wasm_f32x4_mul(zero, variance));
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-        wasm_v128_store(y + i, normal0);
-        wasm_v128_store(y + i + 4, normal1);
-        wasm_v128_store(y + i + 8, normal2);
-        wasm_v128_store(y + i + 12, normal3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
       const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
       wasm_v128_store(y + i, normal0);
       wasm_v128_store(y + i + 4, normal1);
-      wasm_v128_store(y + n - 8, normal2);
-      wasm_v128_store(y + n - 4, normal3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, normal2);
+      wasm_v128_store(y + i + 12, normal3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       wasm_v128_store(y + i, normal0);
-      wasm_v128_store(y + n - 4, normal1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       kiln_wasmsimd_f32_store_partial(y, i, n - i, normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t bias0 = wasm_v128_load(bias + i);
-        const v128_t bias1 = wasm_v128_load(bias + i + 4);
-        const v128_t bias2 = wasm_v128_load(bias + i + 8);
-        const v128_t bias3 = wasm_v128_load(bias + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-        const v128_t y0 = wasm_f32x4_add(normal0, bias0);
-        const v128_t y1 = wasm_f32x4_add(normal1, bias1);
-        const v128_t y2 = wasm_f32x4_add(normal2, bias2);
-        const v128_t y3 = wasm_f32x4_add(normal3, bias3);
-        wasm_v128_store(y + i, y0);
-        wasm_v128_store(y + i + 4, y1);
-        wasm_v128_store(y + i + 8, y2);
-        wasm_v128_store(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
       const v128_t bias0 = wasm_v128_load(bias + i);
       const v128_t bias1 = wasm_v128_load(bias + i + 4);
-      const v128_t bias2 = wasm_v128_load(bias + n - 8);
-      const v128_t bias3 = wasm_v128_load(bias + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t bias2 = wasm_v128_load(bias + i + 8);
+      const v128_t bias3 = wasm_v128_load(bias + i + 12);
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -341,75 +287,40 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t y3 = wasm_f32x4_add(normal3, bias3);
       wasm_v128_store(y + i, y0);
       wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + n - 8, y2);
-      wasm_v128_store(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
       const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t bias1 = wasm_v128_load(bias + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t y0 = wasm_f32x4_add(normal0, bias0);
-      const v128_t y1 = wasm_f32x4_add(normal1, bias1);
       wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t y0 = wasm_f32x4_add(normal0, bias0);
       kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t weight0 = wasm_v128_load(weight + i);
-        const v128_t weight1 = wasm_v128_load(weight + i + 4);
-        const v128_t weight2 = wasm_v128_load(weight + i + 8);
-        const v128_t weight3 = wasm_v128_load(weight + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
-        const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
-        const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
-        wasm_v128_store(y + i, scaled0);
-        wasm_v128_store(y + i + 4, scaled1);
-        wasm_v128_store(y + i + 8, scaled2);
-        wasm_v128_store(y + i + 12, scaled3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
       const v128_t weight0 = wasm_v128_load(weight + i);
       const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + n - 8);
-      const v128_t weight3 = wasm_v128_load(weight + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t weight2 = wasm_v128_load(weight + i + 8);
+      const v128_t weight3 = wasm_v128_load(weight + i + 12);
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -420,87 +331,44 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
       wasm_v128_store(y + i, scaled0);
       wasm_v128_store(y + i + 4, scaled1);
-      wasm_v128_store(y + n - 8, scaled2);
-      wasm_v128_store(y + n - 4, scaled3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, scaled2);
+      wasm_v128_store(y + i + 12, scaled3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
       const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
       wasm_v128_store(y + i, scaled0);
-      wasm_v128_store(y + n - 4, scaled1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
       kiln_wasmsimd_f32_store_partial(y, i, n - i, scaled0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t weight0 = wasm_v128_load(weight + i);
-        const v128_t weight1 = wasm_v128_load(weight + i + 4);
-        const v128_t weight2 = wasm_v128_load(weight + i + 8);
-        const v128_t weight3 = wasm_v128_load(weight + i + 12);
-        const v128_t bias0 = wasm_v128_load(bias + i);
-        const v128_t bias1 = wasm_v128_load(bias + i + 4);
-        const v128_t bias2 = wasm_v128_load(bias + i + 8);
-        const v128_t bias3 = wasm_v128_load(bias + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
-        const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
-        const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
-        const v128_t y0 = wasm_f32x4_add(scaled0, bias0);
-        const v128_t y1 = wasm_f32x4_add(scaled1, bias1);
-        const v128_t y2 = wasm_f32x4_add(scaled2, bias2);
-        const v128_t y3 = wasm_f32x4_add(scaled3, bias3);
-        wasm_v128_store(y + i, y0);
-        wasm_v128_store(y + i + 4, y1);
-        wasm_v128_store(y + i + 8, y2);
-        wasm_v128_store(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
       const v128_t weight0 = wasm_v128_load(weight + i);
       const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + n - 8);
-      const v128_t weight3 = wasm_v128_load(weight + n - 4);
+      const v128_t weight2 = wasm_v128_load(weight + i + 8);
+      const v128_t weight3 = wasm_v128_load(weight + i + 12);
       const v128_t bias0 = wasm_v128_load(bias + i);
       const v128_t bias1 = wasm_v128_load(bias + i + 4);
-      const v128_t bias2 = wasm_v128_load(bias + n - 8);
-      const v128_t bias3 = wasm_v128_load(bias + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred2 = wasm_f32x4_sub(x2, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred3 = wasm_f32x4_sub(x3, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t bias2 = wasm_v128_load(bias + i + 8);
+      const v128_t bias3 = wasm_v128_load(bias + i + 12);
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -515,30 +383,24 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t y3 = wasm_f32x4_add(scaled3, bias3);
       wasm_v128_store(y + i, y0);
       wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + n - 8, y2);
-      wasm_v128_store(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
       const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + n - 4);
       const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t bias1 = wasm_v128_load(bias + n - 4);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
-      const v128_t centred1 = wasm_f32x4_sub(x1, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
       const v128_t y0 = wasm_f32x4_add(scaled0, bias0);
-      const v128_t y1 = wasm_f32x4_add(scaled1, bias1);
       wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
       const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, wasm_f32x4_div(row_sum1_lanes, n_lanes));
+      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
       const v128_t y0 = wasm_f32x4_add(scaled0, bias0);

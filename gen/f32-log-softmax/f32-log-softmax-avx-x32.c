@@ -113,14 +113,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_largest1(size_t n, const 
   __m256 total2 = minus_infinity;
   __m256 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 24 + 8 <= n; i += 32) {
+  for (; i + 32 <= n; i += 32) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = _mm256_max_ps(x0, total0);
     total1 = _mm256_max_ps(x1, total1);
     total2 = _mm256_max_ps(x2, total2);
@@ -128,22 +125,22 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_largest1(size_t n, const 
   }
   for (; i + 8 <= n; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 total_2_0 = _mm256_max_ps(x0, total0);
+    const __m256 latest0 = _mm256_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-    const __m256 total_2_0 =
+    const __m256 latest0 =
         _mm256_max_ps(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), x0, minus_infinity),
         total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m256 folded0 = _mm256_max_ps(total2, total0);
@@ -180,7 +177,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_sum2(size_t n, const floa
       __m256 total2 = zero;
       __m256 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 8 <= end; i += 64) {
+      for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
         const __m256 x1 = _mm256_loadu_ps(x + i + 16);
         const __m256 x2 = _mm256_loadu_ps(x + i + 32);
@@ -189,6 +186,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_sum2(size_t n, const floa
         const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
         const __m256 below2 = _mm256_sub_ps(x2, row_largest1_lanes);
         const __m256 below3 = _mm256_sub_ps(x3, row_largest1_lanes);
+        // 120 e^x. The factor saves a multiply.
         const __m256 clamped0 = _mm256_max_ps(vanishing, below0);
         const __m256 clamped1 = _mm256_max_ps(vanishing, below1);
         const __m256 clamped2 = _mm256_max_ps(vanishing, below2);
@@ -280,13 +278,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_sum2(size_t n, const floa
             _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), scaled_exp_c1);
         const __m256 exp_t0 =
             _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), scaled_exp_c0);
-        const __m256 total_2_0 =
+        const __m256 latest0 =
             _mm256_add_ps(total0, kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0,
             kiln_avx_f32_pow2(shifted0))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
@@ -307,14 +305,14 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_sum2(size_t n, const floa
             _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), scaled_exp_c1);
         const __m256 exp_t0 =
             _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), scaled_exp_c0);
-        const __m256 total_2_0 =
+        const __m256 latest0 =
             _mm256_add_ps(total0,
             kiln_avx_f32_rounded(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count),
             _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0)), zero)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m256 folded0 = _mm256_add_ps(total0, total2);
@@ -342,6 +340,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
   const __m256 constant = _mm256_set1_ps(5.421011e-20f);
   const __m256 log_of_any_constant = _mm256_set1_ps(1.8446744e+19f);
   const __m256 one = _mm256_set1_ps(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const __m256 scale =
       kiln_avx_f32_select(_mm256_cmp_ps(x_2, constant, _CMP_LT_OQ), log_of_any_constant,
       kiln_avx_f32_select(_mm256_cmp_ps(x_2, log_of_any_constant, _CMP_LT_OQ), one, constant));
@@ -360,6 +359,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
   const __m256 m =
       _mm256_castsi256_ps(kiln_mm256_add_epi32(kiln_mm256_and_si256(above, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m256 t = _mm256_sub_ps(m, one);
   const __m256 log_c7 = _mm256_set1_ps(0.054172218f);
   const __m256 log_c6 = _mm256_set1_ps(-0.12069927f);
@@ -388,6 +388,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
   const __m256 not_positive =
       kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LT_OQ),
       _mm256_castsi256_ps(log_of_any_constant_5), _mm256_castsi256_ps(log_of_any_constant_6));
+  const __m256 per_row =
+      kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity, _CMP_LT_OQ),
+      kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive, finite), x_2));
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -399,22 +402,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
     const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
     const __m256 below2 = _mm256_sub_ps(x2, row_largest1_lanes);
     const __m256 below3 = _mm256_sub_ps(x3, row_largest1_lanes);
-    const __m256 y0 =
-        _mm256_sub_ps(below0, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
-    const __m256 y1 =
-        _mm256_sub_ps(below1, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
-    const __m256 y2 =
-        _mm256_sub_ps(below2, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
-    const __m256 y3 =
-        _mm256_sub_ps(below3, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
+    const __m256 y0 = _mm256_sub_ps(below0, per_row);
+    const __m256 y1 = _mm256_sub_ps(below1, per_row);
+    const __m256 y2 = _mm256_sub_ps(below2, per_row);
+    const __m256 y3 = _mm256_sub_ps(below3, per_row);
     _mm256_storeu_ps(y + i, y0);
     _mm256_storeu_ps(y + i + 8, y1);
     _mm256_storeu_ps(y + i + 16, y2);
@@ -423,19 +414,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    const __m256 y0 =
-        _mm256_sub_ps(below0, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
+    const __m256 y0 = _mm256_sub_ps(below0, per_row);
     _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    const __m256 y0 =
-        _mm256_sub_ps(below0, kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity,
-        _CMP_LT_OQ), kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive,
-        finite), x_2)));
+    const __m256 y0 = _mm256_sub_ps(below0, per_row);
     kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }

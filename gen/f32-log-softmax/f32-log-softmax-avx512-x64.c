@@ -51,14 +51,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_largest1(size_t n, con
   __m512 total2 = minus_infinity;
   __m512 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 48 + 16 <= n; i += 64) {
+  for (; i + 64 <= n; i += 64) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = _mm512_max_ps(x0, total0);
     total1 = _mm512_max_ps(x1, total1);
     total2 = _mm512_max_ps(x2, total2);
@@ -66,22 +63,22 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_largest1(size_t n, con
   }
   for (; i + 16 <= n; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 total_2_0 = _mm512_max_ps(x0, total0);
+    const __m512 latest0 = _mm512_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-    const __m512 total_2_0 =
+    const __m512 latest0 =
         _mm512_max_ps(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0),
         total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m512 folded0 = _mm512_max_ps(total2, total0);
@@ -117,7 +114,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
     __m512 total2 = zero;
     __m512 total3 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
@@ -126,6 +123,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
       const __m512 below1 = _mm512_sub_ps(x1, row_largest1_lanes);
       const __m512 below2 = _mm512_sub_ps(x2, row_largest1_lanes);
       const __m512 below3 = _mm512_sub_ps(x3, row_largest1_lanes);
+      // 120 e^x. The factor saves a multiply.
       const __m512 clamped0 = _mm512_max_ps(vanishing, below0);
       const __m512 clamped1 = _mm512_max_ps(vanishing, below1);
       const __m512 clamped2 = _mm512_max_ps(vanishing, below2);
@@ -187,13 +185,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
       const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m512 total_2_0 =
+      const __m512 latest0 =
           _mm512_add_ps(total0, kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
           kiln_avx512_f32_pow2(shifted0))));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
@@ -208,14 +206,14 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
       const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m512 total_2_0 =
+      const __m512 latest0 =
           _mm512_add_ps(total0,
           kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
           _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0)))));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const __m512 folded0 = _mm512_add_ps(total0, total2);
@@ -240,6 +238,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
   const __m512 constant = _mm512_set1_ps(5.421011e-20f);
   const __m512 log_of_any_constant = _mm512_set1_ps(1.8446744e+19f);
   const __m512 one = _mm512_set1_ps(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const __m512 scale =
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, constant, _CMP_LT_OQ),
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, log_of_any_constant, _CMP_LT_OQ), constant,
@@ -259,6 +258,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
   const __m512 m =
       _mm512_castsi512_ps(_mm512_add_epi32(_mm512_and_si512(above, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m512 t = _mm512_sub_ps(m, one);
   const __m512 log_c7 = _mm512_set1_ps(0.054172218f);
   const __m512 log_c6 = _mm512_set1_ps(-0.12069927f);
@@ -285,6 +285,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
   const __m512 not_positive =
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LT_OQ),
       _mm512_castsi512_ps(log_of_any_constant_6), _mm512_castsi512_ps(log_of_any_constant_5));
+  const __m512 per_row =
+      kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, infinity, _CMP_LT_OQ),
+      x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ), finite, not_positive)));
 
   size_t i = 0;
   for (; n - i >= 64; i += 64) {
@@ -296,22 +299,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
     const __m512 below1 = _mm512_sub_ps(x1, row_largest1_lanes);
     const __m512 below2 = _mm512_sub_ps(x2, row_largest1_lanes);
     const __m512 below3 = _mm512_sub_ps(x3, row_largest1_lanes);
-    const __m512 y0 =
-        _mm512_sub_ps(below0, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
-    const __m512 y1 =
-        _mm512_sub_ps(below1, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
-    const __m512 y2 =
-        _mm512_sub_ps(below2, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
-    const __m512 y3 =
-        _mm512_sub_ps(below3, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
+    const __m512 y0 = _mm512_sub_ps(below0, per_row);
+    const __m512 y1 = _mm512_sub_ps(below1, per_row);
+    const __m512 y2 = _mm512_sub_ps(below2, per_row);
+    const __m512 y3 = _mm512_sub_ps(below3, per_row);
     _mm512_storeu_ps(y + i, y0);
     _mm512_storeu_ps(y + i + 16, y1);
     _mm512_storeu_ps(y + i + 32, y2);
@@ -320,19 +311,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
-    const __m512 y0 =
-        _mm512_sub_ps(below0, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
+    const __m512 y0 = _mm512_sub_ps(below0, per_row);
     _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
-    const __m512 y0 =
-        _mm512_sub_ps(below0, kiln_avx512_f32_rounded(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2,
-        infinity, _CMP_LT_OQ), x_2, _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x_2, zero, _CMP_LE_OQ),
-        finite, not_positive))));
+    const __m512 y0 = _mm512_sub_ps(below0, per_row);
     _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
   }
 }

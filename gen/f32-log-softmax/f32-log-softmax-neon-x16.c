@@ -99,14 +99,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_largest1(size_t n, const
   float32x4_t total2 = minus_infinity;
   float32x4_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + i + 8);
     const float32x4_t x3 = vld1q_f32(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = vmaxq_f32(total0, x0);
     total1 = vmaxq_f32(total1, x1);
     total2 = vmaxq_f32(total2, x2);
@@ -114,21 +111,21 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_largest1(size_t n, const
   }
   for (; i + 4 <= n; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t total_2_0 = vmaxq_f32(total0, x0);
+    const float32x4_t latest0 = vmaxq_f32(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-    const float32x4_t total_2_0 =
+    const float32x4_t latest0 =
         vmaxq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), x0, minus_infinity));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float32x4_t folded0 = vmaxq_f32(total0, total2);
@@ -164,7 +161,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_sum2(size_t n, const flo
       float32x4_t total2 = zero;
       float32x4_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
@@ -173,6 +170,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_sum2(size_t n, const flo
         const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
         const float32x4_t below2 = vsubq_f32(x2, row_largest1_lanes);
         const float32x4_t below3 = vsubq_f32(x3, row_largest1_lanes);
+        // 120 e^x. The factor saves a multiply.
         const float32x4_t clamped0 = vmaxq_f32(below0, vanishing);
         const float32x4_t clamped1 = vmaxq_f32(below1, vanishing);
         const float32x4_t clamped2 = vmaxq_f32(below2, vanishing);
@@ -264,13 +262,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_sum2(size_t n, const flo
             vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner2_0, t0)), scaled_exp_c1);
         const float32x4_t exp_t0 =
             vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t0)), scaled_exp_c0);
-        const float32x4_t total_2_0 =
+        const float32x4_t latest0 =
             vaddq_f32(total0, kiln_neon_f32_rounded(vmulq_f32(exp_t0,
             kiln_neon_f32_pow2(shifted0))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
@@ -291,13 +289,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_sum2(size_t n, const flo
             vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner2_0, t0)), scaled_exp_c1);
         const float32x4_t exp_t0 =
             vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, t0)), scaled_exp_c0);
-        const float32x4_t total_2_0 =
+        const float32x4_t latest0 =
             vaddq_f32(total0, kiln_neon_f32_rounded(vbslq_f32(kiln_neon_f32_first_lanes(count),
             vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0)), zero)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float32x4_t folded0 = vaddq_f32(total0, total2);
@@ -325,6 +323,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
   const float32x4_t constant = vdupq_n_f32(5.421011e-20f);
   const float32x4_t log_of_any_constant = vdupq_n_f32(1.8446744e+19f);
   const float32x4_t one = vdupq_n_f32(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const float32x4_t scale =
       vbslq_f32(vcltq_f32(x_2, constant), log_of_any_constant,
       vbslq_f32(vcltq_f32(x_2, log_of_any_constant), one, constant));
@@ -341,6 +340,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
   const int32x4_t fraction_bits = vdupq_n_s32(0x7FFFFF);
   const float32x4_t m =
       vreinterpretq_f32_s32(vaddq_s32(vandq_s32(above, fraction_bits), three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const float32x4_t t = vsubq_f32(m, one);
   const float32x4_t log_c7 = vdupq_n_f32(0.054172218f);
   const float32x4_t log_c6 = vdupq_n_f32(-0.12069927f);
@@ -369,6 +369,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
   const float32x4_t not_positive =
       vbslq_f32(vcltq_f32(x_2, zero), vreinterpretq_f32_s32(log_of_any_constant_5),
       vreinterpretq_f32_s32(log_of_any_constant_6));
+  const float32x4_t per_row =
+      kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
+      vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2));
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -380,18 +383,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
     const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
     const float32x4_t below2 = vsubq_f32(x2, row_largest1_lanes);
     const float32x4_t below3 = vsubq_f32(x3, row_largest1_lanes);
-    const float32x4_t y0 =
-        vsubq_f32(below0, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
-    const float32x4_t y1 =
-        vsubq_f32(below1, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
-    const float32x4_t y2 =
-        vsubq_f32(below2, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
-    const float32x4_t y3 =
-        vsubq_f32(below3, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
+    const float32x4_t y0 = vsubq_f32(below0, per_row);
+    const float32x4_t y1 = vsubq_f32(below1, per_row);
+    const float32x4_t y2 = vsubq_f32(below2, per_row);
+    const float32x4_t y3 = vsubq_f32(below3, per_row);
     vst1q_f32(y + i, y0);
     vst1q_f32(y + i + 4, y1);
     vst1q_f32(y + i + 8, y2);
@@ -400,17 +395,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    const float32x4_t y0 =
-        vsubq_f32(below0, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
+    const float32x4_t y0 = vsubq_f32(below0, per_row);
     vst1q_f32(y + i, y0);
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    const float32x4_t y0 =
-        vsubq_f32(below0, kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-        vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2)));
+    const float32x4_t y0 = vsubq_f32(below0, per_row);
     kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -42,9 +42,6 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_largest1(size_t n, const 
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-      // 120 e^x. The factor saves a multiply.
-      // Scaling toward 1 brings every positive finite x into split_float's range.
-      // With t = m - 1, log(m) = t + t^2 P(t).
       total0 =
           kiln_rvv_f32_at_least(total0, __riscv_vmerge(minus_infinity, x0,
           __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX));
@@ -90,6 +87,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_sum2(size_t n, const floa
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
         const vfloat32m2_t below0 = __riscv_vfsub(x0, row_largest1_lanes, SIZE_MAX);
+        // 120 e^x. The factor saves a multiply.
         const vfloat32m2_t clamped0 = kiln_rvv_f32_at_least(below0, vanishing);
         const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
         const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
@@ -131,6 +129,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_store3(size_t n, const fl
   const vfloat32m2_t constant = __riscv_vfmv_v_f_f32m2(5.421011e-20f, SIZE_MAX);
   const vfloat32m2_t log_of_any_constant = __riscv_vfmv_v_f_f32m2(1.8446744e+19f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const vfloat32m2_t scale =
       __riscv_vmerge(__riscv_vmerge(constant, one, __riscv_vmflt(x_2, log_of_any_constant,
       SIZE_MAX), SIZE_MAX), log_of_any_constant, __riscv_vmflt(x_2, constant, SIZE_MAX), SIZE_MAX);
@@ -150,6 +149,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_store3(size_t n, const fl
   const vfloat32m2_t m =
       __riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vand(above, fraction_bits, SIZE_MAX),
       three_quarters_bits, SIZE_MAX));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const vfloat32m2_t t = __riscv_vfsub(m, one, SIZE_MAX);
   const vfloat32m2_t log_c7 = __riscv_vfmv_v_f_f32m2(0.054172218f, SIZE_MAX);
   const vfloat32m2_t log_c6 = __riscv_vfmv_v_f_f32m2(-0.12069927f, SIZE_MAX);
@@ -179,16 +179,16 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_store3(size_t n, const fl
       __riscv_vmerge(__riscv_vreinterpret_f32m2(log_of_any_constant_6),
       __riscv_vreinterpret_f32m2(log_of_any_constant_5), __riscv_vmflt(x_2, zero, SIZE_MAX),
       SIZE_MAX);
+  const vfloat32m2_t per_row =
+      __riscv_vmerge(x_2, __riscv_vmerge(finite, not_positive, __riscv_vmfle(x_2, zero, SIZE_MAX),
+      SIZE_MAX), __riscv_vmflt(x_2, infinity, SIZE_MAX), SIZE_MAX);
 
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
     const vfloat32m2_t below0 = __riscv_vfsub(x0, row_largest1_lanes, SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vfsub(below0, __riscv_vmerge(x_2, __riscv_vmerge(finite, not_positive,
-        __riscv_vmfle(x_2, zero, SIZE_MAX), SIZE_MAX), __riscv_vmflt(x_2, infinity, SIZE_MAX),
-        SIZE_MAX), SIZE_MAX);
+    const vfloat32m2_t y0 = __riscv_vfsub(below0, per_row, SIZE_MAX);
     __riscv_vse32(y + i, y0, count);
   }
 }

@@ -70,14 +70,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_largest1(size_t n, cons
   float total2 = minus_infinity;
   float total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 3 + 1 <= n; i += 4) {
+  for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = kiln_scalar_f32_at_least(total0, x0);
     total1 = kiln_scalar_f32_at_least(total1, x1);
     total2 = kiln_scalar_f32_at_least(total2, x2);
@@ -85,11 +82,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_largest1(size_t n, cons
   }
   for (; i + 1 <= n; i += 1) {
     const float x0 = x[i];
-    const float total_2_0 = kiln_scalar_f32_at_least(total0, x0);
+    const float latest0 = kiln_scalar_f32_at_least(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float folded0 = kiln_scalar_f32_at_least(total0, total2);
@@ -122,7 +119,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_sum2(size_t n, const fl
       float total2 = zero;
       float total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 1 <= end; i += 64) {
+      for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
         const float x1 = x[i + 16];
         const float x2 = x[i + 32];
@@ -131,6 +128,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_sum2(size_t n, const fl
         const float below1 = x1 - row_largest1;
         const float below2 = x2 - row_largest1;
         const float below3 = x3 - row_largest1;
+        // 120 e^x. The factor saves a multiply.
         const float clamped0 = kiln_scalar_f32_at_least(below0, vanishing);
         const float clamped1 = kiln_scalar_f32_at_least(below1, vanishing);
         const float clamped2 = kiln_scalar_f32_at_least(below2, vanishing);
@@ -184,12 +182,12 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_sum2(size_t n, const fl
         const float horner2_0 = kiln_scalar_f32_rounded(horner3_0 * t0) + scaled_exp_c2;
         const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + scaled_exp_c1;
         const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + scaled_exp_c0;
-        const float total_2_0 =
+        const float latest0 =
             total0 + kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float folded0 = total0 + total2;
@@ -216,6 +214,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   const float constant = 5.421011e-20f;
   const float log_of_any_constant = 1.8446744e+19f;
   const float one = 1.0f;
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const float scale =
       (x_2 < constant) ? log_of_any_constant : ((x_2 < log_of_any_constant) ? one : constant);
   const float zero = 0.0f;
@@ -231,6 +230,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   const float m =
       kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above &
       fraction_bits) + (uint32_t)three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const float t = m - one;
   const float log_c7 = 0.054172218f;
   const float log_c6 = -0.12069927f;
@@ -256,6 +256,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   const int32_t log_of_any_constant_6 = -0x800000;
   const float not_positive =
       (x_2 < zero) ? kiln_scalar_f32_from_bits(log_of_any_constant_5) : kiln_scalar_f32_from_bits(log_of_any_constant_6);
+  const float per_row =
+      kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <= zero) ? not_positive : finite) : x_2);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -267,18 +269,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
     const float below1 = x1 - row_largest1;
     const float below2 = x2 - row_largest1;
     const float below3 = x3 - row_largest1;
-    const float y0 =
-        below0 - kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <=
-        zero) ? not_positive : finite) : x_2);
-    const float y1 =
-        below1 - kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <=
-        zero) ? not_positive : finite) : x_2);
-    const float y2 =
-        below2 - kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <=
-        zero) ? not_positive : finite) : x_2);
-    const float y3 =
-        below3 - kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <=
-        zero) ? not_positive : finite) : x_2);
+    const float y0 = below0 - per_row;
+    const float y1 = below1 - per_row;
+    const float y2 = below2 - per_row;
+    const float y3 = below3 - per_row;
     y[i] = y0;
     y[i + 1] = y1;
     y[i + 2] = y2;
@@ -287,9 +281,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   for (; i < n; i++) {
     const float x0 = x[i];
     const float below0 = x0 - row_largest1;
-    const float y0 =
-        below0 - kiln_scalar_f32_rounded((x_2 < infinity) ? ((x_2 <=
-        zero) ? not_positive : finite) : x_2);
+    const float y0 = below0 - per_row;
     y[i] = y0;
   }
 }

@@ -79,14 +79,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_largest1(size_t n, const
   __m128 total2 = minus_infinity;
   __m128 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
     const __m128 x2 = _mm_loadu_ps(x + i + 8);
     const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = _mm_max_ps(x0, total0);
     total1 = _mm_max_ps(x1, total1);
     total2 = _mm_max_ps(x2, total2);
@@ -94,22 +91,22 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_largest1(size_t n, const
   }
   for (; i + 4 <= n; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 total_2_0 = _mm_max_ps(x0, total0);
+    const __m128 latest0 = _mm_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-    const __m128 total_2_0 =
+    const __m128 latest0 =
         _mm_max_ps(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
         _mm_set1_ps((float)(int)count)), x0, minus_infinity), total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m128 folded0 = _mm_max_ps(total2, total0);
@@ -145,7 +142,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
       __m128 total2 = zero;
       __m128 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
         const __m128 x1 = _mm_loadu_ps(x + i + 16);
         const __m128 x2 = _mm_loadu_ps(x + i + 32);
@@ -154,6 +151,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
         const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
         const __m128 below2 = _mm_sub_ps(x2, row_largest1_lanes);
         const __m128 below3 = _mm_sub_ps(x3, row_largest1_lanes);
+        // 120 e^x. The factor saves a multiply.
         const __m128 clamped0 = _mm_max_ps(vanishing, below0);
         const __m128 clamped1 = _mm_max_ps(vanishing, below1);
         const __m128 clamped2 = _mm_max_ps(vanishing, below2);
@@ -240,13 +238,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
             _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
         const __m128 exp_t0 =
             _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-        const __m128 total_2_0 =
+        const __m128 latest0 =
             _mm_add_ps(total0, kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0,
             kiln_sse2_f32_pow2(shifted0))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
@@ -266,7 +264,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
             _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
         const __m128 exp_t0 =
             _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-        const __m128 total_2_0 =
+        const __m128 latest0 =
             _mm_add_ps(total0,
             kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0)),
@@ -274,7 +272,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m128 folded0 = _mm_add_ps(total0, total2);
@@ -302,6 +300,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
   const __m128 constant = _mm_set1_ps(5.421011e-20f);
   const __m128 log_of_any_constant = _mm_set1_ps(1.8446744e+19f);
   const __m128 one = _mm_set1_ps(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const __m128 scale =
       kiln_sse2_f32_select(_mm_cmplt_ps(x_2, constant), log_of_any_constant,
       kiln_sse2_f32_select(_mm_cmplt_ps(x_2, log_of_any_constant), one, constant));
@@ -318,6 +317,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
   const __m128i fraction_bits = _mm_set1_epi32(0x7FFFFF);
   const __m128 m =
       _mm_castsi128_ps(_mm_add_epi32(_mm_and_si128(above, fraction_bits), three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m128 t = _mm_sub_ps(m, one);
   const __m128 log_c7 = _mm_set1_ps(0.054172218f);
   const __m128 log_c6 = _mm_set1_ps(-0.12069927f);
@@ -346,6 +346,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
   const __m128 not_positive =
       kiln_sse2_f32_select(_mm_cmplt_ps(x_2, zero), _mm_castsi128_ps(log_of_any_constant_5),
       _mm_castsi128_ps(log_of_any_constant_6));
+  const __m128 per_row =
+      kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
+      kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2));
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -357,18 +360,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
     const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
     const __m128 below2 = _mm_sub_ps(x2, row_largest1_lanes);
     const __m128 below3 = _mm_sub_ps(x3, row_largest1_lanes);
-    const __m128 y0 =
-        _mm_sub_ps(below0, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
-    const __m128 y1 =
-        _mm_sub_ps(below1, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
-    const __m128 y2 =
-        _mm_sub_ps(below2, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
-    const __m128 y3 =
-        _mm_sub_ps(below3, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
+    const __m128 y0 = _mm_sub_ps(below0, per_row);
+    const __m128 y1 = _mm_sub_ps(below1, per_row);
+    const __m128 y2 = _mm_sub_ps(below2, per_row);
+    const __m128 y3 = _mm_sub_ps(below3, per_row);
     _mm_storeu_ps(y + i, y0);
     _mm_storeu_ps(y + i + 4, y1);
     _mm_storeu_ps(y + i + 8, y2);
@@ -377,17 +372,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    const __m128 y0 =
-        _mm_sub_ps(below0, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
+    const __m128 y0 = _mm_sub_ps(below0, per_row);
     _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    const __m128 y0 =
-        _mm_sub_ps(below0, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
-        kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2)));
+    const __m128 y0 = _mm_sub_ps(below0, per_row);
     kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }
 }

@@ -45,19 +45,16 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_largest1(size_t n, const 
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
       const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + lanes);
-      // 120 e^x. The factor saves a multiply.
-      // Scaling toward 1 brings every positive finite x into split_float's range.
-      // With t = m - 1, log(m) = t + t^2 P(t).
       total0 = svmax_x(svptrue_b32(), total0, x0);
       total1 = svmax_x(svptrue_b32(), total1, x1);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-      const svfloat32_t total_2_0 =
+      const svfloat32_t latest0 =
           svmax_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), x0, minus_infinity));
       total0 = total1;
-      total1 = total_2_0;
+      total1 = latest0;
     }
 
     const svfloat32_t folded0 = svmax_x(svptrue_b32(), total0, total1);
@@ -101,11 +98,12 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_sum2(size_t n, const floa
       svfloat32_t total0 = zero;
       svfloat32_t total1 = zero;
       size_t i = at + column;
-      for (; i + 32 + lanes <= end; i += 64) {
+      for (; i + lanes + 32 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
         const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
         const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, row_largest1_lanes);
         const svfloat32_t below1 = svsub_x(svptrue_b32(), x1, row_largest1_lanes);
+        // 120 e^x. The factor saves a multiply.
         const svfloat32_t clamped0 = svmax_x(svptrue_b32(), below0, vanishing);
         const svfloat32_t clamped1 = svmax_x(svptrue_b32(), below1, vanishing);
         const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
@@ -144,11 +142,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_sum2(size_t n, const floa
         const svfloat32_t horner2_0 = svmad_x(svptrue_b32(), horner3_0, t0, scaled_exp_c2);
         const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, scaled_exp_c1);
         const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, scaled_exp_c0);
-        const svfloat32_t total_2_0 =
+        const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(svsel(svwhilelt_b32_u64(0, count),
             svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0)), zero)));
         total0 = total1;
-        total1 = total_2_0;
+        total1 = latest0;
       }
 
       const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total1);
@@ -179,6 +177,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
   const svfloat32_t constant = svdup_f32(5.421011e-20f);
   const svfloat32_t log_of_any_constant = svdup_f32(1.8446744e+19f);
   const svfloat32_t one = svdup_f32(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const svfloat32_t scale =
       svsel(svcmplt(svptrue_b32(), x_2, constant), log_of_any_constant,
       svsel(svcmplt(svptrue_b32(), x_2, log_of_any_constant), one, constant));
@@ -198,6 +197,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
   const svfloat32_t m =
       svreinterpret_f32(svadd_x(svptrue_b32(), svand_x(svptrue_b32(), above, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const svfloat32_t t = svsub_x(svptrue_b32(), m, one);
   const svfloat32_t log_c7 = svdup_f32(0.054172218f);
   const svfloat32_t log_c6 = svdup_f32(-0.12069927f);
@@ -224,6 +224,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
   const svfloat32_t not_positive =
       svsel(svcmplt(svptrue_b32(), x_2, zero), svreinterpret_f32(log_of_any_constant_5),
       svreinterpret_f32(log_of_any_constant_6));
+  const svfloat32_t per_row =
+      kiln_sve_f32_rounded(svsel(svcmplt(svptrue_b32(), x_2, infinity),
+      svsel(svcmple(svptrue_b32(), x_2, zero), not_positive, finite), x_2));
 
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
@@ -231,12 +234,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
     const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
     const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, row_largest1_lanes);
     const svfloat32_t below1 = svsub_x(svptrue_b32(), x1, row_largest1_lanes);
-    const svfloat32_t y0 =
-        svsub_x(svptrue_b32(), below0, kiln_sve_f32_rounded(svsel(svcmplt(svptrue_b32(), x_2,
-        infinity), svsel(svcmple(svptrue_b32(), x_2, zero), not_positive, finite), x_2)));
-    const svfloat32_t y1 =
-        svsub_x(svptrue_b32(), below1, kiln_sve_f32_rounded(svsel(svcmplt(svptrue_b32(), x_2,
-        infinity), svsel(svcmple(svptrue_b32(), x_2, zero), not_positive, finite), x_2)));
+    const svfloat32_t y0 = svsub_x(svptrue_b32(), below0, per_row);
+    const svfloat32_t y1 = svsub_x(svptrue_b32(), below1, per_row);
     svst1(svptrue_b32(), y + i, y0);
     svst1(svptrue_b32(), y + i + lanes, y1);
   }
@@ -244,9 +243,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
     const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, row_largest1_lanes);
-    const svfloat32_t y0 =
-        svsub_x(svptrue_b32(), below0, kiln_sve_f32_rounded(svsel(svcmplt(svptrue_b32(), x_2,
-        infinity), svsel(svcmple(svptrue_b32(), x_2, zero), not_positive, finite), x_2)));
+    const svfloat32_t y0 = svsub_x(svptrue_b32(), below0, per_row);
     svst1(svwhilelt_b32_u64(0, count), y + i, y0);
   }
 }

@@ -49,14 +49,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n
   v128_t total2 = minus_infinity;
   v128_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + i + 4);
     const v128_t x2 = wasm_v128_load(x + i + 8);
     const v128_t x3 = wasm_v128_load(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
-    // Scaling toward 1 brings every positive finite x into split_float's range.
-    // With t = m - 1, log(m) = t + t^2 P(t).
     total0 = wasm_f32x4_pmax(total0, x0);
     total1 = wasm_f32x4_pmax(total1, x1);
     total2 = wasm_f32x4_pmax(total2, x2);
@@ -64,22 +61,22 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n
   }
   for (; i + 4 <= n; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t total_2_0 = wasm_f32x4_pmax(total0, x0);
+    const v128_t latest0 = wasm_f32x4_pmax(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-    const v128_t total_2_0 =
+    const v128_t latest0 =
         wasm_f32x4_pmax(total0, wasm_v128_bitselect(x0, minus_infinity,
         wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const v128_t folded0 = wasm_f32x4_pmax(total0, total2);
@@ -114,7 +111,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, co
       v128_t total2 = zero;
       v128_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
@@ -123,6 +120,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, co
         const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
         const v128_t below2 = wasm_f32x4_sub(x2, row_largest1_lanes);
         const v128_t below3 = wasm_f32x4_sub(x3, row_largest1_lanes);
+        // 120 e^x. The factor saves a multiply.
         const v128_t clamped0 = wasm_f32x4_pmax(below0, vanishing);
         const v128_t clamped1 = wasm_f32x4_pmax(below1, vanishing);
         const v128_t clamped2 = wasm_f32x4_pmax(below2, vanishing);
@@ -176,12 +174,12 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, co
         const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
         const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
         const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-        const v128_t total_2_0 =
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
@@ -196,14 +194,14 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, co
         const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
         const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
         const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-        const v128_t total_2_0 =
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(wasm_f32x4_mul(exp_t0,
             wasm_i32x4_shl(shifted0, 23)), zero, wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3),
             wasm_i32x4_splat((int32_t)count))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const v128_t folded0 = wasm_f32x4_add(total0, total2);
@@ -232,6 +230,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
   const v128_t constant = wasm_f32x4_splat(5.421011e-20f);
   const v128_t log_of_any_constant = wasm_f32x4_splat(1.8446744e+19f);
   const v128_t one = wasm_f32x4_splat(1.0f);
+  // Scaling toward 1 brings every positive finite x into split_float's range.
   const v128_t scale =
       wasm_v128_bitselect(log_of_any_constant, wasm_v128_bitselect(one, constant,
       wasm_f32x4_lt(x_2, log_of_any_constant)), wasm_f32x4_lt(x_2, constant));
@@ -246,6 +245,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
   const v128_t e = wasm_f32x4_convert_i32x4(wasm_i32x4_shr(above, (uint32_t)23));
   const v128_t fraction_bits = wasm_i32x4_splat(0x7FFFFF);
   const v128_t m = wasm_i32x4_add(wasm_v128_and(above, fraction_bits), three_quarters_bits);
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const v128_t t = wasm_f32x4_sub(m, one);
   const v128_t log_c7 = wasm_f32x4_splat(0.054172218f);
   const v128_t log_c6 = wasm_f32x4_splat(-0.12069927f);
@@ -270,6 +270,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
   const v128_t log_of_any_constant_6 = wasm_i32x4_splat(-0x800000);
   const v128_t not_positive =
       wasm_v128_bitselect(log_of_any_constant_5, log_of_any_constant_6, wasm_f32x4_lt(x_2, zero));
+  const v128_t per_row =
+      wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite, wasm_f32x4_le(x_2, zero)), x_2,
+      wasm_f32x4_lt(x_2, log_of_any_constant_4));
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
@@ -281,18 +284,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
     const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
     const v128_t below2 = wasm_f32x4_sub(x2, row_largest1_lanes);
     const v128_t below3 = wasm_f32x4_sub(x3, row_largest1_lanes);
-    const v128_t y0 =
-        wasm_f32x4_sub(below0, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
-    const v128_t y1 =
-        wasm_f32x4_sub(below1, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
-    const v128_t y2 =
-        wasm_f32x4_sub(below2, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
-    const v128_t y3 =
-        wasm_f32x4_sub(below3, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
+    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
+    const v128_t y1 = wasm_f32x4_sub(below1, per_row);
+    const v128_t y2 = wasm_f32x4_sub(below2, per_row);
+    const v128_t y3 = wasm_f32x4_sub(below3, per_row);
     wasm_v128_store(y + i, y0);
     wasm_v128_store(y + i + 4, y1);
     wasm_v128_store(y + i + 8, y2);
@@ -301,17 +296,13 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    const v128_t y0 =
-        wasm_f32x4_sub(below0, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
+    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
     wasm_v128_store(y + i, y0);
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    const v128_t y0 =
-        wasm_f32x4_sub(below0, wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite,
-        wasm_f32x4_le(x_2, zero)), x_2, wasm_f32x4_lt(x_2, log_of_any_constant_4)));
+    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
     kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }

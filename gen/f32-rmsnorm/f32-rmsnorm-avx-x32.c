@@ -109,12 +109,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_sum1(size_t n, const float* x
       __m256 total2 = zero;
       __m256 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 8 <= end; i += 64) {
+      for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
         const __m256 x1 = _mm256_loadu_ps(x + i + 16);
         const __m256 x2 = _mm256_loadu_ps(x + i + 32);
         const __m256 x3 = _mm256_loadu_ps(x + i + 48);
-        // The product with zero makes an infinite sum NaN.
         total0 = _mm256_add_ps(total0, kiln_avx_f32_rounded(_mm256_mul_ps(x0, x0)));
         total1 = _mm256_add_ps(total1, kiln_avx_f32_rounded(_mm256_mul_ps(x1, x1)));
         total2 = _mm256_add_ps(total2, kiln_avx_f32_rounded(_mm256_mul_ps(x2, x2)));
@@ -122,23 +121,23 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_sum1(size_t n, const float* x
       }
       for (; i + 8 <= end; i += 16) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 total_2_0 = _mm256_add_ps(total0, kiln_avx_f32_rounded(_mm256_mul_ps(x0, x0)));
+        const __m256 latest0 = _mm256_add_ps(total0, kiln_avx_f32_rounded(_mm256_mul_ps(x0, x0)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-        const __m256 total_2_0 =
+        const __m256 latest0 =
             _mm256_add_ps(total0,
             kiln_avx_f32_rounded(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count),
             _mm256_mul_ps(x0, x0), zero)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m256 folded0 = _mm256_add_ps(total0, total2);
@@ -166,124 +165,64 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_store2(size_t n, const float*
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const __m256 one = _mm256_set1_ps(1.0f);
   const __m256 zero = _mm256_set1_ps(0.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m256 factor =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(one, _mm256_sqrt_ps(mean_square))),
       kiln_avx_f32_rounded(_mm256_mul_ps(zero, mean_square)));
 
   if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 y0 = _mm256_mul_ps(x0, factor);
-          _mm256_storeu_ps(y + i, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 y0 = _mm256_mul_ps(x0, factor);
-          _mm256_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 y0 = _mm256_mul_ps(x0, factor);
-          _mm256_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 y0 = _mm256_mul_ps(x0, factor);
-          _mm256_storeu_ps(y + i + 24, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
       const __m256 y0 = _mm256_mul_ps(x0, factor);
       const __m256 y1 = _mm256_mul_ps(x1, factor);
       const __m256 y2 = _mm256_mul_ps(x2, factor);
       const __m256 y3 = _mm256_mul_ps(x3, factor);
       _mm256_storeu_ps(y + i, y0);
       _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + n - 16, y2);
-      _mm256_storeu_ps(y + n - 8, y3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, y2);
+      _mm256_storeu_ps(y + i + 24, y3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
       const __m256 y0 = _mm256_mul_ps(x0, factor);
-      const __m256 y1 = _mm256_mul_ps(x1, factor);
       _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + n - 8, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 y0 = _mm256_mul_ps(x0, factor);
       kiln_avx_f32_store_partial(y, i, n - i, y0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 32)) {
-      for (; n - i >= 32; i += 32) {
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i);
-          const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-          _mm256_storeu_ps(y + i, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 8);
-          const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-          _mm256_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 16);
-          const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-          _mm256_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-          const __m256 weight0 = _mm256_loadu_ps(weight + i + 24);
-          const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-          _mm256_storeu_ps(y + i + 24, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 16) {
+    for (; n - i >= 32; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + n - 16);
-      const __m256 x3 = _mm256_loadu_ps(x + n - 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
       const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
-      const __m256 weight2 = _mm256_loadu_ps(weight + n - 16);
-      const __m256 weight3 = _mm256_loadu_ps(weight + n - 8);
+      const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
+      const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
       const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
       const __m256 y1 = _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1);
       const __m256 y2 = _mm256_mul_ps(_mm256_mul_ps(x2, factor), weight2);
       const __m256 y3 = _mm256_mul_ps(_mm256_mul_ps(x3, factor), weight3);
       _mm256_storeu_ps(y + i, y0);
       _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + n - 16, y2);
-      _mm256_storeu_ps(y + n - 8, y3);
-    } else if (n - i >= 8) {
+      _mm256_storeu_ps(y + i + 16, y2);
+      _mm256_storeu_ps(y + i + 24, y3);
+    }
+    for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      const __m256 weight1 = _mm256_loadu_ps(weight + n - 8);
       const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-      const __m256 y1 = _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1);
       _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + n - 8, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 weight0 = kiln_avx_f32_load_partial(weight, i, n - i);
       const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);

@@ -46,12 +46,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_sum1(size_t n, const float
     __m512 total2 = zero;
     __m512 total3 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
       const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-      // The product with zero makes an infinite sum NaN.
       total0 = _mm512_add_ps(total0, kiln_avx512_f32_rounded(_mm512_mul_ps(x0, x0)));
       total1 = _mm512_add_ps(total1, kiln_avx512_f32_rounded(_mm512_mul_ps(x1, x1)));
       total2 = _mm512_add_ps(total2, kiln_avx512_f32_rounded(_mm512_mul_ps(x2, x2)));
@@ -59,24 +58,23 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_sum1(size_t n, const float
     }
     for (; i + 16 <= end; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 total_2_0 =
-          _mm512_add_ps(total0, kiln_avx512_f32_rounded(_mm512_mul_ps(x0, x0)));
+      const __m512 latest0 = _mm512_add_ps(total0, kiln_avx512_f32_rounded(_mm512_mul_ps(x0, x0)));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-      const __m512 total_2_0 =
+      const __m512 latest0 =
           _mm512_add_ps(total0,
           kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
           _mm512_mul_ps(x0, x0))));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const __m512 folded0 = _mm512_add_ps(total0, total2);
@@ -101,124 +99,64 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_store2(size_t n, const flo
       _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 zero = _mm512_set1_ps(0.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m512 factor =
       _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_div_ps(one, _mm512_sqrt_ps(mean_square))),
       kiln_avx512_f32_rounded(_mm512_mul_ps(zero, mean_square)));
 
   if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 y0 = _mm512_mul_ps(x0, factor);
-          _mm512_storeu_ps(y + i, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 y0 = _mm512_mul_ps(x0, factor);
-          _mm512_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 y0 = _mm512_mul_ps(x0, factor);
-          _mm512_storeu_ps(y + i + 32, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 y0 = _mm512_mul_ps(x0, factor);
-          _mm512_storeu_ps(y + i + 48, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
       const __m512 y0 = _mm512_mul_ps(x0, factor);
       const __m512 y1 = _mm512_mul_ps(x1, factor);
       const __m512 y2 = _mm512_mul_ps(x2, factor);
       const __m512 y3 = _mm512_mul_ps(x3, factor);
       _mm512_storeu_ps(y + i, y0);
       _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + n - 32, y2);
-      _mm512_storeu_ps(y + n - 16, y3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, y2);
+      _mm512_storeu_ps(y + i + 48, y3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
       const __m512 y0 = _mm512_mul_ps(x0, factor);
-      const __m512 y1 = _mm512_mul_ps(x1, factor);
       _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + n - 16, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 y0 = _mm512_mul_ps(x0, factor);
       _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 64)) {
-      for (; n - i >= 64; i += 64) {
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i);
-          const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-          _mm512_storeu_ps(y + i, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 16);
-          const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-          _mm512_storeu_ps(y + i + 16, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 32);
-          const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-          _mm512_storeu_ps(y + i + 32, y0);
-        }
-        {
-          const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-          const __m512 weight0 = _mm512_loadu_ps(weight + i + 48);
-          const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-          _mm512_storeu_ps(y + i + 48, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 32) {
+    for (; n - i >= 64; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-      const __m512 x2 = _mm512_loadu_ps(x + n - 32);
-      const __m512 x3 = _mm512_loadu_ps(x + n - 16);
+      const __m512 x2 = _mm512_loadu_ps(x + i + 32);
+      const __m512 x3 = _mm512_loadu_ps(x + i + 48);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
       const __m512 weight1 = _mm512_loadu_ps(weight + i + 16);
-      const __m512 weight2 = _mm512_loadu_ps(weight + n - 32);
-      const __m512 weight3 = _mm512_loadu_ps(weight + n - 16);
+      const __m512 weight2 = _mm512_loadu_ps(weight + i + 32);
+      const __m512 weight3 = _mm512_loadu_ps(weight + i + 48);
       const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
       const __m512 y1 = _mm512_mul_ps(_mm512_mul_ps(x1, factor), weight1);
       const __m512 y2 = _mm512_mul_ps(_mm512_mul_ps(x2, factor), weight2);
       const __m512 y3 = _mm512_mul_ps(_mm512_mul_ps(x3, factor), weight3);
       _mm512_storeu_ps(y + i, y0);
       _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + n - 32, y2);
-      _mm512_storeu_ps(y + n - 16, y3);
-    } else if (n - i >= 16) {
+      _mm512_storeu_ps(y + i + 32, y2);
+      _mm512_storeu_ps(y + i + 48, y3);
+    }
+    for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 x1 = _mm512_loadu_ps(x + n - 16);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
-      const __m512 weight1 = _mm512_loadu_ps(weight + n - 16);
       const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-      const __m512 y1 = _mm512_mul_ps(_mm512_mul_ps(x1, factor), weight1);
       _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + n - 16, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
       const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);

@@ -125,12 +125,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_sum1(size_t n, const float* 
       float32x4_t total2 = zero;
       float32x4_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
         const float32x4_t x3 = vld1q_f32(x + i + 48);
-        // The product with zero makes an infinite sum NaN.
         total0 = vaddq_f32(total0, kiln_neon_f32_rounded(vmulq_f32(x0, x0)));
         total1 = vaddq_f32(total1, kiln_neon_f32_rounded(vmulq_f32(x1, x1)));
         total2 = vaddq_f32(total2, kiln_neon_f32_rounded(vmulq_f32(x2, x2)));
@@ -138,22 +137,22 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_sum1(size_t n, const float* 
       }
       for (; i + 4 <= end; i += 16) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t total_2_0 = vaddq_f32(total0, kiln_neon_f32_rounded(vmulq_f32(x0, x0)));
+        const float32x4_t latest0 = vaddq_f32(total0, kiln_neon_f32_rounded(vmulq_f32(x0, x0)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-        const float32x4_t total_2_0 =
+        const float32x4_t latest0 =
             vaddq_f32(total0, kiln_neon_f32_rounded(vbslq_f32(kiln_neon_f32_first_lanes(count),
             vmulq_f32(x0, x0), zero)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float32x4_t folded0 = vaddq_f32(total0, total2);
@@ -181,108 +180,64 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
       vaddq_f32(kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const float32x4_t one = vdupq_n_f32(1.0f);
   const float32x4_t zero = vdupq_n_f32(0.0f);
+  // The product with zero makes an infinite sum NaN.
   const float32x4_t factor =
       vaddq_f32(kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(mean_square)),
       kiln_neon_f32_rounded(vmulq_f32(zero, mean_square)));
 
   if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t y0 = vmulq_f32(x0, factor);
-        const float32x4_t y1 = vmulq_f32(x1, factor);
-        const float32x4_t y2 = vmulq_f32(x2, factor);
-        const float32x4_t y3 = vmulq_f32(x3, factor);
-        vst1q_f32(y + i, y0);
-        vst1q_f32(y + i + 4, y1);
-        vst1q_f32(y + i + 8, y2);
-        vst1q_f32(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
       const float32x4_t y0 = vmulq_f32(x0, factor);
       const float32x4_t y1 = vmulq_f32(x1, factor);
       const float32x4_t y2 = vmulq_f32(x2, factor);
       const float32x4_t y3 = vmulq_f32(x3, factor);
       vst1q_f32(y + i, y0);
       vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + n - 8, y2);
-      vst1q_f32(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
       const float32x4_t y0 = vmulq_f32(x0, factor);
-      const float32x4_t y1 = vmulq_f32(x1, factor);
       vst1q_f32(y + i, y0);
-      vst1q_f32(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t y0 = vmulq_f32(x0, factor);
       kiln_neon_f32_store_partial(y, i, n - i, y0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t x1 = vld1q_f32(x + i + 4);
-        const float32x4_t x2 = vld1q_f32(x + i + 8);
-        const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t weight0 = vld1q_f32(weight + i);
-        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-        const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
-        const float32x4_t y1 = vmulq_f32(vmulq_f32(x1, factor), weight1);
-        const float32x4_t y2 = vmulq_f32(vmulq_f32(x2, factor), weight2);
-        const float32x4_t y3 = vmulq_f32(vmulq_f32(x3, factor), weight3);
-        vst1q_f32(y + i, y0);
-        vst1q_f32(y + i + 4, y1);
-        vst1q_f32(y + i + 8, y2);
-        vst1q_f32(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + n - 8);
-      const float32x4_t x3 = vld1q_f32(x + n - 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
       const float32x4_t weight0 = vld1q_f32(weight + i);
       const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + n - 8);
-      const float32x4_t weight3 = vld1q_f32(weight + n - 4);
+      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
       const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
       const float32x4_t y1 = vmulq_f32(vmulq_f32(x1, factor), weight1);
       const float32x4_t y2 = vmulq_f32(vmulq_f32(x2, factor), weight2);
       const float32x4_t y3 = vmulq_f32(vmulq_f32(x3, factor), weight3);
       vst1q_f32(y + i, y0);
       vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + n - 8, y2);
-      vst1q_f32(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + n - 4);
       const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + n - 4);
       const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
-      const float32x4_t y1 = vmulq_f32(vmulq_f32(x1, factor), weight1);
       vst1q_f32(y + i, y0);
-      vst1q_f32(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
       const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);

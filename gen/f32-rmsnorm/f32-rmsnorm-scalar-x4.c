@@ -37,12 +37,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(size_t n, const float*
       float total2 = zero;
       float total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 1 <= end; i += 64) {
+      for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
         const float x1 = x[i + 16];
         const float x2 = x[i + 32];
         const float x3 = x[i + 48];
-        // The product with zero makes an infinite sum NaN.
         total0 = total0 + kiln_scalar_f32_rounded(x0 * x0);
         total1 = total1 + kiln_scalar_f32_rounded(x1 * x1);
         total2 = total2 + kiln_scalar_f32_rounded(x2 * x2);
@@ -50,11 +49,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(size_t n, const float*
       }
       for (; i + 1 <= end; i += 16) {
         const float x0 = x[i];
-        const float total_2_0 = total0 + kiln_scalar_f32_rounded(x0 * x0);
+        const float latest0 = total0 + kiln_scalar_f32_rounded(x0 * x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float folded0 = total0 + total2;
@@ -80,6 +79,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
   const float mean_square = kiln_scalar_f32_rounded(row_sum1 / n_lanes) + epsilon;
   const float one = 1.0f;
   const float zero = 0.0f;
+  // The product with zero makes an infinite sum NaN.
   const float factor =
       kiln_scalar_f32_rounded(one / kiln_sqrt_of_float(mean_square)) + kiln_scalar_f32_rounded(zero * mean_square);
 

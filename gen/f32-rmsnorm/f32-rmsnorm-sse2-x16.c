@@ -76,12 +76,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_sum1(size_t n, const float* 
       __m128 total2 = zero;
       __m128 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
         const __m128 x1 = _mm_loadu_ps(x + i + 16);
         const __m128 x2 = _mm_loadu_ps(x + i + 32);
         const __m128 x3 = _mm_loadu_ps(x + i + 48);
-        // The product with zero makes an infinite sum NaN.
         total0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(_mm_mul_ps(x0, x0)));
         total1 = _mm_add_ps(total1, kiln_sse2_f32_rounded(_mm_mul_ps(x1, x1)));
         total2 = _mm_add_ps(total2, kiln_sse2_f32_rounded(_mm_mul_ps(x2, x2)));
@@ -89,23 +88,23 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_sum1(size_t n, const float* 
       }
       for (; i + 4 <= end; i += 16) {
         const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 total_2_0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(_mm_mul_ps(x0, x0)));
+        const __m128 latest0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(_mm_mul_ps(x0, x0)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-        const __m128 total_2_0 =
+        const __m128 latest0 =
             _mm_add_ps(total0,
             kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), _mm_mul_ps(x0, x0), zero)));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m128 folded0 = _mm_add_ps(total0, total2);
@@ -133,124 +132,64 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 zero = _mm_set1_ps(0.0f);
+  // The product with zero makes an infinite sum NaN.
   const __m128 factor =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(one, _mm_sqrt_ps(mean_square))),
       kiln_sse2_f32_rounded(_mm_mul_ps(zero, mean_square)));
 
   if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 y0 = _mm_mul_ps(x0, factor);
-          _mm_storeu_ps(y + i, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 y0 = _mm_mul_ps(x0, factor);
-          _mm_storeu_ps(y + i + 4, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 y0 = _mm_mul_ps(x0, factor);
-          _mm_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 y0 = _mm_mul_ps(x0, factor);
-          _mm_storeu_ps(y + i + 12, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
       const __m128 y0 = _mm_mul_ps(x0, factor);
       const __m128 y1 = _mm_mul_ps(x1, factor);
       const __m128 y2 = _mm_mul_ps(x2, factor);
       const __m128 y3 = _mm_mul_ps(x3, factor);
       _mm_storeu_ps(y + i, y0);
       _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + n - 8, y2);
-      _mm_storeu_ps(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, y2);
+      _mm_storeu_ps(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
       const __m128 y0 = _mm_mul_ps(x0, factor);
-      const __m128 y1 = _mm_mul_ps(x1, factor);
       _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 y0 = _mm_mul_ps(x0, factor);
       kiln_sse2_f32_store_partial(y, i, n - i, y0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i);
-          const __m128 weight0 = _mm_loadu_ps(weight + i);
-          const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-          _mm_storeu_ps(y + i, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 4);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 4);
-          const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-          _mm_storeu_ps(y + i + 4, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 8);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 8);
-          const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-          _mm_storeu_ps(y + i + 8, y0);
-        }
-        {
-          const __m128 x0 = _mm_loadu_ps(x + i + 12);
-          const __m128 weight0 = _mm_loadu_ps(weight + i + 12);
-          const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-          _mm_storeu_ps(y + i + 12, y0);
-        }
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + n - 8);
-      const __m128 x3 = _mm_loadu_ps(x + n - 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
       const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + n - 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + n - 4);
+      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
       const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
       const __m128 y1 = _mm_mul_ps(_mm_mul_ps(x1, factor), weight1);
       const __m128 y2 = _mm_mul_ps(_mm_mul_ps(x2, factor), weight2);
       const __m128 y3 = _mm_mul_ps(_mm_mul_ps(x3, factor), weight3);
       _mm_storeu_ps(y + i, y0);
       _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + n - 8, y2);
-      _mm_storeu_ps(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      _mm_storeu_ps(y + i + 8, y2);
+      _mm_storeu_ps(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + n - 4);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
       const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-      const __m128 y1 = _mm_mul_ps(_mm_mul_ps(x1, factor), weight1);
       _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
       const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);

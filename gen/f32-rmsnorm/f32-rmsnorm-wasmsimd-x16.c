@@ -55,12 +55,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_sum1(size_t n, const flo
       v128_t total2 = zero;
       v128_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
         const v128_t x3 = wasm_v128_load(x + i + 48);
-        // The product with zero makes an infinite sum NaN.
         total0 = wasm_f32x4_add(total0, wasm_f32x4_mul(x0, x0));
         total1 = wasm_f32x4_add(total1, wasm_f32x4_mul(x1, x1));
         total2 = wasm_f32x4_add(total2, wasm_f32x4_mul(x2, x2));
@@ -68,22 +67,22 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_sum1(size_t n, const flo
       }
       for (; i + 4 <= end; i += 16) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t total_2_0 = wasm_f32x4_add(total0, wasm_f32x4_mul(x0, x0));
+        const v128_t latest0 = wasm_f32x4_add(total0, wasm_f32x4_mul(x0, x0));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-        const v128_t total_2_0 =
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(wasm_f32x4_mul(x0, x0), zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const v128_t folded0 = wasm_f32x4_add(total0, total2);
@@ -111,108 +110,64 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
   const v128_t mean_square = wasm_f32x4_add(wasm_f32x4_div(row_sum1_lanes, n_lanes), epsilon_lanes);
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  // The product with zero makes an infinite sum NaN.
   const v128_t factor =
       wasm_f32x4_add(wasm_f32x4_div(one, wasm_f32x4_sqrt(mean_square)),
       wasm_f32x4_mul(zero, mean_square));
 
   if (weight == NULL) {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t y0 = wasm_f32x4_mul(x0, factor);
-        const v128_t y1 = wasm_f32x4_mul(x1, factor);
-        const v128_t y2 = wasm_f32x4_mul(x2, factor);
-        const v128_t y3 = wasm_f32x4_mul(x3, factor);
-        wasm_v128_store(y + i, y0);
-        wasm_v128_store(y + i + 4, y1);
-        wasm_v128_store(y + i + 8, y2);
-        wasm_v128_store(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
       const v128_t y0 = wasm_f32x4_mul(x0, factor);
       const v128_t y1 = wasm_f32x4_mul(x1, factor);
       const v128_t y2 = wasm_f32x4_mul(x2, factor);
       const v128_t y3 = wasm_f32x4_mul(x3, factor);
       wasm_v128_store(y + i, y0);
       wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + n - 8, y2);
-      wasm_v128_store(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
       const v128_t y0 = wasm_f32x4_mul(x0, factor);
-      const v128_t y1 = wasm_f32x4_mul(x1, factor);
       wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t y0 = wasm_f32x4_mul(x0, factor);
       kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
     }
   } else {
     size_t i = 0;
-    // Keep the loop out of line, so that short inputs take no branch.
-    if (KILN_OUT_OF_LINE(n >= 16)) {
-      for (; n - i >= 16; i += 16) {
-        const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t x1 = wasm_v128_load(x + i + 4);
-        const v128_t x2 = wasm_v128_load(x + i + 8);
-        const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t weight0 = wasm_v128_load(weight + i);
-        const v128_t weight1 = wasm_v128_load(weight + i + 4);
-        const v128_t weight2 = wasm_v128_load(weight + i + 8);
-        const v128_t weight3 = wasm_v128_load(weight + i + 12);
-        const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
-        const v128_t y1 = wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1);
-        const v128_t y2 = wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2);
-        const v128_t y3 = wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3);
-        wasm_v128_store(y + i, y0);
-        wasm_v128_store(y + i + 4, y1);
-        wasm_v128_store(y + i + 8, y2);
-        wasm_v128_store(y + i + 12, y3);
-      }
-      if (i == n) return;
-    }
-    // The rest from both ends, which may overlap each other.
-    if (n - i >= 8) {
+    for (; n - i >= 16; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + n - 8);
-      const v128_t x3 = wasm_v128_load(x + n - 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
       const v128_t weight0 = wasm_v128_load(weight + i);
       const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + n - 8);
-      const v128_t weight3 = wasm_v128_load(weight + n - 4);
+      const v128_t weight2 = wasm_v128_load(weight + i + 8);
+      const v128_t weight3 = wasm_v128_load(weight + i + 12);
       const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
       const v128_t y1 = wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1);
       const v128_t y2 = wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2);
       const v128_t y3 = wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3);
       wasm_v128_store(y + i, y0);
       wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + n - 8, y2);
-      wasm_v128_store(y + n - 4, y3);
-    } else if (n - i >= 4) {
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + n - 4);
       const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + n - 4);
       const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
-      const v128_t y1 = wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1);
       wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + n - 4, y1);
-    } else if (i != n) {
+    }
+    if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
       const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);

@@ -130,12 +130,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_largest1(size_t n, const floa
   __m256 total2 = minus_infinity;
   __m256 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 24 + 8 <= n; i += 32) {
+  for (; i + 32 <= n; i += 32) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    // 120 e^x. The factor saves a multiply.
     total0 = _mm256_max_ps(x0, total0);
     total1 = _mm256_max_ps(x1, total1);
     total2 = _mm256_max_ps(x2, total2);
@@ -143,22 +142,22 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_largest1(size_t n, const floa
   }
   for (; i + 8 <= n; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 total_2_0 = _mm256_max_ps(x0, total0);
+    const __m256 latest0 = _mm256_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-    const __m256 total_2_0 =
+    const __m256 latest0 =
         _mm256_max_ps(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), x0, minus_infinity),
         total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m256 folded0 = _mm256_max_ps(total2, total0);
@@ -191,11 +190,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_sum2(size_t n, const float* x
     __m256 total0 = zero;
     __m256 total1 = zero;
     size_t i = at;
-    for (; i + 24 + 8 <= end; i += 32) {
+    for (; i + 32 <= end; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
       const __m256 x2 = _mm256_loadu_ps(x + i + 16);
       const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+      // 120 e^x. The factor saves a multiply.
       const __m256 clamped0 = _mm256_max_ps(vanishing, _mm256_sub_ps(x0, row_largest1_lanes));
       const __m256 clamped1 = _mm256_max_ps(vanishing, _mm256_sub_ps(x1, row_largest1_lanes));
       const __m256 clamped2 = _mm256_max_ps(vanishing, _mm256_sub_ps(x2, row_largest1_lanes));
@@ -286,9 +286,9 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_sum2(size_t n, const float* x
           _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), scaled_exp_c0);
       const __m256 term0 = kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0)));
       _mm256_storeu_ps(y + i, term0);
-      const __m256 total_2_0 = _mm256_add_ps(total0, term0);
+      const __m256 latest0 = _mm256_add_ps(total0, term0);
       total0 = total1;
-      total1 = total_2_0;
+      total1 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
@@ -310,10 +310,10 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_sum2(size_t n, const float* x
           _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), scaled_exp_c0);
       const __m256 term0 = kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0)));
       kiln_avx_f32_store_prefix(y, i, count, term0);
-      const __m256 total_2_0 =
+      const __m256 latest0 =
           _mm256_add_ps(total0, kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), term0, zero));
       total0 = total1;
-      total1 = total_2_0;
+      total1 = latest0;
     }
 
     const __m256 folded0 = _mm256_add_ps(total0, total1);
@@ -333,28 +333,28 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_store3(size_t n, float* y, fl
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
-    const __m256 y0 = _mm256_loadu_ps(y + i);
-    const __m256 y1 = _mm256_loadu_ps(y + i + 8);
-    const __m256 y2 = _mm256_loadu_ps(y + i + 16);
-    const __m256 y3 = _mm256_loadu_ps(y + i + 24);
-    const __m256 y_2_0 = _mm256_mul_ps(y0, factor);
-    const __m256 y_2_1 = _mm256_mul_ps(y1, factor);
-    const __m256 y_2_2 = _mm256_mul_ps(y2, factor);
-    const __m256 y_2_3 = _mm256_mul_ps(y3, factor);
-    _mm256_storeu_ps(y + i, y_2_0);
-    _mm256_storeu_ps(y + i + 8, y_2_1);
-    _mm256_storeu_ps(y + i + 16, y_2_2);
-    _mm256_storeu_ps(y + i + 24, y_2_3);
+    const __m256 stored_y0 = _mm256_loadu_ps(y + i);
+    const __m256 stored_y1 = _mm256_loadu_ps(y + i + 8);
+    const __m256 stored_y2 = _mm256_loadu_ps(y + i + 16);
+    const __m256 stored_y3 = _mm256_loadu_ps(y + i + 24);
+    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+    const __m256 y1 = _mm256_mul_ps(stored_y1, factor);
+    const __m256 y2 = _mm256_mul_ps(stored_y2, factor);
+    const __m256 y3 = _mm256_mul_ps(stored_y3, factor);
+    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i + 16, y2);
+    _mm256_storeu_ps(y + i + 24, y3);
   }
   for (; n - i >= 8; i += 8) {
-    const __m256 y0 = _mm256_loadu_ps(y + i);
-    const __m256 y_2_0 = _mm256_mul_ps(y0, factor);
-    _mm256_storeu_ps(y + i, y_2_0);
+    const __m256 stored_y0 = _mm256_loadu_ps(y + i);
+    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+    _mm256_storeu_ps(y + i, y0);
   }
   if (i != n) {
-    const __m256 y0 = kiln_avx_f32_load_partial(y, i, n - i);
-    const __m256 y_2_0 = _mm256_mul_ps(y0, factor);
-    kiln_avx_f32_store_partial(y, i, n - i, y_2_0);
+    const __m256 stored_y0 = kiln_avx_f32_load_partial(y, i, n - i);
+    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+    kiln_avx_f32_store_partial(y, i, n - i, y0);
   }
 }
 

@@ -49,12 +49,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_largest1(size_t n, const f
   __m512 total2 = minus_infinity;
   __m512 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 48 + 16 <= n; i += 64) {
+  for (; i + 64 <= n; i += 64) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // 120 e^x. The factor saves a multiply.
     total0 = _mm512_max_ps(x0, total0);
     total1 = _mm512_max_ps(x1, total1);
     total2 = _mm512_max_ps(x2, total2);
@@ -62,22 +61,22 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_largest1(size_t n, const f
   }
   for (; i + 16 <= n; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 total_2_0 = _mm512_max_ps(x0, total0);
+    const __m512 latest0 = _mm512_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-    const __m512 total_2_0 =
+    const __m512 latest0 =
         _mm512_max_ps(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0),
         total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m512 folded0 = _mm512_max_ps(total2, total0);
@@ -110,11 +109,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_sum2(size_t n, const float
     const size_t end = n - at < 512 ? n : at + 512;
     __m512 total0 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
       const __m512 x3 = _mm512_loadu_ps(x + i + 48);
+      // 120 e^x. The factor saves a multiply.
       const __m512 clamped0 = _mm512_max_ps(vanishing, _mm512_sub_ps(x0, row_largest1_lanes));
       const __m512 clamped1 = _mm512_max_ps(vanishing, _mm512_sub_ps(x1, row_largest1_lanes));
       const __m512 clamped2 = _mm512_max_ps(vanishing, _mm512_sub_ps(x2, row_largest1_lanes));
@@ -219,28 +219,28 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_store3(size_t n, float* y,
 
   size_t i = 0;
   for (; n - i >= 64; i += 64) {
-    const __m512 y0 = _mm512_loadu_ps(y + i);
-    const __m512 y1 = _mm512_loadu_ps(y + i + 16);
-    const __m512 y2 = _mm512_loadu_ps(y + i + 32);
-    const __m512 y3 = _mm512_loadu_ps(y + i + 48);
-    const __m512 y_2_0 = _mm512_mul_ps(y0, factor);
-    const __m512 y_2_1 = _mm512_mul_ps(y1, factor);
-    const __m512 y_2_2 = _mm512_mul_ps(y2, factor);
-    const __m512 y_2_3 = _mm512_mul_ps(y3, factor);
-    _mm512_storeu_ps(y + i, y_2_0);
-    _mm512_storeu_ps(y + i + 16, y_2_1);
-    _mm512_storeu_ps(y + i + 32, y_2_2);
-    _mm512_storeu_ps(y + i + 48, y_2_3);
+    const __m512 stored_y0 = _mm512_loadu_ps(y + i);
+    const __m512 stored_y1 = _mm512_loadu_ps(y + i + 16);
+    const __m512 stored_y2 = _mm512_loadu_ps(y + i + 32);
+    const __m512 stored_y3 = _mm512_loadu_ps(y + i + 48);
+    const __m512 y0 = _mm512_mul_ps(stored_y0, factor);
+    const __m512 y1 = _mm512_mul_ps(stored_y1, factor);
+    const __m512 y2 = _mm512_mul_ps(stored_y2, factor);
+    const __m512 y3 = _mm512_mul_ps(stored_y3, factor);
+    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i + 16, y1);
+    _mm512_storeu_ps(y + i + 32, y2);
+    _mm512_storeu_ps(y + i + 48, y3);
   }
   for (; n - i >= 16; i += 16) {
-    const __m512 y0 = _mm512_loadu_ps(y + i);
-    const __m512 y_2_0 = _mm512_mul_ps(y0, factor);
-    _mm512_storeu_ps(y + i, y_2_0);
+    const __m512 stored_y0 = _mm512_loadu_ps(y + i);
+    const __m512 y0 = _mm512_mul_ps(stored_y0, factor);
+    _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
-    const __m512 y0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), y + i);
-    const __m512 y_2_0 = _mm512_mul_ps(y0, factor);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y_2_0);
+    const __m512 stored_y0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), y + i);
+    const __m512 y0 = _mm512_mul_ps(stored_y0, factor);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
   }
 }
 

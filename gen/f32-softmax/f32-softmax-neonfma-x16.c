@@ -88,12 +88,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_largest1(size_t n, const 
   float32x4_t total2 = minus_infinity;
   float32x4_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + i + 8);
     const float32x4_t x3 = vld1q_f32(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
     total0 = vmaxq_f32(total0, x0);
     total1 = vmaxq_f32(total1, x1);
     total2 = vmaxq_f32(total2, x2);
@@ -101,21 +100,21 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_largest1(size_t n, const 
   }
   for (; i + 4 <= n; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t total_2_0 = vmaxq_f32(total0, x0);
+    const float32x4_t latest0 = vmaxq_f32(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-    const float32x4_t total_2_0 =
+    const float32x4_t latest0 =
         vmaxq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), x0, minus_infinity));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float32x4_t folded0 = vmaxq_f32(total0, total2);
@@ -148,11 +147,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_sum2(size_t n, const floa
     float32x4_t total2 = zero;
     float32x4_t total3 = zero;
     size_t i = at;
-    for (; i + 12 + 4 <= end; i += 16) {
+    for (; i + 16 <= end; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
       const float32x4_t x2 = vld1q_f32(x + i + 8);
       const float32x4_t x3 = vld1q_f32(x + i + 12);
+      // 120 e^x. The factor saves a multiply.
       const float32x4_t clamped0 = vmaxq_f32(vsubq_f32(x0, row_largest1_lanes), vanishing);
       const float32x4_t clamped1 = vmaxq_f32(vsubq_f32(x1, row_largest1_lanes), vanishing);
       const float32x4_t clamped2 = vmaxq_f32(vsubq_f32(x2, row_largest1_lanes), vanishing);
@@ -220,11 +220,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_sum2(size_t n, const floa
       const float32x4_t term0 =
           kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0)));
       vst1q_f32(y + i, term0);
-      const float32x4_t total_2_0 = vaddq_f32(total0, term0);
+      const float32x4_t latest0 = vaddq_f32(total0, term0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
@@ -241,12 +241,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_sum2(size_t n, const floa
       const float32x4_t term0 =
           kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0)));
       kiln_neon_f32_store_partial(y, i, count, term0);
-      const float32x4_t total_2_0 =
+      const float32x4_t latest0 =
           vaddq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), term0, zero));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const float32x4_t folded0 = vaddq_f32(total0, total2);
@@ -266,28 +266,28 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_store3(size_t n, float* y
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
-    const float32x4_t y0 = vld1q_f32(y + i);
-    const float32x4_t y1 = vld1q_f32(y + i + 4);
-    const float32x4_t y2 = vld1q_f32(y + i + 8);
-    const float32x4_t y3 = vld1q_f32(y + i + 12);
-    const float32x4_t y_2_0 = vmulq_f32(y0, factor);
-    const float32x4_t y_2_1 = vmulq_f32(y1, factor);
-    const float32x4_t y_2_2 = vmulq_f32(y2, factor);
-    const float32x4_t y_2_3 = vmulq_f32(y3, factor);
-    vst1q_f32(y + i, y_2_0);
-    vst1q_f32(y + i + 4, y_2_1);
-    vst1q_f32(y + i + 8, y_2_2);
-    vst1q_f32(y + i + 12, y_2_3);
+    const float32x4_t stored_y0 = vld1q_f32(y + i);
+    const float32x4_t stored_y1 = vld1q_f32(y + i + 4);
+    const float32x4_t stored_y2 = vld1q_f32(y + i + 8);
+    const float32x4_t stored_y3 = vld1q_f32(y + i + 12);
+    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+    const float32x4_t y1 = vmulq_f32(stored_y1, factor);
+    const float32x4_t y2 = vmulq_f32(stored_y2, factor);
+    const float32x4_t y3 = vmulq_f32(stored_y3, factor);
+    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i + 8, y2);
+    vst1q_f32(y + i + 12, y3);
   }
   for (; n - i >= 4; i += 4) {
-    const float32x4_t y0 = vld1q_f32(y + i);
-    const float32x4_t y_2_0 = vmulq_f32(y0, factor);
-    vst1q_f32(y + i, y_2_0);
+    const float32x4_t stored_y0 = vld1q_f32(y + i);
+    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+    vst1q_f32(y + i, y0);
   }
   if (i != n) {
-    const float32x4_t y0 = kiln_neon_f32_load_partial(y, i, n - i);
-    const float32x4_t y_2_0 = vmulq_f32(y0, factor);
-    kiln_neon_f32_store_partial(y, i, n - i, y_2_0);
+    const float32x4_t stored_y0 = kiln_neon_f32_load_partial(y, i, n - i);
+    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+    kiln_neon_f32_store_partial(y, i, n - i, y0);
   }
 }
 

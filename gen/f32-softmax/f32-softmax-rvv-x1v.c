@@ -40,7 +40,6 @@ KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_largest1(size_t n, const floa
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-      // 120 e^x. The factor saves a multiply.
       total0 =
           kiln_rvv_f32_at_least(total0, __riscv_vmerge(minus_infinity, x0,
           __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX));
@@ -85,6 +84,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_sum2(size_t n, const float* x
       for (; i < end; i += 16) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
+        // 120 e^x. The factor saves a multiply.
         const vfloat32m2_t clamped0 =
             kiln_rvv_f32_at_least(__riscv_vfsub(x0, row_largest1_lanes, SIZE_MAX), vanishing);
         const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
@@ -127,9 +127,9 @@ KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_store3(size_t n, float* y, fl
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t y0 = __riscv_vle32_v_f32m2(y + i, count);
-    const vfloat32m2_t y_2_0 = __riscv_vfmul(y0, factor, SIZE_MAX);
-    __riscv_vse32(y + i, y_2_0, count);
+    const vfloat32m2_t stored_y0 = __riscv_vle32_v_f32m2(y + i, count);
+    const vfloat32m2_t y0 = __riscv_vfmul(stored_y0, factor, SIZE_MAX);
+    __riscv_vse32(y + i, y0, count);
   }
 }
 

@@ -58,12 +58,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_largest1(size_t n, const fl
   float total2 = minus_infinity;
   float total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 3 + 1 <= n; i += 4) {
+  for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    // 120 e^x. The factor saves a multiply.
     total0 = kiln_scalar_f32_at_least(total0, x0);
     total1 = kiln_scalar_f32_at_least(total1, x1);
     total2 = kiln_scalar_f32_at_least(total2, x2);
@@ -71,11 +70,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_largest1(size_t n, const fl
   }
   for (; i + 1 <= n; i += 1) {
     const float x0 = x[i];
-    const float total_2_0 = kiln_scalar_f32_at_least(total0, x0);
+    const float latest0 = kiln_scalar_f32_at_least(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const float folded0 = kiln_scalar_f32_at_least(total0, total2);
@@ -108,11 +107,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_sum2(size_t n, const float*
       float total2 = zero;
       float total3 = zero;
       size_t i = at + column;
-      for (; i + 12 + 1 <= end; i += 16) {
+      for (; i + 13 <= end; i += 16) {
         const float x0 = x[i];
         const float x1 = x[i + 4];
         const float x2 = x[i + 8];
         const float x3 = x[i + 12];
+        // 120 e^x. The factor saves a multiply.
         const float clamped0 = kiln_scalar_f32_at_least(x0 - row_largest1, vanishing);
         const float clamped1 = kiln_scalar_f32_at_least(x1 - row_largest1, vanishing);
         const float clamped2 = kiln_scalar_f32_at_least(x2 - row_largest1, vanishing);
@@ -175,11 +175,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_sum2(size_t n, const float*
         const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + scaled_exp_c0;
         const float term0 = kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0));
         y[i] = term0;
-        const float total_2_0 = total0 + term0;
+        const float latest0 = total0 + term0;
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float folded0 = total0 + total2;
@@ -205,23 +205,23 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_store3(size_t n, float* y, 
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float y0 = y[i];
-    const float y1 = y[i + 1];
-    const float y2 = y[i + 2];
-    const float y3 = y[i + 3];
-    const float y_2_0 = y0 * factor;
-    const float y_2_1 = y1 * factor;
-    const float y_2_2 = y2 * factor;
-    const float y_2_3 = y3 * factor;
-    y[i] = y_2_0;
-    y[i + 1] = y_2_1;
-    y[i + 2] = y_2_2;
-    y[i + 3] = y_2_3;
+    const float stored_y0 = y[i];
+    const float stored_y1 = y[i + 1];
+    const float stored_y2 = y[i + 2];
+    const float stored_y3 = y[i + 3];
+    const float y0 = stored_y0 * factor;
+    const float y1 = stored_y1 * factor;
+    const float y2 = stored_y2 * factor;
+    const float y3 = stored_y3 * factor;
+    y[i] = y0;
+    y[i + 1] = y1;
+    y[i + 2] = y2;
+    y[i + 3] = y3;
   }
   for (; i < n; i++) {
-    const float y0 = y[i];
-    const float y_2_0 = y0 * factor;
-    y[i] = y_2_0;
+    const float stored_y0 = y[i];
+    const float y0 = stored_y0 * factor;
+    y[i] = y0;
   }
 }
 

@@ -77,12 +77,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_largest1(size_t n, const flo
   __m128 total2 = minus_infinity;
   __m128 total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
     const __m128 x2 = _mm_loadu_ps(x + i + 8);
     const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
     total0 = _mm_max_ps(x0, total0);
     total1 = _mm_max_ps(x1, total1);
     total2 = _mm_max_ps(x2, total2);
@@ -90,22 +89,22 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_largest1(size_t n, const flo
   }
   for (; i + 4 <= n; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 total_2_0 = _mm_max_ps(x0, total0);
+    const __m128 latest0 = _mm_max_ps(x0, total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-    const __m128 total_2_0 =
+    const __m128 latest0 =
         _mm_max_ps(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
         _mm_set1_ps((float)(int)count)), x0, minus_infinity), total0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const __m128 folded0 = _mm_max_ps(total2, total0);
@@ -139,11 +138,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_sum2(size_t n, const float* 
     __m128 total2 = zero;
     __m128 total3 = zero;
     size_t i = at;
-    for (; i + 12 + 4 <= end; i += 16) {
+    for (; i + 16 <= end; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
       const __m128 x2 = _mm_loadu_ps(x + i + 8);
       const __m128 x3 = _mm_loadu_ps(x + i + 12);
+      // 120 e^x. The factor saves a multiply.
       const __m128 clamped0 = _mm_max_ps(vanishing, _mm_sub_ps(x0, row_largest1_lanes));
       const __m128 clamped1 = _mm_max_ps(vanishing, _mm_sub_ps(x1, row_largest1_lanes));
       const __m128 clamped2 = _mm_max_ps(vanishing, _mm_sub_ps(x2, row_largest1_lanes));
@@ -231,11 +231,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_sum2(size_t n, const float* 
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
       const __m128 term0 = kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0)));
       _mm_storeu_ps(y + i, term0);
-      const __m128 total_2_0 = _mm_add_ps(total0, term0);
+      const __m128 latest0 = _mm_add_ps(total0, term0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
@@ -256,13 +256,13 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_sum2(size_t n, const float* 
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
       const __m128 term0 = kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0)));
       kiln_sse2_f32_store_partial(y, i, count, term0);
-      const __m128 total_2_0 =
+      const __m128 latest0 =
           _mm_add_ps(total0, kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
           _mm_set1_ps((float)(int)count)), term0, zero));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const __m128 folded0 = _mm_add_ps(total0, total2);
@@ -283,28 +283,28 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_store3(size_t n, float* y, f
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
-    const __m128 y0 = _mm_loadu_ps(y + i);
-    const __m128 y1 = _mm_loadu_ps(y + i + 4);
-    const __m128 y2 = _mm_loadu_ps(y + i + 8);
-    const __m128 y3 = _mm_loadu_ps(y + i + 12);
-    const __m128 y_2_0 = _mm_mul_ps(y0, factor);
-    const __m128 y_2_1 = _mm_mul_ps(y1, factor);
-    const __m128 y_2_2 = _mm_mul_ps(y2, factor);
-    const __m128 y_2_3 = _mm_mul_ps(y3, factor);
-    _mm_storeu_ps(y + i, y_2_0);
-    _mm_storeu_ps(y + i + 4, y_2_1);
-    _mm_storeu_ps(y + i + 8, y_2_2);
-    _mm_storeu_ps(y + i + 12, y_2_3);
+    const __m128 stored_y0 = _mm_loadu_ps(y + i);
+    const __m128 stored_y1 = _mm_loadu_ps(y + i + 4);
+    const __m128 stored_y2 = _mm_loadu_ps(y + i + 8);
+    const __m128 stored_y3 = _mm_loadu_ps(y + i + 12);
+    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+    const __m128 y1 = _mm_mul_ps(stored_y1, factor);
+    const __m128 y2 = _mm_mul_ps(stored_y2, factor);
+    const __m128 y3 = _mm_mul_ps(stored_y3, factor);
+    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i + 4, y1);
+    _mm_storeu_ps(y + i + 8, y2);
+    _mm_storeu_ps(y + i + 12, y3);
   }
   for (; n - i >= 4; i += 4) {
-    const __m128 y0 = _mm_loadu_ps(y + i);
-    const __m128 y_2_0 = _mm_mul_ps(y0, factor);
-    _mm_storeu_ps(y + i, y_2_0);
+    const __m128 stored_y0 = _mm_loadu_ps(y + i);
+    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+    _mm_storeu_ps(y + i, y0);
   }
   if (i != n) {
-    const __m128 y0 = kiln_sse2_f32_load_partial(y, i, n - i);
-    const __m128 y_2_0 = _mm_mul_ps(y0, factor);
-    kiln_sse2_f32_store_partial(y, i, n - i, y_2_0);
+    const __m128 stored_y0 = kiln_sse2_f32_load_partial(y, i, n - i);
+    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+    kiln_sse2_f32_store_partial(y, i, n - i, y0);
   }
 }
 

@@ -43,17 +43,16 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_largest1(size_t n, const floa
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
       const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + lanes);
-      // 120 e^x. The factor saves a multiply.
       total0 = svmax_x(svptrue_b32(), total0, x0);
       total1 = svmax_x(svptrue_b32(), total1, x1);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-      const svfloat32_t total_2_0 =
+      const svfloat32_t latest0 =
           svmax_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), x0, minus_infinity));
       total0 = total1;
-      total1 = total_2_0;
+      total1 = latest0;
     }
 
     const svfloat32_t folded0 = svmax_x(svptrue_b32(), total0, total1);
@@ -97,9 +96,10 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_sum2(size_t n, const float* x
       svfloat32_t total0 = zero;
       svfloat32_t total1 = zero;
       size_t i = at + column;
-      for (; i + 8 + lanes <= end; i += 16) {
+      for (; i + lanes + 8 <= end; i += 16) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
         const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 8);
+        // 120 e^x. The factor saves a multiply.
         const svfloat32_t clamped0 =
             svmax_x(svptrue_b32(), svsub_x(svptrue_b32(), x0, row_largest1_lanes), vanishing);
         const svfloat32_t clamped1 =
@@ -145,10 +145,10 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_sum2(size_t n, const float* x
         const svfloat32_t term0 =
             kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0)));
         svst1(svwhilelt_b32_u64(0, count), y + i, term0);
-        const svfloat32_t total_2_0 =
+        const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), term0, zero));
         total0 = total1;
-        total1 = total_2_0;
+        total1 = latest0;
       }
 
       const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total1);
@@ -177,18 +177,18 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_store3(size_t n, float* y, fl
 
   size_t i = 0;
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t y0 = svld1(svptrue_b32(), y + i);
-    const svfloat32_t y1 = svld1(svptrue_b32(), y + i + lanes);
-    const svfloat32_t y_2_0 = svmul_x(svptrue_b32(), y0, factor);
-    const svfloat32_t y_2_1 = svmul_x(svptrue_b32(), y1, factor);
-    svst1(svptrue_b32(), y + i, y_2_0);
-    svst1(svptrue_b32(), y + i + lanes, y_2_1);
+    const svfloat32_t stored_y0 = svld1(svptrue_b32(), y + i);
+    const svfloat32_t stored_y1 = svld1(svptrue_b32(), y + i + lanes);
+    const svfloat32_t y0 = svmul_x(svptrue_b32(), stored_y0, factor);
+    const svfloat32_t y1 = svmul_x(svptrue_b32(), stored_y1, factor);
+    svst1(svptrue_b32(), y + i, y0);
+    svst1(svptrue_b32(), y + i + lanes, y1);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t y0 = svld1(svwhilelt_b32_u64(0, count), y + i);
-    const svfloat32_t y_2_0 = svmul_x(svptrue_b32(), y0, factor);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y_2_0);
+    const svfloat32_t stored_y0 = svld1(svwhilelt_b32_u64(0, count), y + i);
+    const svfloat32_t y0 = svmul_x(svptrue_b32(), stored_y0, factor);
+    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
   }
 }
 

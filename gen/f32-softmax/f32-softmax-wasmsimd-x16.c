@@ -47,12 +47,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_largest1(size_t n, const
   v128_t total2 = minus_infinity;
   v128_t total3 = minus_infinity;
   size_t i = 0;
-  for (; i + 12 + 4 <= n; i += 16) {
+  for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + i + 4);
     const v128_t x2 = wasm_v128_load(x + i + 8);
     const v128_t x3 = wasm_v128_load(x + i + 12);
-    // 120 e^x. The factor saves a multiply.
     total0 = wasm_f32x4_pmax(total0, x0);
     total1 = wasm_f32x4_pmax(total1, x1);
     total2 = wasm_f32x4_pmax(total2, x2);
@@ -60,22 +59,22 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_largest1(size_t n, const
   }
   for (; i + 4 <= n; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t total_2_0 = wasm_f32x4_pmax(total0, x0);
+    const v128_t latest0 = wasm_f32x4_pmax(total0, x0);
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
   if (i < n) {
     const size_t count = n - i;
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-    const v128_t total_2_0 =
+    const v128_t latest0 =
         wasm_f32x4_pmax(total0, wasm_v128_bitselect(x0, minus_infinity,
         wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
     total0 = total1;
     total1 = total2;
     total2 = total3;
-    total3 = total_2_0;
+    total3 = latest0;
   }
 
   const v128_t folded0 = wasm_f32x4_pmax(total0, total2);
@@ -108,11 +107,12 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_sum2(size_t n, const flo
     v128_t total2 = zero;
     v128_t total3 = zero;
     size_t i = at;
-    for (; i + 12 + 4 <= end; i += 16) {
+    for (; i + 16 <= end; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
       const v128_t x2 = wasm_v128_load(x + i + 8);
       const v128_t x3 = wasm_v128_load(x + i + 12);
+      // 120 e^x. The factor saves a multiply.
       const v128_t clamped0 = wasm_f32x4_pmax(wasm_f32x4_sub(x0, row_largest1_lanes), vanishing);
       const v128_t clamped1 = wasm_f32x4_pmax(wasm_f32x4_sub(x1, row_largest1_lanes), vanishing);
       const v128_t clamped2 = wasm_f32x4_pmax(wasm_f32x4_sub(x2, row_largest1_lanes), vanishing);
@@ -175,11 +175,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_sum2(size_t n, const flo
       const v128_t exp_t0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), scaled_exp_c0);
       const v128_t term0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
       wasm_v128_store(y + i, term0);
-      const v128_t total_2_0 = wasm_f32x4_add(total0, term0);
+      const v128_t latest0 = wasm_f32x4_add(total0, term0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
@@ -195,13 +195,13 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_sum2(size_t n, const flo
       const v128_t exp_t0 = wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), scaled_exp_c0);
       const v128_t term0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
       kiln_wasmsimd_f32_store_partial(y, i, count, term0);
-      const v128_t total_2_0 =
+      const v128_t latest0 =
           wasm_f32x4_add(total0, wasm_v128_bitselect(term0, zero,
           wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const v128_t folded0 = wasm_f32x4_add(total0, total2);
@@ -222,28 +222,28 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmsimd_x16_store3(size_t n, float* 
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
-    const v128_t y0 = wasm_v128_load(y + i);
-    const v128_t y1 = wasm_v128_load(y + i + 4);
-    const v128_t y2 = wasm_v128_load(y + i + 8);
-    const v128_t y3 = wasm_v128_load(y + i + 12);
-    const v128_t y_2_0 = wasm_f32x4_mul(y0, factor);
-    const v128_t y_2_1 = wasm_f32x4_mul(y1, factor);
-    const v128_t y_2_2 = wasm_f32x4_mul(y2, factor);
-    const v128_t y_2_3 = wasm_f32x4_mul(y3, factor);
-    wasm_v128_store(y + i, y_2_0);
-    wasm_v128_store(y + i + 4, y_2_1);
-    wasm_v128_store(y + i + 8, y_2_2);
-    wasm_v128_store(y + i + 12, y_2_3);
+    const v128_t stored_y0 = wasm_v128_load(y + i);
+    const v128_t stored_y1 = wasm_v128_load(y + i + 4);
+    const v128_t stored_y2 = wasm_v128_load(y + i + 8);
+    const v128_t stored_y3 = wasm_v128_load(y + i + 12);
+    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+    const v128_t y1 = wasm_f32x4_mul(stored_y1, factor);
+    const v128_t y2 = wasm_f32x4_mul(stored_y2, factor);
+    const v128_t y3 = wasm_f32x4_mul(stored_y3, factor);
+    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i + 4, y1);
+    wasm_v128_store(y + i + 8, y2);
+    wasm_v128_store(y + i + 12, y3);
   }
   for (; n - i >= 4; i += 4) {
-    const v128_t y0 = wasm_v128_load(y + i);
-    const v128_t y_2_0 = wasm_f32x4_mul(y0, factor);
-    wasm_v128_store(y + i, y_2_0);
+    const v128_t stored_y0 = wasm_v128_load(y + i);
+    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+    wasm_v128_store(y + i, y0);
   }
   if (i != n) {
-    const v128_t y0 = kiln_wasmsimd_f32_load_partial(y, i, n - i);
-    const v128_t y_2_0 = wasm_f32x4_mul(y0, factor);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y_2_0);
+    const v128_t stored_y0 = kiln_wasmsimd_f32_load_partial(y, i, n - i);
+    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
   }
 }
 

@@ -67,7 +67,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx_x32_sum1(size_t n, const float* x, fl
       __m256 total2 = zero;
       __m256 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 8 <= end; i += 64) {
+      for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
         const __m256 x1 = _mm256_loadu_ps(x + i + 16);
         const __m256 x2 = _mm256_loadu_ps(x + i + 32);
@@ -79,21 +79,21 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx_x32_sum1(size_t n, const float* x, fl
       }
       for (; i + 8 <= end; i += 16) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 total_2_0 = _mm256_add_ps(total0, x0);
+        const __m256 latest0 = _mm256_add_ps(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m256 x0 = kiln_avx_f32_load_prefix(x, i, count);
-        const __m256 total_2_0 =
+        const __m256 latest0 =
             _mm256_add_ps(total0, kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m256 folded0 = _mm256_add_ps(total0, total2);

@@ -35,7 +35,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx512_x64_sum1(size_t n, const float* x,
     __m512 total2 = zero;
     __m512 total3 = zero;
     size_t i = at;
-    for (; i + 48 + 16 <= end; i += 64) {
+    for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
@@ -47,21 +47,21 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx512_x64_sum1(size_t n, const float* x,
     }
     for (; i + 16 <= end; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 total_2_0 = _mm512_add_ps(total0, x0);
+      const __m512 latest0 = _mm512_add_ps(total0, x0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
     if (i < end) {
       const size_t count = end - i;
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
-      const __m512 total_2_0 =
+      const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, x0));
       total0 = total1;
       total1 = total2;
       total2 = total3;
-      total3 = total_2_0;
+      total3 = latest0;
     }
 
     const __m512 folded0 = _mm512_add_ps(total0, total2);

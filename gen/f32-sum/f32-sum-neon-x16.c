@@ -56,7 +56,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__neon_x16_sum1(size_t n, const float* x, f
       float32x4_t total2 = zero;
       float32x4_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
@@ -68,21 +68,21 @@ KILN_INLINE void kiln_f32_sum_ukernel__neon_x16_sum1(size_t n, const float* x, f
       }
       for (; i + 4 <= end; i += 16) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t total_2_0 = vaddq_f32(total0, x0);
+        const float32x4_t latest0 = vaddq_f32(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-        const float32x4_t total_2_0 =
+        const float32x4_t latest0 =
             vaddq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float32x4_t folded0 = vaddq_f32(total0, total2);

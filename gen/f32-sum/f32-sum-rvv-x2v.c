@@ -26,7 +26,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__rvv_x2v_sum1(size_t n, const float* x, fl
       vfloat32m2_t total0 = zero;
       vfloat32m2_t total1 = zero;
       size_t i = at + column;
-      for (; i + 32 + lanes <= end; i += 64) {
+      for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
         const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + 32, lanes);
         total0 = __riscv_vfadd(total0, x0, SIZE_MAX);
@@ -35,12 +35,12 @@ KILN_INLINE void kiln_f32_sum_ukernel__rvv_x2v_sum1(size_t n, const float* x, fl
       for (; i < end; i += 32) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-        const vfloat32m2_t total_2_0 =
+        const vfloat32m2_t latest0 =
             __riscv_vfadd(total0, __riscv_vmerge(zero, x0,
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
         total0 = total1;
-        total1 = total_2_0;
+        total1 = latest0;
       }
 
       const vfloat32m2_t folded0 = __riscv_vfadd(total0, total1, SIZE_MAX);

@@ -25,7 +25,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__scalar_x4_sum1(size_t n, const float* x, 
       float total2 = zero;
       float total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 1 <= end; i += 64) {
+      for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
         const float x1 = x[i + 16];
         const float x2 = x[i + 32];
@@ -37,11 +37,11 @@ KILN_INLINE void kiln_f32_sum_ukernel__scalar_x4_sum1(size_t n, const float* x, 
       }
       for (; i + 1 <= end; i += 16) {
         const float x0 = x[i];
-        const float total_2_0 = total0 + x0;
+        const float latest0 = total0 + x0;
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const float folded0 = total0 + total2;

@@ -54,7 +54,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__sse2_x16_sum1(size_t n, const float* x, f
       __m128 total2 = zero;
       __m128 total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
         const __m128 x1 = _mm_loadu_ps(x + i + 16);
         const __m128 x2 = _mm_loadu_ps(x + i + 32);
@@ -66,22 +66,22 @@ KILN_INLINE void kiln_f32_sum_ukernel__sse2_x16_sum1(size_t n, const float* x, f
       }
       for (; i + 4 <= end; i += 16) {
         const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 total_2_0 = _mm_add_ps(total0, x0);
+        const __m128 latest0 = _mm_add_ps(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const __m128 x0 = kiln_sse2_f32_load_partial(x, i, count);
-        const __m128 total_2_0 =
+        const __m128 latest0 =
             _mm_add_ps(total0, kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3),
             _mm_set1_ps((float)(int)count)), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const __m128 folded0 = _mm_add_ps(total0, total2);

@@ -29,7 +29,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__sve_x4v_sum1(size_t n, const float* x, fl
       svfloat32_t total2 = zero;
       svfloat32_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + lanes <= end; i += 64) {
+      for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
         const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 16);
         const svfloat32_t x2 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
@@ -42,12 +42,12 @@ KILN_INLINE void kiln_f32_sum_ukernel__sve_x4v_sum1(size_t n, const float* x, fl
       for (; i < end; i += 16) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-        const svfloat32_t total_2_0 =
+        const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), x0, zero));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total2);

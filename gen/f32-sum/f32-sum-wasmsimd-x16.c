@@ -44,7 +44,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__wasmsimd_x16_sum1(size_t n, const float* 
       v128_t total2 = zero;
       v128_t total3 = zero;
       size_t i = at + column;
-      for (; i + 48 + 4 <= end; i += 64) {
+      for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
@@ -56,22 +56,22 @@ KILN_INLINE void kiln_f32_sum_ukernel__wasmsimd_x16_sum1(size_t n, const float* 
       }
       for (; i + 4 <= end; i += 16) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t total_2_0 = wasm_f32x4_add(total0, x0);
+        const v128_t latest0 = wasm_f32x4_add(total0, x0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
       if (i < end) {
         const size_t count = end - i;
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-        const v128_t total_2_0 =
+        const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(x0, zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
         total0 = total1;
         total1 = total2;
         total2 = total3;
-        total3 = total_2_0;
+        total3 = latest0;
       }
 
       const v128_t folded0 = wasm_f32x4_add(total0, total2);

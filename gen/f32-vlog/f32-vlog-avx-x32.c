@@ -73,6 +73,7 @@ KILN_INLINE __m256 kiln_avx_f32_log_of_any(__m256 x) {
   const __m256 m0 =
       _mm256_castsi256_ps(kiln_mm256_add_epi32(kiln_mm256_and_si256(above0, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m256 t0 = _mm256_sub_ps(m0, one);
   const __m256 horner6_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(log_c7, t0)), log_c6);
   const __m256 horner5_0 =
@@ -176,7 +177,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx_x32(size_t n, const float* x, float
     const __m256 m3 =
         _mm256_castsi256_ps(kiln_mm256_add_epi32(kiln_mm256_and_si256(above3, fraction_bits),
         three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const __m256 t0 = _mm256_sub_ps(m0, one);
     const __m256 t1 = _mm256_sub_ps(m1, one);
     const __m256 t2 = _mm256_sub_ps(m2, one);

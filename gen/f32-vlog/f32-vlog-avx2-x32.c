@@ -64,6 +64,7 @@ KILN_INLINE __m256 kiln_avx2_f32_log_of_any(__m256 x) {
   const __m256 m0 =
       _mm256_castsi256_ps(_mm256_add_epi32(_mm256_and_si256(above0, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m256 t0 = _mm256_sub_ps(m0, one);
   const __m256 horner6_0 = _mm256_fmadd_ps(log_c7, t0, log_c6);
   const __m256 horner5_0 = _mm256_fmadd_ps(horner6_0, t0, log_c5);
@@ -160,7 +161,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx2_x32(size_t n, const float* x, floa
     const __m256 m3 =
         _mm256_castsi256_ps(_mm256_add_epi32(_mm256_and_si256(above3, fraction_bits),
         three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const __m256 t0 = _mm256_sub_ps(m0, one);
     const __m256 t1 = _mm256_sub_ps(m1, one);
     const __m256 t2 = _mm256_sub_ps(m2, one);

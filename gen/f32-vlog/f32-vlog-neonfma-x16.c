@@ -54,6 +54,7 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_log_of_any(float32x4_t x) {
   const float32x4_t e0 = vcvtq_f32_s32(vshlq_s32(above0, vdupq_n_s32(-23)));
   const float32x4_t m0 =
       vreinterpretq_f32_s32(vaddq_s32(vandq_s32(above0, fraction_bits), three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const float32x4_t t0 = vsubq_f32(m0, one);
   const float32x4_t horner6_0 = vfmaq_f32(log_c6, log_c7, t0);
   const float32x4_t horner5_0 = vfmaq_f32(log_c5, horner6_0, t0);
@@ -134,7 +135,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__neonfma_x16(size_t n, const float* x, f
         vreinterpretq_f32_s32(vaddq_s32(vandq_s32(above2, fraction_bits), three_quarters_bits));
     const float32x4_t m3 =
         vreinterpretq_f32_s32(vaddq_s32(vandq_s32(above3, fraction_bits), three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const float32x4_t t0 = vsubq_f32(m0, one);
     const float32x4_t t1 = vsubq_f32(m1, one);
     const float32x4_t t2 = vsubq_f32(m2, one);

@@ -48,6 +48,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_log_of_any(vfloat32m2_t x) {
   const vfloat32m2_t m0 =
       __riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vand(above0, fraction_bits, SIZE_MAX),
       three_quarters_bits, SIZE_MAX));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const vfloat32m2_t t0 = __riscv_vfsub(m0, one, SIZE_MAX);
   const vfloat32m2_t horner6_0 = __riscv_vfmacc(log_c6, log_c7, t0, SIZE_MAX);
   const vfloat32m2_t horner5_0 = __riscv_vfmacc(log_c5, horner6_0, t0, SIZE_MAX);
@@ -97,7 +98,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__rvv_x1v(size_t n, const float* x, float
     const vfloat32m2_t m0 =
         __riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vand(above0, fraction_bits, SIZE_MAX),
         three_quarters_bits, SIZE_MAX));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const vfloat32m2_t t0 = __riscv_vfsub(m0, one, SIZE_MAX);
     const vfloat32m2_t horner6_0 = __riscv_vfmacc(log_c6, log_c7, t0, SIZE_MAX);
     const vfloat32m2_t horner5_0 = __riscv_vfmacc(log_c5, horner6_0, t0, SIZE_MAX);

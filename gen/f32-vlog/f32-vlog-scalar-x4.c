@@ -84,6 +84,7 @@ KILN_INLINE float kiln_scalar_f32_log_of_any(float x) {
   const float m0 =
       kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above0 &
       fraction_bits) + (uint32_t)three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const float t0 = m0 - one;
   const float horner6_0 = kiln_scalar_f32_rounded(log_c7 * t0) + log_c6;
   const float horner5_0 = kiln_scalar_f32_rounded(horner6_0 * t0) + log_c5;
@@ -149,7 +150,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, flo
     const float m3 =
         kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above3 &
         fraction_bits) + (uint32_t)three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const float t0 = m0 - one;
     const float t1 = m1 - one;
     const float t2 = m2 - one;

@@ -72,6 +72,7 @@ KILN_INLINE __m128 kiln_sse2_f32_log_of_any(__m128 x) {
   const __m128 e0 = _mm_cvtepi32_ps(_mm_srai_epi32(above0, 23));
   const __m128 m0 =
       _mm_castsi128_ps(_mm_add_epi32(_mm_and_si128(above0, fraction_bits), three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const __m128 t0 = _mm_sub_ps(m0, one);
   const __m128 horner6_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(log_c7, t0)), log_c6);
   const __m128 horner5_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner6_0, t0)), log_c5);
@@ -155,7 +156,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sse2_x16(size_t n, const float* x, floa
         _mm_castsi128_ps(_mm_add_epi32(_mm_and_si128(above2, fraction_bits), three_quarters_bits));
     const __m128 m3 =
         _mm_castsi128_ps(_mm_add_epi32(_mm_and_si128(above3, fraction_bits), three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const __m128 t0 = _mm_sub_ps(m0, one);
     const __m128 t1 = _mm_sub_ps(m1, one);
     const __m128 t2 = _mm_sub_ps(m2, one);

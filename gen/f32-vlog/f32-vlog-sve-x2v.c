@@ -50,6 +50,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_log_of_any(svfloat32_t x) {
   const svfloat32_t m0 =
       svreinterpret_f32(svadd_x(svptrue_b32(), svand_x(svptrue_b32(), above0, fraction_bits),
       three_quarters_bits));
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const svfloat32_t t0 = svsub_x(svptrue_b32(), m0, one);
   const svfloat32_t horner6_0 = svmad_x(svptrue_b32(), log_c7, t0, log_c6);
   const svfloat32_t horner5_0 = svmad_x(svptrue_b32(), horner6_0, t0, log_c5);
@@ -106,7 +107,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sve_x2v(size_t n, const float* x, float
     const svfloat32_t m1 =
         svreinterpret_f32(svadd_x(svptrue_b32(), svand_x(svptrue_b32(), above1, fraction_bits),
         three_quarters_bits));
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const svfloat32_t t0 = svsub_x(svptrue_b32(), m0, one);
     const svfloat32_t t1 = svsub_x(svptrue_b32(), m1, one);
     const svfloat32_t horner6_0 = svmad_x(svptrue_b32(), log_c7, t0, log_c6);

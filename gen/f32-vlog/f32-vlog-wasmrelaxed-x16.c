@@ -43,6 +43,7 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_log_of_any(v128_t x) {
   const v128_t above0 = wasm_i32x4_sub(wasm_f32x4_mul(x, scale0), three_quarters_bits);
   const v128_t e0 = wasm_f32x4_convert_i32x4(wasm_i32x4_shr(above0, (uint32_t)23));
   const v128_t m0 = wasm_i32x4_add(wasm_v128_and(above0, fraction_bits), three_quarters_bits);
+  // With t = m - 1, log(m) = t + t^2 P(t).
   const v128_t t0 = wasm_f32x4_sub(m0, one);
   const v128_t horner6_0 = wasm_f32x4_relaxed_madd(log_c7, t0, log_c6);
   const v128_t horner5_0 = wasm_f32x4_relaxed_madd(horner6_0, t0, log_c5);
@@ -116,7 +117,6 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t m1 = wasm_i32x4_add(wasm_v128_and(above1, fraction_bits), three_quarters_bits);
     const v128_t m2 = wasm_i32x4_add(wasm_v128_and(above2, fraction_bits), three_quarters_bits);
     const v128_t m3 = wasm_i32x4_add(wasm_v128_and(above3, fraction_bits), three_quarters_bits);
-    // With t = m - 1, log(m) = t + t^2 P(t).
     const v128_t t0 = wasm_f32x4_sub(m0, one);
     const v128_t t1 = wasm_f32x4_sub(m1, one);
     const v128_t t2 = wasm_f32x4_sub(m2, one);

@@ -391,14 +391,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(size_t i, size_t c
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(size_t i, size_t count, double* c,
     double* h) {
-  const float64x2_t c0 = count ? vld1q_dup_f64(c + i) : vld1q_f64(c + i);
-  const float64x2_t h0 = count ? vld1q_dup_f64(h + i) : vld1q_f64(h + i);
-  const float64x2_t output0 = kiln_aarch64_f64_gated_tanh_coarse(h0, c0);
-  const float64x2_t h_2_0 = kiln_aarch64_f64_settled(output0);
+  const float64x2_t stored_c0 = count ? vld1q_dup_f64(c + i) : vld1q_f64(c + i);
+  const float64x2_t stored_h0 = count ? vld1q_dup_f64(h + i) : vld1q_f64(h + i);
+  const float64x2_t output0 = kiln_aarch64_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const float64x2_t h0 = kiln_aarch64_f64_settled(output0);
   if (count != 0) {
-    vst1q_lane_f64(h + i, h_2_0, 0);
+    vst1q_lane_f64(h + i, h0, 0);
   } else {
-    vst1q_f64(h + i, h_2_0);
+    vst1q_f64(h + i, h0);
   }
 }
 

@@ -433,14 +433,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1(size_t i, size_t count
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m256d c0 = count ? kiln_avx_f64_load_partial(c, i, count) : _mm256_loadu_pd(c + i);
-  const __m256d h0 = count ? kiln_avx_f64_load_partial(h, i, count) : _mm256_loadu_pd(h + i);
-  const __m256d output0 = kiln_avx_f64_gated_tanh_coarse(h0, c0);
-  const __m256d h_2_0 = kiln_avx_f64_settled(output0);
+  const __m256d stored_c0 = count ? kiln_avx_f64_load_partial(c, i, count) : _mm256_loadu_pd(c + i);
+  const __m256d stored_h0 = count ? kiln_avx_f64_load_partial(h, i, count) : _mm256_loadu_pd(h + i);
+  const __m256d output0 = kiln_avx_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const __m256d h0 = kiln_avx_f64_settled(output0);
   if (count != 0) {
-    kiln_avx_f64_store_partial(h, i, count, h_2_0);
+    kiln_avx_f64_store_partial(h, i, count, h0);
   } else {
-    _mm256_storeu_pd(h + i, h_2_0);
+    _mm256_storeu_pd(h + i, h0);
   }
 }
 

@@ -381,16 +381,16 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m512d c0 =
+  const __m512d stored_c0 =
       count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1), c + i) : _mm512_loadu_pd(c + i);
-  const __m512d h0 =
+  const __m512d stored_h0 =
       count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1), h + i) : _mm512_loadu_pd(h + i);
-  const __m512d output0 = kiln_avx512_f64_gated_tanh_coarse(h0, c0);
-  const __m512d h_2_0 = kiln_avx512_f64_settled(output0);
+  const __m512d output0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const __m512d h0 = kiln_avx512_f64_settled(output0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), h_2_0);
+    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), h0);
   } else {
-    _mm512_storeu_pd(h + i, h_2_0);
+    _mm512_storeu_pd(h + i, h0);
   }
 }
 

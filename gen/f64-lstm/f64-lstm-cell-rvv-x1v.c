@@ -339,11 +339,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step1(size_t i, size_t coun
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t count, double* c,
     double* h) {
-  const vfloat64m2_t c0 = __riscv_vle64_v_f64m2(c + i, count);
-  const vfloat64m2_t h0 = __riscv_vle64_v_f64m2(h + i, count);
-  const vfloat64m2_t output0 = kiln_rvv_f64_gated_tanh_coarse(h0, c0);
-  const vfloat64m2_t h_2_0 = kiln_rvv_f64_settled(output0);
-  __riscv_vse64(h + i, h_2_0, count);
+  const vfloat64m2_t stored_c0 = __riscv_vle64_v_f64m2(c + i, count);
+  const vfloat64m2_t stored_h0 = __riscv_vle64_v_f64m2(h + i, count);
+  const vfloat64m2_t output0 = kiln_rvv_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const vfloat64m2_t h0 = kiln_rvv_f64_settled(output0);
+  __riscv_vse64(h + i, h0, count);
 }
 
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__rvv_x1v(size_t n, const double* zi, const double* zf,

@@ -369,11 +369,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step1(size_t i, const dou
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step2(size_t i, double* c, double* h) {
-  const double c0 = c[i];
-  const double h0 = h[i];
-  const double output0 = kiln_scalar_f64_gated_tanh_coarse(h0, c0);
-  const double h_2_0 = kiln_scalar_f64_settled(output0);
-  h[i] = h_2_0;
+  const double stored_c0 = c[i];
+  const double stored_h0 = h[i];
+  const double output0 = kiln_scalar_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const double h0 = kiln_scalar_f64_settled(output0);
+  h[i] = h0;
 }
 
 KILN_TARGET_SCALAR

@@ -400,14 +400,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t coun
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m128d c0 = count ? _mm_load_sd(c + i) : _mm_loadu_pd(c + i);
-  const __m128d h0 = count ? _mm_load_sd(h + i) : _mm_loadu_pd(h + i);
-  const __m128d output0 = kiln_sse2_f64_gated_tanh_coarse(h0, c0);
-  const __m128d h_2_0 = kiln_sse2_f64_settled(output0);
+  const __m128d stored_c0 = count ? _mm_load_sd(c + i) : _mm_loadu_pd(c + i);
+  const __m128d stored_h0 = count ? _mm_load_sd(h + i) : _mm_loadu_pd(h + i);
+  const __m128d output0 = kiln_sse2_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const __m128d h0 = kiln_sse2_f64_settled(output0);
   if (count != 0) {
-    _mm_store_sd(h + i, h_2_0);
+    _mm_store_sd(h + i, h0);
   } else {
-    _mm_storeu_pd(h + i, h_2_0);
+    _mm_storeu_pd(h + i, h0);
   }
 }
 

@@ -335,11 +335,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step1(size_t i, size_t coun
 KILN_TARGET("+sve")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step2(size_t i, size_t count, double* c,
     double* h) {
-  const svfloat64_t c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
-  const svfloat64_t h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
-  const svfloat64_t output0 = kiln_sve_f64_gated_tanh_coarse(h0, c0);
-  const svfloat64_t h_2_0 = kiln_sve_f64_settled(output0);
-  svst1(svwhilelt_b64_u64(0, count), h + i, h_2_0);
+  const svfloat64_t stored_c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
+  const svfloat64_t stored_h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
+  const svfloat64_t output0 = kiln_sve_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const svfloat64_t h0 = kiln_sve_f64_settled(output0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, h0);
 }
 
 KILN_TARGET("+sve")

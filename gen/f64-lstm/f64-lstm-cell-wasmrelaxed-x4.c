@@ -325,14 +325,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4_step1(size_t i, size
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4_step2(size_t i, size_t count,
     double* c, double* h) {
-  const v128_t c0 = count ? wasm_v128_load64_splat(c + i) : wasm_v128_load(c + i);
-  const v128_t h0 = count ? wasm_v128_load64_splat(h + i) : wasm_v128_load(h + i);
-  const v128_t output0 = kiln_wasmrelaxed_f64_gated_tanh_coarse(h0, c0);
-  const v128_t h_2_0 = kiln_wasmrelaxed_f64_settled(output0);
+  const v128_t stored_c0 = count ? wasm_v128_load64_splat(c + i) : wasm_v128_load(c + i);
+  const v128_t stored_h0 = count ? wasm_v128_load64_splat(h + i) : wasm_v128_load(h + i);
+  const v128_t output0 = kiln_wasmrelaxed_f64_gated_tanh_coarse(stored_h0, stored_c0);
+  const v128_t h0 = kiln_wasmrelaxed_f64_settled(output0);
   if (count != 0) {
-    wasm_v128_store64_lane(h + i, h_2_0, 0);
+    wasm_v128_store64_lane(h + i, h0, 0);
   } else {
-    wasm_v128_store(h + i, h_2_0);
+    wasm_v128_store(h + i, h0);
   }
 }
 

@@ -379,14 +379,14 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x8_step1(size_t i, size_t count
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const __m256 c0 = count ? kiln_avx_f32_load_partial(c, i, count) : _mm256_loadu_ps(c + i);
-  const __m256 h0 = count ? kiln_avx_f32_load_partial(h, i, count) : _mm256_loadu_ps(h + i);
-  const __m256 output0 = kiln_avx_f32_gated_tanh_coarse(h0, c0);
-  const __m256 h_2_0 = kiln_avx_f32_settled(output0);
+  const __m256 stored_c0 = count ? kiln_avx_f32_load_partial(c, i, count) : _mm256_loadu_ps(c + i);
+  const __m256 stored_h0 = count ? kiln_avx_f32_load_partial(h, i, count) : _mm256_loadu_ps(h + i);
+  const __m256 output0 = kiln_avx_f32_gated_tanh_coarse(stored_h0, stored_c0);
+  const __m256 h0 = kiln_avx_f32_settled(output0);
   if (count != 0) {
-    kiln_avx_f32_store_partial(h, i, count, h_2_0);
+    kiln_avx_f32_store_partial(h, i, count, h0);
   } else {
-    _mm256_storeu_ps(h + i, h_2_0);
+    _mm256_storeu_ps(h + i, h0);
   }
 }
 

@@ -200,14 +200,16 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_step1(size_t i,
 
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmrelaxed_x8_step2(size_t i, size_t count,
     float* c, float* h) {
-  const v128_t c0 = count ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
-  const v128_t h0 = count ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
-  const v128_t output0 = kiln_wasmrelaxed_f32_gated_tanh_fast(h0, c0);
-  const v128_t h_2_0 = kiln_wasmrelaxed_f32_settled(output0);
+  const v128_t stored_c0 =
+      count ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
+  const v128_t stored_h0 =
+      count ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
+  const v128_t output0 = kiln_wasmrelaxed_f32_gated_tanh_fast(stored_h0, stored_c0);
+  const v128_t h0 = kiln_wasmrelaxed_f32_settled(output0);
   if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(h, i, count, h_2_0);
+    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
   } else {
-    wasm_v128_store(h + i, h_2_0);
+    wasm_v128_store(h + i, h0);
   }
 }
 

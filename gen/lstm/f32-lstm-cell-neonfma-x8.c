@@ -332,14 +332,14 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(size_t i, size_t c
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const float32x4_t c0 = count ? kiln_neon_f32_load_partial(c, i, count) : vld1q_f32(c + i);
-  const float32x4_t h0 = count ? kiln_neon_f32_load_partial(h, i, count) : vld1q_f32(h + i);
-  const float32x4_t output0 = kiln_neonfma_f32_gated_tanh_coarse(h0, c0);
-  const float32x4_t h_2_0 = kiln_neonfma_f32_settled(output0);
+  const float32x4_t stored_c0 = count ? kiln_neon_f32_load_partial(c, i, count) : vld1q_f32(c + i);
+  const float32x4_t stored_h0 = count ? kiln_neon_f32_load_partial(h, i, count) : vld1q_f32(h + i);
+  const float32x4_t output0 = kiln_neonfma_f32_gated_tanh_coarse(stored_h0, stored_c0);
+  const float32x4_t h0 = kiln_neonfma_f32_settled(output0);
   if (count != 0) {
-    kiln_neon_f32_store_partial(h, i, count, h_2_0);
+    kiln_neon_f32_store_partial(h, i, count, h0);
   } else {
-    vst1q_f32(h + i, h_2_0);
+    vst1q_f32(h + i, h0);
   }
 }
 

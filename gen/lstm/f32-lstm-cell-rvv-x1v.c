@@ -281,11 +281,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step1(size_t i, size_t coun
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t count, float* c,
     float* h) {
-  const vfloat32m2_t c0 = __riscv_vle32_v_f32m2(c + i, count);
-  const vfloat32m2_t h0 = __riscv_vle32_v_f32m2(h + i, count);
-  const vfloat32m2_t output0 = kiln_rvv_f32_gated_tanh_coarse(h0, c0);
-  const vfloat32m2_t h_2_0 = kiln_rvv_f32_settled(output0);
-  __riscv_vse32(h + i, h_2_0, count);
+  const vfloat32m2_t stored_c0 = __riscv_vle32_v_f32m2(c + i, count);
+  const vfloat32m2_t stored_h0 = __riscv_vle32_v_f32m2(h + i, count);
+  const vfloat32m2_t output0 = kiln_rvv_f32_gated_tanh_coarse(stored_h0, stored_c0);
+  const vfloat32m2_t h0 = kiln_rvv_f32_settled(output0);
+  __riscv_vse32(h + i, h0, count);
 }
 
 KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__rvv_x1v(size_t n, const float* zi, const float* zf,

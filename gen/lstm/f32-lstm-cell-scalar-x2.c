@@ -321,11 +321,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_step1(size_t i, const flo
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x2_step2(size_t i, float* c, float* h) {
-  const float c0 = c[i];
-  const float h0 = h[i];
-  const float output0 = kiln_scalar_f32_gated_tanh_coarse(h0, c0);
-  const float h_2_0 = kiln_scalar_f32_settled(output0);
-  h[i] = h_2_0;
+  const float stored_c0 = c[i];
+  const float stored_h0 = h[i];
+  const float output0 = kiln_scalar_f32_gated_tanh_coarse(stored_h0, stored_c0);
+  const float h0 = kiln_scalar_f32_settled(output0);
+  h[i] = h0;
 }
 
 KILN_TARGET_SCALAR

@@ -286,11 +286,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step1(size_t i, size_t coun
 KILN_TARGET("+sve")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step2(size_t i, size_t count, float* c,
     float* h) {
-  const svfloat32_t c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
-  const svfloat32_t h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
-  const svfloat32_t output0 = kiln_sve_f32_gated_tanh_coarse(h0, c0);
-  const svfloat32_t h_2_0 = kiln_sve_f32_settled(output0);
-  svst1(svwhilelt_b32_u64(0, count), h + i, h_2_0);
+  const svfloat32_t stored_c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
+  const svfloat32_t stored_h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
+  const svfloat32_t output0 = kiln_sve_f32_gated_tanh_coarse(stored_h0, stored_c0);
+  const svfloat32_t h0 = kiln_sve_f32_settled(output0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
 }
 
 KILN_TARGET("+sve")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from kiln_kernels.ctext import IDENTIFIER, is_reserved
 
 _DECLARATION = re.compile(r"\s*const \w+ (\w+) = .*;$")
+# Stands for a formula's comment, which goes with the declaration on the next line.
+NOTE = re.compile(r"^ *//#(\d+)\n", re.MULTILINE)
 
 
 class FunctionBody:
@@ -18,14 +20,14 @@ class FunctionBody:
         self._scopes = [set(taken)]
         self._ever_declared = set(taken)
 
-    def hoist(self, names: Iterable[str], c_type: str, expression: str) -> str:
+    def hoist(self, names: Iterable[str], c_type: str, expression: str, notes: list[str]) -> str:
         """Declares a value once, before the loops, under the first of `names` that is free."""
         if (c_type, expression) not in self._hoisted:
             name = next(name for name in _candidates(names) if name not in self._ever_declared)
             self._scopes[0].add(name)
             self._ever_declared.add(name)
             self._hoisted[c_type, expression] = name
-            self._prologue.append(f"const {c_type} {name} = {expression};")
+            self._prologue += [*notes, f"const {c_type} {name} = {expression};"]
         return self._hoisted[c_type, expression]
 
     def declare(self, name: str, c_type: str, expressions: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,9 +73,12 @@ def names_in(code: str) -> set[str]:
 def _pruned(lines: list[str]) -> list[str]:
     kept = []
     needed: set[str] = set()
+    keep = True
     for line in reversed(lines):
-        declared = _DECLARATION.match(line)
-        if not declared or declared[1] in needed:
+        if not line.lstrip().startswith("//#"):
+            declared = _DECLARATION.match(line)
+            keep = not declared or declared[1] in needed
+        if keep:
             kept.append(line)
             needed.update(IDENTIFIER.findall(line.partition("//")[0]))
     return kept[::-1]

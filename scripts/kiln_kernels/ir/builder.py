@@ -1,6 +1,7 @@
 """Applies words and formulas to typed values, and collects the C that results."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ import jinja2
 
 from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError
-from kiln_kernels.ir.body import FunctionBody, names_in
+from kiln_kernels.ir.body import NOTE, FunctionBody, names_in
 from kiln_kernels.ir.expression import Slot, parse
 from kiln_kernels.ir.formula import Formula
 from kiln_kernels.ir.types import TYPES, Storage
@@ -38,7 +39,9 @@ class Builder:
         self._shared_products: set[str] = set()
         self._prefix = ""  # Tells apart the names of a word that one kernel uses several times.
         self._expanding: list[str] = []
-        self._notes: set[str] = set()
+        self._notes: list[str] = []  # Formulas' comments. Each is blanked once it is written.
+        self._note_numbers: dict[str, int] = {}
+        self._waiting_notes: list[str] = []
 
     @property
     def fused(self) -> bool:
@@ -76,11 +79,27 @@ class Builder:
         if not ctext.IDENTIFIER.fullmatch(name):
             raise FormulaError(f"'{name}' is not a C identifier")
         c_type = self.primitives.c_type(value.kind)
+        notes: list[str] = []
+        if value.stage > 0 or not value.uniform:
+            notes, self._waiting_notes = self._waiting_notes, []
         if not value.uniform:
+            for note in notes:
+                self.body.append(note)
             parts = self.body.declare(self._prefix + name, f"const {c_type}", value.parts)
             return replace(value, parts=parts)
         names = [name, *(f"{word}_{name}" for word in self._expanding[:1])]
-        return replace(value, parts=tuple(self.body.hoist(names, c_type, e) for e in value.parts))
+        hoisted = (self.body.hoist(names, c_type, part, notes) for part in value.parts)
+        return replace(value, parts=tuple(hoisted))
+
+    def finish(self, text: str) -> str:
+        """The body of the current function. Each comment of a formula stands once in a kernel."""
+
+        def comment(match: re.Match[str]) -> str:
+            note, self._notes[int(match[1])] = self._notes[int(match[1])], ""
+            return note
+
+        self._waiting_notes = []
+        return NOTE.sub(comment, self.body.finish(text))
 
     def run(self, formula: Formula, arguments: dict[str, Any]) -> dict[str, Any]:
         """Returns what the formula named. `arguments` may replace words."""
@@ -112,6 +131,8 @@ class Builder:
         values = [self.coerce(name, *pair) for pair in zip(kinds, arguments, strict=True)]
         if name in ("add", "sub"):
             values = [self.call("rounded", value) if value.product else value for value in values]
+        if not all(value.uniform for value in values):
+            values = [self.let("per_row", v) if v.uniform and v.stage > 0 else v for v in values]
         parts = _substitute(primitive.patterns, values)
         if word.result == "void":
             for part in parts:
@@ -159,9 +180,10 @@ class Builder:
         return value if self._expanding and name == "y" else self.let(name, value)
 
     def _note(self, text: str) -> None:
-        if text not in self._notes:
-            self._notes.add(text)
-            self.body.append(ctext.comment(text))
+        if text not in self._note_numbers:
+            self._note_numbers[text] = len(self._notes)
+            self._notes.append(f"{ctext.comment(text)}\n")
+        self._waiting_notes.append(f"//#{self._note_numbers[text]}")
 
     def _expand(
         self, word: Word, over: str, arguments: tuple[object, ...], options: dict[str, Any]
@@ -200,16 +222,16 @@ class Builder:
         isa, kinds = self.primitives.isa, word.parameters
         name = "_".join(["kiln", isa.name, self.primitives.element.name, word.name, *options.values()])
         if name not in self._helpers:
-            caller = self.body, self._prefix
-            self.body, self._prefix = FunctionBody(kinds), ""
+            caller = self.body, self._prefix, self._waiting_notes
+            self.body, self._prefix, self._waiting_notes = FunctionBody(kinds), "", []
             result = self.call(word.name, *(self.value(k, p) for p, k in kinds.items()), **options)
             self.body.append(f"return {result};")
             c_type = self.primitives.c_type
             parameters = ", ".join(f"{c_type(kind)} {each}" for each, kind in kinds.items())
-            body = self.body.finish("").replace("\n\n", "\n").strip()
+            body = self.finish("").replace("\n\n", "\n").strip()
             self._helpers[name] = Helper(name, isa, c_type(word.result), parameters, body)
             self._shared_products |= {name} if result.product else set()
-            self.body, self._prefix = caller
+            self.body, self._prefix, self._waiting_notes = caller
         pairs = zip(kinds.values(), arguments, strict=True)
         values = [self.coerce(word.name, *pair) for pair in pairs]
         parts = _substitute((self._helpers[name].pattern,), values)

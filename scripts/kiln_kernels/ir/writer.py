@@ -48,8 +48,8 @@ class Writer:
         a statement that must come before the hoisted values are computed."""
         primitives = self._builder.primitives
         names = re.findall(r"(\w+)(?:,|$)", "" if parameters == "void" else parameters)
-        self._builder.body = body = FunctionBody(LOOP_NAMES.union(names))
-        code = body.finish(caller())
+        self._builder.body = FunctionBody(LOOP_NAMES.union(names))
+        code = self._builder.finish(caller())
         used = names_in(code)
         start = [primitives.isa.entry] if entry and primitives.isa.entry else []
         start += [f"(void){name};" for name in names if name not in used] + [guard]

@@ -176,7 +176,7 @@ class _Run:
         value = self._builder.coerce("via", storage.vector, x)
         self._found.stores.append((value.stage, output, value))
         loaded = replace(self._load(self._builder.pointer(storage, output)), stage=value.stage + 1)
-        self._reloaded[output] = self._builder.let(output, loaded)
+        self._reloaded[output] = self._builder.let(f"stored_{output}", loaded)
         return self._reloaded[output]
 
     def _reducer(self, word: str) -> Callable[..., Value]:
