@@ -1,6 +1,12 @@
 """The checks across targets must be able to fail."""
 
-from kiln_kernels.targets import Listed, Run, find_problems
+import re
+from fnmatch import fnmatchcase
+
+import pytest
+from conftest import ROOT
+
+from kiln_kernels.targets import Listed, Run, find_problems, load_matrix
 
 KERNELS = {"a_scalar": Listed("a", "scalar"), "a_neon": Listed("a", "neon")}
 HOST = Run("", "native", "", ("scalar",), "", (), False)
@@ -28,3 +34,14 @@ def test_bits_may_differ_only_between_classes():
     logs = {HOST: report("a_scalar", "1"), ARM: report("a_neon", "2")}
     assert "several outputs in class plain" in find_problems(KERNELS, logs, whole=True)[0]
     assert not find_problems(KERNELS, logs | {ARM: report("a_neon", "2", "fma")}, whole=True)
+
+
+@pytest.mark.parametrize("target", ["gemm", "rnn"])
+def test_tsan_runs_threaded_products_and_layers(target):
+    """A filter that matches nothing passes, so renaming a test could empty the run unnoticed."""
+    (tsan,) = [run for run in load_matrix(ROOT) if run.config == "tsan"]
+    assert f"//test:{target}" in tsan.targets
+    source = (ROOT / "src" / target / "test.cc").read_text()
+    tests = re.findall(r"(?ms)^\w*TEST\((\w+), (\w+)\)(.*?)^}", source)
+    threaded = [f"{suite}.{name}" for suite, name, body in tests if "most_tasks()" in body]
+    assert any(fnmatchcase(name, part) for name in threaded for part in tsan.filter.split(":"))
