@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from kiln_kernels.vendor.amalgam import Amalgam
 from kiln_kernels.project.test_matrix import load_kernel_list
 from kiln_kernels.transaction import apply_changes
+from kiln_kernels.vendor.amalgam import Amalgam
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "test/released"

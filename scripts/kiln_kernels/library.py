@@ -9,10 +9,10 @@ import jinja2
 
 from kiln_kernels import ctext
 from kiln_kernels.ir.formula import formula_in
-from kiln_kernels.isa.definition import load_isas
-from kiln_kernels.tables import Table
 from kiln_kernels.ir.values import Constant
 from kiln_kernels.ir.words import load_words
+from kiln_kernels.isa.definition import load_isas
+from kiln_kernels.tables import Table
 
 
 class Library:

@@ -1,15 +1,11 @@
 """The arguments of the `kiln` command."""
 
 import argparse
-import io
-import os
-import sys
 from pathlib import Path
 
 from kiln_kernels import __version__
 from kiln_kernels.cli import commands
 from kiln_kernels.tune.program import DEFAULT_SIZE
-from kiln_kernels.errors import KilnError
 
 _EXAMPLES = {
     "": """

@@ -7,27 +7,27 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from kiln_kernels.vendor import destination
 from kiln_kernels.cli import listing
-from kiln_kernels.generate import tree
-from kiln_kernels.tune import program as tune
-from kiln_kernels.ops.catalog import Catalog
-from kiln_kernels.errors import KilnError
 from kiln_kernels.cli.test_command import run_every_variant
+from kiln_kernels.errors import KilnError
+from kiln_kernels.generate import tree
 from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.files import generate
 from kiln_kernels.library import Library
-from kiln_kernels.vendor.manifest import manifest_name, read_manifest
+from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.ops.op import Op
-from kiln_kernels.ops.user_ops import is_folder, load_user_op, starting_files
 from kiln_kernels.ops.references import check_reference
-from kiln_kernels.vendor.selection import Choice
 from kiln_kernels.ops.spec import load_ops
+from kiln_kernels.ops.user_ops import is_folder, load_user_op, starting_files
 from kiln_kernels.tables import Table
 from kiln_kernels.transaction import apply_changes
-from kiln_kernels.tune.tuning_file import read_tuning, tuning_text
-from kiln_kernels.vendor.copy import selftest_name, vendor
+from kiln_kernels.tune import program as tune
 from kiln_kernels.tune.report import decide
+from kiln_kernels.tune.tuning_file import read_tuning, tuning_text
+from kiln_kernels.vendor import destination
+from kiln_kernels.vendor.copy import selftest_name, vendor
+from kiln_kernels.vendor.manifest import manifest_name, read_manifest
+from kiln_kernels.vendor.selection import Choice
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries its own copy of the sources and templates.

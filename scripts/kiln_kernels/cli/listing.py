@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from kiln_kernels import __version__
-from kiln_kernels.ops.catalog import Catalog
-from kiln_kernels.kernels.variants import Kernel, expand_family
 from kiln_kernels.kernels.family import Family
+from kiln_kernels.kernels.variants import Kernel, expand_family
+from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.ops.op import Op
 from kiln_kernels.progress import progress
 

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Sequence
 
-from kiln_kernels.vendor.bundle import Bundle
-from kiln_kernels.ops.catalog import Catalog
-from kiln_kernels.kernels.variants import expand_family
 from kiln_kernels.compiler import built, execute, split_command
 from kiln_kernels.errors import KilnError
+from kiln_kernels.kernels.variants import expand_family
+from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.ops.op import Op
 from kiln_kernels.ops.references import check_reference
+from kiln_kernels.vendor.bundle import Bundle
 from kiln_kernels.vendor.selection import variants_alone
 
 # Without it, -std=c99 would hide MAP_ANONYMOUS.
 _FEATURES = "#ifndef _DEFAULT_SOURCE\n#define _DEFAULT_SOURCE\n#endif\n"
 
 
-def run_every_variant(catalog: Catalog, ops: Sequence[Op], compiler: str, runner: str | None) -> bool:
+def run_every_variant(
+    catalog: Catalog, ops: Sequence[Op], compiler: str, runner: str | None
+) -> bool:
     """Prints a line for each variant that ran. Returns whether all of them passed."""
     command = [] if runner is None else split_command("--runner", runner)
     selection = variants_alone(ops, lambda family: expand_family(catalog.library, family))

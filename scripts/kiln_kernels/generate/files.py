@@ -35,7 +35,11 @@ def generate(library: Library, ops: Sequence[Op], cache: OpCache | None = None) 
         for family in op.families:
             possible = (v for i in reversed(library.isas.values()) for v in variants_of(family, i))
             variants[family] = [variant for variant in possible if variant.file in rendered]
-    project: dict[str, object] = {"ops": ops, "kernels": variants, "runs": load_matrix(library.root)}
+    project: dict[str, object] = {
+        "ops": ops,
+        "kernels": variants,
+        "runs": load_matrix(library.root),
+    }
     project |= {"isas": library.isas.values(), "words": library.words.values()}
     project |= {"platforms": load_platforms(library.root)}
     for path, template in _PROJECT_FILES.items():

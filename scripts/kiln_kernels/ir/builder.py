@@ -220,7 +220,9 @@ class Builder:
         self, word: Word, arguments: tuple[object, ...], options: dict[str, Any]
     ) -> Value:
         isa, kinds = self.primitives.isa, word.parameters
-        name = "_".join(["kiln", isa.name, self.primitives.element.name, word.name, *options.values()])
+        name = "_".join(
+            ["kiln", isa.name, self.primitives.element.name, word.name, *options.values()]
+        )
         if name not in self._helpers:
             caller = self.body, self._prefix, self._waiting_notes
             self.body, self._prefix, self._waiting_notes = FunctionBody(kinds), "", []

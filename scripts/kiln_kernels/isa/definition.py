@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from kiln_kernels.errors import suggestion
-from kiln_kernels.tables import Table
 from kiln_kernels.isa.tiles import Tile, read_tiles
+from kiln_kernels.tables import Table
 
 _SETTINGS = frozenset(
     """extends rank gate attribute features headers entry approx reencodes one_at_a_time tiles""".split()

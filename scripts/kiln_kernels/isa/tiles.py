@@ -21,7 +21,7 @@ class Tile:
         """The tiles that a user may ask for in its place."""
         return [Tile(self.style, unroll) for unroll in unrolls]
 
-    def current_name(self, name: str, width: str) -> str:  # noqa: ARG002
+    def current_name(self, name: str, width: str) -> str:
         """What a variant's name from any release means today."""
         return name
 

@@ -26,7 +26,9 @@ class Shape(ABC):
     per_element: ClassVar[bool] = False  # Each output depends on one element of each input.
 
     @abstractmethod
-    def context(self, variant: "Variant", builder: "Builder", writer: "Writer") -> dict[str, object]:
+    def context(
+        self, variant: "Variant", builder: "Builder", writer: "Writer"
+    ) -> dict[str, object]:
         """What its template sees, beside the writer's tools."""
 
     def reference(self, family: "Family") -> tuple[str, dict[str, str]]:

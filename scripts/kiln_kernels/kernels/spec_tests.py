@@ -88,7 +88,9 @@ def _read_example(row: Table, operands: Operands, per_element: bool) -> Example:
     values: list[float] = []
     for name in names:
         if name in arrays and not 0 < len(row.get(name, list)) == n:
-            raise row.error(name, f"expected as many numbers as '{arrays[0]}' has, and at least one")
+            raise row.error(
+                name, f"expected as many numbers as '{arrays[0]}' has, and at least one"
+            )
         values += row.array(name, float) if name in arrays else [row.get(name, float)]
     return Example(n, tuple(values), row.get("within", float, 0.0))
 

@@ -112,4 +112,6 @@ def kernel_source(library: Library, kernel: Kernel, *, merged: bool = False) -> 
     """Its file. If that is to be `merged` with others, it leaves out what the header says."""
     code = kernel.functions + "".join(helper.body for helper in kernel.helpers)
     headers = library.runtime_headers_for(code)
-    return library.render("templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged)
+    return library.render(
+        "templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged
+    )

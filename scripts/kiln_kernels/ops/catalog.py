@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from kiln_kernels.errors import KilnError, suggestion
-from kiln_kernels.kernels.family import Family
 from kiln_kernels.isa.definition import Isa
+from kiln_kernels.isa.tiles import MAX_UNROLL
+from kiln_kernels.kernels.family import Family
+from kiln_kernels.kernels.variants import Kernel, Variant, render_variant, variants_of
 from kiln_kernels.library import Library
 from kiln_kernels.ops.op import Op
-from kiln_kernels.isa.tiles import MAX_UNROLL
-from kiln_kernels.kernels.variants import Kernel, Variant, render_variant, variants_of
 
 
 class Catalog:
@@ -105,7 +105,9 @@ class Catalog:
                 for (owner, isa), kernel in chosen.items()
                 if owner is family
             }
-            return replace(family, tiles=family.tiles | tiles, kept_isas=(*family.kept_isas, *tiles))
+            return replace(
+                family, tiles=family.tiles | tiles, kept_isas=(*family.kept_isas, *tiles)
+            )
 
         ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
         return Catalog(self.library, ops)

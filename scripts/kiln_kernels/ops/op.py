@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kiln_kernels.ops.api import declared_functions
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.kernels.names import Named
+from kiln_kernels.ops.api import declared_functions
 from kiln_kernels.tables import read_text
 
 

@@ -4,11 +4,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from kiln_kernels.vendor.amalgam import Amalgam
 from kiln_kernels.compiler import compiles
 from kiln_kernels.errors import KilnError
 from kiln_kernels.ops.op import Op
 from kiln_kernels.tables import read_text
+from kiln_kernels.vendor.amalgam import Amalgam
 
 _COMMENT = re.compile(r"//.*|(?s:/\*.*?\*/)")
 

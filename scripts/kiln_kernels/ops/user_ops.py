@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kiln_kernels.errors import KilnError
-from kiln_kernels.library import Library
 from kiln_kernels.kernels.names import OP_NAME, Named
+from kiln_kernels.library import Library
 from kiln_kernels.ops.op import Op
 from kiln_kernels.ops.spec import SPEC_VERSION
 from kiln_kernels.shapes import STABLE_SHAPES, family_keys, read_family

@@ -16,7 +16,7 @@ class MapShape(VectorShape):
     keys = VectorShape.keys | {"output_type", "params", "settings", "rounding", "sweep"}
 
     @classmethod
-    def of(cls, spec: Table, cost: str) -> Self:  # noqa: ARG003
+    def of(cls, spec: Table, cost: str) -> Self:
         return cls(cost)
 
     def reference(self, family: Family) -> tuple[str, dict[str, str]]:

@@ -39,7 +39,7 @@ class Tiling(Tile):
     def label(self, width: str) -> str:
         return f"{self.patches[0].rows}x{width}"
 
-    def unrolled(self, unrolls: Iterable[int]) -> list[Tile]:  # noqa: ARG002
+    def unrolled(self, unrolls: Iterable[int]) -> list[Tile]:
         return []
 
     def current_name(self, name: str, width: str) -> str:
@@ -79,7 +79,7 @@ class MatmulShape(Shape):
             contract=f"src/{source.op}/kernel.h",
         )
 
-    def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:  # noqa: ARG002
+    def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
         return {"Patch": Patch, "prefix": f"{variant.family.symbol}_{variant.isa.name}"}
 
 

@@ -44,7 +44,9 @@ class Reduction:
         """Combines the upper half of the vectors with the lower, until one is left."""
         while (half := len(totals.parts) // 2) > 0:
             each = totals.split()
-            totals = self.builder.let("folded", self.combine(joined(each[:half]), joined(each[half:])))
+            totals = self.builder.let(
+                "folded", self.combine(joined(each[:half]), joined(each[half:]))
+            )
         return totals
 
     def across_lanes(self, totals: Value, lanes: int) -> Value:

@@ -4,17 +4,17 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from kiln_kernels.vendor.bundle import Bundle
-from kiln_kernels.ops.catalog import Catalog, best_for, can_be_plain
 from kiln_kernels.compiler import built, execute
 from kiln_kernels.errors import KilnError
-from kiln_kernels.kernels.family import Family
 from kiln_kernels.isa.definition import Isa
-from kiln_kernels.ops.op import Op
-from kiln_kernels.vendor.selection import Selection, variants_alone
-from kiln_kernels.tables import Table
+from kiln_kernels.kernels.family import Family
 from kiln_kernels.kernels.variants import Kernel, render_variant, variants_of
+from kiln_kernels.ops.catalog import Catalog, best_for, can_be_plain
+from kiln_kernels.ops.op import Op
+from kiln_kernels.tables import Table
 from kiln_kernels.tune.report import REPORT_VERSION, ROUNDS
+from kiln_kernels.vendor.bundle import Bundle
+from kiln_kernels.vendor.selection import Selection, variants_alone
 
 UNROLLS = (1, 2, 3, 4, 6, 8)
 DEFAULT_SIZE = 2048

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.errors import KilnError
-from kiln_kernels.tables import Table
 from kiln_kernels.kernels.variants import Kernel
+from kiln_kernels.ops.catalog import Catalog
+from kiln_kernels.tables import Table
 
 REPORT_VERSION = 1
 ROUNDS = 7

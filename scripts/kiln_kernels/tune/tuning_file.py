@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.errors import KilnError
+from kiln_kernels.ops.catalog import Catalog
 from kiln_kernels.tables import Table
 from kiln_kernels.tune.report import Verdict
 
