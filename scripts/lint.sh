@@ -33,8 +33,10 @@ mypy
 tidy() {
   local pattern=$1
   shift
-  files "$pattern" | xargs -P "$(nproc)" -I {} clang-tidy-19 --quiet --checks="${checks:-}" {} -- \
-    -I. -Iinclude -DKILN_HAVE_CPUINFO -DKILN_HAVE_PTHREADPOOL -DKILN_HAVE_THREADS "$@" 2>&1 |
+  # That one is written against the release's headers.
+  files "$pattern" ':!bench/against_release.cc' |
+    xargs -P "$(nproc)" -I {} clang-tidy-19 --quiet --checks="${checks:-}" {} -- \
+      -I. -Iinclude -DKILN_HAVE_CPUINFO -DKILN_HAVE_PTHREADPOOL -DKILN_HAVE_THREADS "$@" 2>&1 |
     { grep -v ' generated\.$' || true; }
 }
 # Some programs need a copy to include, and the standalone headers are only used from templates.

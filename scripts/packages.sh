@@ -19,6 +19,7 @@ _kiln_group() {
     generate) echo python3=python3 python3-jinja2 ;;
     build) echo gcc=cc libc6-dev make=make cmake=cmake ;;
     survey) echo g++=c++ ;;
+    release-race) echo git=git lld-19=ld.lld-19 ;;
     test) echo bazel-bootstrap=bazel g++=g++ libgtest-dev libbenchmark-dev libcpuinfo-dev \
       libpthreadpool-dev python3-pytest python3-hypothesis ;;
     cross) echo googletest source:benchmark qemu-user=qemu-aarch64 \
