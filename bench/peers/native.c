@@ -38,6 +38,9 @@ typedef __m256d doubles;
 
 floats mvec_exp_floats(floats x) __asm__(MVEC_F32(exp));
 floats mvec_tanh_floats(floats x) __asm__(MVEC_F32(tanh));
+floats mvec_log_floats(floats x) __asm__(MVEC_F32(log));
+floats mvec_sin_floats(floats x) __asm__(MVEC_F32(sin));
+floats mvec_cos_floats(floats x) __asm__(MVEC_F32(cos));
 doubles mvec_exp_doubles(doubles x) __asm__(MVEC_F64(exp));
 doubles mvec_tanh_doubles(doubles x) __asm__(MVEC_F64(tanh));
 
@@ -60,6 +63,9 @@ LIBRARY(libmvec, f32, float, floats, mvec_exp_floats, mvec_tanh_floats)
 LIBRARY(libmvec, f64, double, doubles, mvec_exp_doubles, mvec_tanh_doubles)
 LIBRARY(sleef, f32, float, floats, SLEEF_F32(exp, u10), SLEEF_F32(tanh, u35))
 LIBRARY(sleef, f64, double, doubles, SLEEF_F64(exp, u10), SLEEF_F64(tanh, u35))
+VECTOR_LOOP(libmvec_log_f32, float, floats, mvec_log_floats(x))
+VECTOR_LOOP(libmvec_sin_f32, float, floats, mvec_sin_floats(x))
+VECTOR_LOOP(libmvec_cos_f32, float, floats, mvec_cos_floats(x))
 
 double peak_multiply_adds(void) {
   enum { SUMS = 12, ROUNDS = 10000 };

@@ -27,6 +27,9 @@ KILN_DECLARE_PEER(libmvec_tanh)
 KILN_DECLARE_PEER(sleef_exp)
 KILN_DECLARE_PEER(sleef_sigmoid)
 KILN_DECLARE_PEER(sleef_tanh)
+void libmvec_log_f32(size_t n, const float* x, float* y);
+void libmvec_sin_f32(size_t n, const float* x, float* y);
+void libmvec_cos_f32(size_t n, const float* x, float* y);
 
 // The machine's limits. The first returns how many floating-point operations it did.
 double peak_multiply_adds(void);

@@ -1,6 +1,6 @@
 // Races the elementwise ops and the LSTM cell, and measures the machine's limits.
 //
-//   vectors [limits] [activations] [f64] [cell] [quantized] [arithmetic]
+//   vectors [limits] [activations] [f64] [maths] [cell] [quantized] [arithmetic]
 #include <cstring>
 #include <map>
 
@@ -16,6 +16,9 @@ namespace {
 double Exp(double x) { return std::exp(x); }
 double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 double Tanh(double x) { return std::tanh(x); }
+double Log(double x) { return std::log(x); }
+double Sin(double x) { return std::sin(x); }
+double Cos(double x) { return std::cos(x); }
 
 template <typename T>
 struct Activation {
@@ -77,6 +80,17 @@ void RaceF64() {
   for (const Activation<double>& op : activations) {
     op.RaceLibraries("Activations against vector maths libraries", op.target, x, y);
   }
+}
+
+void RaceMaths() {
+  const Buffer<float> y(kUsual, 0), x(kUsual, 1), positive(kUsual, 1, 0.001, 8);
+  const auto race = [&](const Activation<float>& op, const float* from) {
+    Score({"Maths against libmvec", op.name, op.target},
+          {op.Enter("Kiln", op.kiln, from, y), op.Enter("libmvec", op.libmvec, from, y)});
+  };
+  race({"log", Log, 1, 1e-6, kiln_f32_vlog, libmvec_log_f32, nullptr}, positive);
+  race({"sin", Sin, 1, 1e-6, kiln_f32_vsin, libmvec_sin_f32, nullptr}, x);
+  race({"cos", Cos, 1, 1e-6, kiln_f32_vcos, libmvec_cos_f32, nullptr}, x);
 }
 
 void RaceCell() {
@@ -188,7 +202,8 @@ int main(int argc, char** argv) {
   using namespace kiln::bench;
   const std::map<std::string, void (*)()> sections = {
       {"limits", MeasureLimits}, {"activations", RaceActivations}, {"f64", RaceF64},
-      {"cell", RaceCell},        {"quantized", RaceQuantized},     {"arithmetic", RaceArithmetic}};
+      {"cell", RaceCell},        {"quantized", RaceQuantized},     {"arithmetic", RaceArithmetic},
+      {"maths", RaceMaths}};
   const std::vector<std::string> chosen(argv + 1, argv + argc);
   for (const std::string& name : chosen) Require(sections.count(name) != 0, "no such section");
   for (const auto& [name, run] : sections) {

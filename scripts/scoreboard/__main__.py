@@ -58,7 +58,7 @@ def race(*command: str | Path) -> list[Score]:
 
 def build_native(folder: Path) -> dict[str, Path]:
     """In the order of the tables."""
-    programs = {name: build(folder, name) for name in ("vectors", "operators")}
+    programs = {name: build(folder, name) for name in ("vectors", "operators", "norms")}
     programs["gate"] = build_gate(folder)
     return programs | {name: build(folder, name) for name in ("gemm", "layers")}
 

@@ -13,7 +13,9 @@ _CHARTED = (
     "Activations",
     "Quantized",
     "Arithmetic",
+    "Maths",
     "Runtime ops",
+    "Norms",
     "Matrix products",
     "Recurrent layers",
 )
