@@ -41,7 +41,7 @@ def main_loops(kernel: Kernel, triple: str) -> list[str]:
     source = ROOT / "gen" / kernel.family.op / kernel.file
     flags = [f"--target={triple}", "-O2", "-fno-inline-functions", "-fno-unroll-loops", "-S"]
     assembly = output_of(["clang-19", *flags, "-o", "-", str(source)])
-    usual = ("_without_pi", "_finish") if kernel.family.optional else ("",)
+    usual = ("_without_pi", "_finish") if kernel.family.operands.optional else ("",)
     loops = []
     for suffix in usual:
         function = assembly.split(f"\n{kernel.name}{suffix}:")[1].split(".Lfunc_end")[0]
@@ -58,7 +58,7 @@ def cycles_per_element(kernel: Kernel, loops: list[str], triple: str, cpu: str) 
     reports = (output_of([*command, "-all-views=0", "-summary-view"], loop) for loop in loops)
     cycles = sum(int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) for report in reports)
     lane_bytes = 4 if kernel.family.element.narrowest.is_float else 2
-    elements = kernel.tile_size * (SVE_BYTES // lane_bytes if kernel.isa.scalable else 1)
+    elements = kernel.tile_size * (SVE_BYTES // lane_bytes if kernel.scalable else 1)
     return cycles / ITERATIONS / elements
 
 

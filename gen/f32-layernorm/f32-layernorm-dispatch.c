@@ -8,16 +8,16 @@ KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__sse2_x16;
 KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__avx_x32;
 KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__avx512_x64;
 KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__neon_x16;
-KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__sve_x2v;
+KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__sve_x4v;
 KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__wasmsimd_x16;
-KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__rvv_x1v;
+KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__rvv_x2v;
 
 static const kiln_kernel kiln_f32_layernorm_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_layernorm_ukernel__rvv_x1v", "f32-layernorm", "f32", "rvv",
-     (kiln_function)kiln_f32_layernorm_ukernel__rvv_x1v,
+    {"kiln_f32_layernorm_ukernel__rvv_x2v", "f32-layernorm", "f32", "rvv",
+     (kiln_function)kiln_f32_layernorm_ukernel__rvv_x2v,
      KILN_CPU_RVV,
-     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 5e-06, NULL},
+     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 5e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_f32_layernorm_ukernel__wasmsimd_x16", "f32-layernorm", "f32", "wasmsimd",
@@ -26,10 +26,10 @@ static const kiln_kernel kiln_f32_layernorm_kernels[] = {
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 5e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_layernorm_ukernel__sve_x2v", "f32-layernorm", "f32", "sve",
-     (kiln_function)kiln_f32_layernorm_ukernel__sve_x2v,
+    {"kiln_f32_layernorm_ukernel__sve_x4v", "f32-layernorm", "f32", "sve",
+     (kiln_function)kiln_f32_layernorm_ukernel__sve_x4v,
      KILN_CPU_NEON | KILN_CPU_SVE,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 5e-06, NULL},
+     4, 1, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 5e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_f32_layernorm_ukernel__neon_x16", "f32-layernorm", "f32", "neon",

@@ -50,12 +50,12 @@ KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_join(__m128i low, __m128i high
 // AVX has no arithmetic on 256 bits of integers. These stand in for AVX2's.
 #define KILN_LOW(x) _mm256_castsi256_si128(x)
 #define KILN_HIGH(x) _mm256_extractf128_si256(x, 1)
-#define KILN_IN_HALVES(name, type, low, high)                                         \
-  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, type b) {       \
+#define KILN_IN_HALVES(name, type, low, high)                                             \
+  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, type b) {           \
     return kiln_mm256_join(_mm_##name(KILN_LOW(a), low), _mm_##name(KILN_HIGH(a), high)); \
   }
-#define KILN_AS_FLOATS(name, as)                                                                    \
-  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, __m256i b) {      \
+#define KILN_AS_FLOATS(name, as)                                                             \
+  KILN_TARGET("avx") KILN_INLINE __m256i kiln_mm256_##name(__m256i a, __m256i b) {           \
     return _mm256_castps_si256(_mm256_##as(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b))); \
   }
 KILN_IN_HALVES(add_epi32, __m256i, KILN_LOW(b), KILN_HIGH(b))

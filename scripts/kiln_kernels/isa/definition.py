@@ -10,8 +10,8 @@ from kiln_kernels.isa.tiles import Tile, read_tiles
 from kiln_kernels.tables import Table
 
 _SETTINGS = frozenset(
-    """extends rank gate attribute features headers entry approx reencodes one_at_a_time tiles""".split()
-)
+    "extends rank gate attribute features headers entry approx reencodes one_at_a_time".split()
+) | {"tiles"}
 # What every dot-product scheme must say itself. Its parts only make sense together.
 _DOT_KEYS = {
     "": ("load_a", "load_b", "dot"),

@@ -144,7 +144,7 @@ class Primitives:
 
 
 def _flattened(table: dict[str, Any], own_type: str) -> dict[str, Any]:
-    entries = {}
+    entries: dict[str, Any] = {}
     for key, entry in table.items():
         if isinstance(entry, dict):
             entries |= {f"{key}.{word}": text for word, text in entry.items()}

@@ -75,8 +75,8 @@ def _op_name(library: Library, folder: Path) -> str:
             f"{folder}: an op is named after its folder: lower-case words joined by '-' or '_', "
             f"of at most {MAX_NAME_LENGTH} characters"
         )
-    shared = ("include/kiln.h", "src/runtime/*", "templates/standalone/*", "test/harness/spec.h")
-    shared += ("test/harness/portable/*",)
+    shared = ["include/kiln.h", "src/runtime/*", "templates/standalone/*"]
+    shared += ["test/harness/spec.h", "test/harness/portable/*"]
     code = "".join(path.read_text() for each in shared for path in library.root.glob(each))
     symbol = Named(name).symbol
     if name == "runtime" or re.search(rf"\b{symbol}(_spec|_family)?\b", code):

@@ -1,4 +1,4 @@
-"""The loop shapes. Each reads its own keys of a spec, and has its templates in templates/shapes/."""
+"""The loop shapes. Each reads its own keys of a spec, and has templates in templates/shapes/."""
 
 from collections.abc import Collection
 

@@ -125,14 +125,15 @@ class _Run:
     def evaluate(self, absent: Iterable[str]) -> Evaluation:
         family, builder, operands = self._family, self._builder, self._family.operands
         assert family.formula
-        builder.shape_words = {"via": self._via}
+        reducers = () if family.shape.per_element else ("sum", "largest", "count_while")
+        builder.shape_words = {word: self._reducer(word) for word in reducers}
+        builder.shape_words["via"] = self._via
         arguments = family.options | self._scalars() | dict.fromkeys(absent)
         for name in operands.inputs:
             if name not in arguments or arguments[name] is not None:
                 loaded = self._load(builder.pointer(family.element.input, name))
                 arguments[name] = builder.let(name, loaded)
-        if not family.shape.per_element:
-            builder.shape_words |= {w: self._reducer(w) for w in ("sum", "largest", "count_while")}
+        if reducers:
             arguments["n"] = self._splat("n", builder.scalar("(float)n"))
         named = builder.run(family.formula, arguments)
 

@@ -12,32 +12,42 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__rvv_x1v;
+KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__rvv_x2v;
 
-KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_sum1(size_t n, const float* x, float* row_sum1) {
+KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_sum1(size_t n, const float* x, float* row_sum1) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  size_t lanes = 64;
+  size_t lanes = 32;
   while (lanes > __riscv_vsetvlmax_e32m2()) lanes /= 2;
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[1][64];
-    for (size_t column = 0; column < 64; column += lanes) {
+    float totals[1][32];
+    for (size_t column = 0; column < 32; column += lanes) {
       vfloat32m2_t total0 = zero;
+      vfloat32m2_t total1 = zero;
       size_t i = at + column;
-      for (; i < end; i += 64) {
+      for (; i + lanes + 32 <= end; i += 64) {
+        const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
+        const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + 32, lanes);
+        total0 = __riscv_vfadd(total0, __riscv_vfmul(x0, x0, SIZE_MAX), SIZE_MAX);
+        total1 = __riscv_vfadd(total1, __riscv_vfmul(x1, x1, SIZE_MAX), SIZE_MAX);
+      }
+      for (; i < end; i += 32) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-        total0 =
+        const vfloat32m2_t latest0 =
             __riscv_vfadd(total0, __riscv_vmerge(zero, __riscv_vfmul(x0, x0, SIZE_MAX),
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
+        total0 = total1;
+        total1 = latest0;
       }
 
-      __riscv_vse32(totals[0] + column, total0, lanes);
+      const vfloat32m2_t folded0 = __riscv_vfadd(total0, total1, SIZE_MAX);
+      __riscv_vse32(totals[0] + column, folded0, lanes);
     }
-    for (size_t half = 64 / 2; half != 0; half /= 2) {
+    for (size_t half = 32 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         __riscv_vse32(totals[0] + i, __riscv_vfadd(__riscv_vle32_v_f32m2(totals[0] + i, count),
@@ -50,7 +60,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_sum1(size_t n, const float* x
   *row_sum1 = (float)row_sum1_so_far;
 }
 
-KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_store2(size_t n, const float* x,
+KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(size_t n, const float* x,
     const float* weight, float epsilon, float* y, float row_sum1) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t epsilon_lanes = __riscv_vfmv_v_f_f32m2(epsilon, SIZE_MAX);
@@ -67,6 +77,14 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_store2(size_t n, const float*
 
   if (weight == NULL) {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t y0 = __riscv_vfmul(x0, factor, SIZE_MAX);
+      const vfloat32m2_t y1 = __riscv_vfmul(x1, factor, SIZE_MAX);
+      __riscv_vse32(y + i, y0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -75,6 +93,16 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_store2(size_t n, const float*
     }
   } else {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
+      const vfloat32m2_t y0 = __riscv_vfmul(__riscv_vfmul(x0, factor, SIZE_MAX), weight0, SIZE_MAX);
+      const vfloat32m2_t y1 = __riscv_vfmul(__riscv_vfmul(x1, factor, SIZE_MAX), weight1, SIZE_MAX);
+      __riscv_vse32(y + i, y0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -85,11 +113,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x1v_store2(size_t n, const float*
   }
 }
 
-KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__rvv_x1v(size_t n, const float* x, const float* weight,
+KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__rvv_x2v(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
   float row_sum1 = 0;
-  kiln_f32_rmsnorm_ukernel__rvv_x1v_sum1(n, x, &row_sum1);
-  kiln_f32_rmsnorm_ukernel__rvv_x1v_store2(n, x, weight, epsilon, y, row_sum1);
+  kiln_f32_rmsnorm_ukernel__rvv_x2v_sum1(n, x, &row_sum1);
+  kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(n, x, weight, epsilon, y, row_sum1);
 }
 
 #endif  // KILN_HAVE_RVV

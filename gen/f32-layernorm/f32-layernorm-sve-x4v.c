@@ -22,42 +22,52 @@ KILN_INLINE svfloat32_t kiln_sve_f32_rounded(svfloat32_t x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__sve_x2v;
+KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__sve_x4v;
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_sum1(size_t n, const float* x,
+KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum1(size_t n, const float* x,
     float* row_sum1) {
   const svfloat32_t zero = svdup_f32(0.0f);
 
-  size_t lanes = 32;
+  size_t lanes = 16;
   while (lanes > svcntw()) lanes /= 2;
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[1][32];
-    for (size_t column = 0; column < 32; column += lanes) {
+    float totals[1][16];
+    for (size_t column = 0; column < 16; column += lanes) {
       svfloat32_t total0 = zero;
       svfloat32_t total1 = zero;
+      svfloat32_t total2 = zero;
+      svfloat32_t total3 = zero;
       size_t i = at + column;
-      for (; i + lanes + 32 <= end; i += 64) {
+      for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
-        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 16);
+        const svfloat32_t x2 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x3 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 48);
         total0 = svadd_x(svptrue_b32(), total0, x0);
         total1 = svadd_x(svptrue_b32(), total1, x1);
+        total2 = svadd_x(svptrue_b32(), total2, x2);
+        total3 = svadd_x(svptrue_b32(), total3, x3);
       }
-      for (; i < end; i += 32) {
+      for (; i < end; i += 16) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
         const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), x0, zero));
         total0 = total1;
-        total1 = latest0;
+        total1 = total2;
+        total2 = total3;
+        total3 = latest0;
       }
 
-      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total1);
-      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded0);
+      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total2);
+      const svfloat32_t folded1 = svadd_x(svptrue_b32(), total1, total3);
+      const svfloat32_t folded_2_0 = svadd_x(svptrue_b32(), folded0, folded1);
+      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded_2_0);
     }
-    for (size_t half = 32 / 2; half != 0; half /= 2) {
+    for (size_t half = 16 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         svst1(svwhilelt_b32_u64(0, count), totals[0] + i,
@@ -72,61 +82,85 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_sum1(size_t n, const float*
 }
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_sum2(size_t n, const float* x, float row_sum1,
+KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum2(size_t n, const float* x, float row_sum1,
     float* row_sum2, float* row_sum3) {
   const svfloat32_t zero = svdup_f32(0.0f);
   const svfloat32_t n_lanes = svdup_f32((float)n);
   const svfloat32_t row_sum1_lanes = svdup_f32(row_sum1);
   const svfloat32_t per_row = kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes));
 
-  size_t lanes = 32;
+  size_t lanes = 16;
   while (lanes > svcntw()) lanes /= 2;
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[2][32];
-    for (size_t column = 0; column < 32; column += lanes) {
+    float totals[2][16];
+    for (size_t column = 0; column < 16; column += lanes) {
       svfloat32_t total0 = zero;
       svfloat32_t total1 = zero;
+      svfloat32_t total2 = zero;
+      svfloat32_t total3 = zero;
       svfloat32_t total_2_0 = zero;
       svfloat32_t total_2_1 = zero;
+      svfloat32_t total_2_2 = zero;
+      svfloat32_t total_2_3 = zero;
       size_t i = at + column;
-      for (; i + lanes + 32 <= end; i += 64) {
+      for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
-        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 16);
+        const svfloat32_t x2 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x3 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 48);
         const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
         const svfloat32_t centred1 = svsub_x(svptrue_b32(), x1, per_row);
+        const svfloat32_t centred2 = svsub_x(svptrue_b32(), x2, per_row);
+        const svfloat32_t centred3 = svsub_x(svptrue_b32(), x3, per_row);
         total0 = svadd_x(svptrue_b32(), total0, centred0);
         total1 = svadd_x(svptrue_b32(), total1, centred1);
+        total2 = svadd_x(svptrue_b32(), total2, centred2);
+        total3 = svadd_x(svptrue_b32(), total3, centred3);
         total_2_0 =
             svadd_x(svptrue_b32(), total_2_0, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), centred0,
             centred0)));
         total_2_1 =
             svadd_x(svptrue_b32(), total_2_1, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), centred1,
             centred1)));
+        total_2_2 =
+            svadd_x(svptrue_b32(), total_2_2, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), centred2,
+            centred2)));
+        total_2_3 =
+            svadd_x(svptrue_b32(), total_2_3, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), centred3,
+            centred3)));
       }
-      for (; i < end; i += 32) {
+      for (; i < end; i += 16) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
         const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
         const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, svsel(svwhilelt_b32_u64(0, count), centred0, zero));
         total0 = total1;
-        total1 = latest0;
+        total1 = total2;
+        total2 = total3;
+        total3 = latest0;
         const svfloat32_t latest_2_0 =
             svadd_x(svptrue_b32(), total_2_0, kiln_sve_f32_rounded(svsel(svwhilelt_b32_u64(0,
             count), svmul_x(svptrue_b32(), centred0, centred0), zero)));
         total_2_0 = total_2_1;
-        total_2_1 = latest_2_0;
+        total_2_1 = total_2_2;
+        total_2_2 = total_2_3;
+        total_2_3 = latest_2_0;
       }
 
-      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total1);
-      const svfloat32_t folded_2_0 = svadd_x(svptrue_b32(), total_2_0, total_2_1);
-      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded0);
-      svst1(svwhilelt_b32_u64(0, lanes), totals[1] + column, folded_2_0);
+      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total2);
+      const svfloat32_t folded1 = svadd_x(svptrue_b32(), total1, total3);
+      const svfloat32_t folded_2_0 = svadd_x(svptrue_b32(), folded0, folded1);
+      const svfloat32_t folded_3_0 = svadd_x(svptrue_b32(), total_2_0, total_2_2);
+      const svfloat32_t folded_3_1 = svadd_x(svptrue_b32(), total_2_1, total_2_3);
+      const svfloat32_t folded_4_0 = svadd_x(svptrue_b32(), folded_3_0, folded_3_1);
+      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded_2_0);
+      svst1(svwhilelt_b32_u64(0, lanes), totals[1] + column, folded_4_0);
     }
-    for (size_t half = 32 / 2; half != 0; half /= 2) {
+    for (size_t half = 16 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         svst1(svwhilelt_b32_u64(0, count), totals[0] + i,
@@ -134,7 +168,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_sum2(size_t n, const float*
             svld1(svwhilelt_b32_u64(0, count), totals[0] + half + i)));
       }
     }
-    for (size_t half = 32 / 2; half != 0; half /= 2) {
+    for (size_t half = 16 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         svst1(svwhilelt_b32_u64(0, count), totals[1] + i,
@@ -152,7 +186,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_sum2(size_t n, const float*
 }
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const float* x,
+KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y, float row_sum1,
     float row_sum2, float row_sum3) {
   const size_t lanes = svcntw();
@@ -179,17 +213,27 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const floa
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
       const svfloat32_t centred1 = svsub_x(svptrue_b32(), x1, per_row);
+      const svfloat32_t centred2 = svsub_x(svptrue_b32(), x2, per_row);
+      const svfloat32_t centred3 = svsub_x(svptrue_b32(), x3, per_row);
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
       const svfloat32_t normal1 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred1, per_row_2), factor);
+      const svfloat32_t normal2 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred2, per_row_2), factor);
+      const svfloat32_t normal3 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred3, per_row_2), factor);
       svst1(svptrue_b32(), y + i, normal0);
       svst1(svptrue_b32(), y + i + lanes, normal1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, normal2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, normal3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -201,21 +245,35 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const floa
     }
   } else if (weight == NULL) {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t bias0 = svld1(svptrue_b32(), bias + i);
       const svfloat32_t bias1 = svld1(svptrue_b32(), bias + i + lanes);
+      const svfloat32_t bias2 = svld1(svptrue_b32(), bias + i + 2 * lanes);
+      const svfloat32_t bias3 = svld1(svptrue_b32(), bias + i + 3 * lanes);
       const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
       const svfloat32_t centred1 = svsub_x(svptrue_b32(), x1, per_row);
+      const svfloat32_t centred2 = svsub_x(svptrue_b32(), x2, per_row);
+      const svfloat32_t centred3 = svsub_x(svptrue_b32(), x3, per_row);
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
       const svfloat32_t normal1 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred1, per_row_2), factor);
+      const svfloat32_t normal2 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred2, per_row_2), factor);
+      const svfloat32_t normal3 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred3, per_row_2), factor);
       const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal0), bias0);
       const svfloat32_t y1 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal1), bias1);
+      const svfloat32_t y2 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal2), bias2);
+      const svfloat32_t y3 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal3), bias3);
       svst1(svptrue_b32(), y + i, y0);
       svst1(svptrue_b32(), y + i + lanes, y1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -229,21 +287,35 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const floa
     }
   } else if (bias == NULL) {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t weight0 = svld1(svptrue_b32(), weight + i);
       const svfloat32_t weight1 = svld1(svptrue_b32(), weight + i + lanes);
+      const svfloat32_t weight2 = svld1(svptrue_b32(), weight + i + 2 * lanes);
+      const svfloat32_t weight3 = svld1(svptrue_b32(), weight + i + 3 * lanes);
       const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
       const svfloat32_t centred1 = svsub_x(svptrue_b32(), x1, per_row);
+      const svfloat32_t centred2 = svsub_x(svptrue_b32(), x2, per_row);
+      const svfloat32_t centred3 = svsub_x(svptrue_b32(), x3, per_row);
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
       const svfloat32_t normal1 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred1, per_row_2), factor);
+      const svfloat32_t normal2 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred2, per_row_2), factor);
+      const svfloat32_t normal3 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred3, per_row_2), factor);
       const svfloat32_t scaled0 = svmul_x(svptrue_b32(), normal0, weight0);
       const svfloat32_t scaled1 = svmul_x(svptrue_b32(), normal1, weight1);
+      const svfloat32_t scaled2 = svmul_x(svptrue_b32(), normal2, weight2);
+      const svfloat32_t scaled3 = svmul_x(svptrue_b32(), normal3, weight3);
       svst1(svptrue_b32(), y + i, scaled0);
       svst1(svptrue_b32(), y + i + lanes, scaled1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, scaled2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, scaled3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -257,25 +329,43 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const floa
     }
   } else {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t weight0 = svld1(svptrue_b32(), weight + i);
       const svfloat32_t weight1 = svld1(svptrue_b32(), weight + i + lanes);
+      const svfloat32_t weight2 = svld1(svptrue_b32(), weight + i + 2 * lanes);
+      const svfloat32_t weight3 = svld1(svptrue_b32(), weight + i + 3 * lanes);
       const svfloat32_t bias0 = svld1(svptrue_b32(), bias + i);
       const svfloat32_t bias1 = svld1(svptrue_b32(), bias + i + lanes);
+      const svfloat32_t bias2 = svld1(svptrue_b32(), bias + i + 2 * lanes);
+      const svfloat32_t bias3 = svld1(svptrue_b32(), bias + i + 3 * lanes);
       const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
       const svfloat32_t centred1 = svsub_x(svptrue_b32(), x1, per_row);
+      const svfloat32_t centred2 = svsub_x(svptrue_b32(), x2, per_row);
+      const svfloat32_t centred3 = svsub_x(svptrue_b32(), x3, per_row);
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
       const svfloat32_t normal1 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred1, per_row_2), factor);
+      const svfloat32_t normal2 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred2, per_row_2), factor);
+      const svfloat32_t normal3 =
+          svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred3, per_row_2), factor);
       const svfloat32_t scaled0 = svmul_x(svptrue_b32(), normal0, weight0);
       const svfloat32_t scaled1 = svmul_x(svptrue_b32(), normal1, weight1);
+      const svfloat32_t scaled2 = svmul_x(svptrue_b32(), normal2, weight2);
+      const svfloat32_t scaled3 = svmul_x(svptrue_b32(), normal3, weight3);
       const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled0), bias0);
       const svfloat32_t y1 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled1), bias1);
+      const svfloat32_t y2 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled2), bias2);
+      const svfloat32_t y3 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled3), bias3);
       svst1(svptrue_b32(), y + i, y0);
       svst1(svptrue_b32(), y + i + lanes, y1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -293,14 +383,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x2v_store3(size_t n, const floa
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_layernorm_ukernel__sve_x2v(size_t n, const float* x,
+KILN_ALIGNED void kiln_f32_layernorm_ukernel__sve_x4v(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
   float row_sum1 = 0;
-  kiln_f32_layernorm_ukernel__sve_x2v_sum1(n, x, &row_sum1);
+  kiln_f32_layernorm_ukernel__sve_x4v_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
-  kiln_f32_layernorm_ukernel__sve_x2v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
-  kiln_f32_layernorm_ukernel__sve_x2v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
+  kiln_f32_layernorm_ukernel__sve_x4v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  kiln_f32_layernorm_ukernel__sve_x4v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }
 

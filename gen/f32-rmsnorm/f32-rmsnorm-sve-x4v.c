@@ -21,44 +21,56 @@ KILN_INLINE svfloat32_t kiln_sve_f32_rounded(svfloat32_t x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__sve_x2v;
+KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__sve_x4v;
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_sum1(size_t n, const float* x, float* row_sum1) {
+KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_sum1(size_t n, const float* x, float* row_sum1) {
   const svfloat32_t zero = svdup_f32(0.0f);
 
-  size_t lanes = 32;
+  size_t lanes = 16;
   while (lanes > svcntw()) lanes /= 2;
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[1][32];
-    for (size_t column = 0; column < 32; column += lanes) {
+    float totals[1][16];
+    for (size_t column = 0; column < 16; column += lanes) {
       svfloat32_t total0 = zero;
       svfloat32_t total1 = zero;
+      svfloat32_t total2 = zero;
+      svfloat32_t total3 = zero;
       size_t i = at + column;
-      for (; i + lanes + 32 <= end; i += 64) {
+      for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
-        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x1 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 16);
+        const svfloat32_t x2 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 32);
+        const svfloat32_t x3 = svld1(svwhilelt_b32_u64(0, lanes), x + i + 48);
         total0 =
             svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), x0, x0)));
         total1 =
             svadd_x(svptrue_b32(), total1, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), x1, x1)));
+        total2 =
+            svadd_x(svptrue_b32(), total2, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), x2, x2)));
+        total3 =
+            svadd_x(svptrue_b32(), total3, kiln_sve_f32_rounded(svmul_x(svptrue_b32(), x3, x3)));
       }
-      for (; i < end; i += 32) {
+      for (; i < end; i += 16) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
         const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(svsel(svwhilelt_b32_u64(0, count),
             svmul_x(svptrue_b32(), x0, x0), zero)));
         total0 = total1;
-        total1 = latest0;
+        total1 = total2;
+        total2 = total3;
+        total3 = latest0;
       }
 
-      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total1);
-      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded0);
+      const svfloat32_t folded0 = svadd_x(svptrue_b32(), total0, total2);
+      const svfloat32_t folded1 = svadd_x(svptrue_b32(), total1, total3);
+      const svfloat32_t folded_2_0 = svadd_x(svptrue_b32(), folded0, folded1);
+      svst1(svwhilelt_b32_u64(0, lanes), totals[0] + column, folded_2_0);
     }
-    for (size_t half = 32 / 2; half != 0; half /= 2) {
+    for (size_t half = 16 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         svst1(svwhilelt_b32_u64(0, count), totals[0] + i,
@@ -73,7 +85,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_sum1(size_t n, const float* x
 }
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_store2(size_t n, const float* x,
+KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_store2(size_t n, const float* x,
     const float* weight, float epsilon, float* y, float row_sum1) {
   const size_t lanes = svcntw();
   const svfloat32_t epsilon_lanes = svdup_f32(epsilon);
@@ -92,13 +104,19 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_store2(size_t n, const float*
 
   if (weight == NULL) {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t y0 = svmul_x(svptrue_b32(), x0, factor);
       const svfloat32_t y1 = svmul_x(svptrue_b32(), x1, factor);
+      const svfloat32_t y2 = svmul_x(svptrue_b32(), x2, factor);
+      const svfloat32_t y3 = svmul_x(svptrue_b32(), x3, factor);
       svst1(svptrue_b32(), y + i, y0);
       svst1(svptrue_b32(), y + i + lanes, y1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -108,15 +126,23 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_store2(size_t n, const float*
     }
   } else {
     size_t i = 0;
-    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+    for (; n - i >= 4 * lanes; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
+      const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
+      const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
       const svfloat32_t weight0 = svld1(svptrue_b32(), weight + i);
       const svfloat32_t weight1 = svld1(svptrue_b32(), weight + i + lanes);
+      const svfloat32_t weight2 = svld1(svptrue_b32(), weight + i + 2 * lanes);
+      const svfloat32_t weight3 = svld1(svptrue_b32(), weight + i + 3 * lanes);
       const svfloat32_t y0 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x0, factor), weight0);
       const svfloat32_t y1 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x1, factor), weight1);
+      const svfloat32_t y2 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x2, factor), weight2);
+      const svfloat32_t y3 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x3, factor), weight3);
       svst1(svptrue_b32(), y + i, y0);
       svst1(svptrue_b32(), y + i + lanes, y1);
+      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
+      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -129,11 +155,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x2v_store2(size_t n, const float*
 }
 
 KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__sve_x2v(size_t n, const float* x, const float* weight,
+KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__sve_x4v(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
   float row_sum1 = 0;
-  kiln_f32_rmsnorm_ukernel__sve_x2v_sum1(n, x, &row_sum1);
-  kiln_f32_rmsnorm_ukernel__sve_x2v_store2(n, x, weight, epsilon, y, row_sum1);
+  kiln_f32_rmsnorm_ukernel__sve_x4v_sum1(n, x, &row_sum1);
+  kiln_f32_rmsnorm_ukernel__sve_x4v_store2(n, x, weight, epsilon, y, row_sum1);
 }
 
 #endif  // KILN_HAVE_SVE

@@ -20,33 +20,43 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_least(vfloat32m2_t x, vfloat32m2_t limi
 }
 #endif
 
-KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__rvv_x1v;
+KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__rvv_x2v;
 
-KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_sum1(size_t n, const float* x,
+KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum1(size_t n, const float* x,
     float* row_sum1) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  size_t lanes = 64;
+  size_t lanes = 32;
   while (lanes > __riscv_vsetvlmax_e32m2()) lanes /= 2;
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[1][64];
-    for (size_t column = 0; column < 64; column += lanes) {
+    float totals[1][32];
+    for (size_t column = 0; column < 32; column += lanes) {
       vfloat32m2_t total0 = zero;
+      vfloat32m2_t total1 = zero;
       size_t i = at + column;
-      for (; i < end; i += 64) {
+      for (; i + lanes + 32 <= end; i += 64) {
+        const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
+        const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + 32, lanes);
+        total0 = __riscv_vfadd(total0, x0, SIZE_MAX);
+        total1 = __riscv_vfadd(total1, x1, SIZE_MAX);
+      }
+      for (; i < end; i += 32) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-        total0 =
+        const vfloat32m2_t latest0 =
             __riscv_vfadd(total0, __riscv_vmerge(zero, x0,
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
+        total0 = total1;
+        total1 = latest0;
       }
 
-      __riscv_vse32(totals[0] + column, total0, lanes);
+      const vfloat32m2_t folded0 = __riscv_vfadd(total0, total1, SIZE_MAX);
+      __riscv_vse32(totals[0] + column, folded0, lanes);
     }
-    for (size_t half = 64 / 2; half != 0; half /= 2) {
+    for (size_t half = 32 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         __riscv_vse32(totals[0] + i, __riscv_vfadd(__riscv_vle32_v_f32m2(totals[0] + i, count),
@@ -59,50 +69,68 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_sum1(size_t n, const float*
   *row_sum1 = (float)row_sum1_so_far;
 }
 
-KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_sum2(size_t n, const float* x, float row_sum1,
+KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float* x, float row_sum1,
     float* row_sum2, float* row_sum3) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
   const vfloat32m2_t row_sum1_lanes = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
   const vfloat32m2_t per_row = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
 
-  size_t lanes = 64;
+  size_t lanes = 32;
   while (lanes > __riscv_vsetvlmax_e32m2()) lanes /= 2;
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    float totals[2][64];
-    for (size_t column = 0; column < 64; column += lanes) {
+    float totals[2][32];
+    for (size_t column = 0; column < 32; column += lanes) {
       vfloat32m2_t total0 = zero;
+      vfloat32m2_t total1 = zero;
       vfloat32m2_t total_2_0 = zero;
+      vfloat32m2_t total_2_1 = zero;
       size_t i = at + column;
-      for (; i < end; i += 64) {
+      for (; i + lanes + 32 <= end; i += 64) {
+        const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
+        const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + 32, lanes);
+        const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+        const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+        total0 = __riscv_vfadd(total0, centred0, SIZE_MAX);
+        total1 = __riscv_vfadd(total1, centred1, SIZE_MAX);
+        total_2_0 = __riscv_vfadd(total_2_0, __riscv_vfmul(centred0, centred0, SIZE_MAX), SIZE_MAX);
+        total_2_1 = __riscv_vfadd(total_2_1, __riscv_vfmul(centred1, centred1, SIZE_MAX), SIZE_MAX);
+      }
+      for (; i < end; i += 32) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
         const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-        total0 =
+        const vfloat32m2_t latest0 =
             __riscv_vfadd(total0, __riscv_vmerge(zero, centred0,
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
-        total_2_0 =
+        total0 = total1;
+        total1 = latest0;
+        const vfloat32m2_t latest_2_0 =
             __riscv_vfadd(total_2_0, __riscv_vmerge(zero,
             __riscv_vfmul(centred0, centred0, SIZE_MAX),
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
+        total_2_0 = total_2_1;
+        total_2_1 = latest_2_0;
       }
 
-      __riscv_vse32(totals[0] + column, total0, lanes);
-      __riscv_vse32(totals[1] + column, total_2_0, lanes);
+      const vfloat32m2_t folded0 = __riscv_vfadd(total0, total1, SIZE_MAX);
+      const vfloat32m2_t folded_2_0 = __riscv_vfadd(total_2_0, total_2_1, SIZE_MAX);
+      __riscv_vse32(totals[0] + column, folded0, lanes);
+      __riscv_vse32(totals[1] + column, folded_2_0, lanes);
     }
-    for (size_t half = 64 / 2; half != 0; half /= 2) {
+    for (size_t half = 32 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         __riscv_vse32(totals[0] + i, __riscv_vfadd(__riscv_vle32_v_f32m2(totals[0] + i, count),
             __riscv_vle32_v_f32m2(totals[0] + half + i, count), SIZE_MAX), count);
       }
     }
-    for (size_t half = 64 / 2; half != 0; half /= 2) {
+    for (size_t half = 32 / 2; half != 0; half /= 2) {
       for (size_t i = 0; i < half; i += lanes) {
         const size_t count = half < lanes ? half : lanes;
         __riscv_vse32(totals[1] + i, __riscv_vfadd(__riscv_vle32_v_f32m2(totals[1] + i, count),
@@ -118,7 +146,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_sum2(size_t n, const float*
   *row_sum3 = (float)row_sum3_so_far;
 }
 
-KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const float* x,
+KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y, float row_sum1,
     float row_sum2, float row_sum3) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -143,6 +171,18 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const floa
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t normal1 =
+          __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
+      __riscv_vse32(y + i, normal0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, normal1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -153,6 +193,22 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const floa
     }
   } else if (weight == NULL) {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, SIZE_MAX);
+      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(bias + i + lanes, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t normal1 =
+          __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t y0 = __riscv_vfadd(normal0, bias0, SIZE_MAX);
+      const vfloat32m2_t y1 = __riscv_vfadd(normal1, bias1, SIZE_MAX);
+      __riscv_vse32(y + i, y0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -165,6 +221,22 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const floa
     }
   } else if (bias == NULL) {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t normal1 =
+          __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
+      const vfloat32m2_t scaled1 = __riscv_vfmul(normal1, weight1, SIZE_MAX);
+      __riscv_vse32(y + i, scaled0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, scaled1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -177,6 +249,26 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const floa
     }
   } else {
     size_t i = 0;
+    for (; n - i >= 2 * lanes; i += 2 * lanes) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
+      const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
+      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, SIZE_MAX);
+      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(bias + i + lanes, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t normal1 =
+          __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
+      const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
+      const vfloat32m2_t scaled1 = __riscv_vfmul(normal1, weight1, SIZE_MAX);
+      const vfloat32m2_t y0 = __riscv_vfadd(scaled0, bias0, SIZE_MAX);
+      const vfloat32m2_t y1 = __riscv_vfadd(scaled1, bias1, SIZE_MAX);
+      __riscv_vse32(y + i, y0, SIZE_MAX);
+      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
@@ -192,14 +284,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x1v_store3(size_t n, const floa
   }
 }
 
-KILN_ALIGNED void kiln_f32_layernorm_ukernel__rvv_x1v(size_t n, const float* x,
+KILN_ALIGNED void kiln_f32_layernorm_ukernel__rvv_x2v(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
   float row_sum1 = 0;
-  kiln_f32_layernorm_ukernel__rvv_x1v_sum1(n, x, &row_sum1);
+  kiln_f32_layernorm_ukernel__rvv_x2v_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
-  kiln_f32_layernorm_ukernel__rvv_x1v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
-  kiln_f32_layernorm_ukernel__rvv_x1v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
+  kiln_f32_layernorm_ukernel__rvv_x2v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  kiln_f32_layernorm_ukernel__rvv_x2v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }
 
