@@ -2,8 +2,9 @@
 //
 // Each output is one running sum: it starts from C if accumulating, else from 0; the bias is added;
 // then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
-// count, on packing, on transposition, or on the other rows and columns. Its error grows with k:
-// 65,536 terms of 0.1f are off by 6e-4 of their sum. For less, split k and add the parts' results.
+// count, on packing, on transposition, or on the other rows and columns. Its error is within the
+// standard bound for a sum of k + 2 terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4
+// of their sum. For less, split k and add the parts' results.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.

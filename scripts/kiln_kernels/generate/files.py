@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kiln_kernels.generate.cache import OpCache
+from kiln_kernels.generate.reference_page import entries_by_topic
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.kernels.variants import Kernel, Variant, expand_family, kernel_source, variants_of
 from kiln_kernels.library import Library
@@ -20,6 +21,7 @@ _PROJECT_FILES = {
     "gen/ops.bzl": "ops.bzl.j2",
     "gen/ops.cmake": "ops.cmake.j2",
     "gen/kernels.txt": "kernels.txt.j2",
+    "docs/reference.md": "reference.md.j2",
     "docs/support.md": "support.md.j2",
     "docs/vocabulary.md": "vocabulary.md.j2",
 }
@@ -41,7 +43,7 @@ def generate(library: Library, ops: Sequence[Op], cache: OpCache | None = None) 
         "runs": load_matrix(library.root),
     }
     project |= {"isas": library.isas.values(), "words": library.words.values()}
-    project |= {"platforms": load_platforms(library.root)}
+    project |= {"platforms": load_platforms(library.root), "reference": entries_by_topic(ops)}
     for path, template in _PROJECT_FILES.items():
         files[path] = library.render(f"{_META}/{template}", **project)
     return files

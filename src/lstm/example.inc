@@ -1,0 +1,6 @@
+const float gates[] = {1, 2, -1, 0.5f};  // One unit: i, f, g, o.
+const kiln_lstm_options options = {.order = KILN_GATES_IFGO};
+float c = 0.25f, h;
+kiln_f32_lstm_cell(1, gates, &c, NULL, &c, &h, &options);
+// c: -0.3366
+// h: -0.2019
