@@ -3,6 +3,7 @@
 //
 // Which ISAs this compiler can build. Defining KILN_WITHOUT_<ISA> leaves one out, with all that
 // extend it, and KILN_FIXED_FEATURES leaves out those that it does not name.
+// KILN_NEEDS_<ISA> has the CPU features that its kernels need.
 #ifndef KILN_ISAS_H_
 #define KILN_ISAS_H_
 
@@ -15,6 +16,7 @@
 #else
 #define KILN_HAVE_SSE2 0
 #endif
+#define KILN_NEEDS_SSE2 (KILN_CPU_SSE2)
 
 #if !defined(KILN_WITHOUT_SSE41) && KILN_HAVE_SSE2 && \
     KILN_MAY_HAVE(KILN_CPU_SSE41)
@@ -22,6 +24,7 @@
 #else
 #define KILN_HAVE_SSE41 0
 #endif
+#define KILN_NEEDS_SSE41 (KILN_CPU_SSE2 | KILN_CPU_SSE41)
 
 #if !defined(KILN_WITHOUT_AVX) && KILN_HAVE_SSE41 && \
     KILN_MAY_HAVE(KILN_CPU_AVX)
@@ -29,6 +32,7 @@
 #else
 #define KILN_HAVE_AVX 0
 #endif
+#define KILN_NEEDS_AVX (KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX)
 
 #if !defined(KILN_WITHOUT_AVX2) && KILN_HAVE_AVX && \
     KILN_MAY_HAVE(KILN_CPU_AVX2)
@@ -36,6 +40,7 @@
 #else
 #define KILN_HAVE_AVX2 0
 #endif
+#define KILN_NEEDS_AVX2 (KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2)
 
 #if !defined(KILN_WITHOUT_AVXVNNI) && KILN_HAVE_AVX2 && \
     KILN_MAY_HAVE(KILN_CPU_AVXVNNI) && \
@@ -44,6 +49,7 @@
 #else
 #define KILN_HAVE_AVXVNNI 0
 #endif
+#define KILN_NEEDS_AVXVNNI (KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVXVNNI)
 
 #if !defined(KILN_WITHOUT_AVX512) && KILN_HAVE_AVX2 && \
     KILN_MAY_HAVE(KILN_CPU_AVX512) && \
@@ -52,6 +58,7 @@
 #else
 #define KILN_HAVE_AVX512 0
 #endif
+#define KILN_NEEDS_AVX512 (KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVX512)
 
 #if !defined(KILN_WITHOUT_AVX512VNNI) && KILN_HAVE_AVX512 && \
     KILN_MAY_HAVE(KILN_CPU_AVX512VNNI) && \
@@ -60,6 +67,7 @@
 #else
 #define KILN_HAVE_AVX512VNNI 0
 #endif
+#define KILN_NEEDS_AVX512VNNI (KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVX512 | KILN_CPU_AVX512VNNI)
 
 #if !defined(KILN_WITHOUT_NEON) && \
     KILN_MAY_HAVE(KILN_CPU_NEON) && \
@@ -70,6 +78,7 @@
 #else
 #define KILN_HAVE_NEON 0
 #endif
+#define KILN_NEEDS_NEON (KILN_CPU_NEON)
 
 #if !defined(KILN_WITHOUT_NEONV8) && KILN_HAVE_NEON && \
     KILN_MAY_HAVE(KILN_CPU_NEONV8) && \
@@ -78,6 +87,7 @@
 #else
 #define KILN_HAVE_NEONV8 0
 #endif
+#define KILN_NEEDS_NEONV8 (KILN_CPU_NEON | KILN_CPU_NEONV8)
 
 #if !defined(KILN_WITHOUT_AARCH64) && KILN_HAVE_NEONV8 && \
     KILN_MAY_HAVE(KILN_CPU_NEONV8) && \
@@ -86,6 +96,7 @@
 #else
 #define KILN_HAVE_AARCH64 0
 #endif
+#define KILN_NEEDS_AARCH64 (KILN_CPU_NEON | KILN_CPU_NEONV8)
 
 #if !defined(KILN_WITHOUT_NEONFMA) && KILN_HAVE_AARCH64 && \
     KILN_MAY_HAVE(KILN_CPU_NEONV8)
@@ -93,6 +104,7 @@
 #else
 #define KILN_HAVE_NEONFMA 0
 #endif
+#define KILN_NEEDS_NEONFMA (KILN_CPU_NEON | KILN_CPU_NEONV8)
 
 #if !defined(KILN_WITHOUT_DOTPROD) && KILN_HAVE_NEONFMA && \
     KILN_MAY_HAVE(KILN_CPU_DOTPROD) && \
@@ -101,6 +113,7 @@
 #else
 #define KILN_HAVE_DOTPROD 0
 #endif
+#define KILN_NEEDS_DOTPROD (KILN_CPU_NEON | KILN_CPU_NEONV8 | KILN_CPU_DOTPROD)
 
 #if !defined(KILN_WITHOUT_I8MM) && KILN_HAVE_DOTPROD && \
     KILN_MAY_HAVE(KILN_CPU_I8MM) && \
@@ -109,6 +122,7 @@
 #else
 #define KILN_HAVE_I8MM 0
 #endif
+#define KILN_NEEDS_I8MM (KILN_CPU_NEON | KILN_CPU_NEONV8 | KILN_CPU_DOTPROD | KILN_CPU_I8MM)
 
 #if !defined(KILN_WITHOUT_SVE) && \
     KILN_MAY_HAVE(KILN_CPU_SVE) && \
@@ -118,6 +132,7 @@
 #else
 #define KILN_HAVE_SVE 0
 #endif
+#define KILN_NEEDS_SVE (KILN_CPU_NEON | KILN_CPU_SVE)
 
 #if !defined(KILN_WITHOUT_WASMSIMD) && \
     KILN_MAY_HAVE(KILN_CPU_WASMSIMD) && \
@@ -126,6 +141,7 @@
 #else
 #define KILN_HAVE_WASMSIMD 0
 #endif
+#define KILN_NEEDS_WASMSIMD (KILN_CPU_WASMSIMD)
 
 #if !defined(KILN_WITHOUT_WASMRELAXED) && KILN_HAVE_WASMSIMD && \
     KILN_MAY_HAVE(KILN_CPU_WASMRELAXED) && \
@@ -134,6 +150,7 @@
 #else
 #define KILN_HAVE_WASMRELAXED 0
 #endif
+#define KILN_NEEDS_WASMRELAXED (KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED)
 
 #if !defined(KILN_WITHOUT_RVV) && \
     KILN_MAY_HAVE(KILN_CPU_RVV) && \
@@ -142,5 +159,6 @@
 #else
 #define KILN_HAVE_RVV 0
 #endif
+#define KILN_NEEDS_RVV (KILN_CPU_RVV)
 
 #endif  // KILN_ISAS_H_

@@ -27,10 +27,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_largest1(size_t n, const fl
     float* row_largest1) {
   const __m512 minus_infinity = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
 
-  __m512 total0 = minus_infinity;
-  __m512 total1 = minus_infinity;
-  __m512 total2 = minus_infinity;
-  __m512 total3 = minus_infinity;
+  __m512 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 64 <= n; i += 64) {
     const __m512 x0 = _mm512_loadu_ps(x + i);

@@ -53,10 +53,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_largest1(size_t n, const floa
     float* row_largest1) {
   const float32x4_t minus_infinity = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
 
-  float32x4_t total0 = minus_infinity;
-  float32x4_t total1 = minus_infinity;
-  float32x4_t total2 = minus_infinity;
-  float32x4_t total3 = minus_infinity;
+  float32x4_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);

@@ -35,8 +35,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__rvv_x2v_largest1(size_t n, const float
   while (lanes > __riscv_vsetvlmax_e32m2()) lanes /= 2;
   float totals[1][64];
   for (size_t column = 0; column < lanes; column += lanes) {
-    vfloat32m2_t total0 = minus_infinity;
-    vfloat32m2_t total1 = minus_infinity;
+    vfloat32m2_t total0 = minus_infinity, total1 = minus_infinity;
     size_t i = column;
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);

@@ -41,10 +41,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__scalar_x4_largest1(size_t n, const flo
     float* row_largest1) {
   const float minus_infinity = kiln_scalar_f32_from_bits(-0x800000);
 
-  float total0 = minus_infinity;
-  float total1 = minus_infinity;
-  float total2 = minus_infinity;
-  float total3 = minus_infinity;
+  float total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];

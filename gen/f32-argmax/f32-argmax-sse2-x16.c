@@ -44,10 +44,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_largest1(size_t n, const floa
     float* row_largest1) {
   const __m128 minus_infinity = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
 
-  __m128 total0 = minus_infinity;
-  __m128 total1 = minus_infinity;
-  __m128 total2 = minus_infinity;
-  __m128 total3 = minus_infinity;
+  __m128 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);

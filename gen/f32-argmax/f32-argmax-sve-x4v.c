@@ -21,10 +21,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sve_x4v_largest1(size_t n, const float
   while (lanes > svcntw()) lanes /= 2;
   float totals[1][64];
   for (size_t column = 0; column < lanes; column += lanes) {
-    svfloat32_t total0 = minus_infinity;
-    svfloat32_t total1 = minus_infinity;
-    svfloat32_t total2 = minus_infinity;
-    svfloat32_t total3 = minus_infinity;
+    svfloat32_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+        minus_infinity;
     size_t i = column;
     for (; i + lanes + 3 * lanes <= n; i += 4 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);

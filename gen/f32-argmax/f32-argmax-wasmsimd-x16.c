@@ -33,10 +33,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_largest1(size_t n, const 
     float* row_largest1) {
   const v128_t minus_infinity = wasm_i32x4_splat(-0x800000);
 
-  v128_t total0 = minus_infinity;
-  v128_t total1 = minus_infinity;
-  v128_t total2 = minus_infinity;
-  v128_t total3 = minus_infinity;
+  v128_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);

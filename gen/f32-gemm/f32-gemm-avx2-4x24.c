@@ -25,6 +25,14 @@ KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_
 }
 #endif
 
+#ifndef KILN_AVX2_F32_LOAD_SOME_DEFINED
+#define KILN_AVX2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE __m256 kiln_avx2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_avx_f32_load_partial(source, at, count) : _mm256_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
 #define KILN_AVX_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("avx")
@@ -45,558 +53,228 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx2_4x24;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_4x24_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE size_t kiln_f32_gemm_avx2_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k;
+  const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
+  const float* a0 = block->a + row * block->lda + k;
+  float* c0 = block->c + row * block->ldc;
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; count != 0 || end - column >= vectors * 8; column += vectors * 8) {
+    __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+        zero, s0_7 = zero;
+    __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    __m256 s2_0 = zero, s2_1 = zero, s2_2 = zero;
+    __m256 s3_0 = zero, s3_1 = zero, s3_2 = zero;
+    if (block->flags & KILN_GEMM_ACCUMULATE) {
+      s0_0 = kiln_avx2_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = _mm256_loadu_ps(c0 + column + 8);
+      if (vectors > 2) s0_2 = _mm256_loadu_ps(c0 + column + 16);
+      if (vectors > 3) s0_3 = _mm256_loadu_ps(c0 + column + 24);
+      if (vectors > 4) s0_4 = _mm256_loadu_ps(c0 + column + 32);
+      if (vectors > 5) s0_5 = _mm256_loadu_ps(c0 + column + 40);
+      if (vectors > 6) s0_6 = _mm256_loadu_ps(c0 + column + 48);
+      if (vectors > 7) s0_7 = _mm256_loadu_ps(c0 + column + 56);
+      if (rows > 1) s1_0 = kiln_avx2_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = _mm256_loadu_ps(c1 + column + 8);
+      if (rows > 1 && vectors > 2) s1_2 = _mm256_loadu_ps(c1 + column + 16);
+      if (rows > 1 && vectors > 3) s1_3 = _mm256_loadu_ps(c1 + column + 24);
+      if (rows > 2) s2_0 = kiln_avx2_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = _mm256_loadu_ps(c2 + column + 8);
+      if (rows > 2 && vectors > 2) s2_2 = _mm256_loadu_ps(c2 + column + 16);
+      if (rows > 3) s3_0 = kiln_avx2_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = _mm256_loadu_ps(c3 + column + 8);
+      if (rows > 3 && vectors > 2) s3_2 = _mm256_loadu_ps(c3 + column + 16);
+    }
+    if (block->bias != NULL) {
+      const __m256 bias0 = kiln_avx2_f32_load_some(block->bias, column, count);
+      const __m256 bias1 = vectors > 1 ? _mm256_loadu_ps(block->bias + column + 8) : zero;
+      const __m256 bias2 = vectors > 2 ? _mm256_loadu_ps(block->bias + column + 16) : zero;
+      const __m256 bias3 = vectors > 3 ? _mm256_loadu_ps(block->bias + column + 24) : zero;
+      const __m256 bias4 = vectors > 4 ? _mm256_loadu_ps(block->bias + column + 32) : zero;
+      const __m256 bias5 = vectors > 5 ? _mm256_loadu_ps(block->bias + column + 40) : zero;
+      const __m256 bias6 = vectors > 6 ? _mm256_loadu_ps(block->bias + column + 48) : zero;
+      const __m256 bias7 = vectors > 7 ? _mm256_loadu_ps(block->bias + column + 56) : zero;
+      s0_0 = _mm256_add_ps(s0_0, bias0);
+      if (vectors > 1) s0_1 = _mm256_add_ps(s0_1, bias1);
+      if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, bias2);
+      if (vectors > 3) s0_3 = _mm256_add_ps(s0_3, bias3);
+      if (vectors > 4) s0_4 = _mm256_add_ps(s0_4, bias4);
+      if (vectors > 5) s0_5 = _mm256_add_ps(s0_5, bias5);
+      if (vectors > 6) s0_6 = _mm256_add_ps(s0_6, bias6);
+      if (vectors > 7) s0_7 = _mm256_add_ps(s0_7, bias7);
+      if (rows > 1) s1_0 = _mm256_add_ps(s1_0, bias0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm256_add_ps(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = _mm256_add_ps(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = _mm256_add_ps(s1_3, bias3);
+      if (rows > 2) s2_0 = _mm256_add_ps(s2_0, bias0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm256_add_ps(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = _mm256_add_ps(s2_2, bias2);
+      if (rows > 3) s3_0 = _mm256_add_ps(s3_0, bias0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm256_add_ps(s3_1, bias1);
+      if (rows > 3 && vectors > 2) s3_2 = _mm256_add_ps(s3_2, bias2);
+    }
+
+    const float* b0 = block->b + column * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 8 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 8 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 8 * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + 8 * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + 8 * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + 8 * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + 8 * block->b_column_step : b0;
+    size_t at = 0;
+    ptrdiff_t i = -(ptrdiff_t)k;
+    if (rows == 4 && vectors == 3) {
+      KILN_GEMM_UNROLL
+      for (; i != 0; i++) {
+        const __m256 w0 = _mm256_loadu_ps(b0 + at);
+        const __m256 w1 = _mm256_loadu_ps(b1 + at);
+        const __m256 w2 = _mm256_loadu_ps(b2 + at);
+        at += b_row_step;
+        const __m256 x0_0 = _mm256_set1_ps(a0[i]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+        KILN_GEMM_SETTLE(s0_0); KILN_GEMM_SETTLE(s0_1); KILN_GEMM_SETTLE(s0_2);
+        const __m256 x1_0 = _mm256_set1_ps(a1[i]);
+        s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+        s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+        s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+        KILN_GEMM_SETTLE(s1_0); KILN_GEMM_SETTLE(s1_1); KILN_GEMM_SETTLE(s1_2);
+        const __m256 x2_0 = _mm256_set1_ps(a2[i]);
+        s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+        s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+        s2_2 = _mm256_fmadd_ps(x2_0, w2, s2_2);
+        KILN_GEMM_SETTLE(s2_0); KILN_GEMM_SETTLE(s2_1); KILN_GEMM_SETTLE(s2_2);
+        const __m256 x3_0 = _mm256_set1_ps(a3[i]);
+        s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+        s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+        s3_2 = _mm256_fmadd_ps(x3_0, w2, s3_2);
+        KILN_GEMM_SETTLE(s3_0); KILN_GEMM_SETTLE(s3_1); KILN_GEMM_SETTLE(s3_2);
+      }
+    }
+    for (; i != 0; i++) {
+      const __m256 w0 = kiln_avx2_f32_load_some(b0, at, count);
+      const __m256 w1 = vectors > 1 ? _mm256_loadu_ps(b1 + at) : zero;
+      const __m256 w2 = vectors > 2 ? _mm256_loadu_ps(b2 + at) : zero;
+      const __m256 w3 = vectors > 3 ? _mm256_loadu_ps(b3 + at) : zero;
+      const __m256 w4 = vectors > 4 ? _mm256_loadu_ps(b4 + at) : zero;
+      const __m256 w5 = vectors > 5 ? _mm256_loadu_ps(b5 + at) : zero;
+      const __m256 w6 = vectors > 6 ? _mm256_loadu_ps(b6 + at) : zero;
+      const __m256 w7 = vectors > 7 ? _mm256_loadu_ps(b7 + at) : zero;
+      at += b_row_step;
+      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
+      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+      if (vectors > 1) s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+      if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+      if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
+      if (vectors > 4) s0_4 = _mm256_fmadd_ps(x0_0, w4, s0_4);
+      if (vectors > 5) s0_5 = _mm256_fmadd_ps(x0_0, w5, s0_5);
+      if (vectors > 6) s0_6 = _mm256_fmadd_ps(x0_0, w6, s0_6);
+      if (vectors > 7) s0_7 = _mm256_fmadd_ps(x0_0, w7, s0_7);
+      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
+      if (rows > 1) s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+      if (rows > 1 && vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+      if (rows > 1 && vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
+      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
+      if (rows > 2) s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+      if (rows > 2 && vectors > 2) s2_2 = _mm256_fmadd_ps(x2_0, w2, s2_2);
+      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
+      if (rows > 3) s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+      if (rows > 3 && vectors > 2) s3_2 = _mm256_fmadd_ps(x3_0, w2, s3_2);
+    }
+    if (count != 0) {
+      kiln_avx_f32_store_partial(c0, column, count, s0_0);
+      kiln_avx_f32_store_partial(c1, column, count, s1_0);
+      kiln_avx_f32_store_partial(c2, column, count, s2_0);
+      kiln_avx_f32_store_partial(c3, column, count, s3_0);
+      return end;
+    }
+    _mm256_storeu_ps(c0 + column, s0_0);
+    if (vectors > 1) _mm256_storeu_ps(c0 + column + 8, s0_1);
+    if (vectors > 2) _mm256_storeu_ps(c0 + column + 16, s0_2);
+    if (vectors > 3) _mm256_storeu_ps(c0 + column + 24, s0_3);
+    if (vectors > 4) _mm256_storeu_ps(c0 + column + 32, s0_4);
+    if (vectors > 5) _mm256_storeu_ps(c0 + column + 40, s0_5);
+    if (vectors > 6) _mm256_storeu_ps(c0 + column + 48, s0_6);
+    if (vectors > 7) _mm256_storeu_ps(c0 + column + 56, s0_7);
+    if (rows > 1) _mm256_storeu_ps(c1 + column, s1_0);
+    if (rows > 1 && vectors > 1) _mm256_storeu_ps(c1 + column + 8, s1_1);
+    if (rows > 1 && vectors > 2) _mm256_storeu_ps(c1 + column + 16, s1_2);
+    if (rows > 1 && vectors > 3) _mm256_storeu_ps(c1 + column + 24, s1_3);
+    if (rows > 2) _mm256_storeu_ps(c2 + column, s2_0);
+    if (rows > 2 && vectors > 1) _mm256_storeu_ps(c2 + column + 8, s2_1);
+    if (rows > 2 && vectors > 2) _mm256_storeu_ps(c2 + column + 16, s2_2);
+    if (rows > 3) _mm256_storeu_ps(c3 + column, s3_0);
+    if (rows > 3 && vectors > 1) _mm256_storeu_ps(c3 + column + 8, s3_1);
+    if (rows > 3 && vectors > 2) _mm256_storeu_ps(c3 + column + 16, s3_2);
+  }
+  return column;
+}
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_4x24(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 24; column += 24) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    __m256 s0_2 = _mm256_set1_ps(0.0f);
-    __m256 s1_0 = _mm256_set1_ps(0.0f);
-    __m256 s1_1 = _mm256_set1_ps(0.0f);
-    __m256 s1_2 = _mm256_set1_ps(0.0f);
-    __m256 s2_0 = _mm256_set1_ps(0.0f);
-    __m256 s2_1 = _mm256_set1_ps(0.0f);
-    __m256 s2_2 = _mm256_set1_ps(0.0f);
-    __m256 s3_0 = _mm256_set1_ps(0.0f);
-    __m256 s3_1 = _mm256_set1_ps(0.0f);
-    __m256 s3_2 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      s0_2 = _mm256_loadu_ps(c0 + column + 16);
-      s1_0 = _mm256_loadu_ps(c1 + column);
-      s1_1 = _mm256_loadu_ps(c1 + column + 8);
-      s1_2 = _mm256_loadu_ps(c1 + column + 16);
-      s2_0 = _mm256_loadu_ps(c2 + column);
-      s2_1 = _mm256_loadu_ps(c2 + column + 8);
-      s2_2 = _mm256_loadu_ps(c2 + column + 16);
-      s3_0 = _mm256_loadu_ps(c3 + column);
-      s3_1 = _mm256_loadu_ps(c3 + column + 8);
-      s3_2 = _mm256_loadu_ps(c3 + column + 16);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + column + 16);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s1_2 = _mm256_add_ps(s1_2, bias2);
-      s2_0 = _mm256_add_ps(s2_0, bias0);
-      s2_1 = _mm256_add_ps(s2_1, bias1);
-      s2_2 = _mm256_add_ps(s2_2, bias2);
-      s3_0 = _mm256_add_ps(s3_0, bias0);
-      s3_1 = _mm256_add_ps(s3_1, bias1);
-      s3_2 = _mm256_add_ps(s3_2, bias2);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    const float* b2 = b1 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    KILN_GEMM_UNROLL
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      const __m256 w2 = _mm256_loadu_ps(b2 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
-      KILN_GEMM_SETTLE(s0_0); KILN_GEMM_SETTLE(s0_1); KILN_GEMM_SETTLE(s0_2);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-      s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
-      KILN_GEMM_SETTLE(s1_0); KILN_GEMM_SETTLE(s1_1); KILN_GEMM_SETTLE(s1_2);
-      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-      s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-      s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-      s2_2 = _mm256_fmadd_ps(x2_0, w2, s2_2);
-      KILN_GEMM_SETTLE(s2_0); KILN_GEMM_SETTLE(s2_1); KILN_GEMM_SETTLE(s2_2);
-      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-      s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-      s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-      s3_2 = _mm256_fmadd_ps(x3_0, w2, s3_2);
-      KILN_GEMM_SETTLE(s3_0); KILN_GEMM_SETTLE(s3_1); KILN_GEMM_SETTLE(s3_2);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-    _mm256_storeu_ps(c0 + column + 16, s0_2);
-    _mm256_storeu_ps(c1 + column, s1_0);
-    _mm256_storeu_ps(c1 + column + 8, s1_1);
-    _mm256_storeu_ps(c1 + column + 16, s1_2);
-    _mm256_storeu_ps(c2 + column, s2_0);
-    _mm256_storeu_ps(c2 + column + 8, s2_1);
-    _mm256_storeu_ps(c2 + column + 16, s2_2);
-    _mm256_storeu_ps(c3 + column, s3_0);
-    _mm256_storeu_ps(c3 + column + 8, s3_1);
-    _mm256_storeu_ps(c3 + column + 16, s3_2);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 4, column, end, 4, 3, 0);
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_4x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 16; column += 16) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    __m256 s1_0 = _mm256_set1_ps(0.0f);
-    __m256 s1_1 = _mm256_set1_ps(0.0f);
-    __m256 s2_0 = _mm256_set1_ps(0.0f);
-    __m256 s2_1 = _mm256_set1_ps(0.0f);
-    __m256 s3_0 = _mm256_set1_ps(0.0f);
-    __m256 s3_1 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      s1_0 = _mm256_loadu_ps(c1 + column);
-      s1_1 = _mm256_loadu_ps(c1 + column + 8);
-      s2_0 = _mm256_loadu_ps(c2 + column);
-      s2_1 = _mm256_loadu_ps(c2 + column + 8);
-      s3_0 = _mm256_loadu_ps(c3 + column);
-      s3_1 = _mm256_loadu_ps(c3 + column + 8);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s2_0 = _mm256_add_ps(s2_0, bias0);
-      s2_1 = _mm256_add_ps(s2_1, bias1);
-      s3_0 = _mm256_add_ps(s3_0, bias0);
-      s3_1 = _mm256_add_ps(s3_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-      s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-      s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-      s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-      s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-    _mm256_storeu_ps(c1 + column, s1_0);
-    _mm256_storeu_ps(c1 + column + 8, s1_1);
-    _mm256_storeu_ps(c2 + column, s2_0);
-    _mm256_storeu_ps(c2 + column + 8, s2_1);
-    _mm256_storeu_ps(c3 + column, s3_0);
-    _mm256_storeu_ps(c3 + column + 8, s3_1);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 4, column, end, 4, 2, 0);
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_2x32(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 32; column += 32) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    __m256 s0_2 = _mm256_set1_ps(0.0f);
-    __m256 s0_3 = _mm256_set1_ps(0.0f);
-    __m256 s1_0 = _mm256_set1_ps(0.0f);
-    __m256 s1_1 = _mm256_set1_ps(0.0f);
-    __m256 s1_2 = _mm256_set1_ps(0.0f);
-    __m256 s1_3 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      s0_2 = _mm256_loadu_ps(c0 + column + 16);
-      s0_3 = _mm256_loadu_ps(c0 + column + 24);
-      s1_0 = _mm256_loadu_ps(c1 + column);
-      s1_1 = _mm256_loadu_ps(c1 + column + 8);
-      s1_2 = _mm256_loadu_ps(c1 + column + 16);
-      s1_3 = _mm256_loadu_ps(c1 + column + 24);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + column + 16);
-      const __m256 bias3 = _mm256_loadu_ps(block->bias + column + 24);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s0_3 = _mm256_add_ps(s0_3, bias3);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s1_2 = _mm256_add_ps(s1_2, bias2);
-      s1_3 = _mm256_add_ps(s1_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    const float* b2 = b1 + 8 * block->b_column_step;
-    const float* b3 = b2 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      const __m256 w2 = _mm256_loadu_ps(b2 + at);
-      const __m256 w3 = _mm256_loadu_ps(b3 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-      s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
-      s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-    _mm256_storeu_ps(c0 + column + 16, s0_2);
-    _mm256_storeu_ps(c0 + column + 24, s0_3);
-    _mm256_storeu_ps(c1 + column, s1_0);
-    _mm256_storeu_ps(c1 + column + 8, s1_1);
-    _mm256_storeu_ps(c1 + column + 16, s1_2);
-    _mm256_storeu_ps(c1 + column + 24, s1_3);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_1x64(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 64; column += 64) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    __m256 s0_2 = _mm256_set1_ps(0.0f);
-    __m256 s0_3 = _mm256_set1_ps(0.0f);
-    __m256 s0_4 = _mm256_set1_ps(0.0f);
-    __m256 s0_5 = _mm256_set1_ps(0.0f);
-    __m256 s0_6 = _mm256_set1_ps(0.0f);
-    __m256 s0_7 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      s0_2 = _mm256_loadu_ps(c0 + column + 16);
-      s0_3 = _mm256_loadu_ps(c0 + column + 24);
-      s0_4 = _mm256_loadu_ps(c0 + column + 32);
-      s0_5 = _mm256_loadu_ps(c0 + column + 40);
-      s0_6 = _mm256_loadu_ps(c0 + column + 48);
-      s0_7 = _mm256_loadu_ps(c0 + column + 56);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + column + 16);
-      const __m256 bias3 = _mm256_loadu_ps(block->bias + column + 24);
-      const __m256 bias4 = _mm256_loadu_ps(block->bias + column + 32);
-      const __m256 bias5 = _mm256_loadu_ps(block->bias + column + 40);
-      const __m256 bias6 = _mm256_loadu_ps(block->bias + column + 48);
-      const __m256 bias7 = _mm256_loadu_ps(block->bias + column + 56);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s0_3 = _mm256_add_ps(s0_3, bias3);
-      s0_4 = _mm256_add_ps(s0_4, bias4);
-      s0_5 = _mm256_add_ps(s0_5, bias5);
-      s0_6 = _mm256_add_ps(s0_6, bias6);
-      s0_7 = _mm256_add_ps(s0_7, bias7);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    const float* b2 = b1 + 8 * block->b_column_step;
-    const float* b3 = b2 + 8 * block->b_column_step;
-    const float* b4 = b3 + 8 * block->b_column_step;
-    const float* b5 = b4 + 8 * block->b_column_step;
-    const float* b6 = b5 + 8 * block->b_column_step;
-    const float* b7 = b6 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      const __m256 w2 = _mm256_loadu_ps(b2 + at);
-      const __m256 w3 = _mm256_loadu_ps(b3 + at);
-      const __m256 w4 = _mm256_loadu_ps(b4 + at);
-      const __m256 w5 = _mm256_loadu_ps(b5 + at);
-      const __m256 w6 = _mm256_loadu_ps(b6 + at);
-      const __m256 w7 = _mm256_loadu_ps(b7 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
-      s0_4 = _mm256_fmadd_ps(x0_0, w4, s0_4);
-      s0_5 = _mm256_fmadd_ps(x0_0, w5, s0_5);
-      s0_6 = _mm256_fmadd_ps(x0_0, w6, s0_6);
-      s0_7 = _mm256_fmadd_ps(x0_0, w7, s0_7);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-    _mm256_storeu_ps(c0 + column + 16, s0_2);
-    _mm256_storeu_ps(c0 + column + 24, s0_3);
-    _mm256_storeu_ps(c0 + column + 32, s0_4);
-    _mm256_storeu_ps(c0 + column + 40, s0_5);
-    _mm256_storeu_ps(c0 + column + 48, s0_6);
-    _mm256_storeu_ps(c0 + column + 56, s0_7);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 8, 0);
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_1x32(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 32; column += 32) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    __m256 s0_2 = _mm256_set1_ps(0.0f);
-    __m256 s0_3 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      s0_2 = _mm256_loadu_ps(c0 + column + 16);
-      s0_3 = _mm256_loadu_ps(c0 + column + 24);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + column + 16);
-      const __m256 bias3 = _mm256_loadu_ps(block->bias + column + 24);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s0_3 = _mm256_add_ps(s0_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    const float* b2 = b1 + 8 * block->b_column_step;
-    const float* b3 = b2 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      const __m256 w2 = _mm256_loadu_ps(b2 + at);
-      const __m256 w3 = _mm256_loadu_ps(b3 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-    _mm256_storeu_ps(c0 + column + 16, s0_2);
-    _mm256_storeu_ps(c0 + column + 24, s0_3);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_1x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 16; column += 16) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s0_1 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s0_1 = _mm256_loadu_ps(c0 + column + 8);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 8 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      const __m256 w1 = _mm256_loadu_ps(b1 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c0 + column + 8, s0_1);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 2, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
 KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_4x8(const kiln_f32_gemm_block* block, size_t row, size_t rows,
+static size_t kiln_f32_gemm_avx2_4x8(const kiln_f32_gemm_block* block, size_t row, size_t height,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= 8; column += 8) {
-    __m256 s0_0 = _mm256_set1_ps(0.0f);
-    __m256 s1_0 = _mm256_set1_ps(0.0f);
-    __m256 s2_0 = _mm256_set1_ps(0.0f);
-    __m256 s3_0 = _mm256_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm256_loadu_ps(c0 + column);
-      s1_0 = _mm256_loadu_ps(c1 + column);
-      s2_0 = _mm256_loadu_ps(c2 + column);
-      s3_0 = _mm256_loadu_ps(c3 + column);
-    }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s2_0 = _mm256_add_ps(s2_0, bias0);
-      s3_0 = _mm256_add_ps(s3_0, bias0);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m256 w0 = _mm256_loadu_ps(b0 + at);
-      at += b_row_step;
-      const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-      s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-      s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-    }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    _mm256_storeu_ps(c1 + column, s1_0);
-    _mm256_storeu_ps(c2 + column, s2_0);
-    _mm256_storeu_ps(c3 + column, s3_0);
-  }
-  return column;
+  return kiln_f32_gemm_avx2_patches(block, row, height, column, end, 4, 1, 0);
 }
 
-// The last columns, fewer than a vector.
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_f32_gemm_avx2_4x8_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  __m256 s0_0 = _mm256_set1_ps(0.0f);
-  __m256 s1_0 = _mm256_set1_ps(0.0f);
-  __m256 s2_0 = _mm256_set1_ps(0.0f);
-  __m256 s3_0 = _mm256_set1_ps(0.0f);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = kiln_avx_f32_load_partial(c0, column, count);
-    s1_0 = kiln_avx_f32_load_partial(c1, column, count);
-    s2_0 = kiln_avx_f32_load_partial(c2, column, count);
-    s3_0 = kiln_avx_f32_load_partial(c3, column, count);
-  }
-  if (block->bias != NULL) {
-    const __m256 bias0 = kiln_avx_f32_load_partial(block->bias, column, count);
-    s0_0 = _mm256_add_ps(s0_0, bias0);
-    s1_0 = _mm256_add_ps(s1_0, bias0);
-    s2_0 = _mm256_add_ps(s2_0, bias0);
-    s3_0 = _mm256_add_ps(s3_0, bias0);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const __m256 w0 = kiln_avx_f32_load_partial(b0, at, count);
-    at += b_row_step;
-    const __m256 x0_0 = _mm256_set1_ps(a0[i]);
-    s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-    const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-    s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-    const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-    s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-    const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-    s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-  }
-  kiln_avx_f32_store_partial(c0, column, count, s0_0);
-  kiln_avx_f32_store_partial(c1, column, count, s1_0);
-  kiln_avx_f32_store_partial(c2, column, count, s2_0);
-  kiln_avx_f32_store_partial(c3, column, count, s3_0);
+static size_t kiln_f32_gemm_avx2_4x8_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_avx2_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -647,7 +325,7 @@ void kiln_f32_gemm_ukernel__avx2_4x24(const kiln_f32_gemm_block* block) {
       if (n - column >= 16) column = kiln_f32_gemm_avx2_1x16(block, row, column, n);
     }
     if (n - column >= 8) column = kiln_f32_gemm_avx2_4x8(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_avx2_4x8_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_avx2_4x8_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_avx2_clamp(block, row, rows);
   }
 }

@@ -10,869 +10,293 @@
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
 
+#ifndef KILN_AVX512_F32_LOAD_SOME_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      source + at) : _mm512_loadu_ps(source + at);
+}
+#endif
+
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx512_8x48;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_8x48_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k;
+  const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
+  const float* a0 = block->a + row * block->lda + k;
+  float* c0 = block->c + row * block->ldc;
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  const float* a4 = height > 4 ? a3 + block->lda : a3;
+  float* c4 = height > 4 ? c3 + block->ldc : c3;
+  const float* a5 = height > 5 ? a4 + block->lda : a4;
+  float* c5 = height > 5 ? c4 + block->ldc : c4;
+  const float* a6 = height > 6 ? a5 + block->lda : a5;
+  float* c6 = height > 6 ? c5 + block->ldc : c5;
+  const float* a7 = height > 7 ? a6 + block->lda : a6;
+  float* c7 = height > 7 ? c6 + block->ldc : c6;
+  for (; count != 0 || end - column >= vectors * 16; column += vectors * 16) {
+    __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+        zero, s0_7 = zero;
+    __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+    __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
+    __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero;
+    __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero;
+    __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
+    __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
+    if (block->flags & KILN_GEMM_ACCUMULATE) {
+      s0_0 = kiln_avx512_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = _mm512_loadu_ps(c0 + column + 16);
+      if (vectors > 2) s0_2 = _mm512_loadu_ps(c0 + column + 32);
+      if (vectors > 3) s0_3 = _mm512_loadu_ps(c0 + column + 48);
+      if (vectors > 4) s0_4 = _mm512_loadu_ps(c0 + column + 64);
+      if (vectors > 5) s0_5 = _mm512_loadu_ps(c0 + column + 80);
+      if (vectors > 6) s0_6 = _mm512_loadu_ps(c0 + column + 96);
+      if (vectors > 7) s0_7 = _mm512_loadu_ps(c0 + column + 112);
+      if (rows > 1) s1_0 = kiln_avx512_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_loadu_ps(c1 + column + 16);
+      if (rows > 1 && vectors > 2) s1_2 = _mm512_loadu_ps(c1 + column + 32);
+      if (rows > 1 && vectors > 3) s1_3 = _mm512_loadu_ps(c1 + column + 48);
+      if (rows > 2) s2_0 = kiln_avx512_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_loadu_ps(c2 + column + 16);
+      if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
+      if (rows > 2 && vectors > 3) s2_3 = _mm512_loadu_ps(c2 + column + 48);
+      if (rows > 3) s3_0 = kiln_avx512_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_loadu_ps(c3 + column + 16);
+      if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
+      if (rows > 3 && vectors > 3) s3_3 = _mm512_loadu_ps(c3 + column + 48);
+      if (rows > 4) s4_0 = kiln_avx512_f32_load_some(c4, column, count);
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
+      if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
+      if (rows > 5) s5_0 = kiln_avx512_f32_load_some(c5, column, count);
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
+      if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
+      if (rows > 6) s6_0 = kiln_avx512_f32_load_some(c6, column, count);
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
+      if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
+      if (rows > 7) s7_0 = kiln_avx512_f32_load_some(c7, column, count);
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_loadu_ps(c7 + column + 16);
+      if (rows > 7 && vectors > 2) s7_2 = _mm512_loadu_ps(c7 + column + 32);
+    }
+    if (block->bias != NULL) {
+      const __m512 bias0 = kiln_avx512_f32_load_some(block->bias, column, count);
+      const __m512 bias1 = vectors > 1 ? _mm512_loadu_ps(block->bias + column + 16) : zero;
+      const __m512 bias2 = vectors > 2 ? _mm512_loadu_ps(block->bias + column + 32) : zero;
+      const __m512 bias3 = vectors > 3 ? _mm512_loadu_ps(block->bias + column + 48) : zero;
+      const __m512 bias4 = vectors > 4 ? _mm512_loadu_ps(block->bias + column + 64) : zero;
+      const __m512 bias5 = vectors > 5 ? _mm512_loadu_ps(block->bias + column + 80) : zero;
+      const __m512 bias6 = vectors > 6 ? _mm512_loadu_ps(block->bias + column + 96) : zero;
+      const __m512 bias7 = vectors > 7 ? _mm512_loadu_ps(block->bias + column + 112) : zero;
+      s0_0 = _mm512_add_ps(s0_0, bias0);
+      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, bias1);
+      if (vectors > 2) s0_2 = _mm512_add_ps(s0_2, bias2);
+      if (vectors > 3) s0_3 = _mm512_add_ps(s0_3, bias3);
+      if (vectors > 4) s0_4 = _mm512_add_ps(s0_4, bias4);
+      if (vectors > 5) s0_5 = _mm512_add_ps(s0_5, bias5);
+      if (vectors > 6) s0_6 = _mm512_add_ps(s0_6, bias6);
+      if (vectors > 7) s0_7 = _mm512_add_ps(s0_7, bias7);
+      if (rows > 1) s1_0 = _mm512_add_ps(s1_0, bias0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = _mm512_add_ps(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = _mm512_add_ps(s1_3, bias3);
+      if (rows > 2) s2_0 = _mm512_add_ps(s2_0, bias0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, bias2);
+      if (rows > 2 && vectors > 3) s2_3 = _mm512_add_ps(s2_3, bias3);
+      if (rows > 3) s3_0 = _mm512_add_ps(s3_0, bias0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, bias1);
+      if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, bias2);
+      if (rows > 3 && vectors > 3) s3_3 = _mm512_add_ps(s3_3, bias3);
+      if (rows > 4) s4_0 = _mm512_add_ps(s4_0, bias0);
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, bias1);
+      if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, bias2);
+      if (rows > 5) s5_0 = _mm512_add_ps(s5_0, bias0);
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, bias1);
+      if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, bias2);
+      if (rows > 6) s6_0 = _mm512_add_ps(s6_0, bias0);
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, bias1);
+      if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, bias2);
+      if (rows > 7) s7_0 = _mm512_add_ps(s7_0, bias0);
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, bias1);
+      if (rows > 7 && vectors > 2) s7_2 = _mm512_add_ps(s7_2, bias2);
+    }
+
+    const float* b0 = block->b + column * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 16 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 16 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 16 * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + 16 * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + 16 * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + 16 * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + 16 * block->b_column_step : b0;
+    size_t at = 0;
+    ptrdiff_t i = -(ptrdiff_t)k;
+    for (; i != 0; i++) {
+      const __m512 w0 = kiln_avx512_f32_load_some(b0, at, count);
+      const __m512 w1 = vectors > 1 ? _mm512_loadu_ps(b1 + at) : zero;
+      const __m512 w2 = vectors > 2 ? _mm512_loadu_ps(b2 + at) : zero;
+      const __m512 w3 = vectors > 3 ? _mm512_loadu_ps(b3 + at) : zero;
+      const __m512 w4 = vectors > 4 ? _mm512_loadu_ps(b4 + at) : zero;
+      const __m512 w5 = vectors > 5 ? _mm512_loadu_ps(b5 + at) : zero;
+      const __m512 w6 = vectors > 6 ? _mm512_loadu_ps(b6 + at) : zero;
+      const __m512 w7 = vectors > 7 ? _mm512_loadu_ps(b7 + at) : zero;
+      at += b_row_step;
+      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
+      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
+      if (vectors > 1) s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
+      if (vectors > 2) s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
+      if (vectors > 3) s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
+      if (vectors > 4) s0_4 = _mm512_fmadd_ps(x0_0, w4, s0_4);
+      if (vectors > 5) s0_5 = _mm512_fmadd_ps(x0_0, w5, s0_5);
+      if (vectors > 6) s0_6 = _mm512_fmadd_ps(x0_0, w6, s0_6);
+      if (vectors > 7) s0_7 = _mm512_fmadd_ps(x0_0, w7, s0_7);
+      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
+      if (rows > 1) s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+      if (rows > 1 && vectors > 2) s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
+      if (rows > 1 && vectors > 3) s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
+      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
+      if (rows > 2) s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+      if (rows > 2 && vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
+      if (rows > 2 && vectors > 3) s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
+      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
+      if (rows > 3) s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+      if (rows > 3 && vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
+      if (rows > 3 && vectors > 3) s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
+      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
+      if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+      if (rows > 4 && vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
+      if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+      if (rows > 5 && vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
+      if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
+      if (rows > 6 && vectors > 2) s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
+      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
+      if (rows > 7) s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
+      if (rows > 7 && vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
+    }
+    if (count != 0) {
+      _mm512_mask_storeu_ps(c0 + column, (__mmask16)((1u << count) - 1), s0_0);
+      _mm512_mask_storeu_ps(c1 + column, (__mmask16)((1u << count) - 1), s1_0);
+      _mm512_mask_storeu_ps(c2 + column, (__mmask16)((1u << count) - 1), s2_0);
+      _mm512_mask_storeu_ps(c3 + column, (__mmask16)((1u << count) - 1), s3_0);
+      _mm512_mask_storeu_ps(c4 + column, (__mmask16)((1u << count) - 1), s4_0);
+      _mm512_mask_storeu_ps(c5 + column, (__mmask16)((1u << count) - 1), s5_0);
+      _mm512_mask_storeu_ps(c6 + column, (__mmask16)((1u << count) - 1), s6_0);
+      _mm512_mask_storeu_ps(c7 + column, (__mmask16)((1u << count) - 1), s7_0);
+      return end;
+    }
+    _mm512_storeu_ps(c0 + column, s0_0);
+    if (vectors > 1) _mm512_storeu_ps(c0 + column + 16, s0_1);
+    if (vectors > 2) _mm512_storeu_ps(c0 + column + 32, s0_2);
+    if (vectors > 3) _mm512_storeu_ps(c0 + column + 48, s0_3);
+    if (vectors > 4) _mm512_storeu_ps(c0 + column + 64, s0_4);
+    if (vectors > 5) _mm512_storeu_ps(c0 + column + 80, s0_5);
+    if (vectors > 6) _mm512_storeu_ps(c0 + column + 96, s0_6);
+    if (vectors > 7) _mm512_storeu_ps(c0 + column + 112, s0_7);
+    if (rows > 1) _mm512_storeu_ps(c1 + column, s1_0);
+    if (rows > 1 && vectors > 1) _mm512_storeu_ps(c1 + column + 16, s1_1);
+    if (rows > 1 && vectors > 2) _mm512_storeu_ps(c1 + column + 32, s1_2);
+    if (rows > 1 && vectors > 3) _mm512_storeu_ps(c1 + column + 48, s1_3);
+    if (rows > 2) _mm512_storeu_ps(c2 + column, s2_0);
+    if (rows > 2 && vectors > 1) _mm512_storeu_ps(c2 + column + 16, s2_1);
+    if (rows > 2 && vectors > 2) _mm512_storeu_ps(c2 + column + 32, s2_2);
+    if (rows > 2 && vectors > 3) _mm512_storeu_ps(c2 + column + 48, s2_3);
+    if (rows > 3) _mm512_storeu_ps(c3 + column, s3_0);
+    if (rows > 3 && vectors > 1) _mm512_storeu_ps(c3 + column + 16, s3_1);
+    if (rows > 3 && vectors > 2) _mm512_storeu_ps(c3 + column + 32, s3_2);
+    if (rows > 3 && vectors > 3) _mm512_storeu_ps(c3 + column + 48, s3_3);
+    if (rows > 4) _mm512_storeu_ps(c4 + column, s4_0);
+    if (rows > 4 && vectors > 1) _mm512_storeu_ps(c4 + column + 16, s4_1);
+    if (rows > 4 && vectors > 2) _mm512_storeu_ps(c4 + column + 32, s4_2);
+    if (rows > 5) _mm512_storeu_ps(c5 + column, s5_0);
+    if (rows > 5 && vectors > 1) _mm512_storeu_ps(c5 + column + 16, s5_1);
+    if (rows > 5 && vectors > 2) _mm512_storeu_ps(c5 + column + 32, s5_2);
+    if (rows > 6) _mm512_storeu_ps(c6 + column, s6_0);
+    if (rows > 6 && vectors > 1) _mm512_storeu_ps(c6 + column + 16, s6_1);
+    if (rows > 6 && vectors > 2) _mm512_storeu_ps(c6 + column + 32, s6_2);
+    if (rows > 7) _mm512_storeu_ps(c7 + column, s7_0);
+    if (rows > 7 && vectors > 1) _mm512_storeu_ps(c7 + column + 16, s7_1);
+    if (rows > 7 && vectors > 2) _mm512_storeu_ps(c7 + column + 32, s7_2);
+  }
+  return column;
+}
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_8x48(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  const float* a4 = a3 + block->lda;
-  float* c4 = c3 + block->ldc;
-  const float* a5 = a4 + block->lda;
-  float* c5 = c4 + block->ldc;
-  const float* a6 = a5 + block->lda;
-  float* c6 = c5 + block->ldc;
-  const float* a7 = a6 + block->lda;
-  float* c7 = c6 + block->ldc;
-  for (; end - column >= 48; column += 48) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s0_2 = _mm512_set1_ps(0.0f);
-    __m512 s1_0 = _mm512_set1_ps(0.0f);
-    __m512 s1_1 = _mm512_set1_ps(0.0f);
-    __m512 s1_2 = _mm512_set1_ps(0.0f);
-    __m512 s2_0 = _mm512_set1_ps(0.0f);
-    __m512 s2_1 = _mm512_set1_ps(0.0f);
-    __m512 s2_2 = _mm512_set1_ps(0.0f);
-    __m512 s3_0 = _mm512_set1_ps(0.0f);
-    __m512 s3_1 = _mm512_set1_ps(0.0f);
-    __m512 s3_2 = _mm512_set1_ps(0.0f);
-    __m512 s4_0 = _mm512_set1_ps(0.0f);
-    __m512 s4_1 = _mm512_set1_ps(0.0f);
-    __m512 s4_2 = _mm512_set1_ps(0.0f);
-    __m512 s5_0 = _mm512_set1_ps(0.0f);
-    __m512 s5_1 = _mm512_set1_ps(0.0f);
-    __m512 s5_2 = _mm512_set1_ps(0.0f);
-    __m512 s6_0 = _mm512_set1_ps(0.0f);
-    __m512 s6_1 = _mm512_set1_ps(0.0f);
-    __m512 s6_2 = _mm512_set1_ps(0.0f);
-    __m512 s7_0 = _mm512_set1_ps(0.0f);
-    __m512 s7_1 = _mm512_set1_ps(0.0f);
-    __m512 s7_2 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      s1_0 = _mm512_loadu_ps(c1 + column);
-      s1_1 = _mm512_loadu_ps(c1 + column + 16);
-      s1_2 = _mm512_loadu_ps(c1 + column + 32);
-      s2_0 = _mm512_loadu_ps(c2 + column);
-      s2_1 = _mm512_loadu_ps(c2 + column + 16);
-      s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      s3_0 = _mm512_loadu_ps(c3 + column);
-      s3_1 = _mm512_loadu_ps(c3 + column + 16);
-      s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      s4_0 = _mm512_loadu_ps(c4 + column);
-      s4_1 = _mm512_loadu_ps(c4 + column + 16);
-      s4_2 = _mm512_loadu_ps(c4 + column + 32);
-      s5_0 = _mm512_loadu_ps(c5 + column);
-      s5_1 = _mm512_loadu_ps(c5 + column + 16);
-      s5_2 = _mm512_loadu_ps(c5 + column + 32);
-      s6_0 = _mm512_loadu_ps(c6 + column);
-      s6_1 = _mm512_loadu_ps(c6 + column + 16);
-      s6_2 = _mm512_loadu_ps(c6 + column + 32);
-      s7_0 = _mm512_loadu_ps(c7 + column);
-      s7_1 = _mm512_loadu_ps(c7 + column + 16);
-      s7_2 = _mm512_loadu_ps(c7 + column + 32);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s1_2 = _mm512_add_ps(s1_2, bias2);
-      s2_0 = _mm512_add_ps(s2_0, bias0);
-      s2_1 = _mm512_add_ps(s2_1, bias1);
-      s2_2 = _mm512_add_ps(s2_2, bias2);
-      s3_0 = _mm512_add_ps(s3_0, bias0);
-      s3_1 = _mm512_add_ps(s3_1, bias1);
-      s3_2 = _mm512_add_ps(s3_2, bias2);
-      s4_0 = _mm512_add_ps(s4_0, bias0);
-      s4_1 = _mm512_add_ps(s4_1, bias1);
-      s4_2 = _mm512_add_ps(s4_2, bias2);
-      s5_0 = _mm512_add_ps(s5_0, bias0);
-      s5_1 = _mm512_add_ps(s5_1, bias1);
-      s5_2 = _mm512_add_ps(s5_2, bias2);
-      s6_0 = _mm512_add_ps(s6_0, bias0);
-      s6_1 = _mm512_add_ps(s6_1, bias1);
-      s6_2 = _mm512_add_ps(s6_2, bias2);
-      s7_0 = _mm512_add_ps(s7_0, bias0);
-      s7_1 = _mm512_add_ps(s7_1, bias1);
-      s7_2 = _mm512_add_ps(s7_2, bias2);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    const float* b2 = b1 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      const __m512 w2 = _mm512_loadu_ps(b2 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-      s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-      s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
-      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-      s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-      s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
-      s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
-      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-      s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-      s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
-      s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
-      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-      s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-      s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
-      s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
-      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-      s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-      s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
-      s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c0 + column + 32, s0_2);
-    _mm512_storeu_ps(c1 + column, s1_0);
-    _mm512_storeu_ps(c1 + column + 16, s1_1);
-    _mm512_storeu_ps(c1 + column + 32, s1_2);
-    _mm512_storeu_ps(c2 + column, s2_0);
-    _mm512_storeu_ps(c2 + column + 16, s2_1);
-    _mm512_storeu_ps(c2 + column + 32, s2_2);
-    _mm512_storeu_ps(c3 + column, s3_0);
-    _mm512_storeu_ps(c3 + column + 16, s3_1);
-    _mm512_storeu_ps(c3 + column + 32, s3_2);
-    _mm512_storeu_ps(c4 + column, s4_0);
-    _mm512_storeu_ps(c4 + column + 16, s4_1);
-    _mm512_storeu_ps(c4 + column + 32, s4_2);
-    _mm512_storeu_ps(c5 + column, s5_0);
-    _mm512_storeu_ps(c5 + column + 16, s5_1);
-    _mm512_storeu_ps(c5 + column + 32, s5_2);
-    _mm512_storeu_ps(c6 + column, s6_0);
-    _mm512_storeu_ps(c6 + column + 16, s6_1);
-    _mm512_storeu_ps(c6 + column + 32, s6_2);
-    _mm512_storeu_ps(c7 + column, s7_0);
-    _mm512_storeu_ps(c7 + column + 16, s7_1);
-    _mm512_storeu_ps(c7 + column + 32, s7_2);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 8, column, end, 8, 3, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_8x32(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  const float* a4 = a3 + block->lda;
-  float* c4 = c3 + block->ldc;
-  const float* a5 = a4 + block->lda;
-  float* c5 = c4 + block->ldc;
-  const float* a6 = a5 + block->lda;
-  float* c6 = c5 + block->ldc;
-  const float* a7 = a6 + block->lda;
-  float* c7 = c6 + block->ldc;
-  for (; end - column >= 32; column += 32) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s1_0 = _mm512_set1_ps(0.0f);
-    __m512 s1_1 = _mm512_set1_ps(0.0f);
-    __m512 s2_0 = _mm512_set1_ps(0.0f);
-    __m512 s2_1 = _mm512_set1_ps(0.0f);
-    __m512 s3_0 = _mm512_set1_ps(0.0f);
-    __m512 s3_1 = _mm512_set1_ps(0.0f);
-    __m512 s4_0 = _mm512_set1_ps(0.0f);
-    __m512 s4_1 = _mm512_set1_ps(0.0f);
-    __m512 s5_0 = _mm512_set1_ps(0.0f);
-    __m512 s5_1 = _mm512_set1_ps(0.0f);
-    __m512 s6_0 = _mm512_set1_ps(0.0f);
-    __m512 s6_1 = _mm512_set1_ps(0.0f);
-    __m512 s7_0 = _mm512_set1_ps(0.0f);
-    __m512 s7_1 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s1_0 = _mm512_loadu_ps(c1 + column);
-      s1_1 = _mm512_loadu_ps(c1 + column + 16);
-      s2_0 = _mm512_loadu_ps(c2 + column);
-      s2_1 = _mm512_loadu_ps(c2 + column + 16);
-      s3_0 = _mm512_loadu_ps(c3 + column);
-      s3_1 = _mm512_loadu_ps(c3 + column + 16);
-      s4_0 = _mm512_loadu_ps(c4 + column);
-      s4_1 = _mm512_loadu_ps(c4 + column + 16);
-      s5_0 = _mm512_loadu_ps(c5 + column);
-      s5_1 = _mm512_loadu_ps(c5 + column + 16);
-      s6_0 = _mm512_loadu_ps(c6 + column);
-      s6_1 = _mm512_loadu_ps(c6 + column + 16);
-      s7_0 = _mm512_loadu_ps(c7 + column);
-      s7_1 = _mm512_loadu_ps(c7 + column + 16);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s2_0 = _mm512_add_ps(s2_0, bias0);
-      s2_1 = _mm512_add_ps(s2_1, bias1);
-      s3_0 = _mm512_add_ps(s3_0, bias0);
-      s3_1 = _mm512_add_ps(s3_1, bias1);
-      s4_0 = _mm512_add_ps(s4_0, bias0);
-      s4_1 = _mm512_add_ps(s4_1, bias1);
-      s5_0 = _mm512_add_ps(s5_0, bias0);
-      s5_1 = _mm512_add_ps(s5_1, bias1);
-      s6_0 = _mm512_add_ps(s6_0, bias0);
-      s6_1 = _mm512_add_ps(s6_1, bias1);
-      s7_0 = _mm512_add_ps(s7_0, bias0);
-      s7_1 = _mm512_add_ps(s7_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-      s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-      s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
-      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-      s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-      s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
-      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-      s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-      s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
-      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-      s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-      s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c1 + column, s1_0);
-    _mm512_storeu_ps(c1 + column + 16, s1_1);
-    _mm512_storeu_ps(c2 + column, s2_0);
-    _mm512_storeu_ps(c2 + column + 16, s2_1);
-    _mm512_storeu_ps(c3 + column, s3_0);
-    _mm512_storeu_ps(c3 + column + 16, s3_1);
-    _mm512_storeu_ps(c4 + column, s4_0);
-    _mm512_storeu_ps(c4 + column + 16, s4_1);
-    _mm512_storeu_ps(c5 + column, s5_0);
-    _mm512_storeu_ps(c5 + column + 16, s5_1);
-    _mm512_storeu_ps(c6 + column, s6_0);
-    _mm512_storeu_ps(c6 + column + 16, s6_1);
-    _mm512_storeu_ps(c7 + column, s7_0);
-    _mm512_storeu_ps(c7 + column + 16, s7_1);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 8, column, end, 8, 2, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_4x64(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 64; column += 64) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s0_2 = _mm512_set1_ps(0.0f);
-    __m512 s0_3 = _mm512_set1_ps(0.0f);
-    __m512 s1_0 = _mm512_set1_ps(0.0f);
-    __m512 s1_1 = _mm512_set1_ps(0.0f);
-    __m512 s1_2 = _mm512_set1_ps(0.0f);
-    __m512 s1_3 = _mm512_set1_ps(0.0f);
-    __m512 s2_0 = _mm512_set1_ps(0.0f);
-    __m512 s2_1 = _mm512_set1_ps(0.0f);
-    __m512 s2_2 = _mm512_set1_ps(0.0f);
-    __m512 s2_3 = _mm512_set1_ps(0.0f);
-    __m512 s3_0 = _mm512_set1_ps(0.0f);
-    __m512 s3_1 = _mm512_set1_ps(0.0f);
-    __m512 s3_2 = _mm512_set1_ps(0.0f);
-    __m512 s3_3 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      s0_3 = _mm512_loadu_ps(c0 + column + 48);
-      s1_0 = _mm512_loadu_ps(c1 + column);
-      s1_1 = _mm512_loadu_ps(c1 + column + 16);
-      s1_2 = _mm512_loadu_ps(c1 + column + 32);
-      s1_3 = _mm512_loadu_ps(c1 + column + 48);
-      s2_0 = _mm512_loadu_ps(c2 + column);
-      s2_1 = _mm512_loadu_ps(c2 + column + 16);
-      s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      s2_3 = _mm512_loadu_ps(c2 + column + 48);
-      s3_0 = _mm512_loadu_ps(c3 + column);
-      s3_1 = _mm512_loadu_ps(c3 + column + 16);
-      s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      s3_3 = _mm512_loadu_ps(c3 + column + 48);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + column + 48);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s1_2 = _mm512_add_ps(s1_2, bias2);
-      s1_3 = _mm512_add_ps(s1_3, bias3);
-      s2_0 = _mm512_add_ps(s2_0, bias0);
-      s2_1 = _mm512_add_ps(s2_1, bias1);
-      s2_2 = _mm512_add_ps(s2_2, bias2);
-      s2_3 = _mm512_add_ps(s2_3, bias3);
-      s3_0 = _mm512_add_ps(s3_0, bias0);
-      s3_1 = _mm512_add_ps(s3_1, bias1);
-      s3_2 = _mm512_add_ps(s3_2, bias2);
-      s3_3 = _mm512_add_ps(s3_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    const float* b2 = b1 + 16 * block->b_column_step;
-    const float* b3 = b2 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      const __m512 w2 = _mm512_loadu_ps(b2 + at);
-      const __m512 w3 = _mm512_loadu_ps(b3 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
-      s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-      s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
-      s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-      s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
-      s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c0 + column + 32, s0_2);
-    _mm512_storeu_ps(c0 + column + 48, s0_3);
-    _mm512_storeu_ps(c1 + column, s1_0);
-    _mm512_storeu_ps(c1 + column + 16, s1_1);
-    _mm512_storeu_ps(c1 + column + 32, s1_2);
-    _mm512_storeu_ps(c1 + column + 48, s1_3);
-    _mm512_storeu_ps(c2 + column, s2_0);
-    _mm512_storeu_ps(c2 + column + 16, s2_1);
-    _mm512_storeu_ps(c2 + column + 32, s2_2);
-    _mm512_storeu_ps(c2 + column + 48, s2_3);
-    _mm512_storeu_ps(c3 + column, s3_0);
-    _mm512_storeu_ps(c3 + column + 16, s3_1);
-    _mm512_storeu_ps(c3 + column + 32, s3_2);
-    _mm512_storeu_ps(c3 + column + 48, s3_3);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 4, column, end, 4, 4, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_2x64(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 64; column += 64) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s0_2 = _mm512_set1_ps(0.0f);
-    __m512 s0_3 = _mm512_set1_ps(0.0f);
-    __m512 s1_0 = _mm512_set1_ps(0.0f);
-    __m512 s1_1 = _mm512_set1_ps(0.0f);
-    __m512 s1_2 = _mm512_set1_ps(0.0f);
-    __m512 s1_3 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      s0_3 = _mm512_loadu_ps(c0 + column + 48);
-      s1_0 = _mm512_loadu_ps(c1 + column);
-      s1_1 = _mm512_loadu_ps(c1 + column + 16);
-      s1_2 = _mm512_loadu_ps(c1 + column + 32);
-      s1_3 = _mm512_loadu_ps(c1 + column + 48);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + column + 48);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s1_2 = _mm512_add_ps(s1_2, bias2);
-      s1_3 = _mm512_add_ps(s1_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    const float* b2 = b1 + 16 * block->b_column_step;
-    const float* b3 = b2 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      const __m512 w2 = _mm512_loadu_ps(b2 + at);
-      const __m512 w3 = _mm512_loadu_ps(b3 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
-      s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c0 + column + 32, s0_2);
-    _mm512_storeu_ps(c0 + column + 48, s0_3);
-    _mm512_storeu_ps(c1 + column, s1_0);
-    _mm512_storeu_ps(c1 + column + 16, s1_1);
-    _mm512_storeu_ps(c1 + column + 32, s1_2);
-    _mm512_storeu_ps(c1 + column + 48, s1_3);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_1x128(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 128; column += 128) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s0_2 = _mm512_set1_ps(0.0f);
-    __m512 s0_3 = _mm512_set1_ps(0.0f);
-    __m512 s0_4 = _mm512_set1_ps(0.0f);
-    __m512 s0_5 = _mm512_set1_ps(0.0f);
-    __m512 s0_6 = _mm512_set1_ps(0.0f);
-    __m512 s0_7 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      s0_3 = _mm512_loadu_ps(c0 + column + 48);
-      s0_4 = _mm512_loadu_ps(c0 + column + 64);
-      s0_5 = _mm512_loadu_ps(c0 + column + 80);
-      s0_6 = _mm512_loadu_ps(c0 + column + 96);
-      s0_7 = _mm512_loadu_ps(c0 + column + 112);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + column + 48);
-      const __m512 bias4 = _mm512_loadu_ps(block->bias + column + 64);
-      const __m512 bias5 = _mm512_loadu_ps(block->bias + column + 80);
-      const __m512 bias6 = _mm512_loadu_ps(block->bias + column + 96);
-      const __m512 bias7 = _mm512_loadu_ps(block->bias + column + 112);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-      s0_4 = _mm512_add_ps(s0_4, bias4);
-      s0_5 = _mm512_add_ps(s0_5, bias5);
-      s0_6 = _mm512_add_ps(s0_6, bias6);
-      s0_7 = _mm512_add_ps(s0_7, bias7);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    const float* b2 = b1 + 16 * block->b_column_step;
-    const float* b3 = b2 + 16 * block->b_column_step;
-    const float* b4 = b3 + 16 * block->b_column_step;
-    const float* b5 = b4 + 16 * block->b_column_step;
-    const float* b6 = b5 + 16 * block->b_column_step;
-    const float* b7 = b6 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      const __m512 w2 = _mm512_loadu_ps(b2 + at);
-      const __m512 w3 = _mm512_loadu_ps(b3 + at);
-      const __m512 w4 = _mm512_loadu_ps(b4 + at);
-      const __m512 w5 = _mm512_loadu_ps(b5 + at);
-      const __m512 w6 = _mm512_loadu_ps(b6 + at);
-      const __m512 w7 = _mm512_loadu_ps(b7 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
-      s0_4 = _mm512_fmadd_ps(x0_0, w4, s0_4);
-      s0_5 = _mm512_fmadd_ps(x0_0, w5, s0_5);
-      s0_6 = _mm512_fmadd_ps(x0_0, w6, s0_6);
-      s0_7 = _mm512_fmadd_ps(x0_0, w7, s0_7);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c0 + column + 32, s0_2);
-    _mm512_storeu_ps(c0 + column + 48, s0_3);
-    _mm512_storeu_ps(c0 + column + 64, s0_4);
-    _mm512_storeu_ps(c0 + column + 80, s0_5);
-    _mm512_storeu_ps(c0 + column + 96, s0_6);
-    _mm512_storeu_ps(c0 + column + 112, s0_7);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 8, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_1x64(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 64; column += 64) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    __m512 s0_2 = _mm512_set1_ps(0.0f);
-    __m512 s0_3 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-      s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      s0_3 = _mm512_loadu_ps(c0 + column + 48);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + column + 48);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    const float* b2 = b1 + 16 * block->b_column_step;
-    const float* b3 = b2 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      const __m512 w2 = _mm512_loadu_ps(b2 + at);
-      const __m512 w3 = _mm512_loadu_ps(b3 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
-      s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-    _mm512_storeu_ps(c0 + column + 32, s0_2);
-    _mm512_storeu_ps(c0 + column + 48, s0_3);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_1x32(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 32; column += 32) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s0_1 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s0_1 = _mm512_loadu_ps(c0 + column + 16);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 16 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      const __m512 w1 = _mm512_loadu_ps(b1 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c0 + column + 16, s0_1);
-  }
-  return column;
+  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 2, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_8x16(const kiln_f32_gemm_block* block, size_t row, size_t rows,
-    size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  const float* a4 = rows > 4 ? a3 + block->lda : a3;
-  float* c4 = rows > 4 ? c3 + block->ldc : c3;
-  const float* a5 = rows > 5 ? a4 + block->lda : a4;
-  float* c5 = rows > 5 ? c4 + block->ldc : c4;
-  const float* a6 = rows > 6 ? a5 + block->lda : a5;
-  float* c6 = rows > 6 ? c5 + block->ldc : c5;
-  const float* a7 = rows > 7 ? a6 + block->lda : a6;
-  float* c7 = rows > 7 ? c6 + block->ldc : c6;
-  for (; end - column >= 16; column += 16) {
-    __m512 s0_0 = _mm512_set1_ps(0.0f);
-    __m512 s1_0 = _mm512_set1_ps(0.0f);
-    __m512 s2_0 = _mm512_set1_ps(0.0f);
-    __m512 s3_0 = _mm512_set1_ps(0.0f);
-    __m512 s4_0 = _mm512_set1_ps(0.0f);
-    __m512 s5_0 = _mm512_set1_ps(0.0f);
-    __m512 s6_0 = _mm512_set1_ps(0.0f);
-    __m512 s7_0 = _mm512_set1_ps(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = _mm512_loadu_ps(c0 + column);
-      s1_0 = _mm512_loadu_ps(c1 + column);
-      s2_0 = _mm512_loadu_ps(c2 + column);
-      s3_0 = _mm512_loadu_ps(c3 + column);
-      s4_0 = _mm512_loadu_ps(c4 + column);
-      s5_0 = _mm512_loadu_ps(c5 + column);
-      s6_0 = _mm512_loadu_ps(c6 + column);
-      s7_0 = _mm512_loadu_ps(c7 + column);
-    }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s2_0 = _mm512_add_ps(s2_0, bias0);
-      s3_0 = _mm512_add_ps(s3_0, bias0);
-      s4_0 = _mm512_add_ps(s4_0, bias0);
-      s5_0 = _mm512_add_ps(s5_0, bias0);
-      s6_0 = _mm512_add_ps(s6_0, bias0);
-      s7_0 = _mm512_add_ps(s7_0, bias0);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const __m512 w0 = _mm512_loadu_ps(b0 + at);
-      at += b_row_step;
-      const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-      s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-      s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-      s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-      s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-      s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-    }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    _mm512_storeu_ps(c1 + column, s1_0);
-    _mm512_storeu_ps(c2 + column, s2_0);
-    _mm512_storeu_ps(c3 + column, s3_0);
-    _mm512_storeu_ps(c4 + column, s4_0);
-    _mm512_storeu_ps(c5 + column, s5_0);
-    _mm512_storeu_ps(c6 + column, s6_0);
-    _mm512_storeu_ps(c7 + column, s7_0);
-  }
-  return column;
+static size_t kiln_f32_gemm_avx512_8x16(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, 0);
 }
 
-// The last columns, fewer than a vector.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_gemm_avx512_8x16_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  const float* a4 = rows > 4 ? a3 + block->lda : a3;
-  float* c4 = rows > 4 ? c3 + block->ldc : c3;
-  const float* a5 = rows > 5 ? a4 + block->lda : a4;
-  float* c5 = rows > 5 ? c4 + block->ldc : c4;
-  const float* a6 = rows > 6 ? a5 + block->lda : a5;
-  float* c6 = rows > 6 ? c5 + block->ldc : c5;
-  const float* a7 = rows > 7 ? a6 + block->lda : a6;
-  float* c7 = rows > 7 ? c6 + block->ldc : c6;
-  __m512 s0_0 = _mm512_set1_ps(0.0f);
-  __m512 s1_0 = _mm512_set1_ps(0.0f);
-  __m512 s2_0 = _mm512_set1_ps(0.0f);
-  __m512 s3_0 = _mm512_set1_ps(0.0f);
-  __m512 s4_0 = _mm512_set1_ps(0.0f);
-  __m512 s5_0 = _mm512_set1_ps(0.0f);
-  __m512 s6_0 = _mm512_set1_ps(0.0f);
-  __m512 s7_0 = _mm512_set1_ps(0.0f);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c0 + column);
-    s1_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c1 + column);
-    s2_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c2 + column);
-    s3_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c3 + column);
-    s4_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c4 + column);
-    s5_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c5 + column);
-    s6_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c6 + column);
-    s7_0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c7 + column);
-  }
-  if (block->bias != NULL) {
-    const __m512 bias0 =
-        _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), block->bias + column);
-    s0_0 = _mm512_add_ps(s0_0, bias0);
-    s1_0 = _mm512_add_ps(s1_0, bias0);
-    s2_0 = _mm512_add_ps(s2_0, bias0);
-    s3_0 = _mm512_add_ps(s3_0, bias0);
-    s4_0 = _mm512_add_ps(s4_0, bias0);
-    s5_0 = _mm512_add_ps(s5_0, bias0);
-    s6_0 = _mm512_add_ps(s6_0, bias0);
-    s7_0 = _mm512_add_ps(s7_0, bias0);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const __m512 w0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), b0 + at);
-    at += b_row_step;
-    const __m512 x0_0 = _mm512_set1_ps(a0[i]);
-    s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
-    const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-    s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-    const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-    s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-    const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-    s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-    const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-    s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-    const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-    s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-    const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-    s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-    const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-    s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-  }
-  _mm512_mask_storeu_ps(c0 + column, (__mmask16)((1u << count) - 1), s0_0);
-  _mm512_mask_storeu_ps(c1 + column, (__mmask16)((1u << count) - 1), s1_0);
-  _mm512_mask_storeu_ps(c2 + column, (__mmask16)((1u << count) - 1), s2_0);
-  _mm512_mask_storeu_ps(c3 + column, (__mmask16)((1u << count) - 1), s3_0);
-  _mm512_mask_storeu_ps(c4 + column, (__mmask16)((1u << count) - 1), s4_0);
-  _mm512_mask_storeu_ps(c5 + column, (__mmask16)((1u << count) - 1), s5_0);
-  _mm512_mask_storeu_ps(c6 + column, (__mmask16)((1u << count) - 1), s6_0);
-  _mm512_mask_storeu_ps(c7 + column, (__mmask16)((1u << count) - 1), s7_0);
+static size_t kiln_f32_gemm_avx512_8x16_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -926,7 +350,7 @@ void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
       if (n - column >= 32) column = kiln_f32_gemm_avx512_1x32(block, row, column, n);
     }
     if (n - column >= 16) column = kiln_f32_gemm_avx512_8x16(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_avx512_8x16_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_avx512_8x16_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_avx512_clamp(block, row, rows);
   }
 }

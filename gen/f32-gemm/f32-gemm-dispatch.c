@@ -28,70 +28,60 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
 static const kiln_kernel kiln_f32_gemm_kernels[] = {
 #if KILN_HAVE_RVV
     {"kiln_f32_gemm_ukernel__rvv_4x3v", "f32-gemm", "f32", "rvv",
-     (kiln_function)kiln_f32_gemm_ukernel__rvv_4x3v,
-     KILN_CPU_RVV,
+     (kiln_function)kiln_f32_gemm_ukernel__rvv_4x3v, KILN_NEEDS_RVV,
      3, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__rvv_4x3v_tiling},
 #endif
 #if KILN_HAVE_WASMRELAXED
     {"kiln_f32_gemm_ukernel__wasmrelaxed_4x8", "f32-gemm", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gemm_ukernel__wasmrelaxed_4x8,
-     KILN_CPU_WASMSIMD | KILN_CPU_WASMRELAXED,
+     (kiln_function)kiln_f32_gemm_ukernel__wasmrelaxed_4x8, KILN_NEEDS_WASMRELAXED,
      8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 0.5 : 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__wasmrelaxed_4x8_tiling},
 #endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_f32_gemm_ukernel__wasmsimd_4x8", "f32-gemm", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gemm_ukernel__wasmsimd_4x8,
-     KILN_CPU_WASMSIMD,
+     (kiln_function)kiln_f32_gemm_ukernel__wasmsimd_4x8, KILN_NEEDS_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling},
 #endif
 #if KILN_HAVE_NEONFMA
     {"kiln_f32_gemm_ukernel__neonfma_4x16", "f32-gemm", "f32", "neonfma",
-     (kiln_function)kiln_f32_gemm_ukernel__neonfma_4x16,
-     KILN_CPU_NEON | KILN_CPU_NEONV8,
+     (kiln_function)kiln_f32_gemm_ukernel__neonfma_4x16, KILN_NEEDS_NEONFMA,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__neonfma_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_f32_gemm_ukernel__neon_4x8", "f32-gemm", "f32", "neon",
-     (kiln_function)kiln_f32_gemm_ukernel__neon_4x8,
-     KILN_CPU_NEON,
+     (kiln_function)kiln_f32_gemm_ukernel__neon_4x8, KILN_NEEDS_NEON,
      8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
          KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_f32_gemm_ukernel__neon_4x8_tiling},
 #endif
 #if KILN_HAVE_AVX512
     {"kiln_f32_gemm_ukernel__avx512_8x48", "f32-gemm", "f32", "avx512",
-     (kiln_function)kiln_f32_gemm_ukernel__avx512_8x48,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVX512,
+     (kiln_function)kiln_f32_gemm_ukernel__avx512_8x48, KILN_NEEDS_AVX512,
      48, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__avx512_8x48_tiling},
 #endif
 #if KILN_HAVE_AVX2
     {"kiln_f32_gemm_ukernel__avx2_4x24", "f32-gemm", "f32", "avx2",
-     (kiln_function)kiln_f32_gemm_ukernel__avx2_4x24,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
+     (kiln_function)kiln_f32_gemm_ukernel__avx2_4x24, KILN_NEEDS_AVX2,
      24, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__avx2_4x24_tiling},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_gemm_ukernel__avx_4x16", "f32-gemm", "f32", "avx",
-     (kiln_function)kiln_f32_gemm_ukernel__avx_4x16,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX,
+     (kiln_function)kiln_f32_gemm_ukernel__avx_4x16, KILN_NEEDS_AVX,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__avx_4x16_tiling},
 #endif
 #if KILN_HAVE_SSE2
     {"kiln_f32_gemm_ukernel__sse2_4x8", "f32-gemm", "f32", "sse2",
-     (kiln_function)kiln_f32_gemm_ukernel__sse2_4x8,
-     KILN_CPU_SSE2,
+     (kiln_function)kiln_f32_gemm_ukernel__sse2_4x8, KILN_NEEDS_SSE2,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__sse2_4x8_tiling},
 #endif
     {"kiln_f32_gemm_ukernel__scalar_4x2", "f32-gemm", "f32", "scalar",
-     (kiln_function)kiln_f32_gemm_ukernel__scalar_4x2,
-     0,
+     (kiln_function)kiln_f32_gemm_ukernel__scalar_4x2, 0,
      2, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_ukernel__scalar_4x2_tiling},
 };

@@ -11,15 +11,6 @@
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 
-#ifndef KILN_NEON_F32_ROUNDED_DEFINED
-#define KILN_NEON_F32_ROUNDED_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
-  KILN_KEEP_ROUNDED(x);
-  return x;
-}
-#endif
-
 #ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 #define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -28,6 +19,23 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
   from += at;
   const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
   return vld1q_lane_f32(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_NEON_F32_LOAD_SOME_DEFINED
+#define KILN_NEON_F32_LOAD_SOME_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
+#ifndef KILN_NEON_F32_ROUNDED_DEFINED
+#define KILN_NEON_F32_ROUNDED_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
+  KILN_KEEP_ROUNDED(x);
+  return x;
 }
 #endif
 
@@ -45,326 +53,149 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neon_4x8;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_4x8_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_TARGET_NEON
+KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k;
+  const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
+  const float* a0 = block->a + row * block->lda + k;
+  float* c0 = block->c + row * block->ldc;
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    float32x4_t s2_0 = zero, s2_1 = zero;
+    float32x4_t s3_0 = zero, s3_1 = zero;
+    if (block->flags & KILN_GEMM_ACCUMULATE) {
+      s0_0 = kiln_neon_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
+      if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
+      if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
+      if (rows > 1) s1_0 = kiln_neon_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
+      if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
+      if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
+      if (rows > 2) s2_0 = kiln_neon_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
+      if (rows > 3) s3_0 = kiln_neon_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
+    }
+    if (block->bias != NULL) {
+      const float32x4_t bias0 = kiln_neon_f32_load_some(block->bias, column, count);
+      const float32x4_t bias1 = vectors > 1 ? vld1q_f32(block->bias + column + 4) : zero;
+      const float32x4_t bias2 = vectors > 2 ? vld1q_f32(block->bias + column + 8) : zero;
+      const float32x4_t bias3 = vectors > 3 ? vld1q_f32(block->bias + column + 12) : zero;
+      s0_0 = vaddq_f32(s0_0, bias0);
+      if (vectors > 1) s0_1 = vaddq_f32(s0_1, bias1);
+      if (vectors > 2) s0_2 = vaddq_f32(s0_2, bias2);
+      if (vectors > 3) s0_3 = vaddq_f32(s0_3, bias3);
+      if (rows > 1) s1_0 = vaddq_f32(s1_0, bias0);
+      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, bias3);
+      if (rows > 2) s2_0 = vaddq_f32(s2_0, bias0);
+      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, bias1);
+      if (rows > 3) s3_0 = vaddq_f32(s3_0, bias0);
+      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, bias1);
+    }
+
+    const float* b0 = block->b + column * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 4 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 4 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 4 * block->b_column_step : b0;
+    size_t at = 0;
+    ptrdiff_t i = -(ptrdiff_t)k;
+    for (; i != 0; i++) {
+      const float32x4_t w0 = kiln_neon_f32_load_some(b0, at, count);
+      const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+      const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+      const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+      at += b_row_step;
+      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
+      s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
+      if (vectors > 1) s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
+      if (vectors > 2) s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
+      if (vectors > 3) s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
+      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+      if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
+      if (rows > 1 && vectors > 1) s1_1 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
+      if (rows > 1 && vectors > 2) s1_2 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
+      if (rows > 1 && vectors > 3) s1_3 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
+      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+      if (rows > 2) s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
+      if (rows > 2 && vectors > 1) s2_1 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+      if (rows > 3) s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
+      if (rows > 3 && vectors > 1) s3_1 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+    }
+    if (count != 0) {
+      kiln_neon_f32_store_partial(c0, column, count, s0_0);
+      kiln_neon_f32_store_partial(c1, column, count, s1_0);
+      kiln_neon_f32_store_partial(c2, column, count, s2_0);
+      kiln_neon_f32_store_partial(c3, column, count, s3_0);
+      return end;
+    }
+    vst1q_f32(c0 + column, s0_0);
+    if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
+    if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
+    if (vectors > 3) vst1q_f32(c0 + column + 12, s0_3);
+    if (rows > 1) vst1q_f32(c1 + column, s1_0);
+    if (rows > 1 && vectors > 1) vst1q_f32(c1 + column + 4, s1_1);
+    if (rows > 1 && vectors > 2) vst1q_f32(c1 + column + 8, s1_2);
+    if (rows > 1 && vectors > 3) vst1q_f32(c1 + column + 12, s1_3);
+    if (rows > 2) vst1q_f32(c2 + column, s2_0);
+    if (rows > 2 && vectors > 1) vst1q_f32(c2 + column + 4, s2_1);
+    if (rows > 3) vst1q_f32(c3 + column, s3_0);
+    if (rows > 3 && vectors > 1) vst1q_f32(c3 + column + 4, s3_1);
+  }
+  return column;
+}
 
 KILN_TARGET_NEON
 static size_t kiln_f32_gemm_neon_4x8(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 8; column += 8) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_1 = vdupq_n_f32(0.0f);
-    float32x4_t s2_0 = vdupq_n_f32(0.0f);
-    float32x4_t s2_1 = vdupq_n_f32(0.0f);
-    float32x4_t s3_0 = vdupq_n_f32(0.0f);
-    float32x4_t s3_1 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s1_0 = vld1q_f32(c1 + column);
-      s1_1 = vld1q_f32(c1 + column + 4);
-      s2_0 = vld1q_f32(c2 + column);
-      s2_1 = vld1q_f32(c2 + column + 4);
-      s3_0 = vld1q_f32(c3 + column);
-      s3_1 = vld1q_f32(c3 + column + 4);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
-      s2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
-      s3_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c1 + column + 4, s1_1);
-    vst1q_f32(c2 + column, s2_0);
-    vst1q_f32(c2 + column + 4, s2_1);
-    vst1q_f32(c3 + column, s3_0);
-    vst1q_f32(c3 + column + 4, s3_1);
-  }
-  return column;
+  return kiln_f32_gemm_neon_patches(block, row, 4, column, end, 4, 2, 0);
 }
 
 KILN_TARGET_NEON
 static size_t kiln_f32_gemm_neon_2x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 16; column += 16) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_1 = vdupq_n_f32(0.0f);
-    float32x4_t s1_2 = vdupq_n_f32(0.0f);
-    float32x4_t s1_3 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-      s1_0 = vld1q_f32(c1 + column);
-      s1_1 = vld1q_f32(c1 + column + 4);
-      s1_2 = vld1q_f32(c1 + column + 8);
-      s1_3 = vld1q_f32(c1 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
-      s1_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
-      s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c1 + column + 4, s1_1);
-    vst1q_f32(c1 + column + 8, s1_2);
-    vst1q_f32(c1 + column + 12, s1_3);
-  }
-  return column;
+  return kiln_f32_gemm_neon_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 KILN_TARGET_NEON
 static size_t kiln_f32_gemm_neon_1x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 16; column += 16) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-  }
-  return column;
+  return kiln_f32_gemm_neon_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
 KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_4x4(const kiln_f32_gemm_block* block, size_t row, size_t rows,
+static size_t kiln_f32_gemm_neon_4x4(const kiln_f32_gemm_block* block, size_t row, size_t height,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= 4; column += 4) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s2_0 = vdupq_n_f32(0.0f);
-    float32x4_t s3_0 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s1_0 = vld1q_f32(c1 + column);
-      s2_0 = vld1q_f32(c2 + column);
-      s3_0 = vld1q_f32(c3 + column);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s3_0 = vaddq_f32(s3_0, bias0);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c2 + column, s2_0);
-    vst1q_f32(c3 + column, s3_0);
-  }
-  return column;
+  return kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, 0);
 }
 
-// The last columns, fewer than a vector.
 KILN_TARGET_NEON
-static void kiln_f32_gemm_neon_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  float32x4_t s0_0 = vdupq_n_f32(0.0f);
-  float32x4_t s1_0 = vdupq_n_f32(0.0f);
-  float32x4_t s2_0 = vdupq_n_f32(0.0f);
-  float32x4_t s3_0 = vdupq_n_f32(0.0f);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = kiln_neon_f32_load_partial(c0, column, count);
-    s1_0 = kiln_neon_f32_load_partial(c1, column, count);
-    s2_0 = kiln_neon_f32_load_partial(c2, column, count);
-    s3_0 = kiln_neon_f32_load_partial(c3, column, count);
-  }
-  if (block->bias != NULL) {
-    const float32x4_t bias0 = kiln_neon_f32_load_partial(block->bias, column, count);
-    s0_0 = vaddq_f32(s0_0, bias0);
-    s1_0 = vaddq_f32(s1_0, bias0);
-    s2_0 = vaddq_f32(s2_0, bias0);
-    s3_0 = vaddq_f32(s3_0, bias0);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const float32x4_t w0 = kiln_neon_f32_load_partial(b0, at, count);
-    at += b_row_step;
-    const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-    s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
-    const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-    s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-    const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-    s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
-    const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-    s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
-  }
-  kiln_neon_f32_store_partial(c0, column, count, s0_0);
-  kiln_neon_f32_store_partial(c1, column, count, s1_0);
-  kiln_neon_f32_store_partial(c2, column, count, s2_0);
-  kiln_neon_f32_store_partial(c3, column, count, s3_0);
+static size_t kiln_f32_gemm_neon_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -408,7 +239,7 @@ void kiln_f32_gemm_ukernel__neon_4x8(const kiln_f32_gemm_block* block) {
       if (n - column >= 16) column = kiln_f32_gemm_neon_1x16(block, row, column, n);
     }
     if (n - column >= 4) column = kiln_f32_gemm_neon_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_neon_4x4_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_neon_4x4_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_neon_clamp(block, row, rows);
   }
 }

@@ -21,6 +21,13 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
+#ifndef KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+#define KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+KILN_INLINE float32x4_t kiln_neonfma_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -35,997 +42,344 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neonfma_4x16;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
 
-static size_t kiln_f32_gemm_neonfma_4x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
   const size_t k = block->k;
   const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 16; column += 16) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_1 = vdupq_n_f32(0.0f);
-    float32x4_t s1_2 = vdupq_n_f32(0.0f);
-    float32x4_t s1_3 = vdupq_n_f32(0.0f);
-    float32x4_t s2_0 = vdupq_n_f32(0.0f);
-    float32x4_t s2_1 = vdupq_n_f32(0.0f);
-    float32x4_t s2_2 = vdupq_n_f32(0.0f);
-    float32x4_t s2_3 = vdupq_n_f32(0.0f);
-    float32x4_t s3_0 = vdupq_n_f32(0.0f);
-    float32x4_t s3_1 = vdupq_n_f32(0.0f);
-    float32x4_t s3_2 = vdupq_n_f32(0.0f);
-    float32x4_t s3_3 = vdupq_n_f32(0.0f);
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+        s0_6 = zero, s0_7 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+    float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-      s1_0 = vld1q_f32(c1 + column);
-      s1_1 = vld1q_f32(c1 + column + 4);
-      s1_2 = vld1q_f32(c1 + column + 8);
-      s1_3 = vld1q_f32(c1 + column + 12);
-      s2_0 = vld1q_f32(c2 + column);
-      s2_1 = vld1q_f32(c2 + column + 4);
-      s2_2 = vld1q_f32(c2 + column + 8);
-      s2_3 = vld1q_f32(c2 + column + 12);
-      s3_0 = vld1q_f32(c3 + column);
-      s3_1 = vld1q_f32(c3 + column + 4);
-      s3_2 = vld1q_f32(c3 + column + 8);
-      s3_3 = vld1q_f32(c3 + column + 12);
+      s0_0 = kiln_neonfma_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
+      if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
+      if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
+      if (vectors > 4) s0_4 = vld1q_f32(c0 + column + 16);
+      if (vectors > 5) s0_5 = vld1q_f32(c0 + column + 20);
+      if (vectors > 6) s0_6 = vld1q_f32(c0 + column + 24);
+      if (vectors > 7) s0_7 = vld1q_f32(c0 + column + 28);
+      if (rows > 1) s1_0 = kiln_neonfma_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
+      if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
+      if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
+      if (rows > 2) s2_0 = kiln_neonfma_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
+      if (rows > 2 && vectors > 2) s2_2 = vld1q_f32(c2 + column + 8);
+      if (rows > 2 && vectors > 3) s2_3 = vld1q_f32(c2 + column + 12);
+      if (rows > 3) s3_0 = kiln_neonfma_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
+      if (rows > 3 && vectors > 2) s3_2 = vld1q_f32(c3 + column + 8);
+      if (rows > 3 && vectors > 3) s3_3 = vld1q_f32(c3 + column + 12);
     }
     if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+      const float32x4_t bias0 = kiln_neonfma_f32_load_some(block->bias, column, count);
+      const float32x4_t bias1 = vectors > 1 ? vld1q_f32(block->bias + column + 4) : zero;
+      const float32x4_t bias2 = vectors > 2 ? vld1q_f32(block->bias + column + 8) : zero;
+      const float32x4_t bias3 = vectors > 3 ? vld1q_f32(block->bias + column + 12) : zero;
+      const float32x4_t bias4 = vectors > 4 ? vld1q_f32(block->bias + column + 16) : zero;
+      const float32x4_t bias5 = vectors > 5 ? vld1q_f32(block->bias + column + 20) : zero;
+      const float32x4_t bias6 = vectors > 6 ? vld1q_f32(block->bias + column + 24) : zero;
+      const float32x4_t bias7 = vectors > 7 ? vld1q_f32(block->bias + column + 28) : zero;
       s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s2_2 = vaddq_f32(s2_2, bias2);
-      s2_3 = vaddq_f32(s2_3, bias3);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
-      s3_2 = vaddq_f32(s3_2, bias2);
-      s3_3 = vaddq_f32(s3_3, bias3);
+      if (vectors > 1) s0_1 = vaddq_f32(s0_1, bias1);
+      if (vectors > 2) s0_2 = vaddq_f32(s0_2, bias2);
+      if (vectors > 3) s0_3 = vaddq_f32(s0_3, bias3);
+      if (vectors > 4) s0_4 = vaddq_f32(s0_4, bias4);
+      if (vectors > 5) s0_5 = vaddq_f32(s0_5, bias5);
+      if (vectors > 6) s0_6 = vaddq_f32(s0_6, bias6);
+      if (vectors > 7) s0_7 = vaddq_f32(s0_7, bias7);
+      if (rows > 1) s1_0 = vaddq_f32(s1_0, bias0);
+      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, bias3);
+      if (rows > 2) s2_0 = vaddq_f32(s2_0, bias0);
+      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(s2_2, bias2);
+      if (rows > 2 && vectors > 3) s2_3 = vaddq_f32(s2_3, bias3);
+      if (rows > 3) s3_0 = vaddq_f32(s3_0, bias0);
+      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, bias1);
+      if (rows > 3 && vectors > 2) s3_2 = vaddq_f32(s3_2, bias2);
+      if (rows > 3 && vectors > 3) s3_3 = vaddq_f32(s3_3, bias3);
     }
 
     const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 4 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 4 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 4 * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + 4 * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + 4 * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
+    for (; vectors > 1 && i <= -4; i += 4) {
       const float32x4_t run0 = vld1q_f32(a0 + i);
       const float32x4_t run1 = vld1q_f32(a1 + i);
       const float32x4_t run2 = vld1q_f32(a2 + i);
       const float32x4_t run3 = vld1q_f32(a3 + i);
       {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
+        const float32x4_t w0 = kiln_neonfma_f32_load_some(b0, at, count);
+        const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+        const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+        const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
         at += b_row_step;
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
         const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
         const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
         const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
       }
       {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
+        const float32x4_t w0 = kiln_neonfma_f32_load_some(b0, at, count);
+        const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+        const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+        const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
         at += b_row_step;
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
         const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
         const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
         const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
       }
       {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
+        const float32x4_t w0 = kiln_neonfma_f32_load_some(b0, at, count);
+        const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+        const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+        const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
         at += b_row_step;
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
         const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
         const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
         const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
       }
       {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
+        const float32x4_t w0 = kiln_neonfma_f32_load_some(b0, at, count);
+        const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+        const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+        const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
         at += b_row_step;
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
         const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
         const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
         const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
       }
     }
     for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
+      const float32x4_t w0 = kiln_neonfma_f32_load_some(b0, at, count);
+      const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
+      const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
+      const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+      const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+      const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+      const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+      const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
       at += b_row_step;
       const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
       s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-      s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+      if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+      if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+      if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+      if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+      if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+      if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+      if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
       const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-      s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-      s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+      if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+      if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+      if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+      if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
       const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-      s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-      s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-      s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+      if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+      if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+      if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+      if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
       const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-      s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-      s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+      if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+      if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+      if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+      if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+    }
+    if (count != 0) {
+      kiln_neon_f32_store_partial(c0, column, count, s0_0);
+      kiln_neon_f32_store_partial(c1, column, count, s1_0);
+      kiln_neon_f32_store_partial(c2, column, count, s2_0);
+      kiln_neon_f32_store_partial(c3, column, count, s3_0);
+      return end;
     }
     vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c1 + column + 4, s1_1);
-    vst1q_f32(c1 + column + 8, s1_2);
-    vst1q_f32(c1 + column + 12, s1_3);
-    vst1q_f32(c2 + column, s2_0);
-    vst1q_f32(c2 + column + 4, s2_1);
-    vst1q_f32(c2 + column + 8, s2_2);
-    vst1q_f32(c2 + column + 12, s2_3);
-    vst1q_f32(c3 + column, s3_0);
-    vst1q_f32(c3 + column + 4, s3_1);
-    vst1q_f32(c3 + column + 8, s3_2);
-    vst1q_f32(c3 + column + 12, s3_3);
+    if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
+    if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
+    if (vectors > 3) vst1q_f32(c0 + column + 12, s0_3);
+    if (vectors > 4) vst1q_f32(c0 + column + 16, s0_4);
+    if (vectors > 5) vst1q_f32(c0 + column + 20, s0_5);
+    if (vectors > 6) vst1q_f32(c0 + column + 24, s0_6);
+    if (vectors > 7) vst1q_f32(c0 + column + 28, s0_7);
+    if (rows > 1) vst1q_f32(c1 + column, s1_0);
+    if (rows > 1 && vectors > 1) vst1q_f32(c1 + column + 4, s1_1);
+    if (rows > 1 && vectors > 2) vst1q_f32(c1 + column + 8, s1_2);
+    if (rows > 1 && vectors > 3) vst1q_f32(c1 + column + 12, s1_3);
+    if (rows > 2) vst1q_f32(c2 + column, s2_0);
+    if (rows > 2 && vectors > 1) vst1q_f32(c2 + column + 4, s2_1);
+    if (rows > 2 && vectors > 2) vst1q_f32(c2 + column + 8, s2_2);
+    if (rows > 2 && vectors > 3) vst1q_f32(c2 + column + 12, s2_3);
+    if (rows > 3) vst1q_f32(c3 + column, s3_0);
+    if (rows > 3 && vectors > 1) vst1q_f32(c3 + column + 4, s3_1);
+    if (rows > 3 && vectors > 2) vst1q_f32(c3 + column + 8, s3_2);
+    if (rows > 3 && vectors > 3) vst1q_f32(c3 + column + 12, s3_3);
   }
   return column;
+}
+
+static size_t kiln_f32_gemm_neonfma_4x16(const kiln_f32_gemm_block* block, size_t row,
+    size_t column, size_t end) {
+  return kiln_f32_gemm_neonfma_patches(block, row, 4, column, end, 4, 4, 0);
 }
 
 static size_t kiln_f32_gemm_neonfma_4x8(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 8; column += 8) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_1 = vdupq_n_f32(0.0f);
-    float32x4_t s2_0 = vdupq_n_f32(0.0f);
-    float32x4_t s2_1 = vdupq_n_f32(0.0f);
-    float32x4_t s3_0 = vdupq_n_f32(0.0f);
-    float32x4_t s3_1 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s1_0 = vld1q_f32(c1 + column);
-      s1_1 = vld1q_f32(c1 + column + 4);
-      s2_0 = vld1q_f32(c2 + column);
-      s2_1 = vld1q_f32(c2 + column + 4);
-      s3_0 = vld1q_f32(c3 + column);
-      s3_1 = vld1q_f32(c3 + column + 4);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
-      const float32x4_t run0 = vld1q_f32(a0 + i);
-      const float32x4_t run1 = vld1q_f32(a1 + i);
-      const float32x4_t run2 = vld1q_f32(a2 + i);
-      const float32x4_t run3 = vld1q_f32(a3 + i);
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      }
-    }
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-      s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-      s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c1 + column + 4, s1_1);
-    vst1q_f32(c2 + column, s2_0);
-    vst1q_f32(c2 + column + 4, s2_1);
-    vst1q_f32(c3 + column, s3_0);
-    vst1q_f32(c3 + column + 4, s3_1);
-  }
-  return column;
+  return kiln_f32_gemm_neonfma_patches(block, row, 4, column, end, 4, 2, 0);
 }
 
 static size_t kiln_f32_gemm_neonfma_2x16(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 16; column += 16) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_1 = vdupq_n_f32(0.0f);
-    float32x4_t s1_2 = vdupq_n_f32(0.0f);
-    float32x4_t s1_3 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-      s1_0 = vld1q_f32(c1 + column);
-      s1_1 = vld1q_f32(c1 + column + 4);
-      s1_2 = vld1q_f32(c1 + column + 8);
-      s1_3 = vld1q_f32(c1 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
-      const float32x4_t run0 = vld1q_f32(a0 + i);
-      const float32x4_t run1 = vld1q_f32(a1 + i);
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-      }
-    }
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-      s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-      s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-      s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c1 + column + 4, s1_1);
-    vst1q_f32(c1 + column + 8, s1_2);
-    vst1q_f32(c1 + column + 12, s1_3);
-  }
-  return column;
+  return kiln_f32_gemm_neonfma_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 static size_t kiln_f32_gemm_neonfma_1x32(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 32; column += 32) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    float32x4_t s0_4 = vdupq_n_f32(0.0f);
-    float32x4_t s0_5 = vdupq_n_f32(0.0f);
-    float32x4_t s0_6 = vdupq_n_f32(0.0f);
-    float32x4_t s0_7 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-      s0_4 = vld1q_f32(c0 + column + 16);
-      s0_5 = vld1q_f32(c0 + column + 20);
-      s0_6 = vld1q_f32(c0 + column + 24);
-      s0_7 = vld1q_f32(c0 + column + 28);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      const float32x4_t bias4 = vld1q_f32(block->bias + column + 16);
-      const float32x4_t bias5 = vld1q_f32(block->bias + column + 20);
-      const float32x4_t bias6 = vld1q_f32(block->bias + column + 24);
-      const float32x4_t bias7 = vld1q_f32(block->bias + column + 28);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s0_4 = vaddq_f32(s0_4, bias4);
-      s0_5 = vaddq_f32(s0_5, bias5);
-      s0_6 = vaddq_f32(s0_6, bias6);
-      s0_7 = vaddq_f32(s0_7, bias7);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    const float* b4 = b3 + 4 * block->b_column_step;
-    const float* b5 = b4 + 4 * block->b_column_step;
-    const float* b6 = b5 + 4 * block->b_column_step;
-    const float* b7 = b6 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
-      const float32x4_t run0 = vld1q_f32(a0 + i);
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        const float32x4_t w4 = vld1q_f32(b4 + at);
-        const float32x4_t w5 = vld1q_f32(b5 + at);
-        const float32x4_t w6 = vld1q_f32(b6 + at);
-        const float32x4_t w7 = vld1q_f32(b7 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        s0_4 = vfmaq_f32(s0_4, x0_0, w4);
-        s0_5 = vfmaq_f32(s0_5, x0_0, w5);
-        s0_6 = vfmaq_f32(s0_6, x0_0, w6);
-        s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        const float32x4_t w4 = vld1q_f32(b4 + at);
-        const float32x4_t w5 = vld1q_f32(b5 + at);
-        const float32x4_t w6 = vld1q_f32(b6 + at);
-        const float32x4_t w7 = vld1q_f32(b7 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        s0_4 = vfmaq_f32(s0_4, x0_0, w4);
-        s0_5 = vfmaq_f32(s0_5, x0_0, w5);
-        s0_6 = vfmaq_f32(s0_6, x0_0, w6);
-        s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        const float32x4_t w4 = vld1q_f32(b4 + at);
-        const float32x4_t w5 = vld1q_f32(b5 + at);
-        const float32x4_t w6 = vld1q_f32(b6 + at);
-        const float32x4_t w7 = vld1q_f32(b7 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        s0_4 = vfmaq_f32(s0_4, x0_0, w4);
-        s0_5 = vfmaq_f32(s0_5, x0_0, w5);
-        s0_6 = vfmaq_f32(s0_6, x0_0, w6);
-        s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        const float32x4_t w4 = vld1q_f32(b4 + at);
-        const float32x4_t w5 = vld1q_f32(b5 + at);
-        const float32x4_t w6 = vld1q_f32(b6 + at);
-        const float32x4_t w7 = vld1q_f32(b7 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-        s0_4 = vfmaq_f32(s0_4, x0_0, w4);
-        s0_5 = vfmaq_f32(s0_5, x0_0, w5);
-        s0_6 = vfmaq_f32(s0_6, x0_0, w6);
-        s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-      }
-    }
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
-      const float32x4_t w4 = vld1q_f32(b4 + at);
-      const float32x4_t w5 = vld1q_f32(b5 + at);
-      const float32x4_t w6 = vld1q_f32(b6 + at);
-      const float32x4_t w7 = vld1q_f32(b7 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-      s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      s0_4 = vfmaq_f32(s0_4, x0_0, w4);
-      s0_5 = vfmaq_f32(s0_5, x0_0, w5);
-      s0_6 = vfmaq_f32(s0_6, x0_0, w6);
-      s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-    vst1q_f32(c0 + column + 16, s0_4);
-    vst1q_f32(c0 + column + 20, s0_5);
-    vst1q_f32(c0 + column + 24, s0_6);
-    vst1q_f32(c0 + column + 28, s0_7);
-  }
-  return column;
+  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 8, 0);
 }
 
 static size_t kiln_f32_gemm_neonfma_1x16(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 16; column += 16) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    float32x4_t s0_2 = vdupq_n_f32(0.0f);
-    float32x4_t s0_3 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-      s0_2 = vld1q_f32(c0 + column + 8);
-      s0_3 = vld1q_f32(c0 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
-      const float32x4_t run0 = vld1q_f32(a0 + i);
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        const float32x4_t w2 = vld1q_f32(b2 + at);
-        const float32x4_t w3 = vld1q_f32(b3 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      }
-    }
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      const float32x4_t w2 = vld1q_f32(b2 + at);
-      const float32x4_t w3 = vld1q_f32(b3 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-      s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-    vst1q_f32(c0 + column + 8, s0_2);
-    vst1q_f32(c0 + column + 12, s0_3);
-  }
-  return column;
+  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
 static size_t kiln_f32_gemm_neonfma_1x8(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 8; column += 8) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s0_1 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s0_1 = vld1q_f32(c0 + column + 4);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i <= -4; i += 4) {
-      const float32x4_t run0 = vld1q_f32(a0 + i);
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      }
-      {
-        const float32x4_t w0 = vld1q_f32(b0 + at);
-        const float32x4_t w1 = vld1q_f32(b1 + at);
-        at += b_row_step;
-        const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
-        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      }
-    }
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      const float32x4_t w1 = vld1q_f32(b1 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c0 + column + 4, s0_1);
-  }
-  return column;
+  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 2, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
-static size_t kiln_f32_gemm_neonfma_4x4(const kiln_f32_gemm_block* block, size_t row, size_t rows,
-    size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= 4; column += 4) {
-    float32x4_t s0_0 = vdupq_n_f32(0.0f);
-    float32x4_t s1_0 = vdupq_n_f32(0.0f);
-    float32x4_t s2_0 = vdupq_n_f32(0.0f);
-    float32x4_t s3_0 = vdupq_n_f32(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = vld1q_f32(c0 + column);
-      s1_0 = vld1q_f32(c1 + column);
-      s2_0 = vld1q_f32(c2 + column);
-      s3_0 = vld1q_f32(c3 + column);
-    }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s3_0 = vaddq_f32(s3_0, bias0);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float32x4_t w0 = vld1q_f32(b0 + at);
-      at += b_row_step;
-      const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-    }
-    vst1q_f32(c0 + column, s0_0);
-    vst1q_f32(c1 + column, s1_0);
-    vst1q_f32(c2 + column, s2_0);
-    vst1q_f32(c3 + column, s3_0);
-  }
-  return column;
+static size_t kiln_f32_gemm_neonfma_4x4(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  return kiln_f32_gemm_neonfma_patches(block, row, height, column, end, 4, 1, 0);
 }
 
-// The last columns, fewer than a vector.
-static void kiln_f32_gemm_neonfma_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  float32x4_t s0_0 = vdupq_n_f32(0.0f);
-  float32x4_t s1_0 = vdupq_n_f32(0.0f);
-  float32x4_t s2_0 = vdupq_n_f32(0.0f);
-  float32x4_t s3_0 = vdupq_n_f32(0.0f);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = kiln_neon_f32_load_partial(c0, column, count);
-    s1_0 = kiln_neon_f32_load_partial(c1, column, count);
-    s2_0 = kiln_neon_f32_load_partial(c2, column, count);
-    s3_0 = kiln_neon_f32_load_partial(c3, column, count);
-  }
-  if (block->bias != NULL) {
-    const float32x4_t bias0 = kiln_neon_f32_load_partial(block->bias, column, count);
-    s0_0 = vaddq_f32(s0_0, bias0);
-    s1_0 = vaddq_f32(s1_0, bias0);
-    s2_0 = vaddq_f32(s2_0, bias0);
-    s3_0 = vaddq_f32(s3_0, bias0);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const float32x4_t w0 = kiln_neon_f32_load_partial(b0, at, count);
-    at += b_row_step;
-    const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
-    s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-    const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-    s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-    const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-    s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-    const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-    s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-  }
-  kiln_neon_f32_store_partial(c0, column, count, s0_0);
-  kiln_neon_f32_store_partial(c1, column, count, s1_0);
-  kiln_neon_f32_store_partial(c2, column, count, s2_0);
-  kiln_neon_f32_store_partial(c3, column, count, s3_0);
+static size_t kiln_f32_gemm_neonfma_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_neonfma_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -1070,7 +424,7 @@ void kiln_f32_gemm_ukernel__neonfma_4x16(const kiln_f32_gemm_block* block) {
       if (n - column >= 8) column = kiln_f32_gemm_neonfma_1x8(block, row, column, n);
     }
     if (n - column >= 4) column = kiln_f32_gemm_neonfma_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_neonfma_4x4_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_neonfma_4x4_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_neonfma_clamp(block, row, rows);
   }
 }

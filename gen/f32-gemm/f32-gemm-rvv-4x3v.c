@@ -10,6 +10,14 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+#ifndef KILN_RVV_F32_LOAD_SOME_DEFINED
+#define KILN_RVV_F32_LOAD_SOME_DEFINED
+KILN_INLINE vfloat32m2_t kiln_rvv_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? __riscv_vle32_v_f32m2(source + at, count) : __riscv_vle32_v_f32m2(source + at,
+      SIZE_MAX);
+}
+#endif
+
 #ifndef KILN_RVV_F32_AT_LEAST_DEFINED
 #define KILN_RVV_F32_AT_LEAST_DEFINED
 KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_least(vfloat32m2_t x, vfloat32m2_t limit) {
@@ -27,465 +35,160 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv_4x3v;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
-
-static size_t kiln_f32_gemm_rvv_4x3v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+
   const size_t k = block->k;
   const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 3 * lanes; column += 3 * lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; count != 0 || end - column >= vectors * lanes; column += vectors * lanes) {
+    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    vfloat32m2_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
+    vfloat32m2_t s3_0 = zero, s3_1 = zero, s3_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-      s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
-      s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
-      s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
-      s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
-      s2_0 = __riscv_vle32_v_f32m2(c2 + column, SIZE_MAX);
-      s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
-      s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
-      s3_0 = __riscv_vle32_v_f32m2(c3 + column, SIZE_MAX);
-      s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
-      s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
+      s0_0 = kiln_rvv_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
+      if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
+      if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
+      if (rows > 1) s1_0 = kiln_rvv_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
+      if (rows > 1 && vectors > 2) s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
+      if (rows > 1 && vectors > 3) s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
+      if (rows > 2) s2_0 = kiln_rvv_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
+      if (rows > 2 && vectors > 2) s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
+      if (rows > 3) s3_0 = kiln_rvv_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
+      if (rows > 3 && vectors > 2) s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
     }
     if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX);
-      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX);
+      const vfloat32m2_t bias0 = kiln_rvv_f32_load_some(block->bias, column, count);
+      const vfloat32m2_t bias1 =
+          vectors > 1 ? __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias2 =
+          vectors > 2 ? __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias3 =
+          vectors > 3 ? __riscv_vle32_v_f32m2(block->bias + column + 3 * lanes, SIZE_MAX) : zero;
       s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-      s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
-      s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-      s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
-      s1_2 = __riscv_vfadd(s1_2, bias2, SIZE_MAX);
-      s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
-      s2_1 = __riscv_vfadd(s2_1, bias1, SIZE_MAX);
-      s2_2 = __riscv_vfadd(s2_2, bias2, SIZE_MAX);
-      s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
-      s3_1 = __riscv_vfadd(s3_1, bias1, SIZE_MAX);
-      s3_2 = __riscv_vfadd(s3_2, bias2, SIZE_MAX);
+      if (vectors > 1) s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
+      if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
+      if (vectors > 3) s0_3 = __riscv_vfadd(s0_3, bias3, SIZE_MAX);
+      if (rows > 1) s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
+      if (rows > 1 && vectors > 1) s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
+      if (rows > 1 && vectors > 2) s1_2 = __riscv_vfadd(s1_2, bias2, SIZE_MAX);
+      if (rows > 1 && vectors > 3) s1_3 = __riscv_vfadd(s1_3, bias3, SIZE_MAX);
+      if (rows > 2) s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
+      if (rows > 2 && vectors > 1) s2_1 = __riscv_vfadd(s2_1, bias1, SIZE_MAX);
+      if (rows > 2 && vectors > 2) s2_2 = __riscv_vfadd(s2_2, bias2, SIZE_MAX);
+      if (rows > 3) s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
+      if (rows > 3 && vectors > 1) s3_1 = __riscv_vfadd(s3_1, bias1, SIZE_MAX);
+      if (rows > 3 && vectors > 2) s3_2 = __riscv_vfadd(s3_2, bias2, SIZE_MAX);
     }
 
     const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + lanes * block->b_column_step;
-    const float* b2 = b1 + lanes * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + lanes * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + lanes * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + lanes * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX);
-      const vfloat32m2_t w2 = __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX);
+      const vfloat32m2_t w0 = kiln_rvv_f32_load_some(b0, at, count);
+      const vfloat32m2_t w1 = vectors > 1 ? __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w2 = vectors > 2 ? __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w3 = vectors > 3 ? __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX) : zero;
       at += b_row_step;
       const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
       s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
-      s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
+      if (vectors > 1) s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
+      if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
+      if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, SIZE_MAX);
       const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-      s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+      if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
+      if (rows > 1 && vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
+      if (rows > 1 && vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+      if (rows > 1 && vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
       const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-      s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-      s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
-      s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
+      if (rows > 2) s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
+      if (rows > 2 && vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
+      if (rows > 2 && vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
       const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-      s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-      s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
-      s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+      if (rows > 3) s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
+      if (rows > 3 && vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
+      if (rows > 3 && vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+    }
+    if (count != 0) {
+      __riscv_vse32(c0 + column, s0_0, count);
+      __riscv_vse32(c1 + column, s1_0, count);
+      __riscv_vse32(c2 + column, s2_0, count);
+      __riscv_vse32(c3 + column, s3_0, count);
+      return end;
     }
     __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-    __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
-    __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
-    __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
-    __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
-    __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
-    __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
-    __riscv_vse32(c2 + column + 2 * lanes, s2_2, SIZE_MAX);
-    __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
-    __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
-    __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
+    if (vectors > 1) __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
+    if (vectors > 2) __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
+    if (vectors > 3) __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
+    if (rows > 1) __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
+    if (rows > 1 && vectors > 1) __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
+    if (rows > 1 && vectors > 2) __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
+    if (rows > 1 && vectors > 3) __riscv_vse32(c1 + column + 3 * lanes, s1_3, SIZE_MAX);
+    if (rows > 2) __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
+    if (rows > 2 && vectors > 1) __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
+    if (rows > 2 && vectors > 2) __riscv_vse32(c2 + column + 2 * lanes, s2_2, SIZE_MAX);
+    if (rows > 3) __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
+    if (rows > 3 && vectors > 1) __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
+    if (rows > 3 && vectors > 2) __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
   }
   return column;
+}
+
+static size_t kiln_f32_gemm_rvv_4x3v(const kiln_f32_gemm_block* block, size_t row, size_t column,
+    size_t end) {
+  return kiln_f32_gemm_rvv_patches(block, row, 4, column, end, 4, 3, 0);
 }
 
 static size_t kiln_f32_gemm_rvv_4x2v(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 2 * lanes; column += 2 * lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-      s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
-      s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
-      s2_0 = __riscv_vle32_v_f32m2(c2 + column, SIZE_MAX);
-      s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
-      s3_0 = __riscv_vle32_v_f32m2(c3 + column, SIZE_MAX);
-      s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
-    }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX);
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-      s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-      s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
-      s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
-      s2_1 = __riscv_vfadd(s2_1, bias1, SIZE_MAX);
-      s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
-      s3_1 = __riscv_vfadd(s3_1, bias1, SIZE_MAX);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + lanes * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX);
-      at += b_row_step;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
-      const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-      const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-      s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-      s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
-      const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-      s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-      s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
-    }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-    __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
-    __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
-    __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
-    __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
-    __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
-    __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
-  }
-  return column;
+  return kiln_f32_gemm_rvv_patches(block, row, 4, column, end, 4, 2, 0);
 }
 
 static size_t kiln_f32_gemm_rvv_2x4v(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 4 * lanes; column += 4 * lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_3 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_3 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-      s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
-      s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
-      s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
-      s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
-      s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
-      s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
-    }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX);
-      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX);
-      const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + column + 3 * lanes, SIZE_MAX);
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-      s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
-      s0_3 = __riscv_vfadd(s0_3, bias3, SIZE_MAX);
-      s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-      s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
-      s1_2 = __riscv_vfadd(s1_2, bias2, SIZE_MAX);
-      s1_3 = __riscv_vfadd(s1_3, bias3, SIZE_MAX);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + lanes * block->b_column_step;
-    const float* b2 = b1 + lanes * block->b_column_step;
-    const float* b3 = b2 + lanes * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX);
-      const vfloat32m2_t w2 = __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX);
-      const vfloat32m2_t w3 = __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX);
-      at += b_row_step;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
-      s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
-      s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, SIZE_MAX);
-      const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-      s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
-      s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
-    }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-    __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
-    __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
-    __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
-    __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
-    __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
-    __riscv_vse32(c1 + column + 3 * lanes, s1_3, SIZE_MAX);
-  }
-  return column;
+  return kiln_f32_gemm_rvv_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 static size_t kiln_f32_gemm_rvv_1x4v(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 4 * lanes; column += 4 * lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_2 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_3 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-      s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
-      s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
-    }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX);
-      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX);
-      const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + column + 3 * lanes, SIZE_MAX);
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-      s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
-      s0_3 = __riscv_vfadd(s0_3, bias3, SIZE_MAX);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + lanes * block->b_column_step;
-    const float* b2 = b1 + lanes * block->b_column_step;
-    const float* b3 = b2 + lanes * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX);
-      const vfloat32m2_t w2 = __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX);
-      const vfloat32m2_t w3 = __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX);
-      at += b_row_step;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
-      s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
-      s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, SIZE_MAX);
-    }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-    __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
-    __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
-  }
-  return column;
+  return kiln_f32_gemm_rvv_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
 static size_t kiln_f32_gemm_rvv_1x2v(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 2 * lanes; column += 2 * lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s0_1 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-    }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX);
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + lanes * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX);
-      at += b_row_step;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
-    }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-  }
-  return column;
+  return kiln_f32_gemm_rvv_patches(block, row, 1, column, end, 1, 2, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
-static size_t kiln_f32_gemm_rvv_4x1v(const kiln_f32_gemm_block* block, size_t row, size_t rows,
+static size_t kiln_f32_gemm_rvv_4x1v(const kiln_f32_gemm_block* block, size_t row, size_t height,
     size_t column, size_t end) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= lanes; column += lanes) {
-    vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s1_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s2_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    vfloat32m2_t s3_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
-      s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
-      s2_0 = __riscv_vle32_v_f32m2(c2 + column, SIZE_MAX);
-      s3_0 = __riscv_vle32_v_f32m2(c3 + column, SIZE_MAX);
-    }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, SIZE_MAX);
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-      s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
-      s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
-      at += b_row_step;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-      const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-      s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-      const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-      s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-    }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
-    __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
-    __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
-  }
-  return column;
+  return kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, 0);
 }
 
-// The last columns, fewer than a vector.
-static void kiln_f32_gemm_rvv_4x1v_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  vfloat32m2_t s0_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  vfloat32m2_t s1_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  vfloat32m2_t s2_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  vfloat32m2_t s3_0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = __riscv_vle32_v_f32m2(c0 + column, count);
-    s1_0 = __riscv_vle32_v_f32m2(c1 + column, count);
-    s2_0 = __riscv_vle32_v_f32m2(c2 + column, count);
-    s3_0 = __riscv_vle32_v_f32m2(c3 + column, count);
-  }
-  if (block->bias != NULL) {
-    const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, count);
-    s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-    s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-    s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
-    s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, count);
-    at += b_row_step;
-    const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
-    s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
-    const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-    s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-    const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-    s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-    const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-    s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-  }
-  __riscv_vse32(c0 + column, s0_0, count);
-  __riscv_vse32(c1 + column, s1_0, count);
-  __riscv_vse32(c2 + column, s2_0, count);
-  __riscv_vse32(c3 + column, s3_0, count);
+static size_t kiln_f32_gemm_rvv_4x1v_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -536,7 +239,7 @@ void kiln_f32_gemm_ukernel__rvv_4x3v(const kiln_f32_gemm_block* block) {
       if (n - column >= 2 * lanes) column = kiln_f32_gemm_rvv_1x2v(block, row, column, n);
     }
     if (n - column >= lanes) column = kiln_f32_gemm_rvv_4x1v(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_rvv_4x1v_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_rvv_4x1v_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_rvv_clamp(block, row, rows);
   }
 }

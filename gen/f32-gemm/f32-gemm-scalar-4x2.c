@@ -36,195 +36,115 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__scalar_4x2;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_4x2_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
-
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-static size_t kiln_f32_gemm_scalar_4x2(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
+KILN_INLINE size_t kiln_f32_gemm_scalar_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors) {
+  const float zero = 0.0f;
+
   const size_t k = block->k;
   const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 2; column += 2) {
-    float s0_0 = 0.0f;
-    float s0_1 = 0.0f;
-    float s1_0 = 0.0f;
-    float s1_1 = 0.0f;
-    float s2_0 = 0.0f;
-    float s2_1 = 0.0f;
-    float s3_0 = 0.0f;
-    float s3_1 = 0.0f;
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; end - column >= vectors; column += vectors) {
+    float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float s1_0 = zero, s1_1 = zero;
+    float s2_0 = zero, s2_1 = zero;
+    float s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
       s0_0 = c0[column];
-      s0_1 = c0[column + 1];
-      s1_0 = c1[column];
-      s1_1 = c1[column + 1];
-      s2_0 = c2[column];
-      s2_1 = c2[column + 1];
-      s3_0 = c3[column];
-      s3_1 = c3[column + 1];
+      if (vectors > 1) s0_1 = c0[column + 1];
+      if (vectors > 2) s0_2 = c0[column + 2];
+      if (vectors > 3) s0_3 = c0[column + 3];
+      if (rows > 1) s1_0 = c1[column];
+      if (rows > 1 && vectors > 1) s1_1 = c1[column + 1];
+      if (rows > 2) s2_0 = c2[column];
+      if (rows > 2 && vectors > 1) s2_1 = c2[column + 1];
+      if (rows > 3) s3_0 = c3[column];
+      if (rows > 3 && vectors > 1) s3_1 = c3[column + 1];
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];
-      const float bias1 = block->bias[column + 1];
+      const float bias1 = vectors > 1 ? block->bias[column + 1] : zero;
+      const float bias2 = vectors > 2 ? block->bias[column + 2] : zero;
+      const float bias3 = vectors > 3 ? block->bias[column + 3] : zero;
       s0_0 = s0_0 + bias0;
-      s0_1 = s0_1 + bias1;
-      s1_0 = s1_0 + bias0;
-      s1_1 = s1_1 + bias1;
-      s2_0 = s2_0 + bias0;
-      s2_1 = s2_1 + bias1;
-      s3_0 = s3_0 + bias0;
-      s3_1 = s3_1 + bias1;
+      if (vectors > 1) s0_1 = s0_1 + bias1;
+      if (vectors > 2) s0_2 = s0_2 + bias2;
+      if (vectors > 3) s0_3 = s0_3 + bias3;
+      if (rows > 1) s1_0 = s1_0 + bias0;
+      if (rows > 1 && vectors > 1) s1_1 = s1_1 + bias1;
+      if (rows > 2) s2_0 = s2_0 + bias0;
+      if (rows > 2 && vectors > 1) s2_1 = s2_1 + bias1;
+      if (rows > 3) s3_0 = s3_0 + bias0;
+      if (rows > 3 && vectors > 1) s3_1 = s3_1 + bias1;
     }
 
     const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 1 * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 1 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 1 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 1 * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
       const float w0 = b0[at];
-      const float w1 = b1[at];
+      const float w1 = vectors > 1 ? b1[at] : zero;
+      const float w2 = vectors > 2 ? b2[at] : zero;
+      const float w3 = vectors > 3 ? b3[at] : zero;
       at += b_row_step;
       const float x0_0 = a0[i];
       s0_0 = kiln_scalar_f32_rounded(x0_0 * w0) + s0_0;
-      s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
+      if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
+      if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
+      if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
       const float x1_0 = a1[i];
-      s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-      s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
+      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+      if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
       const float x2_0 = a2[i];
-      s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-      s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
+      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+      if (rows > 2 && vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
       const float x3_0 = a3[i];
-      s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
-      s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+      if (rows > 3 && vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
     }
     c0[column] = s0_0;
-    c0[column + 1] = s0_1;
-    c1[column] = s1_0;
-    c1[column + 1] = s1_1;
-    c2[column] = s2_0;
-    c2[column + 1] = s2_1;
-    c3[column] = s3_0;
-    c3[column + 1] = s3_1;
+    if (vectors > 1) c0[column + 1] = s0_1;
+    if (vectors > 2) c0[column + 2] = s0_2;
+    if (vectors > 3) c0[column + 3] = s0_3;
+    if (rows > 1) c1[column] = s1_0;
+    if (rows > 1 && vectors > 1) c1[column + 1] = s1_1;
+    if (rows > 2) c2[column] = s2_0;
+    if (rows > 2 && vectors > 1) c2[column + 1] = s2_1;
+    if (rows > 3) c3[column] = s3_0;
+    if (rows > 3 && vectors > 1) c3[column + 1] = s3_1;
   }
   return column;
+}
+
+KILN_TARGET_SCALAR
+static size_t kiln_f32_gemm_scalar_4x2(const kiln_f32_gemm_block* block, size_t row, size_t column,
+    size_t end) {
+  return kiln_f32_gemm_scalar_patches(block, row, 4, column, end, 4, 2);
 }
 
 KILN_TARGET_SCALAR
 static size_t kiln_f32_gemm_scalar_1x4(const kiln_f32_gemm_block* block, size_t row, size_t column,
     size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 4; column += 4) {
-    float s0_0 = 0.0f;
-    float s0_1 = 0.0f;
-    float s0_2 = 0.0f;
-    float s0_3 = 0.0f;
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = c0[column];
-      s0_1 = c0[column + 1];
-      s0_2 = c0[column + 2];
-      s0_3 = c0[column + 3];
-    }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      const float bias1 = block->bias[column + 1];
-      const float bias2 = block->bias[column + 2];
-      const float bias3 = block->bias[column + 3];
-      s0_0 = s0_0 + bias0;
-      s0_1 = s0_1 + bias1;
-      s0_2 = s0_2 + bias2;
-      s0_3 = s0_3 + bias3;
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 1 * block->b_column_step;
-    const float* b2 = b1 + 1 * block->b_column_step;
-    const float* b3 = b2 + 1 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float w0 = b0[at];
-      const float w1 = b1[at];
-      const float w2 = b2[at];
-      const float w3 = b3[at];
-      at += b_row_step;
-      const float x0_0 = a0[i];
-      s0_0 = kiln_scalar_f32_rounded(x0_0 * w0) + s0_0;
-      s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
-      s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
-      s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
-    }
-    c0[column] = s0_0;
-    c0[column + 1] = s0_1;
-    c0[column + 2] = s0_2;
-    c0[column + 3] = s0_3;
-  }
-  return column;
+  return kiln_f32_gemm_scalar_patches(block, row, 1, column, end, 1, 4);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
 KILN_TARGET_SCALAR
-static size_t kiln_f32_gemm_scalar_4x1(const kiln_f32_gemm_block* block, size_t row, size_t rows,
+static size_t kiln_f32_gemm_scalar_4x1(const kiln_f32_gemm_block* block, size_t row, size_t height,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= 1; column += 1) {
-    float s0_0 = 0.0f;
-    float s1_0 = 0.0f;
-    float s2_0 = 0.0f;
-    float s3_0 = 0.0f;
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = c0[column];
-      s1_0 = c1[column];
-      s2_0 = c2[column];
-      s3_0 = c3[column];
-    }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      s0_0 = s0_0 + bias0;
-      s1_0 = s1_0 + bias0;
-      s2_0 = s2_0 + bias0;
-      s3_0 = s3_0 + bias0;
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const float w0 = b0[at];
-      at += b_row_step;
-      const float x0_0 = a0[i];
-      s0_0 = kiln_scalar_f32_rounded(x0_0 * w0) + s0_0;
-      const float x1_0 = a1[i];
-      s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-      const float x2_0 = a2[i];
-      s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-      const float x3_0 = a3[i];
-      s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
-    }
-    c0[column] = s0_0;
-    c1[column] = s1_0;
-    c2[column] = s2_0;
-    c3[column] = s3_0;
-  }
-  return column;
+  return kiln_f32_gemm_scalar_patches(block, row, height, column, end, 4, 1);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0

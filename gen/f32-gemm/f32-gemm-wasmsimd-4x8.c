@@ -20,6 +20,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
+#ifndef KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
@@ -33,407 +40,172 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmsimd_4x8;
 KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(void);
 
-// In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
+// Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
+// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
+    size_t count) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
 
-static size_t kiln_f32_gemm_wasmsimd_4x8(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
   const size_t k = block->k;
   const size_t b_row_step = block->b_row_step;
+  // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  const float* a2 = a1 + block->lda;
-  float* c2 = c1 + block->ldc;
-  const float* a3 = a2 + block->lda;
-  float* c3 = c2 + block->ldc;
-  for (; end - column >= 8; column += 8) {
-    v128_t s0_0 = wasm_f32x4_splat(0.0f);
-    v128_t s0_1 = wasm_f32x4_splat(0.0f);
-    v128_t s1_0 = wasm_f32x4_splat(0.0f);
-    v128_t s1_1 = wasm_f32x4_splat(0.0f);
-    v128_t s2_0 = wasm_f32x4_splat(0.0f);
-    v128_t s2_1 = wasm_f32x4_splat(0.0f);
-    v128_t s3_0 = wasm_f32x4_splat(0.0f);
-    v128_t s3_1 = wasm_f32x4_splat(0.0f);
+  const float* a1 = height > 1 ? a0 + block->lda : a0;
+  float* c1 = height > 1 ? c0 + block->ldc : c0;
+  const float* a2 = height > 2 ? a1 + block->lda : a1;
+  float* c2 = height > 2 ? c1 + block->ldc : c1;
+  const float* a3 = height > 3 ? a2 + block->lda : a2;
+  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
+    v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+        zero, s0_7 = zero;
+    v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    v128_t s2_0 = zero, s2_1 = zero;
+    v128_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = wasm_v128_load(c0 + column);
-      s0_1 = wasm_v128_load(c0 + column + 4);
-      s1_0 = wasm_v128_load(c1 + column);
-      s1_1 = wasm_v128_load(c1 + column + 4);
-      s2_0 = wasm_v128_load(c2 + column);
-      s2_1 = wasm_v128_load(c2 + column + 4);
-      s3_0 = wasm_v128_load(c3 + column);
-      s3_1 = wasm_v128_load(c3 + column + 4);
+      s0_0 = kiln_wasmsimd_f32_load_some(c0, column, count);
+      if (vectors > 1) s0_1 = wasm_v128_load(c0 + column + 4);
+      if (vectors > 2) s0_2 = wasm_v128_load(c0 + column + 8);
+      if (vectors > 3) s0_3 = wasm_v128_load(c0 + column + 12);
+      if (vectors > 4) s0_4 = wasm_v128_load(c0 + column + 16);
+      if (vectors > 5) s0_5 = wasm_v128_load(c0 + column + 20);
+      if (vectors > 6) s0_6 = wasm_v128_load(c0 + column + 24);
+      if (vectors > 7) s0_7 = wasm_v128_load(c0 + column + 28);
+      if (rows > 1) s1_0 = kiln_wasmsimd_f32_load_some(c1, column, count);
+      if (rows > 1 && vectors > 1) s1_1 = wasm_v128_load(c1 + column + 4);
+      if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(c1 + column + 8);
+      if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(c1 + column + 12);
+      if (rows > 2) s2_0 = kiln_wasmsimd_f32_load_some(c2, column, count);
+      if (rows > 2 && vectors > 1) s2_1 = wasm_v128_load(c2 + column + 4);
+      if (rows > 3) s3_0 = kiln_wasmsimd_f32_load_some(c3, column, count);
+      if (rows > 3 && vectors > 1) s3_1 = wasm_v128_load(c3 + column + 4);
     }
     if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+      const v128_t bias0 = kiln_wasmsimd_f32_load_some(block->bias, column, count);
+      const v128_t bias1 = vectors > 1 ? wasm_v128_load(block->bias + column + 4) : zero;
+      const v128_t bias2 = vectors > 2 ? wasm_v128_load(block->bias + column + 8) : zero;
+      const v128_t bias3 = vectors > 3 ? wasm_v128_load(block->bias + column + 12) : zero;
+      const v128_t bias4 = vectors > 4 ? wasm_v128_load(block->bias + column + 16) : zero;
+      const v128_t bias5 = vectors > 5 ? wasm_v128_load(block->bias + column + 20) : zero;
+      const v128_t bias6 = vectors > 6 ? wasm_v128_load(block->bias + column + 24) : zero;
+      const v128_t bias7 = vectors > 7 ? wasm_v128_load(block->bias + column + 28) : zero;
       s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
-      s1_0 = wasm_f32x4_add(s1_0, bias0);
-      s1_1 = wasm_f32x4_add(s1_1, bias1);
-      s2_0 = wasm_f32x4_add(s2_0, bias0);
-      s2_1 = wasm_f32x4_add(s2_1, bias1);
-      s3_0 = wasm_f32x4_add(s3_0, bias0);
-      s3_1 = wasm_f32x4_add(s3_1, bias1);
+      if (vectors > 1) s0_1 = wasm_f32x4_add(s0_1, bias1);
+      if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, bias2);
+      if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, bias3);
+      if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, bias4);
+      if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, bias5);
+      if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, bias6);
+      if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, bias7);
+      if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, bias0);
+      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, bias3);
+      if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, bias0);
+      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(s2_1, bias1);
+      if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, bias0);
+      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
 
     const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
+    const float* b1 = vectors > 1 ? b0 + 4 * block->b_column_step : b0;
+    const float* b2 = vectors > 2 ? b1 + 4 * block->b_column_step : b0;
+    const float* b3 = vectors > 3 ? b2 + 4 * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + 4 * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + 4 * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const v128_t w0 = wasm_v128_load(b0 + at);
-      const v128_t w1 = wasm_v128_load(b1 + at);
+      const v128_t w0 = kiln_wasmsimd_f32_load_some(b0, at, count);
+      const v128_t w1 = vectors > 1 ? wasm_v128_load(b1 + at) : zero;
+      const v128_t w2 = vectors > 2 ? wasm_v128_load(b2 + at) : zero;
+      const v128_t w3 = vectors > 3 ? wasm_v128_load(b3 + at) : zero;
+      const v128_t w4 = vectors > 4 ? wasm_v128_load(b4 + at) : zero;
+      const v128_t w5 = vectors > 5 ? wasm_v128_load(b5 + at) : zero;
+      const v128_t w6 = vectors > 6 ? wasm_v128_load(b6 + at) : zero;
+      const v128_t w7 = vectors > 7 ? wasm_v128_load(b7 + at) : zero;
       at += b_row_step;
       const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
+      if (vectors > 1) s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
+      if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
+      if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
+      if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w4), s0_4);
+      if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
+      if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
+      if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
       const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-      s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-      s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+      if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+      if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
+      if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
       const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-      s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
-      s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
+      if (rows > 2) s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
       const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-      s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
-      s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+      if (rows > 3) s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+    }
+    if (count != 0) {
+      kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);
+      kiln_wasmsimd_f32_store_partial(c1, column, count, s1_0);
+      kiln_wasmsimd_f32_store_partial(c2, column, count, s2_0);
+      kiln_wasmsimd_f32_store_partial(c3, column, count, s3_0);
+      return end;
     }
     wasm_v128_store(c0 + column, s0_0);
-    wasm_v128_store(c0 + column + 4, s0_1);
-    wasm_v128_store(c1 + column, s1_0);
-    wasm_v128_store(c1 + column + 4, s1_1);
-    wasm_v128_store(c2 + column, s2_0);
-    wasm_v128_store(c2 + column + 4, s2_1);
-    wasm_v128_store(c3 + column, s3_0);
-    wasm_v128_store(c3 + column + 4, s3_1);
+    if (vectors > 1) wasm_v128_store(c0 + column + 4, s0_1);
+    if (vectors > 2) wasm_v128_store(c0 + column + 8, s0_2);
+    if (vectors > 3) wasm_v128_store(c0 + column + 12, s0_3);
+    if (vectors > 4) wasm_v128_store(c0 + column + 16, s0_4);
+    if (vectors > 5) wasm_v128_store(c0 + column + 20, s0_5);
+    if (vectors > 6) wasm_v128_store(c0 + column + 24, s0_6);
+    if (vectors > 7) wasm_v128_store(c0 + column + 28, s0_7);
+    if (rows > 1) wasm_v128_store(c1 + column, s1_0);
+    if (rows > 1 && vectors > 1) wasm_v128_store(c1 + column + 4, s1_1);
+    if (rows > 1 && vectors > 2) wasm_v128_store(c1 + column + 8, s1_2);
+    if (rows > 1 && vectors > 3) wasm_v128_store(c1 + column + 12, s1_3);
+    if (rows > 2) wasm_v128_store(c2 + column, s2_0);
+    if (rows > 2 && vectors > 1) wasm_v128_store(c2 + column + 4, s2_1);
+    if (rows > 3) wasm_v128_store(c3 + column, s3_0);
+    if (rows > 3 && vectors > 1) wasm_v128_store(c3 + column + 4, s3_1);
   }
   return column;
+}
+
+static size_t kiln_f32_gemm_wasmsimd_4x8(const kiln_f32_gemm_block* block, size_t row,
+    size_t column, size_t end) {
+  return kiln_f32_gemm_wasmsimd_patches(block, row, 4, column, end, 4, 2, 0);
 }
 
 static size_t kiln_f32_gemm_wasmsimd_2x16(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = a0 + block->lda;
-  float* c1 = c0 + block->ldc;
-  for (; end - column >= 16; column += 16) {
-    v128_t s0_0 = wasm_f32x4_splat(0.0f);
-    v128_t s0_1 = wasm_f32x4_splat(0.0f);
-    v128_t s0_2 = wasm_f32x4_splat(0.0f);
-    v128_t s0_3 = wasm_f32x4_splat(0.0f);
-    v128_t s1_0 = wasm_f32x4_splat(0.0f);
-    v128_t s1_1 = wasm_f32x4_splat(0.0f);
-    v128_t s1_2 = wasm_f32x4_splat(0.0f);
-    v128_t s1_3 = wasm_f32x4_splat(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = wasm_v128_load(c0 + column);
-      s0_1 = wasm_v128_load(c0 + column + 4);
-      s0_2 = wasm_v128_load(c0 + column + 8);
-      s0_3 = wasm_v128_load(c0 + column + 12);
-      s1_0 = wasm_v128_load(c1 + column);
-      s1_1 = wasm_v128_load(c1 + column + 4);
-      s1_2 = wasm_v128_load(c1 + column + 8);
-      s1_3 = wasm_v128_load(c1 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-      const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
-      const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
-      s0_2 = wasm_f32x4_add(s0_2, bias2);
-      s0_3 = wasm_f32x4_add(s0_3, bias3);
-      s1_0 = wasm_f32x4_add(s1_0, bias0);
-      s1_1 = wasm_f32x4_add(s1_1, bias1);
-      s1_2 = wasm_f32x4_add(s1_2, bias2);
-      s1_3 = wasm_f32x4_add(s1_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const v128_t w0 = wasm_v128_load(b0 + at);
-      const v128_t w1 = wasm_v128_load(b1 + at);
-      const v128_t w2 = wasm_v128_load(b2 + at);
-      const v128_t w3 = wasm_v128_load(b3 + at);
-      at += b_row_step;
-      const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
-      s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
-      s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
-      const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-      s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-      s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
-      s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
-      s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
-    }
-    wasm_v128_store(c0 + column, s0_0);
-    wasm_v128_store(c0 + column + 4, s0_1);
-    wasm_v128_store(c0 + column + 8, s0_2);
-    wasm_v128_store(c0 + column + 12, s0_3);
-    wasm_v128_store(c1 + column, s1_0);
-    wasm_v128_store(c1 + column + 4, s1_1);
-    wasm_v128_store(c1 + column + 8, s1_2);
-    wasm_v128_store(c1 + column + 12, s1_3);
-  }
-  return column;
+  return kiln_f32_gemm_wasmsimd_patches(block, row, 2, column, end, 2, 4, 0);
 }
 
 static size_t kiln_f32_gemm_wasmsimd_1x32(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 32; column += 32) {
-    v128_t s0_0 = wasm_f32x4_splat(0.0f);
-    v128_t s0_1 = wasm_f32x4_splat(0.0f);
-    v128_t s0_2 = wasm_f32x4_splat(0.0f);
-    v128_t s0_3 = wasm_f32x4_splat(0.0f);
-    v128_t s0_4 = wasm_f32x4_splat(0.0f);
-    v128_t s0_5 = wasm_f32x4_splat(0.0f);
-    v128_t s0_6 = wasm_f32x4_splat(0.0f);
-    v128_t s0_7 = wasm_f32x4_splat(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = wasm_v128_load(c0 + column);
-      s0_1 = wasm_v128_load(c0 + column + 4);
-      s0_2 = wasm_v128_load(c0 + column + 8);
-      s0_3 = wasm_v128_load(c0 + column + 12);
-      s0_4 = wasm_v128_load(c0 + column + 16);
-      s0_5 = wasm_v128_load(c0 + column + 20);
-      s0_6 = wasm_v128_load(c0 + column + 24);
-      s0_7 = wasm_v128_load(c0 + column + 28);
-    }
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-      const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
-      const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
-      const v128_t bias4 = wasm_v128_load(block->bias + column + 16);
-      const v128_t bias5 = wasm_v128_load(block->bias + column + 20);
-      const v128_t bias6 = wasm_v128_load(block->bias + column + 24);
-      const v128_t bias7 = wasm_v128_load(block->bias + column + 28);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
-      s0_2 = wasm_f32x4_add(s0_2, bias2);
-      s0_3 = wasm_f32x4_add(s0_3, bias3);
-      s0_4 = wasm_f32x4_add(s0_4, bias4);
-      s0_5 = wasm_f32x4_add(s0_5, bias5);
-      s0_6 = wasm_f32x4_add(s0_6, bias6);
-      s0_7 = wasm_f32x4_add(s0_7, bias7);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    const float* b4 = b3 + 4 * block->b_column_step;
-    const float* b5 = b4 + 4 * block->b_column_step;
-    const float* b6 = b5 + 4 * block->b_column_step;
-    const float* b7 = b6 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const v128_t w0 = wasm_v128_load(b0 + at);
-      const v128_t w1 = wasm_v128_load(b1 + at);
-      const v128_t w2 = wasm_v128_load(b2 + at);
-      const v128_t w3 = wasm_v128_load(b3 + at);
-      const v128_t w4 = wasm_v128_load(b4 + at);
-      const v128_t w5 = wasm_v128_load(b5 + at);
-      const v128_t w6 = wasm_v128_load(b6 + at);
-      const v128_t w7 = wasm_v128_load(b7 + at);
-      at += b_row_step;
-      const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
-      s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
-      s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
-      s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w4), s0_4);
-      s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
-      s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
-      s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
-    }
-    wasm_v128_store(c0 + column, s0_0);
-    wasm_v128_store(c0 + column + 4, s0_1);
-    wasm_v128_store(c0 + column + 8, s0_2);
-    wasm_v128_store(c0 + column + 12, s0_3);
-    wasm_v128_store(c0 + column + 16, s0_4);
-    wasm_v128_store(c0 + column + 20, s0_5);
-    wasm_v128_store(c0 + column + 24, s0_6);
-    wasm_v128_store(c0 + column + 28, s0_7);
-  }
-  return column;
+  return kiln_f32_gemm_wasmsimd_patches(block, row, 1, column, end, 1, 8, 0);
 }
 
 static size_t kiln_f32_gemm_wasmsimd_1x16(const kiln_f32_gemm_block* block, size_t row,
     size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  for (; end - column >= 16; column += 16) {
-    v128_t s0_0 = wasm_f32x4_splat(0.0f);
-    v128_t s0_1 = wasm_f32x4_splat(0.0f);
-    v128_t s0_2 = wasm_f32x4_splat(0.0f);
-    v128_t s0_3 = wasm_f32x4_splat(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = wasm_v128_load(c0 + column);
-      s0_1 = wasm_v128_load(c0 + column + 4);
-      s0_2 = wasm_v128_load(c0 + column + 8);
-      s0_3 = wasm_v128_load(c0 + column + 12);
-    }
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-      const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
-      const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
-      s0_2 = wasm_f32x4_add(s0_2, bias2);
-      s0_3 = wasm_f32x4_add(s0_3, bias3);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    const float* b1 = b0 + 4 * block->b_column_step;
-    const float* b2 = b1 + 4 * block->b_column_step;
-    const float* b3 = b2 + 4 * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const v128_t w0 = wasm_v128_load(b0 + at);
-      const v128_t w1 = wasm_v128_load(b1 + at);
-      const v128_t w2 = wasm_v128_load(b2 + at);
-      const v128_t w3 = wasm_v128_load(b3 + at);
-      at += b_row_step;
-      const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
-      s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
-      s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
-    }
-    wasm_v128_store(c0 + column, s0_0);
-    wasm_v128_store(c0 + column + 4, s0_1);
-    wasm_v128_store(c0 + column + 8, s0_2);
-    wasm_v128_store(c0 + column + 12, s0_3);
-  }
-  return column;
+  return kiln_f32_gemm_wasmsimd_patches(block, row, 1, column, end, 1, 4, 0);
 }
 
-// Serves strips of any height: spare rows repeat the last one.
-static size_t kiln_f32_gemm_wasmsimd_4x4(const kiln_f32_gemm_block* block, size_t row, size_t rows,
-    size_t column, size_t end) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  for (; end - column >= 4; column += 4) {
-    v128_t s0_0 = wasm_f32x4_splat(0.0f);
-    v128_t s1_0 = wasm_f32x4_splat(0.0f);
-    v128_t s2_0 = wasm_f32x4_splat(0.0f);
-    v128_t s3_0 = wasm_f32x4_splat(0.0f);
-    if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = wasm_v128_load(c0 + column);
-      s1_0 = wasm_v128_load(c1 + column);
-      s2_0 = wasm_v128_load(c2 + column);
-      s3_0 = wasm_v128_load(c3 + column);
-    }
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s1_0 = wasm_f32x4_add(s1_0, bias0);
-      s2_0 = wasm_f32x4_add(s2_0, bias0);
-      s3_0 = wasm_f32x4_add(s3_0, bias0);
-    }
-
-    const float* b0 = block->b + column * block->b_column_step;
-    size_t at = 0;
-    ptrdiff_t i = -(ptrdiff_t)k;
-    for (; i != 0; i++) {
-      const v128_t w0 = wasm_v128_load(b0 + at);
-      at += b_row_step;
-      const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-      const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-      s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-      const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-      s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
-      const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-      s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
-    }
-    wasm_v128_store(c0 + column, s0_0);
-    wasm_v128_store(c1 + column, s1_0);
-    wasm_v128_store(c2 + column, s2_0);
-    wasm_v128_store(c3 + column, s3_0);
-  }
-  return column;
+static size_t kiln_f32_gemm_wasmsimd_4x4(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  return kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, 0);
 }
 
-// The last columns, fewer than a vector.
-static void kiln_f32_gemm_wasmsimd_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t rows, size_t column, size_t count) {
-  const size_t k = block->k;
-  const size_t b_row_step = block->b_row_step;
-  const float* a0 = block->a + row * block->lda + k;
-  float* c0 = block->c + row * block->ldc;
-  const float* a1 = rows > 1 ? a0 + block->lda : a0;
-  float* c1 = rows > 1 ? c0 + block->ldc : c0;
-  const float* a2 = rows > 2 ? a1 + block->lda : a1;
-  float* c2 = rows > 2 ? c1 + block->ldc : c1;
-  const float* a3 = rows > 3 ? a2 + block->lda : a2;
-  float* c3 = rows > 3 ? c2 + block->ldc : c2;
-  v128_t s0_0 = wasm_f32x4_splat(0.0f);
-  v128_t s1_0 = wasm_f32x4_splat(0.0f);
-  v128_t s2_0 = wasm_f32x4_splat(0.0f);
-  v128_t s3_0 = wasm_f32x4_splat(0.0f);
-  if (block->flags & KILN_GEMM_ACCUMULATE) {
-    s0_0 = kiln_wasmsimd_f32_load_partial(c0, column, count);
-    s1_0 = kiln_wasmsimd_f32_load_partial(c1, column, count);
-    s2_0 = kiln_wasmsimd_f32_load_partial(c2, column, count);
-    s3_0 = kiln_wasmsimd_f32_load_partial(c3, column, count);
-  }
-  if (block->bias != NULL) {
-    const v128_t bias0 = kiln_wasmsimd_f32_load_partial(block->bias, column, count);
-    s0_0 = wasm_f32x4_add(s0_0, bias0);
-    s1_0 = wasm_f32x4_add(s1_0, bias0);
-    s2_0 = wasm_f32x4_add(s2_0, bias0);
-    s3_0 = wasm_f32x4_add(s3_0, bias0);
-  }
-
-  const float* b0 = block->b + column * block->b_column_step;
-  size_t at = 0;
-  ptrdiff_t i = -(ptrdiff_t)k;
-  for (; i != 0; i++) {
-    const v128_t w0 = kiln_wasmsimd_f32_load_partial(b0, at, count);
-    at += b_row_step;
-    const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
-    s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
-    const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-    s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-    const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-    s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
-    const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-    s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
-  }
-  kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);
-  kiln_wasmsimd_f32_store_partial(c1, column, count, s1_0);
-  kiln_wasmsimd_f32_store_partial(c2, column, count, s2_0);
-  kiln_wasmsimd_f32_store_partial(c3, column, count, s3_0);
+static size_t kiln_f32_gemm_wasmsimd_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
+    size_t height, size_t column, size_t end) {
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -477,7 +249,7 @@ void kiln_f32_gemm_ukernel__wasmsimd_4x8(const kiln_f32_gemm_block* block) {
       if (n - column >= 16) column = kiln_f32_gemm_wasmsimd_1x16(block, row, column, n);
     }
     if (n - column >= 4) column = kiln_f32_gemm_wasmsimd_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_wasmsimd_4x4_partial(block, row, rows, column, n - column);
+    if (column != n) kiln_f32_gemm_wasmsimd_4x4_partial(block, row, rows, column, n);
     if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_wasmsimd_clamp(block, row, rows);
   }
 }

@@ -106,10 +106,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum1(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 8) {
-      __m256 total0 = zero;
-      __m256 total1 = zero;
-      __m256 total2 = zero;
-      __m256 total3 = zero;
+      __m256 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -169,14 +166,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum2(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += 8) {
-      __m256 total0 = zero;
-      __m256 total1 = zero;
-      __m256 total2 = zero;
-      __m256 total3 = zero;
-      __m256 total_2_0 = zero;
-      __m256 total_2_1 = zero;
-      __m256 total_2_2 = zero;
-      __m256 total_2_3 = zero;
+      __m256 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      __m256 total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -337,30 +328,24 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       const __m256 normal1 = _mm256_mul_ps(_mm256_sub_ps(centred1, per_row_2), factor);
       const __m256 normal2 = _mm256_mul_ps(_mm256_sub_ps(centred2, per_row_2), factor);
       const __m256 normal3 = _mm256_mul_ps(_mm256_sub_ps(centred3, per_row_2), factor);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-      const __m256 y1 = _mm256_add_ps(kiln_avx_f32_rounded(normal1), bias1);
-      const __m256 y2 = _mm256_add_ps(kiln_avx_f32_rounded(normal2), bias2);
-      const __m256 y3 = _mm256_add_ps(kiln_avx_f32_rounded(normal3), bias3);
-      _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + i + 16, y2);
-      _mm256_storeu_ps(y + i + 24, y3);
+      _mm256_storeu_ps(y + i, _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0));
+      _mm256_storeu_ps(y + i + 8, _mm256_add_ps(kiln_avx_f32_rounded(normal1), bias1));
+      _mm256_storeu_ps(y + i + 16, _mm256_add_ps(kiln_avx_f32_rounded(normal2), bias2));
+      _mm256_storeu_ps(y + i + 24, _mm256_add_ps(kiln_avx_f32_rounded(normal3), bias3));
     }
     for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 bias0 = _mm256_loadu_ps(bias + i);
       const __m256 centred0 = _mm256_sub_ps(x0, per_row);
       const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + i, _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0));
     }
     if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 bias0 = kiln_avx_f32_load_partial(bias, i, n - i);
       const __m256 centred0 = _mm256_sub_ps(x0, per_row);
       const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0);
-      kiln_avx_f32_store_partial(y, i, n - i, y0);
+      kiln_avx_f32_store_partial(y, i, n - i, _mm256_add_ps(kiln_avx_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -433,14 +418,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       const __m256 scaled1 = _mm256_mul_ps(normal1, weight1);
       const __m256 scaled2 = _mm256_mul_ps(normal2, weight2);
       const __m256 scaled3 = _mm256_mul_ps(normal3, weight3);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-      const __m256 y1 = _mm256_add_ps(kiln_avx_f32_rounded(scaled1), bias1);
-      const __m256 y2 = _mm256_add_ps(kiln_avx_f32_rounded(scaled2), bias2);
-      const __m256 y3 = _mm256_add_ps(kiln_avx_f32_rounded(scaled3), bias3);
-      _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + i + 16, y2);
-      _mm256_storeu_ps(y + i + 24, y3);
+      _mm256_storeu_ps(y + i, _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0));
+      _mm256_storeu_ps(y + i + 8, _mm256_add_ps(kiln_avx_f32_rounded(scaled1), bias1));
+      _mm256_storeu_ps(y + i + 16, _mm256_add_ps(kiln_avx_f32_rounded(scaled2), bias2));
+      _mm256_storeu_ps(y + i + 24, _mm256_add_ps(kiln_avx_f32_rounded(scaled3), bias3));
     }
     for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -449,8 +430,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       const __m256 centred0 = _mm256_sub_ps(x0, per_row);
       const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + i, _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0));
     }
     if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -459,8 +439,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
       const __m256 centred0 = _mm256_sub_ps(x0, per_row);
       const __m256 normal0 = _mm256_mul_ps(_mm256_sub_ps(centred0, per_row_2), factor);
       const __m256 scaled0 = _mm256_mul_ps(normal0, weight0);
-      const __m256 y0 = _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0);
-      kiln_avx_f32_store_partial(y, i, n - i, y0);
+      kiln_avx_f32_store_partial(y, i, n - i, _mm256_add_ps(kiln_avx_f32_rounded(scaled0), bias0));
     }
   }
 }

@@ -42,10 +42,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum1(size_t n, const flo
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    __m512 total0 = zero;
-    __m512 total1 = zero;
-    __m512 total2 = zero;
-    __m512 total3 = zero;
+    __m512 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -100,14 +97,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
   double row_sum3_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    __m512 total0 = zero;
-    __m512 total1 = zero;
-    __m512 total2 = zero;
-    __m512 total3 = zero;
-    __m512 total_2_0 = zero;
-    __m512 total_2_1 = zero;
-    __m512 total_2_2 = zero;
-    __m512 total_2_3 = zero;
+    __m512 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+    __m512 total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
     size_t i = at;
     for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -266,30 +257,25 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       const __m512 normal1 = _mm512_mul_ps(_mm512_sub_ps(centred1, per_row_2), factor);
       const __m512 normal2 = _mm512_mul_ps(_mm512_sub_ps(centred2, per_row_2), factor);
       const __m512 normal3 = _mm512_mul_ps(_mm512_sub_ps(centred3, per_row_2), factor);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-      const __m512 y1 = _mm512_add_ps(kiln_avx512_f32_rounded(normal1), bias1);
-      const __m512 y2 = _mm512_add_ps(kiln_avx512_f32_rounded(normal2), bias2);
-      const __m512 y3 = _mm512_add_ps(kiln_avx512_f32_rounded(normal3), bias3);
-      _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + i + 32, y2);
-      _mm512_storeu_ps(y + i + 48, y3);
+      _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
+      _mm512_storeu_ps(y + i + 16, _mm512_add_ps(kiln_avx512_f32_rounded(normal1), bias1));
+      _mm512_storeu_ps(y + i + 32, _mm512_add_ps(kiln_avx512_f32_rounded(normal2), bias2));
+      _mm512_storeu_ps(y + i + 48, _mm512_add_ps(kiln_avx512_f32_rounded(normal3), bias3));
     }
     for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 bias0 = _mm512_loadu_ps(bias + i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-      _mm512_storeu_ps(y + i, y0);
+      _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
     }
     if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 bias0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), bias + i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+          _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -362,14 +348,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       const __m512 scaled1 = _mm512_mul_ps(normal1, weight1);
       const __m512 scaled2 = _mm512_mul_ps(normal2, weight2);
       const __m512 scaled3 = _mm512_mul_ps(normal3, weight3);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-      const __m512 y1 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled1), bias1);
-      const __m512 y2 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled2), bias2);
-      const __m512 y3 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled3), bias3);
-      _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + i + 32, y2);
-      _mm512_storeu_ps(y + i + 48, y3);
+      _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
+      _mm512_storeu_ps(y + i + 16, _mm512_add_ps(kiln_avx512_f32_rounded(scaled1), bias1));
+      _mm512_storeu_ps(y + i + 32, _mm512_add_ps(kiln_avx512_f32_rounded(scaled2), bias2));
+      _mm512_storeu_ps(y + i + 48, _mm512_add_ps(kiln_avx512_f32_rounded(scaled3), bias3));
     }
     for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -378,8 +360,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-      _mm512_storeu_ps(y + i, y0);
+      _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
     }
     if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -388,8 +369,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      const __m512 y0 = _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+          _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
     }
   }
 }

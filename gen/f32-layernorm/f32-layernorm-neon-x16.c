@@ -121,10 +121,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum1(size_t n, const float
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      float32x4_t total0 = zero;
-      float32x4_t total1 = zero;
-      float32x4_t total2 = zero;
-      float32x4_t total3 = zero;
+      float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
@@ -184,14 +181,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += 4) {
-      float32x4_t total0 = zero;
-      float32x4_t total1 = zero;
-      float32x4_t total2 = zero;
-      float32x4_t total3 = zero;
-      float32x4_t total_2_0 = zero;
-      float32x4_t total_2_1 = zero;
-      float32x4_t total_2_2 = zero;
-      float32x4_t total_2_3 = zero;
+      float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      float32x4_t total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
@@ -346,30 +337,24 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
       const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
       const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
-      const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(normal1), bias1);
-      const float32x4_t y2 = vaddq_f32(kiln_neon_f32_rounded(normal2), bias2);
-      const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(normal3), bias3);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+      vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(normal1), bias1));
+      vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(normal2), bias2));
+      vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(normal3), bias3));
     }
     for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t bias0 = vld1q_f32(bias + i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
       const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
-      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
       const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(normal0), bias0);
-      kiln_neon_f32_store_partial(y, i, n - i, y0);
+      kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -442,14 +427,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
       const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
-      const float32x4_t y1 = vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1);
-      const float32x4_t y2 = vaddq_f32(kiln_neon_f32_rounded(scaled2), bias2);
-      const float32x4_t y3 = vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+      vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1));
+      vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(scaled2), bias2));
+      vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3));
     }
     for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
@@ -458,8 +439,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
       const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
-      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -468,8 +448,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
       const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t y0 = vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0);
-      kiln_neon_f32_store_partial(y, i, n - i, y0);
+      kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
     }
   }
 }

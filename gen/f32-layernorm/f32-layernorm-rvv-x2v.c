@@ -33,8 +33,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum1(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][32];
     for (size_t column = 0; column < 32; column += lanes) {
-      vfloat32m2_t total0 = zero;
-      vfloat32m2_t total1 = zero;
+      vfloat32m2_t total0 = zero, total1 = zero;
       size_t i = at + column;
       for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
@@ -84,10 +83,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][32];
     for (size_t column = 0; column < 32; column += lanes) {
-      vfloat32m2_t total0 = zero;
-      vfloat32m2_t total1 = zero;
-      vfloat32m2_t total_2_0 = zero;
-      vfloat32m2_t total_2_1 = zero;
+      vfloat32m2_t total0 = zero, total1 = zero;
+      vfloat32m2_t total_2_0 = zero, total_2_1 = zero;
       size_t i = at + column;
       for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
@@ -204,10 +201,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t normal1 =
           __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfadd(normal0, bias0, SIZE_MAX);
-      const vfloat32m2_t y1 = __riscv_vfadd(normal1, bias1, SIZE_MAX);
-      __riscv_vse32(y + i, y0, SIZE_MAX);
-      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+      __riscv_vse32(y + i, __riscv_vfadd(normal0, bias0, SIZE_MAX), SIZE_MAX);
+      __riscv_vse32(y + i + lanes, __riscv_vfadd(normal1, bias1, SIZE_MAX), SIZE_MAX);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -216,8 +211,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfadd(normal0, bias0, SIZE_MAX);
-      __riscv_vse32(y + i, y0, count);
+      __riscv_vse32(y + i, __riscv_vfadd(normal0, bias0, SIZE_MAX), count);
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -264,10 +258,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
           __riscv_vfmul(__riscv_vfsub(centred1, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
       const vfloat32m2_t scaled1 = __riscv_vfmul(normal1, weight1, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfadd(scaled0, bias0, SIZE_MAX);
-      const vfloat32m2_t y1 = __riscv_vfadd(scaled1, bias1, SIZE_MAX);
-      __riscv_vse32(y + i, y0, SIZE_MAX);
-      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+      __riscv_vse32(y + i, __riscv_vfadd(scaled0, bias0, SIZE_MAX), SIZE_MAX);
+      __riscv_vse32(y + i + lanes, __riscv_vfadd(scaled1, bias1, SIZE_MAX), SIZE_MAX);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -278,8 +270,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfadd(scaled0, bias0, SIZE_MAX);
-      __riscv_vse32(y + i, y0, count);
+      __riscv_vse32(y + i, __riscv_vfadd(scaled0, bias0, SIZE_MAX), count);
     }
   }
 }

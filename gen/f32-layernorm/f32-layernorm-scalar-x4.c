@@ -41,10 +41,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum1(size_t n, const floa
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
@@ -94,14 +91,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
-      float total_2_0 = zero;
-      float total_2_1 = zero;
-      float total_2_2 = zero;
-      float total_2_3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      float total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
@@ -226,22 +217,17 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float normal1 = (centred1 - per_row_2) * factor;
       const float normal2 = (centred2 - per_row_2) * factor;
       const float normal3 = (centred3 - per_row_2) * factor;
-      const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
-      const float y1 = kiln_scalar_f32_rounded(normal1) + bias1;
-      const float y2 = kiln_scalar_f32_rounded(normal2) + bias2;
-      const float y3 = kiln_scalar_f32_rounded(normal3) + bias3;
-      y[i] = y0;
-      y[i + 1] = y1;
-      y[i + 2] = y2;
-      y[i + 3] = y3;
+      y[i] = kiln_scalar_f32_rounded(normal0) + bias0;
+      y[i + 1] = kiln_scalar_f32_rounded(normal1) + bias1;
+      y[i + 2] = kiln_scalar_f32_rounded(normal2) + bias2;
+      y[i + 3] = kiln_scalar_f32_rounded(normal3) + bias3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
       const float bias0 = bias[i];
       const float centred0 = x0 - per_row;
       const float normal0 = (centred0 - per_row_2) * factor;
-      const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
-      y[i] = y0;
+      y[i] = kiln_scalar_f32_rounded(normal0) + bias0;
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -306,14 +292,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float scaled1 = normal1 * weight1;
       const float scaled2 = normal2 * weight2;
       const float scaled3 = normal3 * weight3;
-      const float y0 = kiln_scalar_f32_rounded(scaled0) + bias0;
-      const float y1 = kiln_scalar_f32_rounded(scaled1) + bias1;
-      const float y2 = kiln_scalar_f32_rounded(scaled2) + bias2;
-      const float y3 = kiln_scalar_f32_rounded(scaled3) + bias3;
-      y[i] = y0;
-      y[i + 1] = y1;
-      y[i + 2] = y2;
-      y[i + 3] = y3;
+      y[i] = kiln_scalar_f32_rounded(scaled0) + bias0;
+      y[i + 1] = kiln_scalar_f32_rounded(scaled1) + bias1;
+      y[i + 2] = kiln_scalar_f32_rounded(scaled2) + bias2;
+      y[i + 3] = kiln_scalar_f32_rounded(scaled3) + bias3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
@@ -322,8 +304,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float centred0 = x0 - per_row;
       const float normal0 = (centred0 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
-      const float y0 = kiln_scalar_f32_rounded(scaled0) + bias0;
-      y[i] = y0;
+      y[i] = kiln_scalar_f32_rounded(scaled0) + bias0;
     }
   }
 }

@@ -72,10 +72,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum1(size_t n, const float
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      __m128 total0 = zero;
-      __m128 total1 = zero;
-      __m128 total2 = zero;
-      __m128 total3 = zero;
+      __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
@@ -136,14 +133,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += 4) {
-      __m128 total0 = zero;
-      __m128 total1 = zero;
-      __m128 total2 = zero;
-      __m128 total3 = zero;
-      __m128 total_2_0 = zero;
-      __m128 total_2_1 = zero;
-      __m128 total_2_2 = zero;
-      __m128 total_2_3 = zero;
+      __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      __m128 total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
@@ -299,30 +290,24 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
       const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
       const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-      const __m128 y1 = _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1);
-      const __m128 y2 = _mm_add_ps(kiln_sse2_f32_rounded(normal2), bias2);
-      const __m128 y3 = _mm_add_ps(kiln_sse2_f32_rounded(normal3), bias3);
-      _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + i + 8, y2);
-      _mm_storeu_ps(y + i + 12, y3);
+      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+      _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1));
+      _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(normal2), bias2));
+      _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(normal3), bias3));
     }
     for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 bias0 = _mm_loadu_ps(bias + i);
       const __m128 centred0 = _mm_sub_ps(x0, per_row);
       const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
     }
     if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 bias0 = kiln_sse2_f32_load_partial(bias, i, n - i);
       const __m128 centred0 = _mm_sub_ps(x0, per_row);
       const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0);
-      kiln_sse2_f32_store_partial(y, i, n - i, y0);
+      kiln_sse2_f32_store_partial(y, i, n - i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -395,14 +380,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
       const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
       const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-      const __m128 y1 = _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1);
-      const __m128 y2 = _mm_add_ps(kiln_sse2_f32_rounded(scaled2), bias2);
-      const __m128 y3 = _mm_add_ps(kiln_sse2_f32_rounded(scaled3), bias3);
-      _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + i + 8, y2);
-      _mm_storeu_ps(y + i + 12, y3);
+      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+      _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1));
+      _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(scaled2), bias2));
+      _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(scaled3), bias3));
     }
     for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
@@ -411,8 +392,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       const __m128 centred0 = _mm_sub_ps(x0, per_row);
       const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
     }
     if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -421,8 +401,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       const __m128 centred0 = _mm_sub_ps(x0, per_row);
       const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
       const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 y0 = _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0);
-      kiln_sse2_f32_store_partial(y, i, n - i, y0);
+      kiln_sse2_f32_store_partial(y, i, n - i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
     }
   }
 }

@@ -36,10 +36,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum1(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
-      svfloat32_t total2 = zero;
-      svfloat32_t total3 = zero;
+      svfloat32_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -97,14 +94,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum2(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
-      svfloat32_t total2 = zero;
-      svfloat32_t total3 = zero;
-      svfloat32_t total_2_0 = zero;
-      svfloat32_t total_2_1 = zero;
-      svfloat32_t total_2_2 = zero;
-      svfloat32_t total_2_3 = zero;
+      svfloat32_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      svfloat32_t total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -266,14 +257,13 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred2, per_row_2), factor);
       const svfloat32_t normal3 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred3, per_row_2), factor);
-      const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal0), bias0);
-      const svfloat32_t y1 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal1), bias1);
-      const svfloat32_t y2 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal2), bias2);
-      const svfloat32_t y3 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal3), bias3);
-      svst1(svptrue_b32(), y + i, y0);
-      svst1(svptrue_b32(), y + i + lanes, y1);
-      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+      svst1(svptrue_b32(), y + i, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal0), bias0));
+      svst1(svptrue_b32(), y + i + lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal1),
+          bias1));
+      svst1(svptrue_b32(), y + i + 2 * lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal2),
+          bias2));
+      svst1(svptrue_b32(), y + i + 3 * lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal3),
+          bias3));
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -282,8 +272,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
       const svfloat32_t centred0 = svsub_x(svptrue_b32(), x0, per_row);
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
-      const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(normal0), bias0);
-      svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+      svst1(svwhilelt_b32_u64(0, count), y + i, svadd_x(svptrue_b32(),
+          kiln_sve_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -358,14 +348,13 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
       const svfloat32_t scaled1 = svmul_x(svptrue_b32(), normal1, weight1);
       const svfloat32_t scaled2 = svmul_x(svptrue_b32(), normal2, weight2);
       const svfloat32_t scaled3 = svmul_x(svptrue_b32(), normal3, weight3);
-      const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled0), bias0);
-      const svfloat32_t y1 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled1), bias1);
-      const svfloat32_t y2 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled2), bias2);
-      const svfloat32_t y3 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled3), bias3);
-      svst1(svptrue_b32(), y + i, y0);
-      svst1(svptrue_b32(), y + i + lanes, y1);
-      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+      svst1(svptrue_b32(), y + i, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled0), bias0));
+      svst1(svptrue_b32(), y + i + lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled1),
+          bias1));
+      svst1(svptrue_b32(), y + i + 2 * lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled2),
+          bias2));
+      svst1(svptrue_b32(), y + i + 3 * lanes, svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled3),
+          bias3));
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
@@ -376,8 +365,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
       const svfloat32_t normal0 =
           svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), centred0, per_row_2), factor);
       const svfloat32_t scaled0 = svmul_x(svptrue_b32(), normal0, weight0);
-      const svfloat32_t y0 = svadd_x(svptrue_b32(), kiln_sve_f32_rounded(scaled0), bias0);
-      svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+      svst1(svwhilelt_b32_u64(0, count), y + i, svadd_x(svptrue_b32(),
+          kiln_sve_f32_rounded(scaled0), bias0));
     }
   }
 }

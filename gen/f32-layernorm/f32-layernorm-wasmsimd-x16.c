@@ -51,10 +51,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum1(size_t n, const f
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      v128_t total0 = zero;
-      v128_t total1 = zero;
-      v128_t total2 = zero;
-      v128_t total3 = zero;
+      v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
@@ -116,14 +113,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[2][16];
     for (size_t column = 0; column < 16; column += 4) {
-      v128_t total0 = zero;
-      v128_t total1 = zero;
-      v128_t total2 = zero;
-      v128_t total3 = zero;
-      v128_t total_2_0 = zero;
-      v128_t total_2_1 = zero;
-      v128_t total_2_2 = zero;
-      v128_t total_2_3 = zero;
+      v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
+      v128_t total_2_0 = zero, total_2_1 = zero, total_2_2 = zero, total_2_3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
@@ -281,30 +272,24 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
       const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
       const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-      const v128_t y0 = wasm_f32x4_add(normal0, bias0);
-      const v128_t y1 = wasm_f32x4_add(normal1, bias1);
-      const v128_t y2 = wasm_f32x4_add(normal2, bias2);
-      const v128_t y3 = wasm_f32x4_add(normal3, bias3);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
+      wasm_v128_store(y + i + 4, wasm_f32x4_add(normal1, bias1));
+      wasm_v128_store(y + i + 8, wasm_f32x4_add(normal2, bias2));
+      wasm_v128_store(y + i + 12, wasm_f32x4_add(normal3, bias3));
     }
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t bias0 = wasm_v128_load(bias + i);
       const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t y0 = wasm_f32x4_add(normal0, bias0);
-      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
     }
     if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, i, n - i);
       const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t y0 = wasm_f32x4_add(normal0, bias0);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_add(normal0, bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -377,14 +362,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
       const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
       const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
-      const v128_t y0 = wasm_f32x4_add(scaled0, bias0);
-      const v128_t y1 = wasm_f32x4_add(scaled1, bias1);
-      const v128_t y2 = wasm_f32x4_add(scaled2, bias2);
-      const v128_t y3 = wasm_f32x4_add(scaled3, bias3);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
+      wasm_v128_store(y + i + 4, wasm_f32x4_add(scaled1, bias1));
+      wasm_v128_store(y + i + 8, wasm_f32x4_add(scaled2, bias2));
+      wasm_v128_store(y + i + 12, wasm_f32x4_add(scaled3, bias3));
     }
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
@@ -393,8 +374,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t y0 = wasm_f32x4_add(scaled0, bias0);
-      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
     }
     if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -403,8 +383,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
       const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
       const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t y0 = wasm_f32x4_add(scaled0, bias0);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_add(scaled0, bias0));
     }
   }
 }

@@ -108,10 +108,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_largest1(size_t n, const 
     float* row_largest1) {
   const __m256 minus_infinity = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
 
-  __m256 total0 = minus_infinity;
-  __m256 total1 = minus_infinity;
-  __m256 total2 = minus_infinity;
-  __m256 total3 = minus_infinity;
+  __m256 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 32 <= n; i += 32) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -172,10 +170,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_sum2(size_t n, const floa
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 8) {
-      __m256 total0 = zero;
-      __m256 total1 = zero;
-      __m256 total2 = zero;
-      __m256 total3 = zero;
+      __m256 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -402,26 +397,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx_x32_store3(size_t n, const fl
     const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
     const __m256 below2 = _mm256_sub_ps(x2, row_largest1_lanes);
     const __m256 below3 = _mm256_sub_ps(x3, row_largest1_lanes);
-    const __m256 y0 = _mm256_sub_ps(below0, per_row);
-    const __m256 y1 = _mm256_sub_ps(below1, per_row);
-    const __m256 y2 = _mm256_sub_ps(below2, per_row);
-    const __m256 y3 = _mm256_sub_ps(below3, per_row);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
+    _mm256_storeu_ps(y + i + 8, _mm256_sub_ps(below1, per_row));
+    _mm256_storeu_ps(y + i + 16, _mm256_sub_ps(below2, per_row));
+    _mm256_storeu_ps(y + i + 24, _mm256_sub_ps(below3, per_row));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    const __m256 y0 = _mm256_sub_ps(below0, per_row);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    const __m256 y0 = _mm256_sub_ps(below0, per_row);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_sub_ps(below0, per_row));
   }
 }
 

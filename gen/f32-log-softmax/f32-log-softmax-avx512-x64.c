@@ -46,10 +46,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_largest1(size_t n, con
     float* row_largest1) {
   const __m512 minus_infinity = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
 
-  __m512 total0 = minus_infinity;
-  __m512 total1 = minus_infinity;
-  __m512 total2 = minus_infinity;
-  __m512 total3 = minus_infinity;
+  __m512 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 64 <= n; i += 64) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -109,10 +107,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
   double row_sum2_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    __m512 total0 = zero;
-    __m512 total1 = zero;
-    __m512 total2 = zero;
-    __m512 total3 = zero;
+    __m512 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -299,26 +294,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
     const __m512 below1 = _mm512_sub_ps(x1, row_largest1_lanes);
     const __m512 below2 = _mm512_sub_ps(x2, row_largest1_lanes);
     const __m512 below3 = _mm512_sub_ps(x3, row_largest1_lanes);
-    const __m512 y0 = _mm512_sub_ps(below0, per_row);
-    const __m512 y1 = _mm512_sub_ps(below1, per_row);
-    const __m512 y2 = _mm512_sub_ps(below2, per_row);
-    const __m512 y3 = _mm512_sub_ps(below3, per_row);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_sub_ps(below0, per_row));
+    _mm512_storeu_ps(y + i + 16, _mm512_sub_ps(below1, per_row));
+    _mm512_storeu_ps(y + i + 32, _mm512_sub_ps(below2, per_row));
+    _mm512_storeu_ps(y + i + 48, _mm512_sub_ps(below3, per_row));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
-    const __m512 y0 = _mm512_sub_ps(below0, per_row);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_sub_ps(below0, per_row));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
-    const __m512 y0 = _mm512_sub_ps(below0, per_row);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_sub_ps(below0, per_row));
   }
 }
 

@@ -94,10 +94,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_largest1(size_t n, const
     float* row_largest1) {
   const float32x4_t minus_infinity = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
 
-  float32x4_t total0 = minus_infinity;
-  float32x4_t total1 = minus_infinity;
-  float32x4_t total2 = minus_infinity;
-  float32x4_t total3 = minus_infinity;
+  float32x4_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -156,10 +154,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_sum2(size_t n, const flo
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      float32x4_t total0 = zero;
-      float32x4_t total1 = zero;
-      float32x4_t total2 = zero;
-      float32x4_t total3 = zero;
+      float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
@@ -383,26 +378,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neon_x16_store3(size_t n, const f
     const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
     const float32x4_t below2 = vsubq_f32(x2, row_largest1_lanes);
     const float32x4_t below3 = vsubq_f32(x3, row_largest1_lanes);
-    const float32x4_t y0 = vsubq_f32(below0, per_row);
-    const float32x4_t y1 = vsubq_f32(below1, per_row);
-    const float32x4_t y2 = vsubq_f32(below2, per_row);
-    const float32x4_t y3 = vsubq_f32(below3, per_row);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, vsubq_f32(below0, per_row));
+    vst1q_f32(y + i + 4, vsubq_f32(below1, per_row));
+    vst1q_f32(y + i + 8, vsubq_f32(below2, per_row));
+    vst1q_f32(y + i + 12, vsubq_f32(below3, per_row));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    const float32x4_t y0 = vsubq_f32(below0, per_row);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, vsubq_f32(below0, per_row));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    const float32x4_t y0 = vsubq_f32(below0, per_row);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vsubq_f32(below0, per_row));
   }
 }
 

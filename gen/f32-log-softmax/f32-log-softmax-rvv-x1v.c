@@ -188,8 +188,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__rvv_x1v_store3(size_t n, const fl
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
     const vfloat32m2_t below0 = __riscv_vfsub(x0, row_largest1_lanes, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfsub(below0, per_row, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfsub(below0, per_row, SIZE_MAX), count);
   }
 }
 

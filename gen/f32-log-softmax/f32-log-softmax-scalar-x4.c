@@ -65,10 +65,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_largest1(size_t n, cons
     float* row_largest1) {
   const float minus_infinity = kiln_scalar_f32_from_bits(-0x800000);
 
-  float total0 = minus_infinity;
-  float total1 = minus_infinity;
-  float total2 = minus_infinity;
-  float total3 = minus_infinity;
+  float total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];
@@ -114,10 +112,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_sum2(size_t n, const fl
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
@@ -269,20 +264,15 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
     const float below1 = x1 - row_largest1;
     const float below2 = x2 - row_largest1;
     const float below3 = x3 - row_largest1;
-    const float y0 = below0 - per_row;
-    const float y1 = below1 - per_row;
-    const float y2 = below2 - per_row;
-    const float y3 = below3 - per_row;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = below0 - per_row;
+    y[i + 1] = below1 - per_row;
+    y[i + 2] = below2 - per_row;
+    y[i + 3] = below3 - per_row;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
     const float below0 = x0 - row_largest1;
-    const float y0 = below0 - per_row;
-    y[i] = y0;
+    y[i] = below0 - per_row;
   }
 }
 

@@ -74,10 +74,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_largest1(size_t n, const
     float* row_largest1) {
   const __m128 minus_infinity = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
 
-  __m128 total0 = minus_infinity;
-  __m128 total1 = minus_infinity;
-  __m128 total2 = minus_infinity;
-  __m128 total3 = minus_infinity;
+  __m128 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -137,10 +135,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      __m128 total0 = zero;
-      __m128 total1 = zero;
-      __m128 total2 = zero;
-      __m128 total3 = zero;
+      __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
@@ -360,26 +355,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
     const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
     const __m128 below2 = _mm_sub_ps(x2, row_largest1_lanes);
     const __m128 below3 = _mm_sub_ps(x3, row_largest1_lanes);
-    const __m128 y0 = _mm_sub_ps(below0, per_row);
-    const __m128 y1 = _mm_sub_ps(below1, per_row);
-    const __m128 y2 = _mm_sub_ps(below2, per_row);
-    const __m128 y3 = _mm_sub_ps(below3, per_row);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
+    _mm_storeu_ps(y + i + 4, _mm_sub_ps(below1, per_row));
+    _mm_storeu_ps(y + i + 8, _mm_sub_ps(below2, per_row));
+    _mm_storeu_ps(y + i + 12, _mm_sub_ps(below3, per_row));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    const __m128 y0 = _mm_sub_ps(below0, per_row);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    const __m128 y0 = _mm_sub_ps(below0, per_row);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_sub_ps(below0, per_row));
   }
 }
 

@@ -39,8 +39,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_largest1(size_t n, const 
   while (lanes > svcntw()) lanes /= 2;
   float totals[1][64];
   for (size_t column = 0; column < lanes; column += lanes) {
-    svfloat32_t total0 = minus_infinity;
-    svfloat32_t total1 = minus_infinity;
+    svfloat32_t total0 = minus_infinity, total1 = minus_infinity;
     size_t i = column;
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -95,8 +94,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_sum2(size_t n, const floa
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][32];
     for (size_t column = 0; column < 32; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
+      svfloat32_t total0 = zero, total1 = zero;
       size_t i = at + column;
       for (; i + lanes + 32 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -234,17 +232,14 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sve_x2v_store3(size_t n, const fl
     const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
     const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, row_largest1_lanes);
     const svfloat32_t below1 = svsub_x(svptrue_b32(), x1, row_largest1_lanes);
-    const svfloat32_t y0 = svsub_x(svptrue_b32(), below0, per_row);
-    const svfloat32_t y1 = svsub_x(svptrue_b32(), below1, per_row);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svsub_x(svptrue_b32(), below0, per_row));
+    svst1(svptrue_b32(), y + i + lanes, svsub_x(svptrue_b32(), below1, per_row));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
     const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, row_largest1_lanes);
-    const svfloat32_t y0 = svsub_x(svptrue_b32(), below0, per_row);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svsub_x(svptrue_b32(), below0, per_row));
   }
 }
 

@@ -44,10 +44,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n
     float* row_largest1) {
   const v128_t minus_infinity = wasm_i32x4_splat(-0x800000);
 
-  v128_t total0 = minus_infinity;
-  v128_t total1 = minus_infinity;
-  v128_t total2 = minus_infinity;
-  v128_t total3 = minus_infinity;
+  v128_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -106,10 +104,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, co
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      v128_t total0 = zero;
-      v128_t total1 = zero;
-      v128_t total2 = zero;
-      v128_t total3 = zero;
+      v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
@@ -284,26 +279,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
     const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
     const v128_t below2 = wasm_f32x4_sub(x2, row_largest1_lanes);
     const v128_t below3 = wasm_f32x4_sub(x3, row_largest1_lanes);
-    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
-    const v128_t y1 = wasm_f32x4_sub(below1, per_row);
-    const v128_t y2 = wasm_f32x4_sub(below2, per_row);
-    const v128_t y3 = wasm_f32x4_sub(below3, per_row);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
+    wasm_v128_store(y + i + 4, wasm_f32x4_sub(below1, per_row));
+    wasm_v128_store(y + i + 8, wasm_f32x4_sub(below2, per_row));
+    wasm_v128_store(y + i + 12, wasm_f32x4_sub(below3, per_row));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    const v128_t y0 = wasm_f32x4_sub(below0, per_row);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_sub(below0, per_row));
   }
 }
 

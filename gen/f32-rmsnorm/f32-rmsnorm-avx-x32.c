@@ -104,10 +104,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_sum1(size_t n, const float* x
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 8) {
-      __m256 total0 = zero;
-      __m256 total1 = zero;
-      __m256 total2 = zero;
-      __m256 total3 = zero;
+      __m256 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -177,24 +174,18 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_store2(size_t n, const float*
       const __m256 x1 = _mm256_loadu_ps(x + i + 8);
       const __m256 x2 = _mm256_loadu_ps(x + i + 16);
       const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-      const __m256 y0 = _mm256_mul_ps(x0, factor);
-      const __m256 y1 = _mm256_mul_ps(x1, factor);
-      const __m256 y2 = _mm256_mul_ps(x2, factor);
-      const __m256 y3 = _mm256_mul_ps(x3, factor);
-      _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + i + 16, y2);
-      _mm256_storeu_ps(y + i + 24, y3);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
+      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(x1, factor));
+      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(x2, factor));
+      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(x3, factor));
     }
     for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 y0 = _mm256_mul_ps(x0, factor);
-      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
     }
     if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-      const __m256 y0 = _mm256_mul_ps(x0, factor);
-      kiln_avx_f32_store_partial(y, i, n - i, y0);
+      kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -207,26 +198,20 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_store2(size_t n, const float*
       const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
       const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
       const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
-      const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-      const __m256 y1 = _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1);
-      const __m256 y2 = _mm256_mul_ps(_mm256_mul_ps(x2, factor), weight2);
-      const __m256 y3 = _mm256_mul_ps(_mm256_mul_ps(x3, factor), weight3);
-      _mm256_storeu_ps(y + i, y0);
-      _mm256_storeu_ps(y + i + 8, y1);
-      _mm256_storeu_ps(y + i + 16, y2);
-      _mm256_storeu_ps(y + i + 24, y3);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1));
+      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_mul_ps(x2, factor), weight2));
+      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_mul_ps(x3, factor), weight3));
     }
     for (; n - i >= 8; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
       const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
     }
     if (i != n) {
       const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
       const __m256 weight0 = kiln_avx_f32_load_partial(weight, i, n - i);
-      const __m256 y0 = _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0);
-      kiln_avx_f32_store_partial(y, i, n - i, y0);
+      kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
     }
   }
 }

@@ -41,10 +41,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_sum1(size_t n, const float
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    __m512 total0 = zero;
-    __m512 total1 = zero;
-    __m512 total2 = zero;
-    __m512 total3 = zero;
+    __m512 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -111,24 +108,18 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_store2(size_t n, const flo
       const __m512 x1 = _mm512_loadu_ps(x + i + 16);
       const __m512 x2 = _mm512_loadu_ps(x + i + 32);
       const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-      const __m512 y0 = _mm512_mul_ps(x0, factor);
-      const __m512 y1 = _mm512_mul_ps(x1, factor);
-      const __m512 y2 = _mm512_mul_ps(x2, factor);
-      const __m512 y3 = _mm512_mul_ps(x3, factor);
-      _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + i + 32, y2);
-      _mm512_storeu_ps(y + i + 48, y3);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, factor));
+      _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(x1, factor));
+      _mm512_storeu_ps(y + i + 32, _mm512_mul_ps(x2, factor));
+      _mm512_storeu_ps(y + i + 48, _mm512_mul_ps(x3, factor));
     }
     for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
-      const __m512 y0 = _mm512_mul_ps(x0, factor);
-      _mm512_storeu_ps(y + i, y0);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, factor));
     }
     if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 y0 = _mm512_mul_ps(x0, factor);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_mul_ps(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -141,26 +132,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_store2(size_t n, const flo
       const __m512 weight1 = _mm512_loadu_ps(weight + i + 16);
       const __m512 weight2 = _mm512_loadu_ps(weight + i + 32);
       const __m512 weight3 = _mm512_loadu_ps(weight + i + 48);
-      const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-      const __m512 y1 = _mm512_mul_ps(_mm512_mul_ps(x1, factor), weight1);
-      const __m512 y2 = _mm512_mul_ps(_mm512_mul_ps(x2, factor), weight2);
-      const __m512 y3 = _mm512_mul_ps(_mm512_mul_ps(x3, factor), weight3);
-      _mm512_storeu_ps(y + i, y0);
-      _mm512_storeu_ps(y + i + 16, y1);
-      _mm512_storeu_ps(y + i + 32, y2);
-      _mm512_storeu_ps(y + i + 48, y3);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
+      _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(_mm512_mul_ps(x1, factor), weight1));
+      _mm512_storeu_ps(y + i + 32, _mm512_mul_ps(_mm512_mul_ps(x2, factor), weight2));
+      _mm512_storeu_ps(y + i + 48, _mm512_mul_ps(_mm512_mul_ps(x3, factor), weight3));
     }
     for (; n - i >= 16; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
       const __m512 weight0 = _mm512_loadu_ps(weight + i);
-      const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-      _mm512_storeu_ps(y + i, y0);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
     }
     if (i != n) {
       const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
       const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
-      const __m512 y0 = _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+          _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
     }
   }
 }

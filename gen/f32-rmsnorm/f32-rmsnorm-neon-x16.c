@@ -120,10 +120,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_sum1(size_t n, const float* 
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      float32x4_t total0 = zero;
-      float32x4_t total1 = zero;
-      float32x4_t total2 = zero;
-      float32x4_t total3 = zero;
+      float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);
@@ -192,24 +189,18 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
       const float32x4_t x1 = vld1q_f32(x + i + 4);
       const float32x4_t x2 = vld1q_f32(x + i + 8);
       const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t y0 = vmulq_f32(x0, factor);
-      const float32x4_t y1 = vmulq_f32(x1, factor);
-      const float32x4_t y2 = vmulq_f32(x2, factor);
-      const float32x4_t y3 = vmulq_f32(x3, factor);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vmulq_f32(x0, factor));
+      vst1q_f32(y + i + 4, vmulq_f32(x1, factor));
+      vst1q_f32(y + i + 8, vmulq_f32(x2, factor));
+      vst1q_f32(y + i + 12, vmulq_f32(x3, factor));
     }
     for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t y0 = vmulq_f32(x0, factor);
-      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i, vmulq_f32(x0, factor));
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t y0 = vmulq_f32(x0, factor);
-      kiln_neon_f32_store_partial(y, i, n - i, y0);
+      kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -222,26 +213,20 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
       const float32x4_t weight1 = vld1q_f32(weight + i + 4);
       const float32x4_t weight2 = vld1q_f32(weight + i + 8);
       const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-      const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
-      const float32x4_t y1 = vmulq_f32(vmulq_f32(x1, factor), weight1);
-      const float32x4_t y2 = vmulq_f32(vmulq_f32(x2, factor), weight2);
-      const float32x4_t y3 = vmulq_f32(vmulq_f32(x3, factor), weight3);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
+      vst1q_f32(y + i + 4, vmulq_f32(vmulq_f32(x1, factor), weight1));
+      vst1q_f32(y + i + 8, vmulq_f32(vmulq_f32(x2, factor), weight2));
+      vst1q_f32(y + i + 12, vmulq_f32(vmulq_f32(x3, factor), weight3));
     }
     for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
-      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
-      const float32x4_t y0 = vmulq_f32(vmulq_f32(x0, factor), weight0);
-      kiln_neon_f32_store_partial(y, i, n - i, y0);
+      kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(vmulq_f32(x0, factor), weight0));
     }
   }
 }

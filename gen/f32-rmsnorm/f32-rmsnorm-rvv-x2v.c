@@ -24,8 +24,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_sum1(size_t n, const float* x
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][32];
     for (size_t column = 0; column < 32; column += lanes) {
-      vfloat32m2_t total0 = zero;
-      vfloat32m2_t total1 = zero;
+      vfloat32m2_t total0 = zero, total1 = zero;
       size_t i = at + column;
       for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
@@ -80,16 +79,13 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(size_t n, const float*
     for (; n - i >= 2 * lanes; i += 2 * lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfmul(x0, factor, SIZE_MAX);
-      const vfloat32m2_t y1 = __riscv_vfmul(x1, factor, SIZE_MAX);
-      __riscv_vse32(y + i, y0, SIZE_MAX);
-      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+      __riscv_vse32(y + i, __riscv_vfmul(x0, factor, SIZE_MAX), SIZE_MAX);
+      __riscv_vse32(y + i + lanes, __riscv_vfmul(x1, factor, SIZE_MAX), SIZE_MAX);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-      const vfloat32m2_t y0 = __riscv_vfmul(x0, factor, SIZE_MAX);
-      __riscv_vse32(y + i, y0, count);
+      __riscv_vse32(y + i, __riscv_vfmul(x0, factor, SIZE_MAX), count);
     }
   } else {
     size_t i = 0;
@@ -98,17 +94,17 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(size_t n, const float*
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, SIZE_MAX);
       const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
-      const vfloat32m2_t y0 = __riscv_vfmul(__riscv_vfmul(x0, factor, SIZE_MAX), weight0, SIZE_MAX);
-      const vfloat32m2_t y1 = __riscv_vfmul(__riscv_vfmul(x1, factor, SIZE_MAX), weight1, SIZE_MAX);
-      __riscv_vse32(y + i, y0, SIZE_MAX);
-      __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+      __riscv_vse32(y + i, __riscv_vfmul(__riscv_vfmul(x0, factor, SIZE_MAX), weight0, SIZE_MAX),
+          SIZE_MAX);
+      __riscv_vse32(y + i + lanes, __riscv_vfmul(__riscv_vfmul(x1, factor, SIZE_MAX), weight1,
+          SIZE_MAX), SIZE_MAX);
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, count);
-      const vfloat32m2_t y0 = __riscv_vfmul(__riscv_vfmul(x0, factor, SIZE_MAX), weight0, SIZE_MAX);
-      __riscv_vse32(y + i, y0, count);
+      __riscv_vse32(y + i, __riscv_vfmul(__riscv_vfmul(x0, factor, SIZE_MAX), weight0, SIZE_MAX),
+          count);
     }
   }
 }

@@ -32,10 +32,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(size_t n, const float*
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];
@@ -90,19 +87,14 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
       const float x1 = x[i + 1];
       const float x2 = x[i + 2];
       const float x3 = x[i + 3];
-      const float y0 = x0 * factor;
-      const float y1 = x1 * factor;
-      const float y2 = x2 * factor;
-      const float y3 = x3 * factor;
-      y[i] = y0;
-      y[i + 1] = y1;
-      y[i + 2] = y2;
-      y[i + 3] = y3;
+      y[i] = x0 * factor;
+      y[i + 1] = x1 * factor;
+      y[i + 2] = x2 * factor;
+      y[i + 3] = x3 * factor;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
-      const float y0 = x0 * factor;
-      y[i] = y0;
+      y[i] = x0 * factor;
     }
   } else {
     size_t i = 0;
@@ -115,20 +107,15 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
       const float weight1 = weight[i + 1];
       const float weight2 = weight[i + 2];
       const float weight3 = weight[i + 3];
-      const float y0 = (x0 * factor) * weight0;
-      const float y1 = (x1 * factor) * weight1;
-      const float y2 = (x2 * factor) * weight2;
-      const float y3 = (x3 * factor) * weight3;
-      y[i] = y0;
-      y[i + 1] = y1;
-      y[i + 2] = y2;
-      y[i + 3] = y3;
+      y[i] = (x0 * factor) * weight0;
+      y[i + 1] = (x1 * factor) * weight1;
+      y[i + 2] = (x2 * factor) * weight2;
+      y[i + 3] = (x3 * factor) * weight3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
       const float weight0 = weight[i];
-      const float y0 = (x0 * factor) * weight0;
-      y[i] = y0;
+      y[i] = (x0 * factor) * weight0;
     }
   }
 }

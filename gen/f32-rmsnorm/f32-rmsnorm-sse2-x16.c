@@ -71,10 +71,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_sum1(size_t n, const float* 
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      __m128 total0 = zero;
-      __m128 total1 = zero;
-      __m128 total2 = zero;
-      __m128 total3 = zero;
+      __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);
@@ -144,24 +141,18 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
       const __m128 x1 = _mm_loadu_ps(x + i + 4);
       const __m128 x2 = _mm_loadu_ps(x + i + 8);
       const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 y0 = _mm_mul_ps(x0, factor);
-      const __m128 y1 = _mm_mul_ps(x1, factor);
-      const __m128 y2 = _mm_mul_ps(x2, factor);
-      const __m128 y3 = _mm_mul_ps(x3, factor);
-      _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + i + 8, y2);
-      _mm_storeu_ps(y + i + 12, y3);
+      _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
+      _mm_storeu_ps(y + i + 4, _mm_mul_ps(x1, factor));
+      _mm_storeu_ps(y + i + 8, _mm_mul_ps(x2, factor));
+      _mm_storeu_ps(y + i + 12, _mm_mul_ps(x3, factor));
     }
     for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 y0 = _mm_mul_ps(x0, factor);
-      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
     }
     if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 y0 = _mm_mul_ps(x0, factor);
-      kiln_sse2_f32_store_partial(y, i, n - i, y0);
+      kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -174,26 +165,20 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
       const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
       const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
       const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
-      const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-      const __m128 y1 = _mm_mul_ps(_mm_mul_ps(x1, factor), weight1);
-      const __m128 y2 = _mm_mul_ps(_mm_mul_ps(x2, factor), weight2);
-      const __m128 y3 = _mm_mul_ps(_mm_mul_ps(x3, factor), weight3);
-      _mm_storeu_ps(y + i, y0);
-      _mm_storeu_ps(y + i + 4, y1);
-      _mm_storeu_ps(y + i + 8, y2);
-      _mm_storeu_ps(y + i + 12, y3);
+      _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+      _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_mul_ps(x1, factor), weight1));
+      _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_mul_ps(x2, factor), weight2));
+      _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_mul_ps(x3, factor), weight3));
     }
     for (; n - i >= 4; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
       const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
     }
     if (i != n) {
       const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
       const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
-      const __m128 y0 = _mm_mul_ps(_mm_mul_ps(x0, factor), weight0);
-      kiln_sse2_f32_store_partial(y, i, n - i, y0);
+      kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
     }
   }
 }

@@ -34,10 +34,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_sum1(size_t n, const float* x
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
-      svfloat32_t total2 = zero;
-      svfloat32_t total3 = zero;
+      svfloat32_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -109,20 +106,15 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_store2(size_t n, const float*
       const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
       const svfloat32_t x2 = svld1(svptrue_b32(), x + i + 2 * lanes);
       const svfloat32_t x3 = svld1(svptrue_b32(), x + i + 3 * lanes);
-      const svfloat32_t y0 = svmul_x(svptrue_b32(), x0, factor);
-      const svfloat32_t y1 = svmul_x(svptrue_b32(), x1, factor);
-      const svfloat32_t y2 = svmul_x(svptrue_b32(), x2, factor);
-      const svfloat32_t y3 = svmul_x(svptrue_b32(), x3, factor);
-      svst1(svptrue_b32(), y + i, y0);
-      svst1(svptrue_b32(), y + i + lanes, y1);
-      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+      svst1(svptrue_b32(), y + i, svmul_x(svptrue_b32(), x0, factor));
+      svst1(svptrue_b32(), y + i + lanes, svmul_x(svptrue_b32(), x1, factor));
+      svst1(svptrue_b32(), y + i + 2 * lanes, svmul_x(svptrue_b32(), x2, factor));
+      svst1(svptrue_b32(), y + i + 3 * lanes, svmul_x(svptrue_b32(), x3, factor));
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-      const svfloat32_t y0 = svmul_x(svptrue_b32(), x0, factor);
-      svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+      svst1(svwhilelt_b32_u64(0, count), y + i, svmul_x(svptrue_b32(), x0, factor));
     }
   } else {
     size_t i = 0;
@@ -135,21 +127,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_store2(size_t n, const float*
       const svfloat32_t weight1 = svld1(svptrue_b32(), weight + i + lanes);
       const svfloat32_t weight2 = svld1(svptrue_b32(), weight + i + 2 * lanes);
       const svfloat32_t weight3 = svld1(svptrue_b32(), weight + i + 3 * lanes);
-      const svfloat32_t y0 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x0, factor), weight0);
-      const svfloat32_t y1 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x1, factor), weight1);
-      const svfloat32_t y2 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x2, factor), weight2);
-      const svfloat32_t y3 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x3, factor), weight3);
-      svst1(svptrue_b32(), y + i, y0);
-      svst1(svptrue_b32(), y + i + lanes, y1);
-      svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-      svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+      svst1(svptrue_b32(), y + i, svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x0, factor),
+          weight0));
+      svst1(svptrue_b32(), y + i + lanes, svmul_x(svptrue_b32(),
+          svmul_x(svptrue_b32(), x1, factor), weight1));
+      svst1(svptrue_b32(), y + i + 2 * lanes, svmul_x(svptrue_b32(),
+          svmul_x(svptrue_b32(), x2, factor), weight2));
+      svst1(svptrue_b32(), y + i + 3 * lanes, svmul_x(svptrue_b32(),
+          svmul_x(svptrue_b32(), x3, factor), weight3));
     }
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
       const svfloat32_t weight0 = svld1(svwhilelt_b32_u64(0, count), weight + i);
-      const svfloat32_t y0 = svmul_x(svptrue_b32(), svmul_x(svptrue_b32(), x0, factor), weight0);
-      svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+      svst1(svwhilelt_b32_u64(0, count), y + i, svmul_x(svptrue_b32(),
+          svmul_x(svptrue_b32(), x0, factor), weight0));
     }
   }
 }

@@ -50,10 +50,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_sum1(size_t n, const flo
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      v128_t total0 = zero;
-      v128_t total1 = zero;
-      v128_t total2 = zero;
-      v128_t total3 = zero;
+      v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);
@@ -122,24 +119,18 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
       const v128_t x1 = wasm_v128_load(x + i + 4);
       const v128_t x2 = wasm_v128_load(x + i + 8);
       const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t y0 = wasm_f32x4_mul(x0, factor);
-      const v128_t y1 = wasm_f32x4_mul(x1, factor);
-      const v128_t y2 = wasm_f32x4_mul(x2, factor);
-      const v128_t y3 = wasm_f32x4_mul(x3, factor);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
+      wasm_v128_store(y + i + 4, wasm_f32x4_mul(x1, factor));
+      wasm_v128_store(y + i + 8, wasm_f32x4_mul(x2, factor));
+      wasm_v128_store(y + i + 12, wasm_f32x4_mul(x3, factor));
     }
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t y0 = wasm_f32x4_mul(x0, factor);
-      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
     }
     if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t y0 = wasm_f32x4_mul(x0, factor);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -152,26 +143,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
       const v128_t weight1 = wasm_v128_load(weight + i + 4);
       const v128_t weight2 = wasm_v128_load(weight + i + 8);
       const v128_t weight3 = wasm_v128_load(weight + i + 12);
-      const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
-      const v128_t y1 = wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1);
-      const v128_t y2 = wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2);
-      const v128_t y3 = wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
+      wasm_v128_store(y + i + 4, wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1));
+      wasm_v128_store(y + i + 8, wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2));
+      wasm_v128_store(y + i + 12, wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3));
     }
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
-      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
     }
     if (i != n) {
       const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
       const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
-      const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor),
+          weight0));
     }
   }
 }

@@ -125,10 +125,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_largest1(size_t n, const floa
     float* row_largest1) {
   const __m256 minus_infinity = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
 
-  __m256 total0 = minus_infinity;
-  __m256 total1 = minus_infinity;
-  __m256 total2 = minus_infinity;
-  __m256 total3 = minus_infinity;
+  __m256 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 32 <= n; i += 32) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -187,8 +185,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx_x32_sum2(size_t n, const float* x
   double row_sum2_so_far = 0;
   for (size_t at = 0; at < n; at += 512) {
     const size_t end = n - at < 512 ? n : at + 512;
-    __m256 total0 = zero;
-    __m256 total1 = zero;
+    __m256 total0 = zero, total1 = zero;
     size_t i = at;
     for (; i + 32 <= end; i += 32) {
       const __m256 x0 = _mm256_loadu_ps(x + i);

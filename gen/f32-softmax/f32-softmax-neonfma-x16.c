@@ -83,10 +83,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_largest1(size_t n, const 
     float* row_largest1) {
   const float32x4_t minus_infinity = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
 
-  float32x4_t total0 = minus_infinity;
-  float32x4_t total1 = minus_infinity;
-  float32x4_t total2 = minus_infinity;
-  float32x4_t total3 = minus_infinity;
+  float32x4_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -142,10 +140,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neonfma_x16_sum2(size_t n, const floa
   double row_sum2_so_far = 0;
   for (size_t at = 0; at < n; at += 512) {
     const size_t end = n - at < 512 ? n : at + 512;
-    float32x4_t total0 = zero;
-    float32x4_t total1 = zero;
-    float32x4_t total2 = zero;
-    float32x4_t total3 = zero;
+    float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 16 <= end; i += 16) {
       const float32x4_t x0 = vld1q_f32(x + i);

@@ -53,10 +53,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_largest1(size_t n, const fl
     float* row_largest1) {
   const float minus_infinity = kiln_scalar_f32_from_bits(-0x800000);
 
-  float total0 = minus_infinity;
-  float total1 = minus_infinity;
-  float total2 = minus_infinity;
-  float total3 = minus_infinity;
+  float total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 4 <= n; i += 4) {
     const float x0 = x[i];
@@ -102,10 +100,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_sum2(size_t n, const float*
     const size_t end = n - at < 512 ? n : at + 512;
     float totals[1][4];
     for (size_t column = 0; column < 4; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 13 <= end; i += 16) {
         const float x0 = x[i];

@@ -72,10 +72,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_largest1(size_t n, const flo
     float* row_largest1) {
   const __m128 minus_infinity = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
 
-  __m128 total0 = minus_infinity;
-  __m128 total1 = minus_infinity;
-  __m128 total2 = minus_infinity;
-  __m128 total3 = minus_infinity;
+  __m128 total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -133,10 +131,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_sum2(size_t n, const float* 
   double row_sum2_so_far = 0;
   for (size_t at = 0; at < n; at += 512) {
     const size_t end = n - at < 512 ? n : at + 512;
-    __m128 total0 = zero;
-    __m128 total1 = zero;
-    __m128 total2 = zero;
-    __m128 total3 = zero;
+    __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 16 <= end; i += 16) {
       const __m128 x0 = _mm_loadu_ps(x + i);

@@ -37,8 +37,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_largest1(size_t n, const floa
   while (lanes > svcntw()) lanes /= 2;
   float totals[1][16];
   for (size_t column = 0; column < lanes; column += lanes) {
-    svfloat32_t total0 = minus_infinity;
-    svfloat32_t total1 = minus_infinity;
+    svfloat32_t total0 = minus_infinity, total1 = minus_infinity;
     size_t i = column;
     for (; i + lanes + lanes <= n; i += 2 * lanes) {
       const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);
@@ -93,8 +92,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sve_x2v_sum2(size_t n, const float* x
     const size_t end = n - at < 512 ? n : at + 512;
     float totals[1][8];
     for (size_t column = 0; column < 8; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
+      svfloat32_t total0 = zero, total1 = zero;
       size_t i = at + column;
       for (; i + lanes + 8 <= end; i += 16) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);

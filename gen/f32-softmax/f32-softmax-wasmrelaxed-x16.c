@@ -42,10 +42,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n, co
     float* row_largest1) {
   const v128_t minus_infinity = wasm_i32x4_splat(-0x800000);
 
-  v128_t total0 = minus_infinity;
-  v128_t total1 = minus_infinity;
-  v128_t total2 = minus_infinity;
-  v128_t total3 = minus_infinity;
+  v128_t total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
+      minus_infinity;
   size_t i = 0;
   for (; i + 16 <= n; i += 16) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -102,10 +100,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, const 
   double row_sum2_so_far = 0;
   for (size_t at = 0; at < n; at += 512) {
     const size_t end = n - at < 512 ? n : at + 512;
-    v128_t total0 = zero;
-    v128_t total1 = zero;
-    v128_t total2 = zero;
-    v128_t total3 = zero;
+    v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 16 <= end; i += 16) {
       const v128_t x0 = wasm_v128_load(x + i);

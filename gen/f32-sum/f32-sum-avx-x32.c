@@ -62,10 +62,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx_x32_sum1(size_t n, const float* x, fl
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 8) {
-      __m256 total0 = zero;
-      __m256 total1 = zero;
-      __m256 total2 = zero;
-      __m256 total3 = zero;
+      __m256 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 56 <= end; i += 64) {
         const __m256 x0 = _mm256_loadu_ps(x + i);

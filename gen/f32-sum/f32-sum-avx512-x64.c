@@ -30,10 +30,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx512_x64_sum1(size_t n, const float* x,
   double row_sum1_so_far = 0;
   for (size_t at = 0; at < n; at += 2048) {
     const size_t end = n - at < 2048 ? n : at + 2048;
-    __m512 total0 = zero;
-    __m512 total1 = zero;
-    __m512 total2 = zero;
-    __m512 total3 = zero;
+    __m512 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
     size_t i = at;
     for (; i + 64 <= end; i += 64) {
       const __m512 x0 = _mm512_loadu_ps(x + i);

@@ -51,10 +51,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__neon_x16_sum1(size_t n, const float* x, f
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      float32x4_t total0 = zero;
-      float32x4_t total1 = zero;
-      float32x4_t total2 = zero;
-      float32x4_t total3 = zero;
+      float32x4_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const float32x4_t x0 = vld1q_f32(x + i);

@@ -23,8 +23,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__rvv_x2v_sum1(size_t n, const float* x, fl
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][32];
     for (size_t column = 0; column < 32; column += lanes) {
-      vfloat32m2_t total0 = zero;
-      vfloat32m2_t total1 = zero;
+      vfloat32m2_t total0 = zero, total1 = zero;
       size_t i = at + column;
       for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);

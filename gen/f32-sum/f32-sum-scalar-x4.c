@@ -20,10 +20,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__scalar_x4_sum1(size_t n, const float* x, 
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 1) {
-      float total0 = zero;
-      float total1 = zero;
-      float total2 = zero;
-      float total3 = zero;
+      float total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 49 <= end; i += 64) {
         const float x0 = x[i];

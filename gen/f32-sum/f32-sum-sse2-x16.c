@@ -49,10 +49,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__sse2_x16_sum1(size_t n, const float* x, f
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      __m128 total0 = zero;
-      __m128 total1 = zero;
-      __m128 total2 = zero;
-      __m128 total3 = zero;
+      __m128 total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const __m128 x0 = _mm_loadu_ps(x + i);

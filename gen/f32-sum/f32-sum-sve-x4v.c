@@ -24,10 +24,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__sve_x4v_sum1(size_t n, const float* x, fl
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += lanes) {
-      svfloat32_t total0 = zero;
-      svfloat32_t total1 = zero;
-      svfloat32_t total2 = zero;
-      svfloat32_t total3 = zero;
+      svfloat32_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + lanes + 48 <= end; i += 64) {
         const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, lanes), x + i);

@@ -39,10 +39,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__wasmsimd_x16_sum1(size_t n, const float* 
     const size_t end = n - at < 2048 ? n : at + 2048;
     float totals[1][16];
     for (size_t column = 0; column < 16; column += 4) {
-      v128_t total0 = zero;
-      v128_t total1 = zero;
-      v128_t total2 = zero;
-      v128_t total3 = zero;
+      v128_t total0 = zero, total1 = zero, total2 = zero, total3 = zero;
       size_t i = at + column;
       for (; i + 52 <= end; i += 64) {
         const v128_t x0 = wasm_v128_load(x + i);

@@ -18,18 +18,12 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x32(size_t n, const float* a, co
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i);
-        const __m512 b0 = _mm512_loadu_ps(b + i);
-        const __m512 y0 = _mm512_add_ps(a0, b0);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i + 16);
-        const __m512 b0 = _mm512_loadu_ps(b + i + 16);
-        const __m512 y0 = _mm512_add_ps(a0, b0);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
+      const __m512 a0 = _mm512_loadu_ps(a + i);
+      const __m512 b0 = _mm512_loadu_ps(b + i);
+      _mm512_storeu_ps(y + i, _mm512_add_ps(a0, b0));
+      const __m512 a_2_0 = _mm512_loadu_ps(a + i + 16);
+      const __m512 b_2_0 = _mm512_loadu_ps(b + i + 16);
+      _mm512_storeu_ps(y + i + 16, _mm512_add_ps(a_2_0, b_2_0));
     }
     if (i == n) return;
   }
@@ -39,15 +33,12 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x32(size_t n, const float* a, co
     const __m512 a1 = _mm512_loadu_ps(a + n - 16);
     const __m512 b0 = _mm512_loadu_ps(b + i);
     const __m512 b1 = _mm512_loadu_ps(b + n - 16);
-    const __m512 y0 = _mm512_add_ps(a0, b0);
-    const __m512 y1 = _mm512_add_ps(a1, b1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_add_ps(a0, b0));
+    _mm512_storeu_ps(y + n - 16, _mm512_add_ps(a1, b1));
   } else if (i != n) {
     const __m512 a0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), a + i);
     const __m512 b0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), b + i);
-    const __m512 y0 = _mm512_add_ps(a0, b0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_add_ps(a0, b0));
   }
 }
 

@@ -43,10 +43,8 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__neon_x8(size_t n, const float* a, const
       const float32x4_t a1 = vld1q_f32(a + i + 4);
       const float32x4_t b0 = vld1q_f32(b + i);
       const float32x4_t b1 = vld1q_f32(b + i + 4);
-      const float32x4_t y0 = vaddq_f32(a0, b0);
-      const float32x4_t y1 = vaddq_f32(a1, b1);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i, vaddq_f32(a0, b0));
+      vst1q_f32(y + i + 4, vaddq_f32(a1, b1));
     }
     if (i == n) return;
   }
@@ -56,15 +54,12 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__neon_x8(size_t n, const float* a, const
     const float32x4_t a1 = vld1q_f32(a + n - 4);
     const float32x4_t b0 = vld1q_f32(b + i);
     const float32x4_t b1 = vld1q_f32(b + n - 4);
-    const float32x4_t y0 = vaddq_f32(a0, b0);
-    const float32x4_t y1 = vaddq_f32(a1, b1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vaddq_f32(a0, b0));
+    vst1q_f32(y + n - 4, vaddq_f32(a1, b1));
   } else if (i != n) {
     const float32x4_t a0 = kiln_neon_f32_load_partial(a, i, n - i);
     const float32x4_t b0 = kiln_neon_f32_load_partial(b, i, n - i);
-    const float32x4_t y0 = vaddq_f32(a0, b0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(a0, b0));
   }
 }
 

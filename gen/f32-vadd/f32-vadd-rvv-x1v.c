@@ -18,8 +18,7 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__rvv_x1v(size_t n, const float* a, const
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t a0 = __riscv_vle32_v_f32m2(a + i, count);
     const vfloat32m2_t b0 = __riscv_vle32_v_f32m2(b + i, count);
-    const vfloat32m2_t y0 = __riscv_vfadd(a0, b0, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfadd(a0, b0, SIZE_MAX), count);
   }
 }
 

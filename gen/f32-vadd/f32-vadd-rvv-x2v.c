@@ -19,17 +19,14 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__rvv_x2v(size_t n, const float* a, const
     const vfloat32m2_t a1 = __riscv_vle32_v_f32m2(a + i + lanes, SIZE_MAX);
     const vfloat32m2_t b0 = __riscv_vle32_v_f32m2(b + i, SIZE_MAX);
     const vfloat32m2_t b1 = __riscv_vle32_v_f32m2(b + i + lanes, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfadd(a0, b0, SIZE_MAX);
-    const vfloat32m2_t y1 = __riscv_vfadd(a1, b1, SIZE_MAX);
-    __riscv_vse32(y + i, y0, SIZE_MAX);
-    __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse32(y + i, __riscv_vfadd(a0, b0, SIZE_MAX), SIZE_MAX);
+    __riscv_vse32(y + i + lanes, __riscv_vfadd(a1, b1, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t a0 = __riscv_vle32_v_f32m2(a + i, count);
     const vfloat32m2_t b0 = __riscv_vle32_v_f32m2(b + i, count);
-    const vfloat32m2_t y0 = __riscv_vfadd(a0, b0, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfadd(a0, b0, SIZE_MAX), count);
   }
 }
 

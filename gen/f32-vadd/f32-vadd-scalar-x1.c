@@ -15,7 +15,6 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__scalar_x1(size_t n, const float* a, con
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float y0 = a0 + b0;
-    y[i] = y0;
+    y[i] = a0 + b0;
   }
 }

@@ -17,15 +17,12 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__scalar_x2(size_t n, const float* a, con
     const float a1 = a[i + 1];
     const float b0 = b[i];
     const float b1 = b[i + 1];
-    const float y0 = a0 + b0;
-    const float y1 = a1 + b1;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = a0 + b0;
+    y[i + 1] = a1 + b1;
   }
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float y0 = a0 + b0;
-    y[i] = y0;
+    y[i] = a0 + b0;
   }
 }

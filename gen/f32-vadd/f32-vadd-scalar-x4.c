@@ -21,19 +21,14 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__scalar_x4(size_t n, const float* a, con
     const float b1 = b[i + 1];
     const float b2 = b[i + 2];
     const float b3 = b[i + 3];
-    const float y0 = a0 + b0;
-    const float y1 = a1 + b1;
-    const float y2 = a2 + b2;
-    const float y3 = a3 + b3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = a0 + b0;
+    y[i + 1] = a1 + b1;
+    y[i + 2] = a2 + b2;
+    y[i + 3] = a3 + b3;
   }
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float y0 = a0 + b0;
-    y[i] = y0;
+    y[i] = a0 + b0;
   }
 }

@@ -39,30 +39,18 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__sse2_x16(size_t n, const float* a, cons
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i);
-        const __m128 b0 = _mm_loadu_ps(b + i);
-        const __m128 y0 = _mm_add_ps(a0, b0);
-        _mm_storeu_ps(y + i, y0);
-      }
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i + 4);
-        const __m128 b0 = _mm_loadu_ps(b + i + 4);
-        const __m128 y0 = _mm_add_ps(a0, b0);
-        _mm_storeu_ps(y + i + 4, y0);
-      }
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i + 8);
-        const __m128 b0 = _mm_loadu_ps(b + i + 8);
-        const __m128 y0 = _mm_add_ps(a0, b0);
-        _mm_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i + 12);
-        const __m128 b0 = _mm_loadu_ps(b + i + 12);
-        const __m128 y0 = _mm_add_ps(a0, b0);
-        _mm_storeu_ps(y + i + 12, y0);
-      }
+      const __m128 a0 = _mm_loadu_ps(a + i);
+      const __m128 b0 = _mm_loadu_ps(b + i);
+      _mm_storeu_ps(y + i, _mm_add_ps(a0, b0));
+      const __m128 a_2_0 = _mm_loadu_ps(a + i + 4);
+      const __m128 b_2_0 = _mm_loadu_ps(b + i + 4);
+      _mm_storeu_ps(y + i + 4, _mm_add_ps(a_2_0, b_2_0));
+      const __m128 a_3_0 = _mm_loadu_ps(a + i + 8);
+      const __m128 b_3_0 = _mm_loadu_ps(b + i + 8);
+      _mm_storeu_ps(y + i + 8, _mm_add_ps(a_3_0, b_3_0));
+      const __m128 a_4_0 = _mm_loadu_ps(a + i + 12);
+      const __m128 b_4_0 = _mm_loadu_ps(b + i + 12);
+      _mm_storeu_ps(y + i + 12, _mm_add_ps(a_4_0, b_4_0));
     }
     if (i == n) return;
   }
@@ -76,28 +64,21 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__sse2_x16(size_t n, const float* a, cons
     const __m128 b1 = _mm_loadu_ps(b + i + 4);
     const __m128 b2 = _mm_loadu_ps(b + n - 8);
     const __m128 b3 = _mm_loadu_ps(b + n - 4);
-    const __m128 y0 = _mm_add_ps(a0, b0);
-    const __m128 y1 = _mm_add_ps(a1, b1);
-    const __m128 y2 = _mm_add_ps(a2, b2);
-    const __m128 y3 = _mm_add_ps(a3, b3);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + n - 8, y2);
-    _mm_storeu_ps(y + n - 4, y3);
+    _mm_storeu_ps(y + i, _mm_add_ps(a0, b0));
+    _mm_storeu_ps(y + i + 4, _mm_add_ps(a1, b1));
+    _mm_storeu_ps(y + n - 8, _mm_add_ps(a2, b2));
+    _mm_storeu_ps(y + n - 4, _mm_add_ps(a3, b3));
   } else if (n - i >= 4) {
     const __m128 a0 = _mm_loadu_ps(a + i);
     const __m128 a1 = _mm_loadu_ps(a + n - 4);
     const __m128 b0 = _mm_loadu_ps(b + i);
     const __m128 b1 = _mm_loadu_ps(b + n - 4);
-    const __m128 y0 = _mm_add_ps(a0, b0);
-    const __m128 y1 = _mm_add_ps(a1, b1);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + n - 4, y1);
+    _mm_storeu_ps(y + i, _mm_add_ps(a0, b0));
+    _mm_storeu_ps(y + n - 4, _mm_add_ps(a1, b1));
   } else if (i != n) {
     const __m128 a0 = kiln_sse2_f32_load_partial(a, i, n - i);
     const __m128 b0 = kiln_sse2_f32_load_partial(b, i, n - i);
-    const __m128 y0 = _mm_add_ps(a0, b0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_add_ps(a0, b0));
   }
 }
 

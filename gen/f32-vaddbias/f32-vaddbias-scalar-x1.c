@@ -14,7 +14,6 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__scalar_x1(size_t n, const float* x,
   size_t i = 0;
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = x0 + s;
-    y[i] = y0;
+    y[i] = x0 + s;
   }
 }

@@ -19,8 +19,7 @@ KILN_ALIGNED void kiln_f32_vaddbias_ukernel__sve_x1v(size_t n, const float* x, f
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-    const svfloat32_t y0 = svadd_x(svptrue_b32(), x0, s_lanes);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svadd_x(svptrue_b32(), x0, s_lanes));
   }
 }
 

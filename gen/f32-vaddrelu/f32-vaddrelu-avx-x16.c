@@ -52,20 +52,14 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx_x16(size_t n, const float* a, c
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i);
-        const __m256 b0 = _mm256_loadu_ps(b + i);
-        const __m256 x0 = _mm256_add_ps(a0, b0);
-        const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i + 8);
-        const __m256 b0 = _mm256_loadu_ps(b + i + 8);
-        const __m256 x0 = _mm256_add_ps(a0, b0);
-        const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
+      const __m256 a0 = _mm256_loadu_ps(a + i);
+      const __m256 b0 = _mm256_loadu_ps(b + i);
+      const __m256 x0 = _mm256_add_ps(a0, b0);
+      _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0));
+      const __m256 a_2_0 = _mm256_loadu_ps(a + i + 8);
+      const __m256 b_2_0 = _mm256_loadu_ps(b + i + 8);
+      const __m256 x_2_0 = _mm256_add_ps(a_2_0, b_2_0);
+      _mm256_storeu_ps(y + i + 8, _mm256_andnot_ps(_mm256_cmp_ps(x_2_0, zero, _CMP_LE_OQ), x_2_0));
     }
     if (i == n) return;
   }
@@ -77,16 +71,14 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx_x16(size_t n, const float* a, c
     const __m256 b1 = _mm256_loadu_ps(b + n - 8);
     const __m256 x0 = _mm256_add_ps(a0, b0);
     const __m256 x1 = _mm256_add_ps(a1, b1);
-    const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-    const __m256 y1 = _mm256_andnot_ps(_mm256_cmp_ps(x1, zero, _CMP_LE_OQ), x1);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0));
+    _mm256_storeu_ps(y + n - 8, _mm256_andnot_ps(_mm256_cmp_ps(x1, zero, _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m256 a0 = kiln_avx_f32_load_partial(a, i, n - i);
     const __m256 b0 = kiln_avx_f32_load_partial(b, i, n - i);
     const __m256 x0 = _mm256_add_ps(a0, b0);
-    const __m256 y0 = _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ), x0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_andnot_ps(_mm256_cmp_ps(x0, zero, _CMP_LE_OQ),
+        x0));
   }
 }
 

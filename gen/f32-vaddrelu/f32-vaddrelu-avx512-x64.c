@@ -20,38 +20,26 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 64)) {
     for (; n - i >= 64; i += 64) {
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i);
-        const __m512 b0 = _mm512_loadu_ps(b + i);
-        const __m512 x0 = _mm512_add_ps(a0, b0);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i + 16);
-        const __m512 b0 = _mm512_loadu_ps(b + i + 16);
-        const __m512 x0 = _mm512_add_ps(a0, b0);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i + 32);
-        const __m512 b0 = _mm512_loadu_ps(b + i + 32);
-        const __m512 x0 = _mm512_add_ps(a0, b0);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 32, y0);
-      }
-      {
-        const __m512 a0 = _mm512_loadu_ps(a + i + 48);
-        const __m512 b0 = _mm512_loadu_ps(b + i + 48);
-        const __m512 x0 = _mm512_add_ps(a0, b0);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 48, y0);
-      }
+      const __m512 a0 = _mm512_loadu_ps(a + i);
+      const __m512 b0 = _mm512_loadu_ps(b + i);
+      const __m512 x0 = _mm512_add_ps(a0, b0);
+      _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+          _CMP_LE_OQ), x0));
+      const __m512 a_2_0 = _mm512_loadu_ps(a + i + 16);
+      const __m512 b_2_0 = _mm512_loadu_ps(b + i + 16);
+      const __m512 x_2_0 = _mm512_add_ps(a_2_0, b_2_0);
+      _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_2_0, zero,
+          _CMP_LE_OQ), x_2_0));
+      const __m512 a_3_0 = _mm512_loadu_ps(a + i + 32);
+      const __m512 b_3_0 = _mm512_loadu_ps(b + i + 32);
+      const __m512 x_3_0 = _mm512_add_ps(a_3_0, b_3_0);
+      _mm512_storeu_ps(y + i + 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_3_0, zero,
+          _CMP_LE_OQ), x_3_0));
+      const __m512 a_4_0 = _mm512_loadu_ps(a + i + 48);
+      const __m512 b_4_0 = _mm512_loadu_ps(b + i + 48);
+      const __m512 x_4_0 = _mm512_add_ps(a_4_0, b_4_0);
+      _mm512_storeu_ps(y + i + 48, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_4_0, zero,
+          _CMP_LE_OQ), x_4_0));
     }
     if (i == n) return;
   }
@@ -69,14 +57,14 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a
     const __m512 x1 = _mm512_add_ps(a1, b1);
     const __m512 x2 = _mm512_add_ps(a2, b2);
     const __m512 x3 = _mm512_add_ps(a3, b3);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
-    const __m512 y2 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2, zero, _CMP_LE_OQ), x2);
-    const __m512 y3 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3, zero, _CMP_LE_OQ), x3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + n - 32, y2);
-    _mm512_storeu_ps(y + n - 16, y3);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
+        _CMP_LE_OQ), x1));
+    _mm512_storeu_ps(y + n - 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2, zero,
+        _CMP_LE_OQ), x2));
+    _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3, zero,
+        _CMP_LE_OQ), x3));
   } else if (n - i >= 16) {
     const __m512 a0 = _mm512_loadu_ps(a + i);
     const __m512 a1 = _mm512_loadu_ps(a + n - 16);
@@ -84,16 +72,16 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a
     const __m512 b1 = _mm512_loadu_ps(b + n - 16);
     const __m512 x0 = _mm512_add_ps(a0, b0);
     const __m512 x1 = _mm512_add_ps(a1, b1);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
+        _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m512 a0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), a + i);
     const __m512 b0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), b + i);
     const __m512 x0 = _mm512_add_ps(a0, b0);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0));
   }
 }
 

@@ -23,7 +23,6 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__scalar_x1(size_t n, const float* a,
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float y0 = kiln_scalar_f32_relu(a0 + b0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_relu(a0 + b0);
   }
 }

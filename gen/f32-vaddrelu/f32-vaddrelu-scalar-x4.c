@@ -29,19 +29,14 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__scalar_x4(size_t n, const float* a,
     const float b1 = b[i + 1];
     const float b2 = b[i + 2];
     const float b3 = b[i + 3];
-    const float y0 = kiln_scalar_f32_relu(a0 + b0);
-    const float y1 = kiln_scalar_f32_relu(a1 + b1);
-    const float y2 = kiln_scalar_f32_relu(a2 + b2);
-    const float y3 = kiln_scalar_f32_relu(a3 + b3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_relu(a0 + b0);
+    y[i + 1] = kiln_scalar_f32_relu(a1 + b1);
+    y[i + 2] = kiln_scalar_f32_relu(a2 + b2);
+    y[i + 3] = kiln_scalar_f32_relu(a3 + b3);
   }
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    const float y0 = kiln_scalar_f32_relu(a0 + b0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_relu(a0 + b0);
   }
 }

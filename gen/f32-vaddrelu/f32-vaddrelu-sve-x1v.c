@@ -19,8 +19,8 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__sve_x1v(size_t n, const float* a, c
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t a0 = svld1(svwhilelt_b32_u64(0, count), a + i);
     const svfloat32_t b0 = svld1(svwhilelt_b32_u64(0, count), b + i);
-    const svfloat32_t y0 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a0, b0), 0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmax_n_f32_x(svptrue_b32(),
+        svadd_x(svptrue_b32(), a0, b0), 0));
   }
 }
 

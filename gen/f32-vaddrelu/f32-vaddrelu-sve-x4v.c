@@ -24,21 +24,20 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__sve_x4v(size_t n, const float* a, c
     const svfloat32_t b1 = svld1(svptrue_b32(), b + i + lanes);
     const svfloat32_t b2 = svld1(svptrue_b32(), b + i + 2 * lanes);
     const svfloat32_t b3 = svld1(svptrue_b32(), b + i + 3 * lanes);
-    const svfloat32_t y0 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a0, b0), 0);
-    const svfloat32_t y1 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a1, b1), 0);
-    const svfloat32_t y2 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a2, b2), 0);
-    const svfloat32_t y3 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a3, b3), 0);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
-    svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b32(), y + i, svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a0, b0), 0));
+    svst1(svptrue_b32(), y + i + lanes, svmax_n_f32_x(svptrue_b32(),
+        svadd_x(svptrue_b32(), a1, b1), 0));
+    svst1(svptrue_b32(), y + i + 2 * lanes, svmax_n_f32_x(svptrue_b32(),
+        svadd_x(svptrue_b32(), a2, b2), 0));
+    svst1(svptrue_b32(), y + i + 3 * lanes, svmax_n_f32_x(svptrue_b32(),
+        svadd_x(svptrue_b32(), a3, b3), 0));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t a0 = svld1(svwhilelt_b32_u64(0, count), a + i);
     const svfloat32_t b0 = svld1(svwhilelt_b32_u64(0, count), b + i);
-    const svfloat32_t y0 = svmax_n_f32_x(svptrue_b32(), svadd_x(svptrue_b32(), a0, b0), 0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmax_n_f32_x(svptrue_b32(),
+        svadd_x(svptrue_b32(), a0, b0), 0));
   }
 }
 

@@ -44,10 +44,8 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__wasmsimd_x8(size_t n, const float* 
       const v128_t b1 = wasm_v128_load(b + i + 4);
       const v128_t x0 = wasm_f32x4_add(a0, b0);
       const v128_t x1 = wasm_f32x4_add(a1, b1);
-      const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
-      const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero)));
+      wasm_v128_store(y + i + 4, wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero)));
     }
     if (i == n) return;
   }
@@ -59,16 +57,13 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__wasmsimd_x8(size_t n, const float* 
     const v128_t b1 = wasm_v128_load(b + n - 4);
     const v128_t x0 = wasm_f32x4_add(a0, b0);
     const v128_t x1 = wasm_f32x4_add(a1, b1);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 4, y1);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero)));
+    wasm_v128_store(y + n - 4, wasm_v128_andnot(x1, wasm_f32x4_le(x1, zero)));
   } else if (i != n) {
     const v128_t a0 = kiln_wasmsimd_f32_load_partial(a, i, n - i);
     const v128_t b0 = kiln_wasmsimd_f32_load_partial(b, i, n - i);
     const v128_t x0 = wasm_f32x4_add(a0, b0);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero));
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_v128_andnot(x0, wasm_f32x4_le(x0, zero)));
   }
 }
 

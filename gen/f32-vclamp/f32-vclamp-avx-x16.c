@@ -69,19 +69,13 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, flo
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)),
+          one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_min_ps(ceiling,
+          _mm256_max_ps(low_lanes, x_2_0)), one_or_nan));
     }
     if (i == n) return;
   }
@@ -89,17 +83,14 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x16(size_t n, const float* x, flo
   if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + n - 8);
-    const __m256 y0 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-    const __m256 y1 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)), one_or_nan);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)),
+        one_or_nan));
+    _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 y0 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_min_ps(ceiling,
+        _mm256_max_ps(low_lanes, x0)), one_or_nan));
   }
 }
 

@@ -69,31 +69,19 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x32(size_t n, const float* x, flo
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-        const __m256 y0 =
-            _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_ps(y + i + 24, y0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)),
+          one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_min_ps(ceiling,
+          _mm256_max_ps(low_lanes, x_2_0)), one_or_nan));
+      const __m256 x_3_0 = _mm256_loadu_ps(x + i + 16);
+      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_min_ps(ceiling,
+          _mm256_max_ps(low_lanes, x_3_0)), one_or_nan));
+      const __m256 x_4_0 = _mm256_loadu_ps(x + i + 24);
+      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_min_ps(ceiling,
+          _mm256_max_ps(low_lanes, x_4_0)), one_or_nan));
     }
     if (i == n) return;
   }
@@ -103,32 +91,25 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx_x32(size_t n, const float* x, flo
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + n - 16);
     const __m256 x3 = _mm256_loadu_ps(x + n - 8);
-    const __m256 y0 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-    const __m256 y1 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)), one_or_nan);
-    const __m256 y2 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x2)), one_or_nan);
-    const __m256 y3 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x3)), one_or_nan);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + n - 16, y2);
-    _mm256_storeu_ps(y + n - 8, y3);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)),
+        one_or_nan));
+    _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)),
+        one_or_nan));
+    _mm256_storeu_ps(y + n - 16, _mm256_mul_ps(_mm256_min_ps(ceiling,
+        _mm256_max_ps(low_lanes, x2)), one_or_nan));
+    _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x3)),
+        one_or_nan));
   } else if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + n - 8);
-    const __m256 y0 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-    const __m256 y1 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)), one_or_nan);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)),
+        one_or_nan));
+    _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 y0 =
-        _mm256_mul_ps(_mm256_min_ps(ceiling, _mm256_max_ps(low_lanes, x0)), one_or_nan);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_min_ps(ceiling,
+        _mm256_max_ps(low_lanes, x0)), one_or_nan));
   }
 }
 

@@ -29,19 +29,13 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx512_x32(size_t n, const float* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m512 y0 =
-            _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        const __m512 y0 =
-            _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)),
+          one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(_mm512_min_ps(ceiling,
+          _mm512_max_ps(low_lanes, x_2_0)), one_or_nan));
     }
     if (i == n) return;
   }
@@ -49,17 +43,14 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__avx512_x32(size_t n, const float* x, 
   if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
-    const __m512 y0 =
-        _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)), one_or_nan);
-    const __m512 y1 =
-        _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x1)), one_or_nan);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)),
+        one_or_nan));
+    _mm512_storeu_ps(y + n - 16, _mm512_mul_ps(_mm512_min_ps(ceiling,
+        _mm512_max_ps(low_lanes, x1)), one_or_nan));
   } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 y0 =
-        _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)), one_or_nan);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_mul_ps(_mm512_min_ps(ceiling, _mm512_max_ps(low_lanes, x0)), one_or_nan));
   }
 }
 

@@ -55,10 +55,8 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__neon_x8(size_t n, const float* x, flo
     for (; n - i >= 8; i += 8) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t y0 = kiln_neon_f32_clamp(x0, low_lanes, high_lanes);
-      const float32x4_t y1 = kiln_neon_f32_clamp(x1, low_lanes, high_lanes);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i, kiln_neon_f32_clamp(x0, low_lanes, high_lanes));
+      vst1q_f32(y + i + 4, kiln_neon_f32_clamp(x1, low_lanes, high_lanes));
     }
     if (i == n) return;
   }
@@ -66,14 +64,11 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__neon_x8(size_t n, const float* x, flo
   if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = kiln_neon_f32_clamp(x0, low_lanes, high_lanes);
-    const float32x4_t y1 = kiln_neon_f32_clamp(x1, low_lanes, high_lanes);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_clamp(x0, low_lanes, high_lanes));
+    vst1q_f32(y + n - 4, kiln_neon_f32_clamp(x1, low_lanes, high_lanes));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t y0 = kiln_neon_f32_clamp(x0, low_lanes, high_lanes);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_clamp(x0, low_lanes, high_lanes));
   }
 }
 

@@ -42,11 +42,8 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__rvv_x1v(size_t n, const float* x, flo
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const vfloat32m2_t y0 =
-        __riscv_vfmul(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low_lanes), ceiling),
-        one_or_nan, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfmul(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low_lanes),
+        ceiling), one_or_nan, SIZE_MAX), count);
   }
 }
 

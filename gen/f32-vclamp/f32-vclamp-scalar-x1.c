@@ -36,9 +36,6 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__scalar_x1(size_t n, const float* x, f
   size_t i = 0;
   for (; i < n; i++) {
     const float x0 = x[i];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const float y0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

@@ -37,18 +37,12 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__scalar_x2(size_t n, const float* x, f
   for (; n - i >= 2; i += 2) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const float y0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
-    const float y1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x1, low), ceiling) * one_or_nan;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x1, low), ceiling) * one_or_nan;
   }
   for (; i < n; i++) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const float x0 = x[i];
-    const float y0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

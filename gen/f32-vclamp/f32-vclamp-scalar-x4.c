@@ -39,24 +39,14 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__scalar_x4(size_t n, const float* x, f
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const float y0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
-    const float y1 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x1, low), ceiling) * one_or_nan;
-    const float y2 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x2, low), ceiling) * one_or_nan;
-    const float y3 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x3, low), ceiling) * one_or_nan;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x1, low), ceiling) * one_or_nan;
+    y[i + 2] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x2, low), ceiling) * one_or_nan;
+    y[i + 3] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x3, low), ceiling) * one_or_nan;
   }
   for (; i < n; i++) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const float x0 = x[i];
-    const float y0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

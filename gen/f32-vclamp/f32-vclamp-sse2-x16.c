@@ -57,27 +57,18 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__sse2_x16(size_t n, const float* x, fl
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-        _mm_storeu_ps(y + i, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 4);
-        const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-        _mm_storeu_ps(y + i + 4, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 8);
-        const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-        _mm_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 12);
-        const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-        _mm_storeu_ps(y + i + 12, y0);
-      }
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      _mm_storeu_ps(y + i, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m128 x_2_0 = _mm_loadu_ps(x + i + 4);
+      _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x_2_0)),
+          one_or_nan));
+      const __m128 x_3_0 = _mm_loadu_ps(x + i + 8);
+      _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x_3_0)),
+          one_or_nan));
+      const __m128 x_4_0 = _mm_loadu_ps(x + i + 12);
+      _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x_4_0)),
+          one_or_nan));
     }
     if (i == n) return;
   }
@@ -87,25 +78,23 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__sse2_x16(size_t n, const float* x, fl
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
     const __m128 x2 = _mm_loadu_ps(x + n - 8);
     const __m128 x3 = _mm_loadu_ps(x + n - 4);
-    const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-    const __m128 y1 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x1)), one_or_nan);
-    const __m128 y2 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x2)), one_or_nan);
-    const __m128 y3 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x3)), one_or_nan);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + n - 8, y2);
-    _mm_storeu_ps(y + n - 4, y3);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan));
+    _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x1)),
+        one_or_nan));
+    _mm_storeu_ps(y + n - 8, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x2)),
+        one_or_nan));
+    _mm_storeu_ps(y + n - 4, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x3)),
+        one_or_nan));
   } else if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + n - 4);
-    const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-    const __m128 y1 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x1)), one_or_nan);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + n - 4, y1);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan));
+    _mm_storeu_ps(y + n - 4, _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 y0 = _mm_mul_ps(_mm_min_ps(ceiling, _mm_max_ps(low_lanes, x0)), one_or_nan);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(_mm_min_ps(ceiling,
+        _mm_max_ps(low_lanes, x0)), one_or_nan));
   }
 }
 

@@ -48,31 +48,26 @@ KILN_ALIGNED void kiln_f32_vclamp_ukernel__wasmsimd_x8(size_t n, const float* x,
     for (; n - i >= 8; i += 8) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-      const v128_t y0 =
-          wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), ceiling), one_or_nan);
-      const v128_t y1 =
-          wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes), ceiling), one_or_nan);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes),
+          ceiling), one_or_nan));
+      wasm_v128_store(y + i + 4, wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes),
+          ceiling), one_or_nan));
     }
     if (i == n) return;
   }
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 4);
-    const v128_t y0 =
-        wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), ceiling), one_or_nan);
-    const v128_t y1 =
-        wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes), ceiling), one_or_nan);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 4, y1);
+    wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), ceiling),
+        one_or_nan));
+    wasm_v128_store(y + n - 4, wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x1, low_lanes),
+        ceiling), one_or_nan));
   } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t y0 =
-        wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low_lanes), ceiling), one_or_nan);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(wasm_f32x4_pmin(wasm_f32x4_pmax(x0,
+        low_lanes), ceiling), one_or_nan));
   }
 }
 

@@ -86,22 +86,17 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 clamped1 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped1));
     const __m512 clamped2 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped2));
     const __m512 clamped3 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped3));
-    const __m512 y0 =
-        _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31)));
-    const __m512 y1 =
+    _mm512_storeu_ps(y + i, _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
+        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31))));
+    _mm512_storeu_ps(y + i + 16,
         _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped1),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted1), 31)));
-    const __m512 y2 =
+        _mm512_slli_epi32(_mm512_castps_si512(shifted1), 31))));
+    _mm512_storeu_ps(y + i + 32,
         _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped2),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted2), 31)));
-    const __m512 y3 =
+        _mm512_slli_epi32(_mm512_castps_si512(shifted2), 31))));
+    _mm512_storeu_ps(y + i + 48,
         _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped3),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted3), 31)));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+        _mm512_slli_epi32(_mm512_castps_si512(shifted3), 31))));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -116,10 +111,8 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, r_squared0, sin_c1);
     const __m512 unclamped0 = _mm512_mul_ps(minus_r0, _mm512_fmadd_ps(horner1_0, r_squared0, one));
     const __m512 clamped0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    const __m512 y0 =
-        _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31)));
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
+        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31))));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -134,10 +127,9 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, r_squared0, sin_c1);
     const __m512 unclamped0 = _mm512_mul_ps(minus_r0, _mm512_fmadd_ps(horner1_0, r_squared0, one));
     const __m512 clamped0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    const __m512 y0 =
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
         _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
-        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31)));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+        _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31))));
   }
 }
 

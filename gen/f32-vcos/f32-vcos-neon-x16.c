@@ -137,22 +137,14 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__neon_x16(size_t n, const float* x, floa
     const float32x4_t clamped1 = vminq_f32(vmaxq_f32(unclamped1, minus_one), one);
     const float32x4_t clamped2 = vminq_f32(vmaxq_f32(unclamped2, minus_one), one);
     const float32x4_t clamped3 = vminq_f32(vmaxq_f32(unclamped3, minus_one), one);
-    const float32x4_t y0 =
-        vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped0),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31)));
-    const float32x4_t y1 =
-        vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped1),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted1), 31)));
-    const float32x4_t y2 =
-        vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped2),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted2), 31)));
-    const float32x4_t y3 =
-        vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped3),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted3), 31)));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped0),
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31))));
+    vst1q_f32(y + i + 4, vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped1),
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted1), 31))));
+    vst1q_f32(y + i + 8, vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped2),
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted2), 31))));
+    vst1q_f32(y + i + 12, vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped3),
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted3), 31))));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -174,10 +166,8 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__neon_x16(size_t n, const float* x, floa
         vmulq_f32(minus_r0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, r_squared0)),
         one));
     const float32x4_t clamped0 = vminq_f32(vmaxq_f32(unclamped0, minus_one), one);
-    const float32x4_t y0 =
-        vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped0),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31)));
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped0),
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31))));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -199,10 +189,9 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__neon_x16(size_t n, const float* x, floa
         vmulq_f32(minus_r0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, r_squared0)),
         one));
     const float32x4_t clamped0 = vminq_f32(vmaxq_f32(unclamped0, minus_one), one);
-    const float32x4_t y0 =
+    kiln_neon_f32_store_partial(y, i, n - i,
         vreinterpretq_f32_s32(veorq_s32(vreinterpretq_s32_f32(clamped0),
-        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31)));
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+        vshlq_n_s32(vreinterpretq_s32_f32(shifted0), 31))));
   }
 }
 

@@ -61,10 +61,9 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__rvv_x1v(size_t n, const float* x, float
         __riscv_vfmul(minus_r0, __riscv_vfmacc(one, horner1_0, r_squared0, SIZE_MAX), SIZE_MAX);
     const vfloat32m2_t clamped0 =
         kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one);
-    const vfloat32m2_t y0 =
+    __riscv_vse32(y + i,
         __riscv_vreinterpret_f32m2(__riscv_vxor(__riscv_vreinterpret_i32m2(clamped0),
-        __riscv_vsll(__riscv_vreinterpret_i32m2(shifted0), 31, SIZE_MAX), SIZE_MAX));
-    __riscv_vse32(y + i, y0, count);
+        __riscv_vsll(__riscv_vreinterpret_i32m2(shifted0), 31, SIZE_MAX), SIZE_MAX)), count);
   }
 }
 

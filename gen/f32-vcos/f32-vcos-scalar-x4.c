@@ -136,18 +136,14 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__scalar_x4(size_t n, const float* x, flo
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped2, minus_one), one);
     const float clamped3 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped3, minus_one), one);
-    const float y0 =
+    y[i] =
         kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted0) << 31));
-    const float y1 =
+    y[i + 1] =
         kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped1) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted1) << 31));
-    const float y2 =
+    y[i + 2] =
         kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped2) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted2) << 31));
-    const float y3 =
+    y[i + 3] =
         kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped3) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted3) << 31));
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -163,8 +159,7 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__scalar_x4(size_t n, const float* x, flo
     const float unclamped0 = minus_r0 * (kiln_scalar_f32_rounded(horner1_0 * r_squared0) + one);
     const float clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    const float y0 =
+    y[i] =
         kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted0) << 31));
-    y[i] = y0;
   }
 }

@@ -104,14 +104,10 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped1, minus_one), one);
     const v128_t clamped2 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped2, minus_one), one);
     const v128_t clamped3 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped3, minus_one), one);
-    const v128_t y0 = wasm_v128_xor(clamped0, wasm_i32x4_shl(shifted0, 31));
-    const v128_t y1 = wasm_v128_xor(clamped1, wasm_i32x4_shl(shifted1, 31));
-    const v128_t y2 = wasm_v128_xor(clamped2, wasm_i32x4_shl(shifted2, 31));
-    const v128_t y3 = wasm_v128_xor(clamped3, wasm_i32x4_shl(shifted3, 31));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_v128_xor(clamped0, wasm_i32x4_shl(shifted0, 31)));
+    wasm_v128_store(y + i + 4, wasm_v128_xor(clamped1, wasm_i32x4_shl(shifted1, 31)));
+    wasm_v128_store(y + i + 8, wasm_v128_xor(clamped2, wasm_i32x4_shl(shifted2, 31)));
+    wasm_v128_store(y + i + 12, wasm_v128_xor(clamped3, wasm_i32x4_shl(shifted3, 31)));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -128,8 +124,7 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t unclamped0 =
         wasm_f32x4_mul(minus_r0, wasm_f32x4_relaxed_madd(horner1_0, r_squared0, one));
     const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one);
-    const v128_t y0 = wasm_v128_xor(clamped0, wasm_i32x4_shl(shifted0, 31));
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_v128_xor(clamped0, wasm_i32x4_shl(shifted0, 31)));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -146,8 +141,8 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t unclamped0 =
         wasm_f32x4_mul(minus_r0, wasm_f32x4_relaxed_madd(horner1_0, r_squared0, one));
     const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one);
-    const v128_t y0 = wasm_v128_xor(clamped0, wasm_i32x4_shl(shifted0, 31));
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_v128_xor(clamped0,
+        wasm_i32x4_shl(shifted0, 31)));
   }
 }
 

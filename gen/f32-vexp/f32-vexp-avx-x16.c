@@ -118,12 +118,10 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float
     const __m256 exp_t1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_1, t1)), one);
     const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
     const __m256 unflushed1 = _mm256_mul_ps(exp_t1, kiln_avx_f32_pow2(shifted1));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    const __m256 y1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x1, ln_smallest_normal, _CMP_LT_OQ), unflushed1);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
+    _mm256_storeu_ps(y + i + 8, _mm256_andnot_ps(_mm256_cmp_ps(x1, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed1));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -145,9 +143,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float
     const __m256 horner1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), one);
     const __m256 exp_t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), one);
     const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -169,9 +166,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx_x16(size_t n, const float* x, float
     const __m256 horner1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner2_0, t0)), one);
     const __m256 exp_t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, t0)), one);
     const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed0));
   }
 }
 

@@ -131,21 +131,16 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx2_x40(size_t n, const float* x, floa
     const __m256 unflushed2 = _mm256_mul_ps(exp_t2, kiln_avx2_f32_pow2(shifted2));
     const __m256 unflushed3 = _mm256_mul_ps(exp_t3, kiln_avx2_f32_pow2(shifted3));
     const __m256 unflushed4 = _mm256_mul_ps(exp_t4, kiln_avx2_f32_pow2(shifted4));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    const __m256 y1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x1, ln_smallest_normal, _CMP_LT_OQ), unflushed1);
-    const __m256 y2 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x2, ln_smallest_normal, _CMP_LT_OQ), unflushed2);
-    const __m256 y3 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x3, ln_smallest_normal, _CMP_LT_OQ), unflushed3);
-    const __m256 y4 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x4, ln_smallest_normal, _CMP_LT_OQ), unflushed4);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-    _mm256_storeu_ps(y + i + 32, y4);
+    _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
+    _mm256_storeu_ps(y + i + 8, _mm256_andnot_ps(_mm256_cmp_ps(x1, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed1));
+    _mm256_storeu_ps(y + i + 16, _mm256_andnot_ps(_mm256_cmp_ps(x2, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed2));
+    _mm256_storeu_ps(y + i + 24, _mm256_andnot_ps(_mm256_cmp_ps(x3, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed3));
+    _mm256_storeu_ps(y + i + 32, _mm256_andnot_ps(_mm256_cmp_ps(x4, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed4));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -160,9 +155,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx2_x40(size_t n, const float* x, floa
     const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, one);
     const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, one);
     const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -177,9 +171,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx2_x40(size_t n, const float* x, floa
     const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, one);
     const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, one);
     const __m256 unflushed0 = _mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_andnot_ps(_mm256_cmp_ps(x0, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed0));
   }
 }
 

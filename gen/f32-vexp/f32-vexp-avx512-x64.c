@@ -87,22 +87,14 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 unflushed1 = _mm512_mul_ps(exp_t1, kiln_avx512_f32_pow2(shifted1));
     const __m512 unflushed2 = _mm512_mul_ps(exp_t2, kiln_avx512_f32_pow2(shifted2));
     const __m512 unflushed3 = _mm512_mul_ps(exp_t3, kiln_avx512_f32_pow2(shifted3));
-    const __m512 y0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    const __m512 y1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed1);
-    const __m512 y2 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed2);
-    const __m512 y3 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
+    _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed1));
+    _mm512_storeu_ps(y + i + 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed2));
+    _mm512_storeu_ps(y + i + 48, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -117,10 +109,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
     const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 y0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -135,10 +125,9 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
     const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 y0 =
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+        unflushed0));
   }
 }
 

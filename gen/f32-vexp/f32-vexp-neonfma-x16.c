@@ -114,14 +114,10 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t unflushed1 = vmulq_f32(exp_t1, kiln_neon_f32_pow2(shifted1));
     const float32x4_t unflushed2 = vmulq_f32(exp_t2, kiln_neon_f32_pow2(shifted2));
     const float32x4_t unflushed3 = vmulq_f32(exp_t3, kiln_neon_f32_pow2(shifted3));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    const float32x4_t y1 = kiln_neon_f32_zero_where(vcltq_f32(x1, ln_smallest_normal), unflushed1);
-    const float32x4_t y2 = kiln_neon_f32_zero_where(vcltq_f32(x2, ln_smallest_normal), unflushed2);
-    const float32x4_t y3 = kiln_neon_f32_zero_where(vcltq_f32(x3, ln_smallest_normal), unflushed3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_zero_where(vcltq_f32(x1, ln_smallest_normal), unflushed1));
+    vst1q_f32(y + i + 8, kiln_neon_f32_zero_where(vcltq_f32(x2, ln_smallest_normal), unflushed2));
+    vst1q_f32(y + i + 12, kiln_neon_f32_zero_where(vcltq_f32(x3, ln_smallest_normal), unflushed3));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -136,8 +132,7 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t horner1_0 = vfmaq_f32(one, horner2_0, t0);
     const float32x4_t exp_t0 = vfmaq_f32(one, horner1_0, t0);
     const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -152,8 +147,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t horner1_0 = vfmaq_f32(one, horner2_0, t0);
     const float32x4_t exp_t0 = vfmaq_f32(one, horner1_0, t0);
     const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_zero_where(vcltq_f32(x0,
+        ln_smallest_normal), unflushed0));
   }
 }
 

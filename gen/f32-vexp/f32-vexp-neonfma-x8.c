@@ -90,10 +90,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x8(size_t n, const float* x, fl
     const float32x4_t exp_t1 = vfmaq_f32(one, horner1_1, t1);
     const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
     const float32x4_t unflushed1 = vmulq_f32(exp_t1, kiln_neon_f32_pow2(shifted1));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    const float32x4_t y1 = kiln_neon_f32_zero_where(vcltq_f32(x1, ln_smallest_normal), unflushed1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_zero_where(vcltq_f32(x1, ln_smallest_normal), unflushed1));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -108,8 +106,7 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x8(size_t n, const float* x, fl
     const float32x4_t horner1_0 = vfmaq_f32(one, horner2_0, t0);
     const float32x4_t exp_t0 = vfmaq_f32(one, horner1_0, t0);
     const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -124,8 +121,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__neonfma_x8(size_t n, const float* x, fl
     const float32x4_t horner1_0 = vfmaq_f32(one, horner2_0, t0);
     const float32x4_t exp_t0 = vfmaq_f32(one, horner1_0, t0);
     const float32x4_t unflushed0 = vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 = kiln_neon_f32_zero_where(vcltq_f32(x0, ln_smallest_normal), unflushed0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_zero_where(vcltq_f32(x0,
+        ln_smallest_normal), unflushed0));
   }
 }
 

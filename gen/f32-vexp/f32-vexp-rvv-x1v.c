@@ -59,9 +59,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__rvv_x1v(size_t n, const float* x, float
     const vfloat32m2_t horner1_0 = __riscv_vfmacc(one, horner2_0, t0, SIZE_MAX);
     const vfloat32m2_t exp_t0 = __riscv_vfmacc(one, horner1_0, t0, SIZE_MAX);
     const vfloat32m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f32_pow2(shifted0), SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vmerge(unflushed0, zero,
+        __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX), count);
   }
 }
 

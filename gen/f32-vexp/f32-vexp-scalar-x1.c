@@ -70,7 +70,6 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__scalar_x1(size_t n, const float* x, flo
     const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + one;
     const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + one;
     const float unflushed0 = exp_t0 * kiln_scalar_f32_pow2(shifted0);
-    const float y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    y[i] = y0;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
   }
 }

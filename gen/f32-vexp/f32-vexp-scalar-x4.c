@@ -109,14 +109,10 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, flo
     const float unflushed1 = exp_t1 * kiln_scalar_f32_pow2(shifted1);
     const float unflushed2 = exp_t2 * kiln_scalar_f32_pow2(shifted2);
     const float unflushed3 = exp_t3 * kiln_scalar_f32_pow2(shifted3);
-    const float y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    const float y1 = (x1 < ln_smallest_normal) ? zero : unflushed1;
-    const float y2 = (x2 < ln_smallest_normal) ? zero : unflushed2;
-    const float y3 = (x3 < ln_smallest_normal) ? zero : unflushed3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
+    y[i + 1] = (x1 < ln_smallest_normal) ? zero : unflushed1;
+    y[i + 2] = (x2 < ln_smallest_normal) ? zero : unflushed2;
+    y[i + 3] = (x3 < ln_smallest_normal) ? zero : unflushed3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -132,7 +128,6 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__scalar_x4(size_t n, const float* x, flo
     const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + one;
     const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + one;
     const float unflushed0 = exp_t0 * kiln_scalar_f32_pow2(shifted0);
-    const float y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    y[i] = y0;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
   }
 }

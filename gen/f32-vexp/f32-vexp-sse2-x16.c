@@ -125,14 +125,10 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x16(size_t n, const float* x, floa
     const __m128 unflushed1 = _mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(shifted1));
     const __m128 unflushed2 = _mm_mul_ps(exp_t2, kiln_sse2_f32_pow2(shifted2));
     const __m128 unflushed3 = _mm_mul_ps(exp_t3, kiln_sse2_f32_pow2(shifted3));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    const __m128 y1 = _mm_andnot_ps(_mm_cmplt_ps(x1, ln_smallest_normal), unflushed1);
-    const __m128 y2 = _mm_andnot_ps(_mm_cmplt_ps(x2, ln_smallest_normal), unflushed2);
-    const __m128 y3 = _mm_andnot_ps(_mm_cmplt_ps(x3, ln_smallest_normal), unflushed3);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0));
+    _mm_storeu_ps(y + i + 4, _mm_andnot_ps(_mm_cmplt_ps(x1, ln_smallest_normal), unflushed1));
+    _mm_storeu_ps(y + i + 8, _mm_andnot_ps(_mm_cmplt_ps(x2, ln_smallest_normal), unflushed2));
+    _mm_storeu_ps(y + i + 12, _mm_andnot_ps(_mm_cmplt_ps(x3, ln_smallest_normal), unflushed3));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -149,8 +145,7 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x16(size_t n, const float* x, floa
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
     const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -167,8 +162,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x16(size_t n, const float* x, floa
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
     const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal),
+        unflushed0));
   }
 }
 

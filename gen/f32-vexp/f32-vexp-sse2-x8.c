@@ -97,10 +97,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float
     const __m128 exp_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t1)), one);
     const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
     const __m128 unflushed1 = _mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(shifted1));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    const __m128 y1 = _mm_andnot_ps(_mm_cmplt_ps(x1, ln_smallest_normal), unflushed1);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
+    _mm_storeu_ps(y + i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0));
+    _mm_storeu_ps(y + i + 4, _mm_andnot_ps(_mm_cmplt_ps(x1, ln_smallest_normal), unflushed1));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -117,8 +115,7 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
     const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -135,8 +132,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sse2_x8(size_t n, const float* x, float
     const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), one);
     const __m128 exp_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), one);
     const __m128 unflushed0 = _mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 = _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal), unflushed0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_andnot_ps(_mm_cmplt_ps(x0, ln_smallest_normal),
+        unflushed0));
   }
 }
 

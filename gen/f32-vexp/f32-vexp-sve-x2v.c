@@ -65,10 +65,10 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float
     const svfloat32_t exp_t1 = svmad_x(svptrue_b32(), horner1_1, t1, one);
     const svfloat32_t unflushed0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0));
     const svfloat32_t unflushed1 = svmul_x(svptrue_b32(), exp_t1, kiln_sve_f32_pow2(shifted1));
-    const svfloat32_t y0 = svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal), zero, unflushed0);
-    const svfloat32_t y1 = svsel(svcmplt(svptrue_b32(), x1, ln_smallest_normal), zero, unflushed1);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal), zero,
+        unflushed0));
+    svst1(svptrue_b32(), y + i + lanes, svsel(svcmplt(svptrue_b32(), x1, ln_smallest_normal), zero,
+        unflushed1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -85,8 +85,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__sve_x2v(size_t n, const float* x, float
     const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, one);
     const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, one);
     const svfloat32_t unflushed0 = svmul_x(svptrue_b32(), exp_t0, kiln_sve_f32_pow2(shifted0));
-    const svfloat32_t y0 = svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal), zero, unflushed0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svsel(svcmplt(svptrue_b32(), x0, ln_smallest_normal),
+        zero, unflushed0));
   }
 }
 

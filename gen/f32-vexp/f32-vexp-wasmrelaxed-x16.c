@@ -100,14 +100,11 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t unflushed1 = wasm_f32x4_mul(exp_t1, wasm_i32x4_shl(shifted1, 23));
     const v128_t unflushed2 = wasm_f32x4_mul(exp_t2, wasm_i32x4_shl(shifted2, 23));
     const v128_t unflushed3 = wasm_f32x4_mul(exp_t3, wasm_i32x4_shl(shifted3, 23));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
-    const v128_t y1 = wasm_v128_andnot(unflushed1, wasm_f32x4_lt(x1, ln_smallest_normal));
-    const v128_t y2 = wasm_v128_andnot(unflushed2, wasm_f32x4_lt(x2, ln_smallest_normal));
-    const v128_t y3 = wasm_v128_andnot(unflushed3, wasm_f32x4_lt(x3, ln_smallest_normal));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal)));
+    wasm_v128_store(y + i + 4, wasm_v128_andnot(unflushed1, wasm_f32x4_lt(x1, ln_smallest_normal)));
+    wasm_v128_store(y + i + 8, wasm_v128_andnot(unflushed2, wasm_f32x4_lt(x2, ln_smallest_normal)));
+    wasm_v128_store(y + i + 12, wasm_v128_andnot(unflushed3,
+        wasm_f32x4_lt(x3, ln_smallest_normal)));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -123,8 +120,7 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, one);
     const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, one);
     const v128_t unflushed0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal)));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -140,8 +136,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__wasmrelaxed_x16(size_t n, const float* 
     const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, one);
     const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, one);
     const v128_t unflushed0 = wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f32x4_lt(x0, ln_smallest_normal));
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_v128_andnot(unflushed0,
+        wasm_f32x4_lt(x0, ln_smallest_normal)));
   }
 }
 

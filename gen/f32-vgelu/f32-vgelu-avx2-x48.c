@@ -194,30 +194,18 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx2_x48(size_t n, const float* x, flo
     const __m256 scaled3 = _mm256_mul_ps(a3, kiln_avx2_f32_pow2(shifted3));
     const __m256 scaled4 = _mm256_mul_ps(a4, kiln_avx2_f32_pow2(shifted4));
     const __m256 scaled5 = _mm256_mul_ps(a5, kiln_avx2_f32_pow2(shifted5));
-    const __m256 y0 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0)));
-    const __m256 y1 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x1),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled1, vexp2_t1)));
-    const __m256 y2 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x2),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled2, vexp2_t2)));
-    const __m256 y3 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x3),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled3, vexp2_t3)));
-    const __m256 y4 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x4),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled4, vexp2_t4)));
-    const __m256 y5 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x5),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled5, vexp2_t5)));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-    _mm256_storeu_ps(y + i + 32, y4);
-    _mm256_storeu_ps(y + i + 40, y5);
+    _mm256_storeu_ps(y + i, _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0))));
+    _mm256_storeu_ps(y + i + 8, _mm256_sub_ps(_mm256_max_ps(minus_zero, x1),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled1, vexp2_t1))));
+    _mm256_storeu_ps(y + i + 16, _mm256_sub_ps(_mm256_max_ps(minus_zero, x2),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled2, vexp2_t2))));
+    _mm256_storeu_ps(y + i + 24, _mm256_sub_ps(_mm256_max_ps(minus_zero, x3),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled3, vexp2_t3))));
+    _mm256_storeu_ps(y + i + 32, _mm256_sub_ps(_mm256_max_ps(minus_zero, x4),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled4, vexp2_t4))));
+    _mm256_storeu_ps(y + i + 40, _mm256_sub_ps(_mm256_max_ps(minus_zero, x5),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled5, vexp2_t5))));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -237,10 +225,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx2_x48(size_t n, const float* x, flo
     const __m256 exp2_horner1_0 = _mm256_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
     const __m256 vexp2_t0 = _mm256_fmadd_ps(exp2_horner1_0, t0, one);
     const __m256 scaled0 = _mm256_mul_ps(a0, kiln_avx2_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0)));
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0))));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -260,10 +246,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx2_x48(size_t n, const float* x, flo
     const __m256 exp2_horner1_0 = _mm256_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
     const __m256 vexp2_t0 = _mm256_fmadd_ps(exp2_horner1_0, t0, one);
     const __m256 scaled0 = _mm256_mul_ps(a0, kiln_avx2_f32_pow2(shifted0));
-    const __m256 y0 =
-        _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
-        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0)));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_sub_ps(_mm256_max_ps(minus_zero, x0),
+        kiln_avx_f32_rounded(_mm256_mul_ps(scaled0, vexp2_t0))));
   }
 }
 

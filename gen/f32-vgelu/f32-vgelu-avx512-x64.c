@@ -128,22 +128,14 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 scaled1 = _mm512_mul_ps(a1, kiln_avx512_f32_pow2(shifted1));
     const __m512 scaled2 = _mm512_mul_ps(a2, kiln_avx512_f32_pow2(shifted2));
     const __m512 scaled3 = _mm512_mul_ps(a3, kiln_avx512_f32_pow2(shifted3));
-    const __m512 y0 =
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0)));
-    const __m512 y1 =
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x1),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled1, vexp2_t1)));
-    const __m512 y2 =
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x2),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled2, vexp2_t2)));
-    const __m512 y3 =
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x3),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled3, vexp2_t3)));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
+    _mm512_storeu_ps(y + i + 16, _mm512_sub_ps(_mm512_max_ps(minus_zero, x1),
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled1, vexp2_t1))));
+    _mm512_storeu_ps(y + i + 32, _mm512_sub_ps(_mm512_max_ps(minus_zero, x2),
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled2, vexp2_t2))));
+    _mm512_storeu_ps(y + i + 48, _mm512_sub_ps(_mm512_max_ps(minus_zero, x3),
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled3, vexp2_t3))));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -163,10 +155,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
     const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one);
     const __m512 scaled0 = _mm512_mul_ps(a0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 y0 =
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0)));
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -186,10 +176,9 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
     const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one);
     const __m512 scaled0 = _mm512_mul_ps(a0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 y0 =
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
         _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
-        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0)));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+        kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
   }
 }
 

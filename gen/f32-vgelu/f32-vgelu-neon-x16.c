@@ -180,18 +180,14 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t scaled1 = vmulq_f32(a1, kiln_neon_f32_pow2(shifted1));
     const float32x4_t scaled2 = vmulq_f32(a2, kiln_neon_f32_pow2(shifted2));
     const float32x4_t scaled3 = vmulq_f32(a3, kiln_neon_f32_pow2(shifted3));
-    const float32x4_t y0 =
-        vsubq_f32(vmaxq_f32(x0, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0)));
-    const float32x4_t y1 =
-        vsubq_f32(vmaxq_f32(x1, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled1, vexp2_t1)));
-    const float32x4_t y2 =
-        vsubq_f32(vmaxq_f32(x2, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled2, vexp2_t2)));
-    const float32x4_t y3 =
-        vsubq_f32(vmaxq_f32(x3, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled3, vexp2_t3)));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, vsubq_f32(vmaxq_f32(x0, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0))));
+    vst1q_f32(y + i + 4, vsubq_f32(vmaxq_f32(x1, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled1, vexp2_t1))));
+    vst1q_f32(y + i + 8, vsubq_f32(vmaxq_f32(x2, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled2, vexp2_t2))));
+    vst1q_f32(y + i + 12, vsubq_f32(vmaxq_f32(x3, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled3, vexp2_t3))));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -221,9 +217,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t vexp2_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(exp2_horner1_0, t0)), one);
     const float32x4_t scaled0 = vmulq_f32(a0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 =
-        vsubq_f32(vmaxq_f32(x0, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0)));
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, vsubq_f32(vmaxq_f32(x0, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0))));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -253,9 +248,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t vexp2_t0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(exp2_horner1_0, t0)), one);
     const float32x4_t scaled0 = vmulq_f32(a0, kiln_neon_f32_pow2(shifted0));
-    const float32x4_t y0 =
-        vsubq_f32(vmaxq_f32(x0, minus_zero), kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0)));
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vsubq_f32(vmaxq_f32(x0, minus_zero),
+        kiln_neon_f32_rounded(vmulq_f32(scaled0, vexp2_t0))));
   }
 }
 

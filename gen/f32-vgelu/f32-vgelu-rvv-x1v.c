@@ -77,10 +77,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__rvv_x1v(size_t n, const float* x, floa
     const vfloat32m2_t exp2_horner1_0 = __riscv_vfmacc(exp2_c1, exp2_horner2_0, t0, SIZE_MAX);
     const vfloat32m2_t vexp2_t0 = __riscv_vfmacc(one, exp2_horner1_0, t0, SIZE_MAX);
     const vfloat32m2_t scaled0 = __riscv_vfmul(a0, kiln_rvv_f32_pow2(shifted0), SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vfsub(kiln_rvv_f32_at_least(x0, minus_zero),
-        __riscv_vfmul(scaled0, vexp2_t0, SIZE_MAX), SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfsub(kiln_rvv_f32_at_least(x0, minus_zero),
+        __riscv_vfmul(scaled0, vexp2_t0, SIZE_MAX), SIZE_MAX), count);
   }
 }
 

@@ -148,18 +148,13 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__scalar_x4(size_t n, const float* x, fl
     const float scaled1 = a1 * kiln_scalar_f32_pow2(shifted1);
     const float scaled2 = a2 * kiln_scalar_f32_pow2(shifted2);
     const float scaled3 = a3 * kiln_scalar_f32_pow2(shifted3);
-    const float y0 =
-        kiln_scalar_f32_at_least(x0, minus_zero) - kiln_scalar_f32_rounded(scaled0 * vexp2_t0);
-    const float y1 =
+    y[i] = kiln_scalar_f32_at_least(x0, minus_zero) - kiln_scalar_f32_rounded(scaled0 * vexp2_t0);
+    y[i + 1] =
         kiln_scalar_f32_at_least(x1, minus_zero) - kiln_scalar_f32_rounded(scaled1 * vexp2_t1);
-    const float y2 =
+    y[i + 2] =
         kiln_scalar_f32_at_least(x2, minus_zero) - kiln_scalar_f32_rounded(scaled2 * vexp2_t2);
-    const float y3 =
+    y[i + 3] =
         kiln_scalar_f32_at_least(x3, minus_zero) - kiln_scalar_f32_rounded(scaled3 * vexp2_t3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -179,8 +174,6 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__scalar_x4(size_t n, const float* x, fl
     const float exp2_horner1_0 = kiln_scalar_f32_rounded(exp2_horner2_0 * t0) + exp2_c1;
     const float vexp2_t0 = kiln_scalar_f32_rounded(exp2_horner1_0 * t0) + one;
     const float scaled0 = a0 * kiln_scalar_f32_pow2(shifted0);
-    const float y0 =
-        kiln_scalar_f32_at_least(x0, minus_zero) - kiln_scalar_f32_rounded(scaled0 * vexp2_t0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_least(x0, minus_zero) - kiln_scalar_f32_rounded(scaled0 * vexp2_t0);
   }
 }

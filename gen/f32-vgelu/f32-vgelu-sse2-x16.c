@@ -185,22 +185,14 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__sse2_x16(size_t n, const float* x, flo
     const __m128 scaled1 = _mm_mul_ps(a1, kiln_sse2_f32_pow2(shifted1));
     const __m128 scaled2 = _mm_mul_ps(a2, kiln_sse2_f32_pow2(shifted2));
     const __m128 scaled3 = _mm_mul_ps(a3, kiln_sse2_f32_pow2(shifted3));
-    const __m128 y0 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x0), kiln_sse2_f32_rounded(_mm_mul_ps(scaled0,
-        vexp2_t0)));
-    const __m128 y1 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x1), kiln_sse2_f32_rounded(_mm_mul_ps(scaled1,
-        vexp2_t1)));
-    const __m128 y2 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x2), kiln_sse2_f32_rounded(_mm_mul_ps(scaled2,
-        vexp2_t2)));
-    const __m128 y3 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x3), kiln_sse2_f32_rounded(_mm_mul_ps(scaled3,
-        vexp2_t3)));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_sub_ps(_mm_max_ps(minus_zero, x0),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, vexp2_t0))));
+    _mm_storeu_ps(y + i + 4, _mm_sub_ps(_mm_max_ps(minus_zero, x1),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled1, vexp2_t1))));
+    _mm_storeu_ps(y + i + 8, _mm_sub_ps(_mm_max_ps(minus_zero, x2),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled2, vexp2_t2))));
+    _mm_storeu_ps(y + i + 12, _mm_sub_ps(_mm_max_ps(minus_zero, x3),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled3, vexp2_t3))));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -229,10 +221,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__sse2_x16(size_t n, const float* x, flo
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp2_horner2_0, t0)), exp2_c1);
     const __m128 vexp2_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp2_horner1_0, t0)), one);
     const __m128 scaled0 = _mm_mul_ps(a0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x0), kiln_sse2_f32_rounded(_mm_mul_ps(scaled0,
-        vexp2_t0)));
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_sub_ps(_mm_max_ps(minus_zero, x0),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, vexp2_t0))));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -261,10 +251,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__sse2_x16(size_t n, const float* x, flo
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp2_horner2_0, t0)), exp2_c1);
     const __m128 vexp2_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp2_horner1_0, t0)), one);
     const __m128 scaled0 = _mm_mul_ps(a0, kiln_sse2_f32_pow2(shifted0));
-    const __m128 y0 =
-        _mm_sub_ps(_mm_max_ps(minus_zero, x0), kiln_sse2_f32_rounded(_mm_mul_ps(scaled0,
-        vexp2_t0)));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_sub_ps(_mm_max_ps(minus_zero, x0),
+        kiln_sse2_f32_rounded(_mm_mul_ps(scaled0, vexp2_t0))));
   }
 }
 

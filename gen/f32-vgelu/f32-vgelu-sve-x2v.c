@@ -85,14 +85,11 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__sve_x2v(size_t n, const float* x, floa
     const svfloat32_t vexp2_t1 = svmad_x(svptrue_b32(), exp2_horner1_1, t1, one);
     const svfloat32_t scaled0 = svmul_x(svptrue_b32(), a0, kiln_sve_f32_pow2(shifted0));
     const svfloat32_t scaled1 = svmul_x(svptrue_b32(), a1, kiln_sve_f32_pow2(shifted1));
-    const svfloat32_t y0 =
-        svsub_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, minus_zero),
-        kiln_sve_f32_rounded(svmul_x(svptrue_b32(), scaled0, vexp2_t0)));
-    const svfloat32_t y1 =
-        svsub_x(svptrue_b32(), svmax_x(svptrue_b32(), x1, minus_zero),
-        kiln_sve_f32_rounded(svmul_x(svptrue_b32(), scaled1, vexp2_t1)));
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svsub_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, minus_zero),
+        kiln_sve_f32_rounded(svmul_x(svptrue_b32(), scaled0, vexp2_t0))));
+    svst1(svptrue_b32(), y + i + lanes, svsub_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), x1, minus_zero), kiln_sve_f32_rounded(svmul_x(svptrue_b32(),
+        scaled1, vexp2_t1))));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -113,10 +110,9 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__sve_x2v(size_t n, const float* x, floa
     const svfloat32_t exp2_horner1_0 = svmad_x(svptrue_b32(), exp2_horner2_0, t0, exp2_c1);
     const svfloat32_t vexp2_t0 = svmad_x(svptrue_b32(), exp2_horner1_0, t0, one);
     const svfloat32_t scaled0 = svmul_x(svptrue_b32(), a0, kiln_sve_f32_pow2(shifted0));
-    const svfloat32_t y0 =
-        svsub_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, minus_zero),
-        kiln_sve_f32_rounded(svmul_x(svptrue_b32(), scaled0, vexp2_t0)));
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svsub_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), x0, minus_zero), kiln_sve_f32_rounded(svmul_x(svptrue_b32(),
+        scaled0, vexp2_t0))));
   }
 }
 

@@ -136,18 +136,14 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__wasmsimd_x16(size_t n, const float* x,
     const v128_t scaled1 = wasm_f32x4_mul(a1, wasm_i32x4_shl(shifted1, 23));
     const v128_t scaled2 = wasm_f32x4_mul(a2, wasm_i32x4_shl(shifted2, 23));
     const v128_t scaled3 = wasm_f32x4_mul(a3, wasm_i32x4_shl(shifted3, 23));
-    const v128_t y0 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero), wasm_f32x4_mul(scaled0, vexp2_t0));
-    const v128_t y1 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x1, minus_zero), wasm_f32x4_mul(scaled1, vexp2_t1));
-    const v128_t y2 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x2, minus_zero), wasm_f32x4_mul(scaled2, vexp2_t2));
-    const v128_t y3 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x3, minus_zero), wasm_f32x4_mul(scaled3, vexp2_t3));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero),
+        wasm_f32x4_mul(scaled0, vexp2_t0)));
+    wasm_v128_store(y + i + 4, wasm_f32x4_sub(wasm_f32x4_pmax(x1, minus_zero),
+        wasm_f32x4_mul(scaled1, vexp2_t1)));
+    wasm_v128_store(y + i + 8, wasm_f32x4_sub(wasm_f32x4_pmax(x2, minus_zero),
+        wasm_f32x4_mul(scaled2, vexp2_t2)));
+    wasm_v128_store(y + i + 12, wasm_f32x4_sub(wasm_f32x4_pmax(x3, minus_zero),
+        wasm_f32x4_mul(scaled3, vexp2_t3)));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -171,9 +167,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__wasmsimd_x16(size_t n, const float* x,
     const v128_t exp2_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(exp2_horner2_0, t0), exp2_c1);
     const v128_t vexp2_t0 = wasm_f32x4_add(wasm_f32x4_mul(exp2_horner1_0, t0), one);
     const v128_t scaled0 = wasm_f32x4_mul(a0, wasm_i32x4_shl(shifted0, 23));
-    const v128_t y0 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero), wasm_f32x4_mul(scaled0, vexp2_t0));
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero),
+        wasm_f32x4_mul(scaled0, vexp2_t0)));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -197,9 +192,8 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__wasmsimd_x16(size_t n, const float* x,
     const v128_t exp2_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(exp2_horner2_0, t0), exp2_c1);
     const v128_t vexp2_t0 = wasm_f32x4_add(wasm_f32x4_mul(exp2_horner1_0, t0), one);
     const v128_t scaled0 = wasm_f32x4_mul(a0, wasm_i32x4_shl(shifted0, 23));
-    const v128_t y0 =
-        wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero), wasm_f32x4_mul(scaled0, vexp2_t0));
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_sub(wasm_f32x4_pmax(x0, minus_zero),
+        wasm_f32x4_mul(scaled0, vexp2_t0)));
   }
 }
 

@@ -65,20 +65,14 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 line_2_0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x_2_0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(zero, line_2_0)));
     }
     if (i == n) return;
   }
@@ -90,16 +84,13 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x16(size_t n, const float* 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
     const __m256 line1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
+    _mm256_storeu_ps(y + n - 8, _mm256_min_ps(one, _mm256_max_ps(zero, line1)));
   } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
   }
 }
 

@@ -65,34 +65,22 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-        const __m256 line0 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-        const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-        _mm256_storeu_ps(y + i + 24, y0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 line0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      const __m256 line_2_0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x_2_0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(zero, line_2_0)));
+      const __m256 x_3_0 = _mm256_loadu_ps(x + i + 16);
+      const __m256 line_3_0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x_3_0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i + 16, _mm256_min_ps(one, _mm256_max_ps(zero, line_3_0)));
+      const __m256 x_4_0 = _mm256_loadu_ps(x + i + 24);
+      const __m256 line_4_0 =
+          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x_4_0, slope_lanes)), one_half);
+      _mm256_storeu_ps(y + i + 24, _mm256_min_ps(one, _mm256_max_ps(zero, line_4_0)));
     }
     if (i == n) return;
   }
@@ -110,14 +98,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2, slope_lanes)), one_half);
     const __m256 line3 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
-    const __m256 y2 = _mm256_min_ps(one, _mm256_max_ps(zero, line2));
-    const __m256 y3 = _mm256_min_ps(one, _mm256_max_ps(zero, line3));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + n - 16, y2);
-    _mm256_storeu_ps(y + n - 8, y3);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
+    _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(zero, line1)));
+    _mm256_storeu_ps(y + n - 16, _mm256_min_ps(one, _mm256_max_ps(zero, line2)));
+    _mm256_storeu_ps(y + n - 8, _mm256_min_ps(one, _mm256_max_ps(zero, line3)));
   } else if (n - i >= 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 x1 = _mm256_loadu_ps(x + n - 8);
@@ -125,16 +109,13 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx_x32(size_t n, const float* 
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
     const __m256 line1 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(zero, line1));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
+    _mm256_storeu_ps(y + n - 8, _mm256_min_ps(one, _mm256_max_ps(zero, line1)));
   } else if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
     const __m256 line0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0, slope_lanes)), one_half);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(zero, line0));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_min_ps(one, _mm256_max_ps(zero, line0)));
   }
 }
 

@@ -33,34 +33,22 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x64(size_t n, const floa
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 64)) {
     for (; n - i >= 64; i += 64) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        const __m512 line0 =
-            _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-        const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        const __m512 line0 =
-            _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-        const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-        const __m512 line0 =
-            _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-        const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-        _mm512_storeu_ps(y + i + 32, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-        const __m512 line0 =
-            _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-        const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-        _mm512_storeu_ps(y + i + 48, y0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      const __m512 line0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
+      _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      const __m512 line_2_0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x_2_0, slope_lanes)), one_half);
+      _mm512_storeu_ps(y + i + 16, _mm512_min_ps(one, _mm512_max_ps(zero, line_2_0)));
+      const __m512 x_3_0 = _mm512_loadu_ps(x + i + 32);
+      const __m512 line_3_0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x_3_0, slope_lanes)), one_half);
+      _mm512_storeu_ps(y + i + 32, _mm512_min_ps(one, _mm512_max_ps(zero, line_3_0)));
+      const __m512 x_4_0 = _mm512_loadu_ps(x + i + 48);
+      const __m512 line_4_0 =
+          _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x_4_0, slope_lanes)), one_half);
+      _mm512_storeu_ps(y + i + 48, _mm512_min_ps(one, _mm512_max_ps(zero, line_4_0)));
     }
     if (i == n) return;
   }
@@ -78,14 +66,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x64(size_t n, const floa
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x2, slope_lanes)), one_half);
     const __m512 line3 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x3, slope_lanes)), one_half);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-    const __m512 y1 = _mm512_min_ps(one, _mm512_max_ps(zero, line1));
-    const __m512 y2 = _mm512_min_ps(one, _mm512_max_ps(zero, line2));
-    const __m512 y3 = _mm512_min_ps(one, _mm512_max_ps(zero, line3));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + n - 32, y2);
-    _mm512_storeu_ps(y + n - 16, y3);
+    _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
+    _mm512_storeu_ps(y + i + 16, _mm512_min_ps(one, _mm512_max_ps(zero, line1)));
+    _mm512_storeu_ps(y + n - 32, _mm512_min_ps(one, _mm512_max_ps(zero, line2)));
+    _mm512_storeu_ps(y + n - 16, _mm512_min_ps(one, _mm512_max_ps(zero, line3)));
   } else if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
@@ -93,16 +77,14 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x64(size_t n, const floa
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
     const __m512 line1 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x1, slope_lanes)), one_half);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-    const __m512 y1 = _mm512_min_ps(one, _mm512_max_ps(zero, line1));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
+    _mm512_storeu_ps(y + n - 16, _mm512_min_ps(one, _mm512_max_ps(zero, line1)));
   } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
     const __m512 line0 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(zero, line0));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
   }
 }
 

@@ -67,14 +67,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float*
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2, slope_lanes)), one_half);
       const float32x4_t line3 =
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3, slope_lanes)), one_half);
-      const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-      const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
-      const float32x4_t y2 = vminq_f32(vmaxq_f32(line2, zero), one);
-      const float32x4_t y3 = vminq_f32(vmaxq_f32(line3, zero), one);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vminq_f32(vmaxq_f32(line0, zero), one));
+      vst1q_f32(y + i + 4, vminq_f32(vmaxq_f32(line1, zero), one));
+      vst1q_f32(y + i + 8, vminq_f32(vmaxq_f32(line2, zero), one));
+      vst1q_f32(y + i + 12, vminq_f32(vmaxq_f32(line3, zero), one));
     }
     if (i == n) return;
   }
@@ -92,14 +88,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float*
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2, slope_lanes)), one_half);
     const float32x4_t line3 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3, slope_lanes)), one_half);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-    const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
-    const float32x4_t y2 = vminq_f32(vmaxq_f32(line2, zero), one);
-    const float32x4_t y3 = vminq_f32(vmaxq_f32(line3, zero), one);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + n - 8, y2);
-    vst1q_f32(y + n - 4, y3);
+    vst1q_f32(y + i, vminq_f32(vmaxq_f32(line0, zero), one));
+    vst1q_f32(y + i + 4, vminq_f32(vmaxq_f32(line1, zero), one));
+    vst1q_f32(y + n - 8, vminq_f32(vmaxq_f32(line2, zero), one));
+    vst1q_f32(y + n - 4, vminq_f32(vmaxq_f32(line3, zero), one));
   } else if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + n - 4);
@@ -107,16 +99,13 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x16(size_t n, const float*
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
     const float32x4_t line1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, slope_lanes)), one_half);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-    const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vminq_f32(vmaxq_f32(line0, zero), one));
+    vst1q_f32(y + n - 4, vminq_f32(vmaxq_f32(line1, zero), one));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t line0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vminq_f32(vmaxq_f32(line0, zero), one));
   }
 }
 

@@ -61,10 +61,8 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x8(size_t n, const float* 
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
       const float32x4_t line1 =
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, slope_lanes)), one_half);
-      const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-      const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i, vminq_f32(vmaxq_f32(line0, zero), one));
+      vst1q_f32(y + i + 4, vminq_f32(vmaxq_f32(line1, zero), one));
     }
     if (i == n) return;
   }
@@ -76,16 +74,13 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__neon_x8(size_t n, const float* 
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
     const float32x4_t line1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1, slope_lanes)), one_half);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-    const float32x4_t y1 = vminq_f32(vmaxq_f32(line1, zero), one);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vminq_f32(vmaxq_f32(line0, zero), one));
+    vst1q_f32(y + n - 4, vminq_f32(vmaxq_f32(line1, zero), one));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
     const float32x4_t line0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0, slope_lanes)), one_half);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(line0, zero), one);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vminq_f32(vmaxq_f32(line0, zero), one));
   }
 }
 

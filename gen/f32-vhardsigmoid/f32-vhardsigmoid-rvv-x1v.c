@@ -39,8 +39,7 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__rvv_x1v(size_t n, const float* 
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
     const vfloat32m2_t line0 =
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat32m2_t y0 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one), count);
   }
 }
 

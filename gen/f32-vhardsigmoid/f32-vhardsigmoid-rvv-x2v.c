@@ -41,18 +41,16 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__rvv_x2v(size_t n, const float* 
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
     const vfloat32m2_t line1 =
         __riscv_vfadd(__riscv_vfmul(x1, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat32m2_t y0 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one);
-    const vfloat32m2_t y1 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line1, zero), one);
-    __riscv_vse32(y + i, y0, SIZE_MAX);
-    __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse32(y + i, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one), SIZE_MAX);
+    __riscv_vse32(y + i + lanes, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line1, zero), one),
+        SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
     const vfloat32m2_t line0 =
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat32m2_t y0 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(line0, zero), one), count);
   }
 }
 

@@ -45,7 +45,6 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__scalar_x1(size_t n, const float
   for (; i < n; i++) {
     const float x0 = x[i];
     const float line0 = kiln_scalar_f32_rounded(x0 * slope) + one_half;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
   }
 }

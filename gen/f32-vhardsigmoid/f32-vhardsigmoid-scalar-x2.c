@@ -47,15 +47,12 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__scalar_x2(size_t n, const float
     const float x1 = x[i + 1];
     const float line0 = kiln_scalar_f32_rounded(x0 * slope) + one_half;
     const float line1 = kiln_scalar_f32_rounded(x1 * slope) + one_half;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
-    const float y1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line1, zero), one);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line1, zero), one);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
     const float line0 = kiln_scalar_f32_rounded(x0 * slope) + one_half;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
   }
 }

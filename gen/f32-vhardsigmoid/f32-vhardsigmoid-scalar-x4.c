@@ -51,19 +51,14 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__scalar_x4(size_t n, const float
     const float line1 = kiln_scalar_f32_rounded(x1 * slope) + one_half;
     const float line2 = kiln_scalar_f32_rounded(x2 * slope) + one_half;
     const float line3 = kiln_scalar_f32_rounded(x3 * slope) + one_half;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
-    const float y1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line1, zero), one);
-    const float y2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line2, zero), one);
-    const float y3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line3, zero), one);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line1, zero), one);
+    y[i + 2] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line2, zero), one);
+    y[i + 3] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line3, zero), one);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
     const float line0 = kiln_scalar_f32_rounded(x0 * slope) + one_half;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(line0, zero), one);
   }
 }

@@ -54,34 +54,21 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float*
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 line0 =
-            _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
-        const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-        _mm_storeu_ps(y + i, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 4);
-        const __m128 line0 =
-            _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
-        const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-        _mm_storeu_ps(y + i + 4, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 8);
-        const __m128 line0 =
-            _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
-        const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-        _mm_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 12);
-        const __m128 line0 =
-            _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
-        const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-        _mm_storeu_ps(y + i + 12, y0);
-      }
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
+      _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(zero, line0)));
+      const __m128 x_2_0 = _mm_loadu_ps(x + i + 4);
+      const __m128 line_2_0 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_2_0, slope_lanes)), one_half);
+      _mm_storeu_ps(y + i + 4, _mm_min_ps(one, _mm_max_ps(zero, line_2_0)));
+      const __m128 x_3_0 = _mm_loadu_ps(x + i + 8);
+      const __m128 line_3_0 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_3_0, slope_lanes)), one_half);
+      _mm_storeu_ps(y + i + 8, _mm_min_ps(one, _mm_max_ps(zero, line_3_0)));
+      const __m128 x_4_0 = _mm_loadu_ps(x + i + 12);
+      const __m128 line_4_0 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_4_0, slope_lanes)), one_half);
+      _mm_storeu_ps(y + i + 12, _mm_min_ps(one, _mm_max_ps(zero, line_4_0)));
     }
     if (i == n) return;
   }
@@ -95,28 +82,21 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__sse2_x16(size_t n, const float*
     const __m128 line1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1, slope_lanes)), one_half);
     const __m128 line2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2, slope_lanes)), one_half);
     const __m128 line3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3, slope_lanes)), one_half);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-    const __m128 y1 = _mm_min_ps(one, _mm_max_ps(zero, line1));
-    const __m128 y2 = _mm_min_ps(one, _mm_max_ps(zero, line2));
-    const __m128 y3 = _mm_min_ps(one, _mm_max_ps(zero, line3));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + n - 8, y2);
-    _mm_storeu_ps(y + n - 4, y3);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(zero, line0)));
+    _mm_storeu_ps(y + i + 4, _mm_min_ps(one, _mm_max_ps(zero, line1)));
+    _mm_storeu_ps(y + n - 8, _mm_min_ps(one, _mm_max_ps(zero, line2)));
+    _mm_storeu_ps(y + n - 4, _mm_min_ps(one, _mm_max_ps(zero, line3)));
   } else if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + n - 4);
     const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
     const __m128 line1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1, slope_lanes)), one_half);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-    const __m128 y1 = _mm_min_ps(one, _mm_max_ps(zero, line1));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + n - 4, y1);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(zero, line0)));
+    _mm_storeu_ps(y + n - 4, _mm_min_ps(one, _mm_max_ps(zero, line1)));
   } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
     const __m128 line0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0, slope_lanes)), one_half);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(zero, line0));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_min_ps(one, _mm_max_ps(zero, line0)));
   }
 }
 

@@ -36,8 +36,8 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__sve_x1v(size_t n, const float* 
     const svfloat32_t line0 =
         svadd_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), x0, slope_lanes)),
         one_half);
-    const svfloat32_t y0 = svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), line0, zero), one);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmin_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), line0, zero), one));
   }
 }
 

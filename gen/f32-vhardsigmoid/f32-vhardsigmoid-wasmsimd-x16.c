@@ -50,14 +50,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x16(size_t n, const fl
       const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
       const v128_t line2 = wasm_f32x4_add(wasm_f32x4_mul(x2, slope_lanes), one_half);
       const v128_t line3 = wasm_f32x4_add(wasm_f32x4_mul(x3, slope_lanes), one_half);
-      const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
-      const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
-      const v128_t y2 = wasm_f32x4_pmin(wasm_f32x4_pmax(line2, zero), one);
-      const v128_t y3 = wasm_f32x4_pmin(wasm_f32x4_pmax(line3, zero), one);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one));
+      wasm_v128_store(y + i + 4, wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one));
+      wasm_v128_store(y + i + 8, wasm_f32x4_pmin(wasm_f32x4_pmax(line2, zero), one));
+      wasm_v128_store(y + i + 12, wasm_f32x4_pmin(wasm_f32x4_pmax(line3, zero), one));
     }
     if (i == n) return;
   }
@@ -71,28 +67,22 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__wasmsimd_x16(size_t n, const fl
     const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
     const v128_t line2 = wasm_f32x4_add(wasm_f32x4_mul(x2, slope_lanes), one_half);
     const v128_t line3 = wasm_f32x4_add(wasm_f32x4_mul(x3, slope_lanes), one_half);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
-    const v128_t y2 = wasm_f32x4_pmin(wasm_f32x4_pmax(line2, zero), one);
-    const v128_t y3 = wasm_f32x4_pmin(wasm_f32x4_pmax(line3, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + n - 8, y2);
-    wasm_v128_store(y + n - 4, y3);
+    wasm_v128_store(y + i, wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one));
+    wasm_v128_store(y + i + 4, wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one));
+    wasm_v128_store(y + n - 8, wasm_f32x4_pmin(wasm_f32x4_pmax(line2, zero), one));
+    wasm_v128_store(y + n - 4, wasm_f32x4_pmin(wasm_f32x4_pmax(line3, zero), one));
   } else if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 4);
     const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
     const v128_t line1 = wasm_f32x4_add(wasm_f32x4_mul(x1, slope_lanes), one_half);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 4, y1);
+    wasm_v128_store(y + i, wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one));
+    wasm_v128_store(y + n - 4, wasm_f32x4_pmin(wasm_f32x4_pmax(line1, zero), one));
   } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
     const v128_t line0 = wasm_f32x4_add(wasm_f32x4_mul(x0, slope_lanes), one_half);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero), one);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_pmin(wasm_f32x4_pmax(line0, zero),
+        one));
   }
 }
 

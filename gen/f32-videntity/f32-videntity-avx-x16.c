@@ -49,14 +49,10 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx_x16(size_t n, const float* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        _mm256_storeu_ps(y + i, x0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        _mm256_storeu_ps(y + i + 8, x0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      _mm256_storeu_ps(y + i, x0);
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      _mm256_storeu_ps(y + i + 8, x_2_0);
     }
     if (i == n) return;
   }

@@ -49,22 +49,14 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx_x32(size_t n, const float* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i);
-        _mm256_storeu_ps(y + i, x0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 8);
-        _mm256_storeu_ps(y + i + 8, x0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 16);
-        _mm256_storeu_ps(y + i + 16, x0);
-      }
-      {
-        const __m256 x0 = _mm256_loadu_ps(x + i + 24);
-        _mm256_storeu_ps(y + i + 24, x0);
-      }
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      _mm256_storeu_ps(y + i, x0);
+      const __m256 x_2_0 = _mm256_loadu_ps(x + i + 8);
+      _mm256_storeu_ps(y + i + 8, x_2_0);
+      const __m256 x_3_0 = _mm256_loadu_ps(x + i + 16);
+      _mm256_storeu_ps(y + i + 16, x_3_0);
+      const __m256 x_4_0 = _mm256_loadu_ps(x + i + 24);
+      _mm256_storeu_ps(y + i + 24, x_4_0);
     }
     if (i == n) return;
   }

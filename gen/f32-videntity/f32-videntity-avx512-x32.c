@@ -17,14 +17,10 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x32(size_t n, const float* 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        _mm512_storeu_ps(y + i, x0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        _mm512_storeu_ps(y + i + 16, x0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      _mm512_storeu_ps(y + i, x0);
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      _mm512_storeu_ps(y + i + 16, x_2_0);
     }
     if (i == n) return;
   }

@@ -38,14 +38,10 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__sse2_x8(size_t n, const float* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i);
-        _mm_storeu_ps(y + i, x0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 4);
-        _mm_storeu_ps(y + i + 4, x0);
-      }
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      _mm_storeu_ps(y + i, x0);
+      const __m128 x_2_0 = _mm_loadu_ps(x + i + 4);
+      _mm_storeu_ps(y + i + 4, x_2_0);
     }
     if (i == n) return;
   }

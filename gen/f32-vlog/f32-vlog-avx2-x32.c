@@ -201,22 +201,18 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx2_x32(size_t n, const float* x, floa
     const __m256 usual1 = _mm256_fmadd_ps(e1, ln2, log_m1);
     const __m256 usual2 = _mm256_fmadd_ps(e2, ln2, log_m2);
     const __m256 usual3 = _mm256_fmadd_ps(e3, ln2, log_m3);
-    const __m256 y0 =
+    _mm256_storeu_ps(y + i,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e0), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0;
-    const __m256 y1 =
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0);
+    _mm256_storeu_ps(y + i + 8,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e1), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x1) : usual1;
-    const __m256 y2 =
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x1) : usual1);
+    _mm256_storeu_ps(y + i + 16,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e2), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x2) : usual2;
-    const __m256 y3 =
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x2) : usual2);
+    _mm256_storeu_ps(y + i + 24,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e3), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x3) : usual3;
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x3) : usual3);
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -235,10 +231,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx2_x32(size_t n, const float* x, floa
     const __m256 curve0 = _mm256_mul_ps(t0, _mm256_fmadd_ps(horner1_0, t0, log_c0));
     const __m256 log_m0 = _mm256_fmadd_ps(curve0, t0, t0);
     const __m256 usual0 = _mm256_fmadd_ps(e0, ln2, log_m0);
-    const __m256 y0 =
+    _mm256_storeu_ps(y + i,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e0), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0;
-    _mm256_storeu_ps(y + i, y0);
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0);
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -257,10 +252,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx2_x32(size_t n, const float* x, floa
     const __m256 curve0 = _mm256_mul_ps(t0, _mm256_fmadd_ps(horner1_0, t0, log_c0));
     const __m256 log_m0 = _mm256_fmadd_ps(curve0, t0, t0);
     const __m256 usual0 = _mm256_fmadd_ps(e0, ln2, log_m0);
-    const __m256 y0 =
+    kiln_avx_f32_store_partial(y, i, n - i,
         KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(e0), widest_usual,
-        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0;
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+        _CMP_LE_OQ)) == 0xFF)) ? kiln_avx2_f32_log_of_any(x0) : usual0);
   }
 }
 

@@ -74,18 +74,14 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 log_m1 = _mm512_fmadd_ps(curve1, t1, t1);
     const __m512 log_m2 = _mm512_fmadd_ps(curve2, t2, t2);
     const __m512 log_m3 = _mm512_fmadd_ps(curve3, t3, t3);
-    const __m512 y0 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0), _mm512_getexp_ps(m0)), ln2, log_m0);
-    const __m512 y1 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x1), _mm512_getexp_ps(m1)), ln2, log_m1);
-    const __m512 y2 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x2), _mm512_getexp_ps(m2)), ln2, log_m2);
-    const __m512 y3 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x3), _mm512_getexp_ps(m3)), ln2, log_m3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0),
+        _mm512_getexp_ps(m0)), ln2, log_m0));
+    _mm512_storeu_ps(y + i + 16, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x1),
+        _mm512_getexp_ps(m1)), ln2, log_m1));
+    _mm512_storeu_ps(y + i + 32, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x2),
+        _mm512_getexp_ps(m2)), ln2, log_m2));
+    _mm512_storeu_ps(y + i + 48, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x3),
+        _mm512_getexp_ps(m3)), ln2, log_m3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -99,9 +95,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, log_c1);
     const __m512 curve0 = _mm512_mul_ps(t0, _mm512_fmadd_ps(horner1_0, t0, log_c0));
     const __m512 log_m0 = _mm512_fmadd_ps(curve0, t0, t0);
-    const __m512 y0 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0), _mm512_getexp_ps(m0)), ln2, log_m0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0),
+        _mm512_getexp_ps(m0)), ln2, log_m0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -115,9 +110,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, log_c1);
     const __m512 curve0 = _mm512_mul_ps(t0, _mm512_fmadd_ps(horner1_0, t0, log_c0));
     const __m512 log_m0 = _mm512_fmadd_ps(curve0, t0, t0);
-    const __m512 y0 =
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0), _mm512_getexp_ps(m0)), ln2, log_m0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0), _mm512_getexp_ps(m0)), ln2, log_m0));
   }
 }
 

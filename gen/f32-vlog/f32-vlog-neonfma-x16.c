@@ -175,22 +175,14 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t usual1 = vfmaq_f32(log_m1, e1, ln2);
     const float32x4_t usual2 = vfmaq_f32(log_m2, e2, ln2);
     const float32x4_t usual3 = vfmaq_f32(log_m3, e3, ln2);
-    const float32x4_t y0 =
-        KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e0),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0;
-    const float32x4_t y1 =
-        KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e1),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x1) : usual1;
-    const float32x4_t y2 =
-        KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e2),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x2) : usual2;
-    const float32x4_t y3 =
-        KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e3),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x3) : usual3;
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e0),
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0);
+    vst1q_f32(y + i + 4, KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e1),
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x1) : usual1);
+    vst1q_f32(y + i + 8, KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e2),
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x2) : usual2);
+    vst1q_f32(y + i + 12, KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e3),
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x3) : usual3);
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -208,10 +200,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t curve0 = vmulq_f32(t0, vfmaq_f32(log_c0, horner1_0, t0));
     const float32x4_t log_m0 = vfmaq_f32(t0, curve0, t0);
     const float32x4_t usual0 = vfmaq_f32(log_m0, e0, ln2);
-    const float32x4_t y0 =
-        KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e0),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0;
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e0),
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0);
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -229,10 +219,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__neonfma_x16(size_t n, const float* x, f
     const float32x4_t curve0 = vmulq_f32(t0, vfmaq_f32(log_c0, horner1_0, t0));
     const float32x4_t log_m0 = vfmaq_f32(t0, curve0, t0);
     const float32x4_t usual0 = vfmaq_f32(log_m0, e0, ln2);
-    const float32x4_t y0 =
+    kiln_neon_f32_store_partial(y, i, n - i,
         KILN_OUT_OF_LINE(!kiln_neon_f32_all(vcleq_f32(vabsq_f32(e0),
-        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0;
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+        widest_usual))) ? kiln_neonfma_f32_log_of_any(x0) : usual0);
   }
 }
 

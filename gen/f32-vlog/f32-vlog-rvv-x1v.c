@@ -109,10 +109,10 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__rvv_x1v(size_t n, const float* x, float
         __riscv_vfmul(t0, __riscv_vfmacc(log_c0, horner1_0, t0, SIZE_MAX), SIZE_MAX);
     const vfloat32m2_t log_m0 = __riscv_vfmacc(t0, curve0, t0, SIZE_MAX);
     const vfloat32m2_t usual0 = __riscv_vfmacc(log_m0, e0, ln2, SIZE_MAX);
-    const vfloat32m2_t y0 =
+    __riscv_vse32(y + i,
         KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(e0, SIZE_MAX),
-        widest_usual, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0)) ? kiln_rvv_f32_log_of_any(x0) : usual0;
-    __riscv_vse32(y + i, y0, count);
+        widest_usual, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0)) ? kiln_rvv_f32_log_of_any(x0) : usual0,
+        count);
   }
 }
 

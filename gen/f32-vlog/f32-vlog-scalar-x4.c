@@ -190,22 +190,18 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, flo
     const float usual1 = kiln_scalar_f32_rounded(e1 * ln2) + log_m1;
     const float usual2 = kiln_scalar_f32_rounded(e2 * ln2) + log_m2;
     const float usual3 = kiln_scalar_f32_rounded(e3 * ln2) + log_m3;
-    const float y0 =
+    y[i] =
         KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(e0) <=
         widest_usual)) ? kiln_scalar_f32_log_of_any(x0) : usual0;
-    const float y1 =
+    y[i + 1] =
         KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(e1) <=
         widest_usual)) ? kiln_scalar_f32_log_of_any(x1) : usual1;
-    const float y2 =
+    y[i + 2] =
         KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(e2) <=
         widest_usual)) ? kiln_scalar_f32_log_of_any(x2) : usual2;
-    const float y3 =
+    y[i + 3] =
         KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(e3) <=
         widest_usual)) ? kiln_scalar_f32_log_of_any(x3) : usual3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -225,9 +221,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, flo
     const float curve0 = t0 * (kiln_scalar_f32_rounded(horner1_0 * t0) + log_c0);
     const float log_m0 = kiln_scalar_f32_rounded(curve0 * t0) + t0;
     const float usual0 = kiln_scalar_f32_rounded(e0 * ln2) + log_m0;
-    const float y0 =
+    y[i] =
         KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(e0) <=
         widest_usual)) ? kiln_scalar_f32_log_of_any(x0) : usual0;
-    y[i] = y0;
   }
 }

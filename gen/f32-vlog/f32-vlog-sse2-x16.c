@@ -200,22 +200,15 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sse2_x16(size_t n, const float* x, floa
     const __m128 usual1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(e1, ln2)), log_m1);
     const __m128 usual2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(e2, ln2)), log_m2);
     const __m128 usual3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(e3, ln2)), log_m3);
-    const __m128 y0 =
-        KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e0), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0;
-    const __m128 y1 =
-        KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e1), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x1) : usual1;
-    const __m128 y2 =
-        KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e2), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x2) : usual2;
-    const __m128 y3 =
+    _mm_storeu_ps(y + i, KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e0),
+        widest_usual)) == 0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0);
+    _mm_storeu_ps(y + i + 4, KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e1),
+        widest_usual)) == 0xF)) ? kiln_sse2_f32_log_of_any(x1) : usual1);
+    _mm_storeu_ps(y + i + 8, KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e2),
+        widest_usual)) == 0xF)) ? kiln_sse2_f32_log_of_any(x2) : usual2);
+    _mm_storeu_ps(y + i + 12,
         KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e3), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x3) : usual3;
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+        0xF)) ? kiln_sse2_f32_log_of_any(x3) : usual3);
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -234,10 +227,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sse2_x16(size_t n, const float* x, floa
         _mm_mul_ps(t0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), log_c0));
     const __m128 log_m0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(curve0, t0)), t0);
     const __m128 usual0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(e0, ln2)), log_m0);
-    const __m128 y0 =
-        KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e0), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0;
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e0),
+        widest_usual)) == 0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0);
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -256,10 +247,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sse2_x16(size_t n, const float* x, floa
         _mm_mul_ps(t0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), log_c0));
     const __m128 log_m0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(curve0, t0)), t0);
     const __m128 usual0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(e0, ln2)), log_m0);
-    const __m128 y0 =
+    kiln_sse2_f32_store_partial(y, i, n - i,
         KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(e0), widest_usual)) ==
-        0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0;
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+        0xF)) ? kiln_sse2_f32_log_of_any(x0) : usual0);
   }
 }
 

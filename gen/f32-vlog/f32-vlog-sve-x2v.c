@@ -129,16 +129,12 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sve_x2v(size_t n, const float* x, float
     const svfloat32_t log_m1 = svmad_x(svptrue_b32(), curve1, t1, t1);
     const svfloat32_t usual0 = svmad_x(svptrue_b32(), e0, ln2, log_m0);
     const svfloat32_t usual1 = svmad_x(svptrue_b32(), e1, ln2, log_m1);
-    const svfloat32_t y0 =
-        KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
+    svst1(svptrue_b32(), y + i, KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
         svnot_z(svptrue_b32(), svcmple(svptrue_b32(), svabs_x(svptrue_b32(), e0),
-        widest_usual))))) ? kiln_sve_f32_log_of_any(x0) : usual0;
-    const svfloat32_t y1 =
-        KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
+        widest_usual))))) ? kiln_sve_f32_log_of_any(x0) : usual0);
+    svst1(svptrue_b32(), y + i + lanes, KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
         svnot_z(svptrue_b32(), svcmple(svptrue_b32(), svabs_x(svptrue_b32(), e1),
-        widest_usual))))) ? kiln_sve_f32_log_of_any(x1) : usual1;
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+        widest_usual))))) ? kiln_sve_f32_log_of_any(x1) : usual1);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -160,11 +156,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__sve_x2v(size_t n, const float* x, float
         svmul_x(svptrue_b32(), t0, svmad_x(svptrue_b32(), horner1_0, t0, log_c0));
     const svfloat32_t log_m0 = svmad_x(svptrue_b32(), curve0, t0, t0);
     const svfloat32_t usual0 = svmad_x(svptrue_b32(), e0, ln2, log_m0);
-    const svfloat32_t y0 =
-        KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
+    svst1(svwhilelt_b32_u64(0, count), y + i, KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
         svnot_z(svptrue_b32(), svcmple(svptrue_b32(), svabs_x(svptrue_b32(), e0),
-        widest_usual))))) ? kiln_sve_f32_log_of_any(x0) : usual0;
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+        widest_usual))))) ? kiln_sve_f32_log_of_any(x0) : usual0);
   }
 }
 

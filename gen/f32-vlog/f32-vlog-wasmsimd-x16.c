@@ -157,22 +157,17 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__wasmsimd_x16(size_t n, const float* x, 
     const v128_t usual1 = wasm_f32x4_add(wasm_f32x4_mul(e1, ln2), log_m1);
     const v128_t usual2 = wasm_f32x4_add(wasm_f32x4_mul(e2, ln2), log_m2);
     const v128_t usual3 = wasm_f32x4_add(wasm_f32x4_mul(e3, ln2), log_m3);
-    const v128_t y0 =
-        KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e0),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0;
-    const v128_t y1 =
+    wasm_v128_store(y + i, KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e0),
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0);
+    wasm_v128_store(y + i + 4,
         KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e1),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x1) : usual1;
-    const v128_t y2 =
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x1) : usual1);
+    wasm_v128_store(y + i + 8,
         KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e2),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x2) : usual2;
-    const v128_t y3 =
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x2) : usual2);
+    wasm_v128_store(y + i + 12,
         KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e3),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x3) : usual3;
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x3) : usual3);
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -189,10 +184,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__wasmsimd_x16(size_t n, const float* x, 
     const v128_t curve0 = wasm_f32x4_mul(t0, wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), log_c0));
     const v128_t log_m0 = wasm_f32x4_add(wasm_f32x4_mul(curve0, t0), t0);
     const v128_t usual0 = wasm_f32x4_add(wasm_f32x4_mul(e0, ln2), log_m0);
-    const v128_t y0 =
-        KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e0),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0;
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e0),
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0);
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -209,10 +202,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__wasmsimd_x16(size_t n, const float* x, 
     const v128_t curve0 = wasm_f32x4_mul(t0, wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), log_c0));
     const v128_t log_m0 = wasm_f32x4_add(wasm_f32x4_mul(curve0, t0), t0);
     const v128_t usual0 = wasm_f32x4_add(wasm_f32x4_mul(e0, ln2), log_m0);
-    const v128_t y0 =
+    kiln_wasmsimd_f32_store_partial(y, i, n - i,
         KILN_OUT_OF_LINE(!wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(e0),
-        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0;
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+        widest_usual))) ? kiln_wasmsimd_f32_log_of_any(x0) : usual0);
   }
 }
 

@@ -50,30 +50,18 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__avx_x32(size_t n, const float* a, const
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i);
-        const __m256 b0 = _mm256_loadu_ps(b + i);
-        const __m256 y0 = _mm256_mul_ps(a0, b0);
-        _mm256_storeu_ps(y + i, y0);
-      }
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i + 8);
-        const __m256 b0 = _mm256_loadu_ps(b + i + 8);
-        const __m256 y0 = _mm256_mul_ps(a0, b0);
-        _mm256_storeu_ps(y + i + 8, y0);
-      }
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i + 16);
-        const __m256 b0 = _mm256_loadu_ps(b + i + 16);
-        const __m256 y0 = _mm256_mul_ps(a0, b0);
-        _mm256_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m256 a0 = _mm256_loadu_ps(a + i + 24);
-        const __m256 b0 = _mm256_loadu_ps(b + i + 24);
-        const __m256 y0 = _mm256_mul_ps(a0, b0);
-        _mm256_storeu_ps(y + i + 24, y0);
-      }
+      const __m256 a0 = _mm256_loadu_ps(a + i);
+      const __m256 b0 = _mm256_loadu_ps(b + i);
+      _mm256_storeu_ps(y + i, _mm256_mul_ps(a0, b0));
+      const __m256 a_2_0 = _mm256_loadu_ps(a + i + 8);
+      const __m256 b_2_0 = _mm256_loadu_ps(b + i + 8);
+      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(a_2_0, b_2_0));
+      const __m256 a_3_0 = _mm256_loadu_ps(a + i + 16);
+      const __m256 b_3_0 = _mm256_loadu_ps(b + i + 16);
+      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(a_3_0, b_3_0));
+      const __m256 a_4_0 = _mm256_loadu_ps(a + i + 24);
+      const __m256 b_4_0 = _mm256_loadu_ps(b + i + 24);
+      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(a_4_0, b_4_0));
     }
     if (i == n) return;
   }
@@ -87,28 +75,21 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__avx_x32(size_t n, const float* a, const
     const __m256 b1 = _mm256_loadu_ps(b + i + 8);
     const __m256 b2 = _mm256_loadu_ps(b + n - 16);
     const __m256 b3 = _mm256_loadu_ps(b + n - 8);
-    const __m256 y0 = _mm256_mul_ps(a0, b0);
-    const __m256 y1 = _mm256_mul_ps(a1, b1);
-    const __m256 y2 = _mm256_mul_ps(a2, b2);
-    const __m256 y3 = _mm256_mul_ps(a3, b3);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + n - 16, y2);
-    _mm256_storeu_ps(y + n - 8, y3);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(a0, b0));
+    _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(a1, b1));
+    _mm256_storeu_ps(y + n - 16, _mm256_mul_ps(a2, b2));
+    _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(a3, b3));
   } else if (n - i >= 8) {
     const __m256 a0 = _mm256_loadu_ps(a + i);
     const __m256 a1 = _mm256_loadu_ps(a + n - 8);
     const __m256 b0 = _mm256_loadu_ps(b + i);
     const __m256 b1 = _mm256_loadu_ps(b + n - 8);
-    const __m256 y0 = _mm256_mul_ps(a0, b0);
-    const __m256 y1 = _mm256_mul_ps(a1, b1);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + n - 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(a0, b0));
+    _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(a1, b1));
   } else if (i != n) {
     const __m256 a0 = kiln_avx_f32_load_partial(a, i, n - i);
     const __m256 b0 = kiln_avx_f32_load_partial(b, i, n - i);
-    const __m256 y0 = _mm256_mul_ps(a0, b0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(a0, b0));
   }
 }
 

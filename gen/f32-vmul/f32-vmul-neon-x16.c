@@ -47,14 +47,10 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__neon_x16(size_t n, const float* a, cons
       const float32x4_t b1 = vld1q_f32(b + i + 4);
       const float32x4_t b2 = vld1q_f32(b + i + 8);
       const float32x4_t b3 = vld1q_f32(b + i + 12);
-      const float32x4_t y0 = vmulq_f32(a0, b0);
-      const float32x4_t y1 = vmulq_f32(a1, b1);
-      const float32x4_t y2 = vmulq_f32(a2, b2);
-      const float32x4_t y3 = vmulq_f32(a3, b3);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vmulq_f32(a0, b0));
+      vst1q_f32(y + i + 4, vmulq_f32(a1, b1));
+      vst1q_f32(y + i + 8, vmulq_f32(a2, b2));
+      vst1q_f32(y + i + 12, vmulq_f32(a3, b3));
     }
     if (i == n) return;
   }
@@ -68,28 +64,21 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__neon_x16(size_t n, const float* a, cons
     const float32x4_t b1 = vld1q_f32(b + i + 4);
     const float32x4_t b2 = vld1q_f32(b + n - 8);
     const float32x4_t b3 = vld1q_f32(b + n - 4);
-    const float32x4_t y0 = vmulq_f32(a0, b0);
-    const float32x4_t y1 = vmulq_f32(a1, b1);
-    const float32x4_t y2 = vmulq_f32(a2, b2);
-    const float32x4_t y3 = vmulq_f32(a3, b3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + n - 8, y2);
-    vst1q_f32(y + n - 4, y3);
+    vst1q_f32(y + i, vmulq_f32(a0, b0));
+    vst1q_f32(y + i + 4, vmulq_f32(a1, b1));
+    vst1q_f32(y + n - 8, vmulq_f32(a2, b2));
+    vst1q_f32(y + n - 4, vmulq_f32(a3, b3));
   } else if (n - i >= 4) {
     const float32x4_t a0 = vld1q_f32(a + i);
     const float32x4_t a1 = vld1q_f32(a + n - 4);
     const float32x4_t b0 = vld1q_f32(b + i);
     const float32x4_t b1 = vld1q_f32(b + n - 4);
-    const float32x4_t y0 = vmulq_f32(a0, b0);
-    const float32x4_t y1 = vmulq_f32(a1, b1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vmulq_f32(a0, b0));
+    vst1q_f32(y + n - 4, vmulq_f32(a1, b1));
   } else if (i != n) {
     const float32x4_t a0 = kiln_neon_f32_load_partial(a, i, n - i);
     const float32x4_t b0 = kiln_neon_f32_load_partial(b, i, n - i);
-    const float32x4_t y0 = vmulq_f32(a0, b0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(a0, b0));
   }
 }
 

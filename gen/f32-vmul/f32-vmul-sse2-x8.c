@@ -39,18 +39,12 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__sse2_x8(size_t n, const float* a, const
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i);
-        const __m128 b0 = _mm_loadu_ps(b + i);
-        const __m128 y0 = _mm_mul_ps(a0, b0);
-        _mm_storeu_ps(y + i, y0);
-      }
-      {
-        const __m128 a0 = _mm_loadu_ps(a + i + 4);
-        const __m128 b0 = _mm_loadu_ps(b + i + 4);
-        const __m128 y0 = _mm_mul_ps(a0, b0);
-        _mm_storeu_ps(y + i + 4, y0);
-      }
+      const __m128 a0 = _mm_loadu_ps(a + i);
+      const __m128 b0 = _mm_loadu_ps(b + i);
+      _mm_storeu_ps(y + i, _mm_mul_ps(a0, b0));
+      const __m128 a_2_0 = _mm_loadu_ps(a + i + 4);
+      const __m128 b_2_0 = _mm_loadu_ps(b + i + 4);
+      _mm_storeu_ps(y + i + 4, _mm_mul_ps(a_2_0, b_2_0));
     }
     if (i == n) return;
   }
@@ -60,15 +54,12 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__sse2_x8(size_t n, const float* a, const
     const __m128 a1 = _mm_loadu_ps(a + n - 4);
     const __m128 b0 = _mm_loadu_ps(b + i);
     const __m128 b1 = _mm_loadu_ps(b + n - 4);
-    const __m128 y0 = _mm_mul_ps(a0, b0);
-    const __m128 y1 = _mm_mul_ps(a1, b1);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + n - 4, y1);
+    _mm_storeu_ps(y + i, _mm_mul_ps(a0, b0));
+    _mm_storeu_ps(y + n - 4, _mm_mul_ps(a1, b1));
   } else if (i != n) {
     const __m128 a0 = kiln_sse2_f32_load_partial(a, i, n - i);
     const __m128 b0 = kiln_sse2_f32_load_partial(b, i, n - i);
-    const __m128 y0 = _mm_mul_ps(a0, b0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(a0, b0));
   }
 }
 

@@ -24,21 +24,16 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__sve_x4v(size_t n, const float* a, const
     const svfloat32_t b1 = svld1(svptrue_b32(), b + i + lanes);
     const svfloat32_t b2 = svld1(svptrue_b32(), b + i + 2 * lanes);
     const svfloat32_t b3 = svld1(svptrue_b32(), b + i + 3 * lanes);
-    const svfloat32_t y0 = svmul_x(svptrue_b32(), a0, b0);
-    const svfloat32_t y1 = svmul_x(svptrue_b32(), a1, b1);
-    const svfloat32_t y2 = svmul_x(svptrue_b32(), a2, b2);
-    const svfloat32_t y3 = svmul_x(svptrue_b32(), a3, b3);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
-    svst1(svptrue_b32(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b32(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b32(), y + i, svmul_x(svptrue_b32(), a0, b0));
+    svst1(svptrue_b32(), y + i + lanes, svmul_x(svptrue_b32(), a1, b1));
+    svst1(svptrue_b32(), y + i + 2 * lanes, svmul_x(svptrue_b32(), a2, b2));
+    svst1(svptrue_b32(), y + i + 3 * lanes, svmul_x(svptrue_b32(), a3, b3));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t a0 = svld1(svwhilelt_b32_u64(0, count), a + i);
     const svfloat32_t b0 = svld1(svwhilelt_b32_u64(0, count), b + i);
-    const svfloat32_t y0 = svmul_x(svptrue_b32(), a0, b0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmul_x(svptrue_b32(), a0, b0));
   }
 }
 

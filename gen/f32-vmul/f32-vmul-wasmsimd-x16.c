@@ -44,14 +44,10 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__wasmsimd_x16(size_t n, const float* a, 
       const v128_t b1 = wasm_v128_load(b + i + 4);
       const v128_t b2 = wasm_v128_load(b + i + 8);
       const v128_t b3 = wasm_v128_load(b + i + 12);
-      const v128_t y0 = wasm_f32x4_mul(a0, b0);
-      const v128_t y1 = wasm_f32x4_mul(a1, b1);
-      const v128_t y2 = wasm_f32x4_mul(a2, b2);
-      const v128_t y3 = wasm_f32x4_mul(a3, b3);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
-      wasm_v128_store(y + i + 8, y2);
-      wasm_v128_store(y + i + 12, y3);
+      wasm_v128_store(y + i, wasm_f32x4_mul(a0, b0));
+      wasm_v128_store(y + i + 4, wasm_f32x4_mul(a1, b1));
+      wasm_v128_store(y + i + 8, wasm_f32x4_mul(a2, b2));
+      wasm_v128_store(y + i + 12, wasm_f32x4_mul(a3, b3));
     }
     if (i == n) return;
   }
@@ -65,28 +61,21 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__wasmsimd_x16(size_t n, const float* a, 
     const v128_t b1 = wasm_v128_load(b + i + 4);
     const v128_t b2 = wasm_v128_load(b + n - 8);
     const v128_t b3 = wasm_v128_load(b + n - 4);
-    const v128_t y0 = wasm_f32x4_mul(a0, b0);
-    const v128_t y1 = wasm_f32x4_mul(a1, b1);
-    const v128_t y2 = wasm_f32x4_mul(a2, b2);
-    const v128_t y3 = wasm_f32x4_mul(a3, b3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + n - 8, y2);
-    wasm_v128_store(y + n - 4, y3);
+    wasm_v128_store(y + i, wasm_f32x4_mul(a0, b0));
+    wasm_v128_store(y + i + 4, wasm_f32x4_mul(a1, b1));
+    wasm_v128_store(y + n - 8, wasm_f32x4_mul(a2, b2));
+    wasm_v128_store(y + n - 4, wasm_f32x4_mul(a3, b3));
   } else if (n - i >= 4) {
     const v128_t a0 = wasm_v128_load(a + i);
     const v128_t a1 = wasm_v128_load(a + n - 4);
     const v128_t b0 = wasm_v128_load(b + i);
     const v128_t b1 = wasm_v128_load(b + n - 4);
-    const v128_t y0 = wasm_f32x4_mul(a0, b0);
-    const v128_t y1 = wasm_f32x4_mul(a1, b1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 4, y1);
+    wasm_v128_store(y + i, wasm_f32x4_mul(a0, b0));
+    wasm_v128_store(y + n - 4, wasm_f32x4_mul(a1, b1));
   } else if (i != n) {
     const v128_t a0 = kiln_wasmsimd_f32_load_partial(a, i, n - i);
     const v128_t b0 = kiln_wasmsimd_f32_load_partial(b, i, n - i);
-    const v128_t y0 = wasm_f32x4_mul(a0, b0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(a0, b0));
   }
 }
 

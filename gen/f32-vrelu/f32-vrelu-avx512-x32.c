@@ -19,18 +19,12 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x32(size_t n, const float* x, f
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+          _CMP_LE_OQ), x0));
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_2_0, zero,
+          _CMP_LE_OQ), x_2_0));
     }
     if (i == n) return;
   }
@@ -38,14 +32,14 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x32(size_t n, const float* x, f
   if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
+        _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0));
   }
 }
 

@@ -19,30 +19,18 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x64(size_t n, const float* x, f
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 64)) {
     for (; n - i >= 64; i += 64) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 32);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 32, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 48);
-        const __m512 y0 =
-            _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_ps(y + i + 48, y0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+          _CMP_LE_OQ), x0));
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_2_0, zero,
+          _CMP_LE_OQ), x_2_0));
+      const __m512 x_3_0 = _mm512_loadu_ps(x + i + 32);
+      _mm512_storeu_ps(y + i + 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_3_0, zero,
+          _CMP_LE_OQ), x_3_0));
+      const __m512 x_4_0 = _mm512_loadu_ps(x + i + 48);
+      _mm512_storeu_ps(y + i + 48, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x_4_0, zero,
+          _CMP_LE_OQ), x_4_0));
     }
     if (i == n) return;
   }
@@ -52,25 +40,25 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + n - 32);
     const __m512 x3 = _mm512_loadu_ps(x + n - 16);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
-    const __m512 y2 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2, zero, _CMP_LE_OQ), x2);
-    const __m512 y3 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3, zero, _CMP_LE_OQ), x3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + n - 32, y2);
-    _mm512_storeu_ps(y + n - 16, y3);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
+        _CMP_LE_OQ), x1));
+    _mm512_storeu_ps(y + n - 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2, zero,
+        _CMP_LE_OQ), x2));
+    _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3, zero,
+        _CMP_LE_OQ), x3));
   } else if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512 y1 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero, _CMP_LE_OQ), x1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
+        _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 y0 = _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0));
   }
 }
 

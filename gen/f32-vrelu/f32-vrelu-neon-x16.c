@@ -42,14 +42,10 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__neon_x16(size_t n, const float* x, flo
       const float32x4_t x1 = vld1q_f32(x + i + 4);
       const float32x4_t x2 = vld1q_f32(x + i + 8);
       const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-      const float32x4_t y1 = vmaxq_f32(x1, vdupq_n_f32(0));
-      const float32x4_t y2 = vmaxq_f32(x2, vdupq_n_f32(0));
-      const float32x4_t y3 = vmaxq_f32(x3, vdupq_n_f32(0));
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vmaxq_f32(x0, vdupq_n_f32(0)));
+      vst1q_f32(y + i + 4, vmaxq_f32(x1, vdupq_n_f32(0)));
+      vst1q_f32(y + i + 8, vmaxq_f32(x2, vdupq_n_f32(0)));
+      vst1q_f32(y + i + 12, vmaxq_f32(x3, vdupq_n_f32(0)));
     }
     if (i == n) return;
   }
@@ -59,25 +55,18 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + n - 8);
     const float32x4_t x3 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-    const float32x4_t y1 = vmaxq_f32(x1, vdupq_n_f32(0));
-    const float32x4_t y2 = vmaxq_f32(x2, vdupq_n_f32(0));
-    const float32x4_t y3 = vmaxq_f32(x3, vdupq_n_f32(0));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + n - 8, y2);
-    vst1q_f32(y + n - 4, y3);
+    vst1q_f32(y + i, vmaxq_f32(x0, vdupq_n_f32(0)));
+    vst1q_f32(y + i + 4, vmaxq_f32(x1, vdupq_n_f32(0)));
+    vst1q_f32(y + n - 8, vmaxq_f32(x2, vdupq_n_f32(0)));
+    vst1q_f32(y + n - 4, vmaxq_f32(x3, vdupq_n_f32(0)));
   } else if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-    const float32x4_t y1 = vmaxq_f32(x1, vdupq_n_f32(0));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vmaxq_f32(x0, vdupq_n_f32(0)));
+    vst1q_f32(y + n - 4, vmaxq_f32(x1, vdupq_n_f32(0)));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vmaxq_f32(x0, vdupq_n_f32(0)));
   }
 }
 

@@ -40,10 +40,8 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__neon_x8(size_t n, const float* x, floa
     for (; n - i >= 8; i += 8) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-      const float32x4_t y1 = vmaxq_f32(x1, vdupq_n_f32(0));
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i, vmaxq_f32(x0, vdupq_n_f32(0)));
+      vst1q_f32(y + i + 4, vmaxq_f32(x1, vdupq_n_f32(0)));
     }
     if (i == n) return;
   }
@@ -51,14 +49,11 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__neon_x8(size_t n, const float* x, floa
   if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-    const float32x4_t y1 = vmaxq_f32(x1, vdupq_n_f32(0));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vmaxq_f32(x0, vdupq_n_f32(0)));
+    vst1q_f32(y + n - 4, vmaxq_f32(x1, vdupq_n_f32(0)));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t y0 = vmaxq_f32(x0, vdupq_n_f32(0));
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vmaxq_f32(x0, vdupq_n_f32(0)));
   }
 }
 

@@ -21,7 +21,6 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__scalar_x1(size_t n, const float* x, fl
   size_t i = 0;
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = kiln_scalar_f32_relu(x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_relu(x0);
   }
 }

@@ -22,14 +22,11 @@ KILN_ALIGNED void kiln_f32_vrelu_ukernel__scalar_x2(size_t n, const float* x, fl
   for (; n - i >= 2; i += 2) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
-    const float y0 = kiln_scalar_f32_relu(x0);
-    const float y1 = kiln_scalar_f32_relu(x1);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f32_relu(x0);
+    y[i + 1] = kiln_scalar_f32_relu(x1);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = kiln_scalar_f32_relu(x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_relu(x0);
   }
 }

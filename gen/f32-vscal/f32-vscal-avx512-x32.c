@@ -19,16 +19,10 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__avx512_x32(size_t n, const float* x, f
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i);
-        const __m512 y0 = _mm512_mul_ps(x0, s_lanes);
-        _mm512_storeu_ps(y + i, y0);
-      }
-      {
-        const __m512 x0 = _mm512_loadu_ps(x + i + 16);
-        const __m512 y0 = _mm512_mul_ps(x0, s_lanes);
-        _mm512_storeu_ps(y + i + 16, y0);
-      }
+      const __m512 x0 = _mm512_loadu_ps(x + i);
+      _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, s_lanes));
+      const __m512 x_2_0 = _mm512_loadu_ps(x + i + 16);
+      _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(x_2_0, s_lanes));
     }
     if (i == n) return;
   }
@@ -36,14 +30,11 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__avx512_x32(size_t n, const float* x, f
   if (n - i >= 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + n - 16);
-    const __m512 y0 = _mm512_mul_ps(x0, s_lanes);
-    const __m512 y1 = _mm512_mul_ps(x1, s_lanes);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + n - 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, s_lanes));
+    _mm512_storeu_ps(y + n - 16, _mm512_mul_ps(x1, s_lanes));
   } else if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 y0 = _mm512_mul_ps(x0, s_lanes);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_mul_ps(x0, s_lanes));
   }
 }
 

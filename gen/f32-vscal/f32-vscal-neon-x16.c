@@ -44,14 +44,10 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x16(size_t n, const float* x, flo
       const float32x4_t x1 = vld1q_f32(x + i + 4);
       const float32x4_t x2 = vld1q_f32(x + i + 8);
       const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-      const float32x4_t y1 = vmulq_f32(x1, s_lanes);
-      const float32x4_t y2 = vmulq_f32(x2, s_lanes);
-      const float32x4_t y3 = vmulq_f32(x3, s_lanes);
-      vst1q_f32(y + i, y0);
-      vst1q_f32(y + i + 4, y1);
-      vst1q_f32(y + i + 8, y2);
-      vst1q_f32(y + i + 12, y3);
+      vst1q_f32(y + i, vmulq_f32(x0, s_lanes));
+      vst1q_f32(y + i + 4, vmulq_f32(x1, s_lanes));
+      vst1q_f32(y + i + 8, vmulq_f32(x2, s_lanes));
+      vst1q_f32(y + i + 12, vmulq_f32(x3, s_lanes));
     }
     if (i == n) return;
   }
@@ -61,25 +57,18 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + n - 8);
     const float32x4_t x3 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-    const float32x4_t y1 = vmulq_f32(x1, s_lanes);
-    const float32x4_t y2 = vmulq_f32(x2, s_lanes);
-    const float32x4_t y3 = vmulq_f32(x3, s_lanes);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + n - 8, y2);
-    vst1q_f32(y + n - 4, y3);
+    vst1q_f32(y + i, vmulq_f32(x0, s_lanes));
+    vst1q_f32(y + i + 4, vmulq_f32(x1, s_lanes));
+    vst1q_f32(y + n - 8, vmulq_f32(x2, s_lanes));
+    vst1q_f32(y + n - 4, vmulq_f32(x3, s_lanes));
   } else if (n - i >= 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t x1 = vld1q_f32(x + n - 4);
-    const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-    const float32x4_t y1 = vmulq_f32(x1, s_lanes);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + n - 4, y1);
+    vst1q_f32(y + i, vmulq_f32(x0, s_lanes));
+    vst1q_f32(y + n - 4, vmulq_f32(x1, s_lanes));
   } else if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t y0 = vmulq_f32(x0, s_lanes);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(x0, s_lanes));
   }
 }
 

@@ -18,8 +18,7 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__rvv_x1v(size_t n, const float* x, floa
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-    const vfloat32m2_t y0 = __riscv_vfmul(x0, s_lanes, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfmul(x0, s_lanes, SIZE_MAX), count);
   }
 }
 

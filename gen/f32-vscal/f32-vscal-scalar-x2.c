@@ -14,14 +14,11 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__scalar_x2(size_t n, const float* x, fl
   for (; n - i >= 2; i += 2) {
     const float x0 = x[i];
     const float x1 = x[i + 1];
-    const float y0 = x0 * s;
-    const float y1 = x1 * s;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = x0 * s;
+    y[i + 1] = x1 * s;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = x0 * s;
-    y[i] = y0;
+    y[i] = x0 * s;
   }
 }

@@ -16,18 +16,13 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__scalar_x4(size_t n, const float* x, fl
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    const float y0 = x0 * s;
-    const float y1 = x1 * s;
-    const float y2 = x2 * s;
-    const float y3 = x3 * s;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = x0 * s;
+    y[i + 1] = x1 * s;
+    y[i + 2] = x2 * s;
+    y[i + 3] = x3 * s;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = x0 * s;
-    y[i] = y0;
+    y[i] = x0 * s;
   }
 }

@@ -40,16 +40,10 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__sse2_x8(size_t n, const float* x, floa
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i);
-        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-        _mm_storeu_ps(y + i, y0);
-      }
-      {
-        const __m128 x0 = _mm_loadu_ps(x + i + 4);
-        const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-        _mm_storeu_ps(y + i + 4, y0);
-      }
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      _mm_storeu_ps(y + i, _mm_mul_ps(x0, s_lanes));
+      const __m128 x_2_0 = _mm_loadu_ps(x + i + 4);
+      _mm_storeu_ps(y + i + 4, _mm_mul_ps(x_2_0, s_lanes));
     }
     if (i == n) return;
   }
@@ -57,14 +51,11 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__sse2_x8(size_t n, const float* x, floa
   if (n - i >= 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 x1 = _mm_loadu_ps(x + n - 4);
-    const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-    const __m128 y1 = _mm_mul_ps(x1, s_lanes);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + n - 4, y1);
+    _mm_storeu_ps(y + i, _mm_mul_ps(x0, s_lanes));
+    _mm_storeu_ps(y + n - 4, _mm_mul_ps(x1, s_lanes));
   } else if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 y0 = _mm_mul_ps(x0, s_lanes);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(x0, s_lanes));
   }
 }
 

@@ -39,10 +39,8 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__wasmsimd_x8(size_t n, const float* x, 
     for (; n - i >= 8; i += 8) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t y0 = wasm_f32x4_mul(x0, s_lanes);
-      const v128_t y1 = wasm_f32x4_mul(x1, s_lanes);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i, wasm_f32x4_mul(x0, s_lanes));
+      wasm_v128_store(y + i + 4, wasm_f32x4_mul(x1, s_lanes));
     }
     if (i == n) return;
   }
@@ -50,14 +48,11 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__wasmsimd_x8(size_t n, const float* x, 
   if (n - i >= 4) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 4);
-    const v128_t y0 = wasm_f32x4_mul(x0, s_lanes);
-    const v128_t y1 = wasm_f32x4_mul(x1, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 4, y1);
+    wasm_v128_store(y + i, wasm_f32x4_mul(x0, s_lanes));
+    wasm_v128_store(y + n - 4, wasm_f32x4_mul(x1, s_lanes));
   } else if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t y0 = wasm_f32x4_mul(x0, s_lanes);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(x0, s_lanes));
   }
 }
 

@@ -64,10 +64,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__rvv_x2v(size_t n, const float*
         __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
     const vfloat32m2_t denominator1 =
         __riscv_vfmacc(sum1, kiln_rvv_f32_pow2(shifted1), difference1, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-    const vfloat32m2_t y1 = __riscv_vfdiv(sum1, denominator1, SIZE_MAX);
-    __riscv_vse32(y + i, y0, SIZE_MAX);
-    __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse32(y + i, __riscv_vfdiv(sum0, denominator0, SIZE_MAX), SIZE_MAX);
+    __riscv_vse32(y + i + lanes, __riscv_vfdiv(sum1, denominator1, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -81,8 +79,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__rvv_x2v(size_t n, const float*
     const vfloat32m2_t difference0 = __riscv_vfsub(coth0, t0, SIZE_MAX);
     const vfloat32m2_t denominator0 =
         __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfdiv(sum0, denominator0, SIZE_MAX), count);
   }
 }
 

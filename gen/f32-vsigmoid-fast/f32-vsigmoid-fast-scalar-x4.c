@@ -97,14 +97,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const floa
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted2) * difference2) + sum2;
     const float denominator3 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted3) * difference3) + sum3;
-    const float y0 = sum0 / denominator0;
-    const float y1 = sum1 / denominator1;
-    const float y2 = sum2 / denominator2;
-    const float y3 = sum3 / denominator3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = sum0 / denominator0;
+    y[i + 1] = sum1 / denominator1;
+    y[i + 2] = sum2 / denominator2;
+    y[i + 3] = sum3 / denominator3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -117,7 +113,6 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__scalar_x4(size_t n, const floa
     const float difference0 = coth0 - t0;
     const float denominator0 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-    const float y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

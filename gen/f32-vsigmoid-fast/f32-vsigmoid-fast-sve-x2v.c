@@ -51,10 +51,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sve_x2v(size_t n, const float*
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
     const svfloat32_t denominator1 =
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted1), difference1, sum1);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
-    const svfloat32_t y1 = svdiv_x(svptrue_b32(), sum1, denominator1);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svdiv_x(svptrue_b32(), sum0, denominator0));
+    svst1(svptrue_b32(), y + i + lanes, svdiv_x(svptrue_b32(), sum1, denominator1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -68,8 +66,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__sve_x2v(size_t n, const float*
     const svfloat32_t difference0 = svsub_x(svptrue_b32(), coth0, t0);
     const svfloat32_t denominator0 =
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svdiv_x(svptrue_b32(), sum0, denominator0));
   }
 }
 

@@ -77,14 +77,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x16(size_t n, const f
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted2, 23), difference2), sum2);
     const v128_t denominator3 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted3, 23), difference3), sum3);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
-    const v128_t y2 = wasm_f32x4_div(sum2, denominator2);
-    const v128_t y3 = wasm_f32x4_div(sum3, denominator3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_div(sum0, denominator0));
+    wasm_v128_store(y + i + 4, wasm_f32x4_div(sum1, denominator1));
+    wasm_v128_store(y + i + 8, wasm_f32x4_div(sum2, denominator2));
+    wasm_v128_store(y + i + 12, wasm_f32x4_div(sum3, denominator3));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -96,8 +92,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x16(size_t n, const f
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_div(sum0, denominator0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -109,8 +104,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__wasmsimd_x16(size_t n, const f
     const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_div(sum0, denominator0));
   }
 }
 

@@ -156,14 +156,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, f
     const __m256 denominator3 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted3),
         difference3)), sum3);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
-    const __m256 y2 = _mm256_div_ps(sum2, denominator2);
-    const __m256 y3 = _mm256_div_ps(sum3, denominator3);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_div_ps(sum0, denominator0));
+    _mm256_storeu_ps(y + i + 8, _mm256_div_ps(sum1, denominator1));
+    _mm256_storeu_ps(y + i + 16, _mm256_div_ps(sum2, denominator2));
+    _mm256_storeu_ps(y + i + 24, _mm256_div_ps(sum3, denominator3));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -186,8 +182,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, f
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
         difference0)), sum0);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_div_ps(sum0, denominator0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -210,8 +205,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx_x32(size_t n, const float* x, f
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
         difference0)), sum0);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_div_ps(sum0, denominator0));
   }
 }
 

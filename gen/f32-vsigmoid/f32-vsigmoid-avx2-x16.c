@@ -93,10 +93,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x16(size_t n, const float* x, 
     const __m256 difference1 = _mm256_sub_ps(a1, t1);
     const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
     const __m256 denominator1 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted1), difference1, sum1);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    const __m256 y1 = _mm256_div_ps(sum1, denominator1);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_div_ps(sum0, denominator0));
+    _mm256_storeu_ps(y + i + 8, _mm256_div_ps(sum1, denominator1));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -112,8 +110,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x16(size_t n, const float* x, 
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_div_ps(sum0, denominator0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -129,8 +126,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx2_x16(size_t n, const float* x, 
     const __m256 sum0 = _mm256_add_ps(a0, t0);
     const __m256 difference0 = _mm256_sub_ps(a0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(kiln_avx2_f32_pow2(shifted0), difference0, sum0);
-    const __m256 y0 = _mm256_div_ps(sum0, denominator0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_div_ps(sum0, denominator0));
   }
 }
 

@@ -61,10 +61,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 difference1 = _mm512_sub_ps(a1, t1);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
     const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    const __m512 y1 = _mm512_div_ps(sum1, denominator1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
+    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
+    _mm512_storeu_ps(y + i + 16, _mm512_div_ps(sum1, denominator1));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -80,8 +78,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -97,8 +94,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x32(size_t n, const float* x
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_div_ps(sum0, denominator0));
   }
 }
 

@@ -87,14 +87,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
     const __m512 denominator2 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, sum2);
     const __m512 denominator3 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, sum3);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    const __m512 y1 = _mm512_div_ps(sum1, denominator1);
-    const __m512 y2 = _mm512_div_ps(sum2, denominator2);
-    const __m512 y3 = _mm512_div_ps(sum3, denominator3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
+    _mm512_storeu_ps(y + i + 16, _mm512_div_ps(sum1, denominator1));
+    _mm512_storeu_ps(y + i + 32, _mm512_div_ps(sum2, denominator2));
+    _mm512_storeu_ps(y + i + 48, _mm512_div_ps(sum3, denominator3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -110,8 +106,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -127,8 +122,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 y0 = _mm512_div_ps(sum0, denominator0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_div_ps(sum0, denominator0));
   }
 }
 

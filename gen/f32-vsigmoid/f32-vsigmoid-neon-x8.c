@@ -125,10 +125,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
     const float32x4_t denominator1 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted1), difference1)),
         sum1);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_fraction(sum0, denominator0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_fraction(sum1, denominator1));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -150,8 +148,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
         sum0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_fraction(sum0, denominator0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -173,8 +170,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neon_x8(size_t n, const float* x, f
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(shifted0), difference0)),
         sum0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_fraction(sum0, denominator0));
   }
 }
 

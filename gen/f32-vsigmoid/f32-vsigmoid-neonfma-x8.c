@@ -102,10 +102,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t difference1 = vsubq_f32(a1, t1);
     const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
     const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    const float32x4_t y1 = kiln_neon_f32_fraction(sum1, denominator1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_fraction(sum0, denominator0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_fraction(sum1, denominator1));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -121,8 +119,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_fraction(sum0, denominator0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -138,8 +135,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__neonfma_x8(size_t n, const float* x
     const float32x4_t sum0 = vaddq_f32(a0, t0);
     const float32x4_t difference0 = vsubq_f32(a0, t0);
     const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t y0 = kiln_neon_f32_fraction(sum0, denominator0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_fraction(sum0, denominator0));
   }
 }
 

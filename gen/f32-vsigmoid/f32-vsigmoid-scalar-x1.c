@@ -76,7 +76,6 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x1(size_t n, const float* x,
     const float difference0 = a0 - t0;
     const float denominator0 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-    const float y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

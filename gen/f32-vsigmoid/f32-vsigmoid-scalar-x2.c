@@ -92,10 +92,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x2(size_t n, const float* x,
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
     const float denominator1 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted1) * difference1) + sum1;
-    const float y0 = sum0 / denominator0;
-    const float y1 = sum1 / denominator1;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = sum0 / denominator0;
+    y[i + 1] = sum1 / denominator1;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -114,7 +112,6 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__scalar_x2(size_t n, const float* x,
     const float difference0 = a0 - t0;
     const float denominator0 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-    const float y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

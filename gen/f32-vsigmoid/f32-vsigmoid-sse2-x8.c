@@ -101,10 +101,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
     const __m128 denominator1 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
         sum1);
-    const __m128 y0 = _mm_div_ps(sum0, denominator0);
-    const __m128 y1 = _mm_div_ps(sum1, denominator1);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
+    _mm_storeu_ps(y + i, _mm_div_ps(sum0, denominator0));
+    _mm_storeu_ps(y + i + 4, _mm_div_ps(sum1, denominator1));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -125,8 +123,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
         sum0);
-    const __m128 y0 = _mm_div_ps(sum0, denominator0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_div_ps(sum0, denominator0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -147,8 +144,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sse2_x8(size_t n, const float* x, f
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
         sum0);
-    const __m128 y0 = _mm_div_ps(sum0, denominator0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_div_ps(sum0, denominator0));
   }
 }
 

@@ -50,8 +50,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__sve_x1v(size_t n, const float* x, f
     const svfloat32_t difference0 = svsub_x(svptrue_b32(), a0, t0);
     const svfloat32_t denominator0 =
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
-    const svfloat32_t y0 = svdiv_x(svptrue_b32(), sum0, denominator0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svdiv_x(svptrue_b32(), sum0, denominator0));
   }
 }
 

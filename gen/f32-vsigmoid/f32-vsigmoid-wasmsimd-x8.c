@@ -74,10 +74,8 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x8(size_t n, const float* 
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
     const v128_t denominator1 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted1, 23), difference1), sum1);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    const v128_t y1 = wasm_f32x4_div(sum1, denominator1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+    wasm_v128_store(y + i, wasm_f32x4_div(sum0, denominator0));
+    wasm_v128_store(y + i + 4, wasm_f32x4_div(sum1, denominator1));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -95,8 +93,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x8(size_t n, const float* 
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_div(sum0, denominator0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -114,8 +111,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__wasmsimd_x8(size_t n, const float* 
     const v128_t difference0 = wasm_f32x4_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(shifted0, 23), difference0), sum0);
-    const v128_t y0 = wasm_f32x4_div(sum0, denominator0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_div(sum0, denominator0));
   }
 }
 

@@ -229,18 +229,12 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx_x48(size_t n, const float* x, floa
     const __m256 opening3 = _mm256_div_ps(sigmoid_sum3, sigmoid_denominator3);
     const __m256 opening4 = _mm256_div_ps(sigmoid_sum4, sigmoid_denominator4);
     const __m256 opening5 = _mm256_div_ps(sigmoid_sum5, sigmoid_denominator5);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    const __m256 y1 = _mm256_mul_ps(_mm256_max_ps(saturated, x1), opening1);
-    const __m256 y2 = _mm256_mul_ps(_mm256_max_ps(saturated, x2), opening2);
-    const __m256 y3 = _mm256_mul_ps(_mm256_max_ps(saturated, x3), opening3);
-    const __m256 y4 = _mm256_mul_ps(_mm256_max_ps(saturated, x4), opening4);
-    const __m256 y5 = _mm256_mul_ps(_mm256_max_ps(saturated, x5), opening5);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-    _mm256_storeu_ps(y + i + 32, y4);
-    _mm256_storeu_ps(y + i + 40, y5);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
+    _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_max_ps(saturated, x1), opening1));
+    _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_max_ps(saturated, x2), opening2));
+    _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_max_ps(saturated, x3), opening3));
+    _mm256_storeu_ps(y + i + 32, _mm256_mul_ps(_mm256_max_ps(saturated, x4), opening4));
+    _mm256_storeu_ps(y + i + 40, _mm256_mul_ps(_mm256_max_ps(saturated, x5), opening5));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -268,8 +262,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx_x48(size_t n, const float* x, floa
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const __m256 opening0 = _mm256_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -297,8 +290,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx_x48(size_t n, const float* x, floa
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const __m256 opening0 = _mm256_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
   }
 }
 

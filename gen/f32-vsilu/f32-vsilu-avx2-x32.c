@@ -134,14 +134,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx2_x32(size_t n, const float* x, flo
     const __m256 opening1 = _mm256_div_ps(sigmoid_sum1, sigmoid_denominator1);
     const __m256 opening2 = _mm256_div_ps(sigmoid_sum2, sigmoid_denominator2);
     const __m256 opening3 = _mm256_div_ps(sigmoid_sum3, sigmoid_denominator3);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    const __m256 y1 = _mm256_mul_ps(_mm256_max_ps(saturated, x1), opening1);
-    const __m256 y2 = _mm256_mul_ps(_mm256_max_ps(saturated, x2), opening2);
-    const __m256 y3 = _mm256_mul_ps(_mm256_max_ps(saturated, x3), opening3);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
+    _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_max_ps(saturated, x1), opening1));
+    _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_max_ps(saturated, x2), opening2));
+    _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_max_ps(saturated, x3), opening3));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -160,8 +156,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx2_x32(size_t n, const float* x, flo
     const __m256 sigmoid_denominator0 =
         _mm256_fmadd_ps(kiln_avx2_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
     const __m256 opening0 = _mm256_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -180,8 +175,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx2_x32(size_t n, const float* x, flo
     const __m256 sigmoid_denominator0 =
         _mm256_fmadd_ps(kiln_avx2_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
     const __m256 opening0 = _mm256_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m256 y0 = _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_max_ps(saturated, x0), opening0));
   }
 }
 

@@ -102,14 +102,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 opening1 = _mm512_div_ps(sigmoid_sum1, sigmoid_denominator1);
     const __m512 opening2 = _mm512_div_ps(sigmoid_sum2, sigmoid_denominator2);
     const __m512 opening3 = _mm512_div_ps(sigmoid_sum3, sigmoid_denominator3);
-    const __m512 y0 = _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0);
-    const __m512 y1 = _mm512_mul_ps(_mm512_max_ps(saturated, x1), opening1);
-    const __m512 y2 = _mm512_mul_ps(_mm512_max_ps(saturated, x2), opening2);
-    const __m512 y3 = _mm512_mul_ps(_mm512_max_ps(saturated, x3), opening3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
+    _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(_mm512_max_ps(saturated, x1), opening1));
+    _mm512_storeu_ps(y + i + 32, _mm512_mul_ps(_mm512_max_ps(saturated, x2), opening2));
+    _mm512_storeu_ps(y + i + 48, _mm512_mul_ps(_mm512_max_ps(saturated, x3), opening3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -128,8 +124,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 sigmoid_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
     const __m512 opening0 = _mm512_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m512 y0 = _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -148,8 +143,8 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 sigmoid_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
     const __m512 opening0 = _mm512_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m512 y0 = _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
   }
 }
 

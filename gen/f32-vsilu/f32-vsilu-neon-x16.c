@@ -177,14 +177,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t opening1 = kiln_neon_f32_fraction(sigmoid_sum1, sigmoid_denominator1);
     const float32x4_t opening2 = kiln_neon_f32_fraction(sigmoid_sum2, sigmoid_denominator2);
     const float32x4_t opening3 = kiln_neon_f32_fraction(sigmoid_sum3, sigmoid_denominator3);
-    const float32x4_t y0 = vmulq_f32(vmaxq_f32(x0, saturated), opening0);
-    const float32x4_t y1 = vmulq_f32(vmaxq_f32(x1, saturated), opening1);
-    const float32x4_t y2 = vmulq_f32(vmaxq_f32(x2, saturated), opening2);
-    const float32x4_t y3 = vmulq_f32(vmaxq_f32(x3, saturated), opening3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, vmulq_f32(vmaxq_f32(x0, saturated), opening0));
+    vst1q_f32(y + i + 4, vmulq_f32(vmaxq_f32(x1, saturated), opening1));
+    vst1q_f32(y + i + 8, vmulq_f32(vmaxq_f32(x2, saturated), opening2));
+    vst1q_f32(y + i + 12, vmulq_f32(vmaxq_f32(x3, saturated), opening3));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -209,8 +205,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__neon_x16(size_t n, const float* x, flo
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const float32x4_t opening0 = kiln_neon_f32_fraction(sigmoid_sum0, sigmoid_denominator0);
-    const float32x4_t y0 = vmulq_f32(vmaxq_f32(x0, saturated), opening0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, vmulq_f32(vmaxq_f32(x0, saturated), opening0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -235,8 +230,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__neon_x16(size_t n, const float* x, flo
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const float32x4_t opening0 = kiln_neon_f32_fraction(sigmoid_sum0, sigmoid_denominator0);
-    const float32x4_t y0 = vmulq_f32(vmaxq_f32(x0, saturated), opening0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(vmaxq_f32(x0, saturated), opening0));
   }
 }
 

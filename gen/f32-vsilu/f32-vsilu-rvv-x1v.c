@@ -74,8 +74,8 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__rvv_x1v(size_t n, const float* x, floa
         __riscv_vfmacc(sigmoid_sum0, kiln_rvv_f32_pow2(sigmoid_shifted0), sigmoid_difference0,
         SIZE_MAX);
     const vfloat32m2_t opening0 = __riscv_vfdiv(sigmoid_sum0, sigmoid_denominator0, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfmul(kiln_rvv_f32_at_least(x0, saturated), opening0, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfmul(kiln_rvv_f32_at_least(x0, saturated), opening0, SIZE_MAX),
+        count);
   }
 }
 

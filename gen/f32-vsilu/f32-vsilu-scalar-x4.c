@@ -139,14 +139,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__scalar_x4(size_t n, const float* x, fl
     const float opening1 = sigmoid_sum1 / sigmoid_denominator1;
     const float opening2 = sigmoid_sum2 / sigmoid_denominator2;
     const float opening3 = sigmoid_sum3 / sigmoid_denominator3;
-    const float y0 = kiln_scalar_f32_at_least(x0, saturated) * opening0;
-    const float y1 = kiln_scalar_f32_at_least(x1, saturated) * opening1;
-    const float y2 = kiln_scalar_f32_at_least(x2, saturated) * opening2;
-    const float y3 = kiln_scalar_f32_at_least(x3, saturated) * opening3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_at_least(x0, saturated) * opening0;
+    y[i + 1] = kiln_scalar_f32_at_least(x1, saturated) * opening1;
+    y[i + 2] = kiln_scalar_f32_at_least(x2, saturated) * opening2;
+    y[i + 3] = kiln_scalar_f32_at_least(x3, saturated) * opening3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -168,7 +164,6 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__scalar_x4(size_t n, const float* x, fl
     const float sigmoid_denominator0 =
         kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(sigmoid_shifted0) * sigmoid_difference0) + sigmoid_sum0;
     const float opening0 = sigmoid_sum0 / sigmoid_denominator0;
-    const float y0 = kiln_scalar_f32_at_least(x0, saturated) * opening0;
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_least(x0, saturated) * opening0;
   }
 }

@@ -160,14 +160,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__sse2_x16(size_t n, const float* x, flo
     const __m128 opening1 = _mm_div_ps(sigmoid_sum1, sigmoid_denominator1);
     const __m128 opening2 = _mm_div_ps(sigmoid_sum2, sigmoid_denominator2);
     const __m128 opening3 = _mm_div_ps(sigmoid_sum3, sigmoid_denominator3);
-    const __m128 y0 = _mm_mul_ps(_mm_max_ps(saturated, x0), opening0);
-    const __m128 y1 = _mm_mul_ps(_mm_max_ps(saturated, x1), opening1);
-    const __m128 y2 = _mm_mul_ps(_mm_max_ps(saturated, x2), opening2);
-    const __m128 y3 = _mm_mul_ps(_mm_max_ps(saturated, x3), opening3);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_max_ps(saturated, x0), opening0));
+    _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_max_ps(saturated, x1), opening1));
+    _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_max_ps(saturated, x2), opening2));
+    _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_max_ps(saturated, x3), opening3));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -193,8 +189,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__sse2_x16(size_t n, const float* x, flo
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const __m128 opening0 = _mm_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m128 y0 = _mm_mul_ps(_mm_max_ps(saturated, x0), opening0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_max_ps(saturated, x0), opening0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -220,8 +215,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__sse2_x16(size_t n, const float* x, flo
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(sigmoid_shifted0),
         sigmoid_difference0)), sigmoid_sum0);
     const __m128 opening0 = _mm_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m128 y0 = _mm_mul_ps(_mm_max_ps(saturated, x0), opening0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(_mm_max_ps(saturated, x0), opening0));
   }
 }
 

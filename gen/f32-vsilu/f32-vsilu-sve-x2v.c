@@ -79,10 +79,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__sve_x2v(size_t n, const float* x, floa
         sigmoid_sum1);
     const svfloat32_t opening0 = svdiv_x(svptrue_b32(), sigmoid_sum0, sigmoid_denominator0);
     const svfloat32_t opening1 = svdiv_x(svptrue_b32(), sigmoid_sum1, sigmoid_denominator1);
-    const svfloat32_t y0 = svmul_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, saturated), opening0);
-    const svfloat32_t y1 = svmul_x(svptrue_b32(), svmax_x(svptrue_b32(), x1, saturated), opening1);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svmul_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, saturated),
+        opening0));
+    svst1(svptrue_b32(), y + i + lanes, svmul_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), x1, saturated), opening1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -107,8 +107,8 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__sve_x2v(size_t n, const float* x, floa
         svmad_x(svptrue_b32(), kiln_sve_f32_pow2(sigmoid_shifted0), sigmoid_difference0,
         sigmoid_sum0);
     const svfloat32_t opening0 = svdiv_x(svptrue_b32(), sigmoid_sum0, sigmoid_denominator0);
-    const svfloat32_t y0 = svmul_x(svptrue_b32(), svmax_x(svptrue_b32(), x0, saturated), opening0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmul_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), x0, saturated), opening0));
   }
 }
 

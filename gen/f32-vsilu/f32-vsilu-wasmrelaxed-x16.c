@@ -118,14 +118,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__wasmrelaxed_x16(size_t n, const float*
     const v128_t opening1 = wasm_f32x4_div(sigmoid_sum1, sigmoid_denominator1);
     const v128_t opening2 = wasm_f32x4_div(sigmoid_sum2, sigmoid_denominator2);
     const v128_t opening3 = wasm_f32x4_div(sigmoid_sum3, sigmoid_denominator3);
-    const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated), opening0);
-    const v128_t y1 = wasm_f32x4_mul(wasm_f32x4_pmax(x1, saturated), opening1);
-    const v128_t y2 = wasm_f32x4_mul(wasm_f32x4_pmax(x2, saturated), opening2);
-    const v128_t y3 = wasm_f32x4_mul(wasm_f32x4_pmax(x3, saturated), opening3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated), opening0));
+    wasm_v128_store(y + i + 4, wasm_f32x4_mul(wasm_f32x4_pmax(x1, saturated), opening1));
+    wasm_v128_store(y + i + 8, wasm_f32x4_mul(wasm_f32x4_pmax(x2, saturated), opening2));
+    wasm_v128_store(y + i + 12, wasm_f32x4_mul(wasm_f32x4_pmax(x3, saturated), opening3));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -146,8 +142,7 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__wasmrelaxed_x16(size_t n, const float*
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(sigmoid_shifted0, 23), sigmoid_difference0,
         sigmoid_sum0);
     const v128_t opening0 = wasm_f32x4_div(sigmoid_sum0, sigmoid_denominator0);
-    const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated), opening0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated), opening0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -168,8 +163,8 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__wasmrelaxed_x16(size_t n, const float*
         wasm_f32x4_relaxed_madd(wasm_i32x4_shl(sigmoid_shifted0, 23), sigmoid_difference0,
         sigmoid_sum0);
     const v128_t opening0 = wasm_f32x4_div(sigmoid_sum0, sigmoid_denominator0);
-    const v128_t y0 = wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated), opening0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(wasm_f32x4_pmax(x0, saturated),
+        opening0));
   }
 }
 

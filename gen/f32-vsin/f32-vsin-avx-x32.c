@@ -138,22 +138,17 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__avx_x32(size_t n, const float* x, float
     const __m256 clamped1 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1));
     const __m256 clamped2 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped2));
     const __m256 clamped3 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped3));
-    const __m256 y0 =
-        _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped0),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31)));
-    const __m256 y1 =
+    _mm256_storeu_ps(y + i, _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped0),
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31))));
+    _mm256_storeu_ps(y + i + 8,
         _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped1),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted1), 31)));
-    const __m256 y2 =
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted1), 31))));
+    _mm256_storeu_ps(y + i + 16,
         _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped2),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted2), 31)));
-    const __m256 y3 =
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted2), 31))));
+    _mm256_storeu_ps(y + i + 24,
         _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped3),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted3), 31)));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted3), 31))));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -173,10 +168,8 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__avx_x32(size_t n, const float* x, float
         _mm256_mul_ps(minus_r0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0,
         r_squared0)), one));
     const __m256 clamped0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    const __m256 y0 =
-        _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped0),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31)));
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped0),
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31))));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -196,10 +189,9 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__avx_x32(size_t n, const float* x, float
         _mm256_mul_ps(minus_r0, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0,
         r_squared0)), one));
     const __m256 clamped0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    const __m256 y0 =
+    kiln_avx_f32_store_partial(y, i, n - i,
         _mm256_castsi256_ps(kiln_mm256_xor_si256(_mm256_castps_si256(clamped0),
-        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31)));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+        kiln_mm256_slli_epi32(_mm256_castps_si256(shifted0), 31))));
   }
 }
 

@@ -123,22 +123,14 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__sse2_x16(size_t n, const float* x, floa
     const __m128 clamped1 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped1));
     const __m128 clamped2 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped2));
     const __m128 clamped3 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped3));
-    const __m128 y0 =
-        _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped0),
-        _mm_slli_epi32(_mm_castps_si128(shifted0), 31)));
-    const __m128 y1 =
-        _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped1),
-        _mm_slli_epi32(_mm_castps_si128(shifted1), 31)));
-    const __m128 y2 =
-        _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped2),
-        _mm_slli_epi32(_mm_castps_si128(shifted2), 31)));
-    const __m128 y3 =
-        _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped3),
-        _mm_slli_epi32(_mm_castps_si128(shifted3), 31)));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped0),
+        _mm_slli_epi32(_mm_castps_si128(shifted0), 31))));
+    _mm_storeu_ps(y + i + 4, _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped1),
+        _mm_slli_epi32(_mm_castps_si128(shifted1), 31))));
+    _mm_storeu_ps(y + i + 8, _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped2),
+        _mm_slli_epi32(_mm_castps_si128(shifted2), 31))));
+    _mm_storeu_ps(y + i + 12, _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped3),
+        _mm_slli_epi32(_mm_castps_si128(shifted3), 31))));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -157,10 +149,8 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__sse2_x16(size_t n, const float* x, floa
         _mm_mul_ps(minus_r0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, r_squared0)),
         one));
     const __m128 clamped0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    const __m128 y0 =
-        _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped0),
-        _mm_slli_epi32(_mm_castps_si128(shifted0), 31)));
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped0),
+        _mm_slli_epi32(_mm_castps_si128(shifted0), 31))));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -179,10 +169,9 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__sse2_x16(size_t n, const float* x, floa
         _mm_mul_ps(minus_r0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, r_squared0)),
         one));
     const __m128 clamped0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    const __m128 y0 =
+    kiln_sse2_f32_store_partial(y, i, n - i,
         _mm_castsi128_ps(_mm_xor_si128(_mm_castps_si128(clamped0),
-        _mm_slli_epi32(_mm_castps_si128(shifted0), 31)));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+        _mm_slli_epi32(_mm_castps_si128(shifted0), 31))));
   }
 }
 

@@ -55,14 +55,12 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__sve_x2v(size_t n, const float* x, float
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
     const svfloat32_t clamped1 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped1, minus_one), one);
-    const svfloat32_t y0 =
-        svreinterpret_f32(sveor_x(svptrue_b32(), svreinterpret_s32(clamped0),
-        svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted0), 31)));
-    const svfloat32_t y1 =
-        svreinterpret_f32(sveor_x(svptrue_b32(), svreinterpret_s32(clamped1),
-        svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted1), 31)));
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svreinterpret_f32(sveor_x(svptrue_b32(),
+        svreinterpret_s32(clamped0), svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted0),
+        31))));
+    svst1(svptrue_b32(), y + i + lanes, svreinterpret_f32(sveor_x(svptrue_b32(),
+        svreinterpret_s32(clamped1), svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted1),
+        31))));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -79,10 +77,9 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__sve_x2v(size_t n, const float* x, float
         svmul_x(svptrue_b32(), minus_r0, svmad_x(svptrue_b32(), horner1_0, r_squared0, one));
     const svfloat32_t clamped0 =
         svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
-    const svfloat32_t y0 =
-        svreinterpret_f32(sveor_x(svptrue_b32(), svreinterpret_s32(clamped0),
-        svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted0), 31)));
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svreinterpret_f32(sveor_x(svptrue_b32(),
+        svreinterpret_s32(clamped0), svlsl_n_s32_x(svptrue_b32(), svreinterpret_s32(shifted0),
+        31))));
   }
 }
 

@@ -53,24 +53,18 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__avx_x32(size_t n, const float* x, floa
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    const __m256 y0 = _mm256_sqrt_ps(x0);
-    const __m256 y1 = _mm256_sqrt_ps(x1);
-    const __m256 y2 = _mm256_sqrt_ps(x2);
-    const __m256 y3 = _mm256_sqrt_ps(x3);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_sqrt_ps(x0));
+    _mm256_storeu_ps(y + i + 8, _mm256_sqrt_ps(x1));
+    _mm256_storeu_ps(y + i + 16, _mm256_sqrt_ps(x2));
+    _mm256_storeu_ps(y + i + 24, _mm256_sqrt_ps(x3));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 y0 = _mm256_sqrt_ps(x0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_sqrt_ps(x0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 y0 = _mm256_sqrt_ps(x0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_sqrt_ps(x0));
   }
 }
 

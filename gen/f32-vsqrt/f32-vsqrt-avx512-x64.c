@@ -21,24 +21,18 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    const __m512 y0 = _mm512_sqrt_ps(x0);
-    const __m512 y1 = _mm512_sqrt_ps(x1);
-    const __m512 y2 = _mm512_sqrt_ps(x2);
-    const __m512 y3 = _mm512_sqrt_ps(x3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_sqrt_ps(x0));
+    _mm512_storeu_ps(y + i + 16, _mm512_sqrt_ps(x1));
+    _mm512_storeu_ps(y + i + 32, _mm512_sqrt_ps(x2));
+    _mm512_storeu_ps(y + i + 48, _mm512_sqrt_ps(x3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 y0 = _mm512_sqrt_ps(x0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_sqrt_ps(x0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 y0 = _mm512_sqrt_ps(x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_sqrt_ps(x0));
   }
 }
 

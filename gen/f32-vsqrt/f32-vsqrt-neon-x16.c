@@ -58,24 +58,18 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t x1 = vld1q_f32(x + i + 4);
     const float32x4_t x2 = vld1q_f32(x + i + 8);
     const float32x4_t x3 = vld1q_f32(x + i + 12);
-    const float32x4_t y0 = kiln_neon_f32_sqrt(x0);
-    const float32x4_t y1 = kiln_neon_f32_sqrt(x1);
-    const float32x4_t y2 = kiln_neon_f32_sqrt(x2);
-    const float32x4_t y3 = kiln_neon_f32_sqrt(x3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, kiln_neon_f32_sqrt(x0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_sqrt(x1));
+    vst1q_f32(y + i + 8, kiln_neon_f32_sqrt(x2));
+    vst1q_f32(y + i + 12, kiln_neon_f32_sqrt(x3));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t y0 = kiln_neon_f32_sqrt(x0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_sqrt(x0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t y0 = kiln_neon_f32_sqrt(x0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_sqrt(x0));
   }
 }
 

@@ -19,18 +19,13 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__scalar_x4(size_t n, const float* x, fl
     const float x1 = x[i + 1];
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
-    const float y0 = kiln_sqrt_of_float(x0);
-    const float y1 = kiln_sqrt_of_float(x1);
-    const float y2 = kiln_sqrt_of_float(x2);
-    const float y3 = kiln_sqrt_of_float(x3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_sqrt_of_float(x0);
+    y[i + 1] = kiln_sqrt_of_float(x1);
+    y[i + 2] = kiln_sqrt_of_float(x2);
+    y[i + 3] = kiln_sqrt_of_float(x3);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const float y0 = kiln_sqrt_of_float(x0);
-    y[i] = y0;
+    y[i] = kiln_sqrt_of_float(x0);
   }
 }

@@ -42,24 +42,18 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__sse2_x16(size_t n, const float* x, flo
     const __m128 x1 = _mm_loadu_ps(x + i + 4);
     const __m128 x2 = _mm_loadu_ps(x + i + 8);
     const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    const __m128 y0 = _mm_sqrt_ps(x0);
-    const __m128 y1 = _mm_sqrt_ps(x1);
-    const __m128 y2 = _mm_sqrt_ps(x2);
-    const __m128 y3 = _mm_sqrt_ps(x3);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_sqrt_ps(x0));
+    _mm_storeu_ps(y + i + 4, _mm_sqrt_ps(x1));
+    _mm_storeu_ps(y + i + 8, _mm_sqrt_ps(x2));
+    _mm_storeu_ps(y + i + 12, _mm_sqrt_ps(x3));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 y0 = _mm_sqrt_ps(x0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_sqrt_ps(x0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 y0 = _mm_sqrt_ps(x0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_sqrt_ps(x0));
   }
 }
 

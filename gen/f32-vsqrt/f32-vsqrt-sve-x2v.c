@@ -19,16 +19,13 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__sve_x2v(size_t n, const float* x, floa
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
     const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
-    const svfloat32_t y0 = svsqrt_x(svptrue_b32(), x0);
-    const svfloat32_t y1 = svsqrt_x(svptrue_b32(), x1);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svsqrt_x(svptrue_b32(), x0));
+    svst1(svptrue_b32(), y + i + lanes, svsqrt_x(svptrue_b32(), x1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-    const svfloat32_t y0 = svsqrt_x(svptrue_b32(), x0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svsqrt_x(svptrue_b32(), x0));
   }
 }
 

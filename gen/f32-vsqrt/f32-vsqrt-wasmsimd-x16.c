@@ -39,24 +39,18 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__wasmsimd_x16(size_t n, const float* x,
     const v128_t x1 = wasm_v128_load(x + i + 4);
     const v128_t x2 = wasm_v128_load(x + i + 8);
     const v128_t x3 = wasm_v128_load(x + i + 12);
-    const v128_t y0 = wasm_f32x4_sqrt(x0);
-    const v128_t y1 = wasm_f32x4_sqrt(x1);
-    const v128_t y2 = wasm_f32x4_sqrt(x2);
-    const v128_t y3 = wasm_f32x4_sqrt(x3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_sqrt(x0));
+    wasm_v128_store(y + i + 4, wasm_f32x4_sqrt(x1));
+    wasm_v128_store(y + i + 8, wasm_f32x4_sqrt(x2));
+    wasm_v128_store(y + i + 12, wasm_f32x4_sqrt(x3));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t y0 = wasm_f32x4_sqrt(x0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_sqrt(x0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t y0 = wasm_f32x4_sqrt(x0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_sqrt(x0));
   }
 }
 

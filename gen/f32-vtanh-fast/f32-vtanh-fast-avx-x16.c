@@ -92,10 +92,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx_x16(size_t n, const float* x,
         tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 unclamped1 = _mm256_div_ps(numerator1, denominator1);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
+    _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1)));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -111,8 +109,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx_x16(size_t n, const float* x,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, x_squared0)),
         tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -128,8 +125,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx_x16(size_t n, const float* x,
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(horner1_0, x_squared0)),
         tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_min_ps(one,
+        _mm256_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -73,10 +73,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x
     const __m256 denominator1 = _mm256_fmadd_ps(horner1_1, x_squared1, tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 unclamped1 = _mm256_div_ps(numerator1, denominator1);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
+    _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1)));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -87,8 +85,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x
     const __m256 horner1_0 = _mm256_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m256 denominator0 = _mm256_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -99,8 +96,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x16(size_t n, const float* x
     const __m256 horner1_0 = _mm256_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m256 denominator0 = _mm256_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_min_ps(one,
+        _mm256_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -89,14 +89,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x32(size_t n, const float* x
     const __m256 unclamped1 = _mm256_div_ps(numerator1, denominator1);
     const __m256 unclamped2 = _mm256_div_ps(numerator2, denominator2);
     const __m256 unclamped3 = _mm256_div_ps(numerator3, denominator3);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    const __m256 y1 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1));
-    const __m256 y2 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped2));
-    const __m256 y3 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped3));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
+    _mm256_storeu_ps(y + i + 8, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped1)));
+    _mm256_storeu_ps(y + i + 16, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped2)));
+    _mm256_storeu_ps(y + i + 24, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped3)));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -107,8 +103,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x32(size_t n, const float* x
     const __m256 horner1_0 = _mm256_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m256 denominator0 = _mm256_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -119,8 +114,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx2_x32(size_t n, const float* x
     const __m256 horner1_0 = _mm256_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m256 denominator0 = _mm256_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m256 unclamped0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = _mm256_min_ps(one, _mm256_max_ps(minus_one, unclamped0));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, _mm256_min_ps(one,
+        _mm256_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -57,14 +57,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x64(size_t n, const float*
     const __m512 unclamped1 = _mm512_div_ps(numerator1, denominator1);
     const __m512 unclamped2 = _mm512_div_ps(numerator2, denominator2);
     const __m512 unclamped3 = _mm512_div_ps(numerator3, denominator3);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    const __m512 y1 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped1));
-    const __m512 y2 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped2));
-    const __m512 y3 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped3));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
+    _mm512_storeu_ps(y + i + 16, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped1)));
+    _mm512_storeu_ps(y + i + 32, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped2)));
+    _mm512_storeu_ps(y + i + 48, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped3)));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -75,8 +71,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x64(size_t n, const float*
     const __m512 horner1_0 = _mm512_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m512 denominator0 = _mm512_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m512 unclamped0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -87,8 +82,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x64(size_t n, const float*
     const __m512 horner1_0 = _mm512_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m512 denominator0 = _mm512_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m512 unclamped0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -123,14 +123,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__neon_x16(size_t n, const float* x
     const float32x4_t unclamped1 = kiln_neon_f32_div(numerator1, denominator1);
     const float32x4_t unclamped2 = kiln_neon_f32_div(numerator2, denominator2);
     const float32x4_t unclamped3 = kiln_neon_f32_div(numerator3, denominator3);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(unclamped0, minus_one), one);
-    const float32x4_t y1 = vminq_f32(vmaxq_f32(unclamped1, minus_one), one);
-    const float32x4_t y2 = vminq_f32(vmaxq_f32(unclamped2, minus_one), one);
-    const float32x4_t y3 = vminq_f32(vmaxq_f32(unclamped3, minus_one), one);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, vminq_f32(vmaxq_f32(unclamped0, minus_one), one));
+    vst1q_f32(y + i + 4, vminq_f32(vmaxq_f32(unclamped1, minus_one), one));
+    vst1q_f32(y + i + 8, vminq_f32(vmaxq_f32(unclamped2, minus_one), one));
+    vst1q_f32(y + i + 12, vminq_f32(vmaxq_f32(unclamped3, minus_one), one));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -145,8 +141,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__neon_x16(size_t n, const float* x
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, x_squared0)), tanh_denominator_c0);
     const float32x4_t unclamped0 = kiln_neon_f32_div(numerator0, denominator0);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(unclamped0, minus_one), one);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, vminq_f32(vmaxq_f32(unclamped0, minus_one), one));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -161,8 +156,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__neon_x16(size_t n, const float* x
     const float32x4_t denominator0 =
         vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(horner1_0, x_squared0)), tanh_denominator_c0);
     const float32x4_t unclamped0 = kiln_neon_f32_div(numerator0, denominator0);
-    const float32x4_t y0 = vminq_f32(vmaxq_f32(unclamped0, minus_one), one);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, vminq_f32(vmaxq_f32(unclamped0, minus_one), one));
   }
 }
 

@@ -62,10 +62,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__rvv_x2v(size_t n, const float* x,
         __riscv_vfmacc(tanh_denominator_c0, horner1_1, x_squared1, SIZE_MAX);
     const vfloat32m2_t unclamped0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
     const vfloat32m2_t unclamped1 = __riscv_vfdiv(numerator1, denominator1, SIZE_MAX);
-    const vfloat32m2_t y0 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one);
-    const vfloat32m2_t y1 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped1, minus_one), one);
-    __riscv_vse32(y + i, y0, SIZE_MAX);
-    __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse32(y + i, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one),
+        SIZE_MAX);
+    __riscv_vse32(y + i + lanes, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped1, minus_one),
+        one), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -81,8 +81,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__rvv_x2v(size_t n, const float* x,
     const vfloat32m2_t denominator0 =
         __riscv_vfmacc(tanh_denominator_c0, horner1_0, x_squared0, SIZE_MAX);
     const vfloat32m2_t unclamped0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat32m2_t y0 = kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one),
+        count);
   }
 }
 

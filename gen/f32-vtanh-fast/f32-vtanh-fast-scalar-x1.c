@@ -57,7 +57,6 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x1(size_t n, const float* 
     const float denominator0 =
         kiln_scalar_f32_rounded(horner1_0 * x_squared0) + tanh_denominator_c0;
     const float unclamped0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
   }
 }

@@ -67,10 +67,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x2(size_t n, const float* 
         kiln_scalar_f32_rounded(horner1_1 * x_squared1) + tanh_denominator_c0;
     const float unclamped0 = numerator0 / denominator0;
     const float unclamped1 = numerator1 / denominator1;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    const float y1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped1, minus_one), one);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped1, minus_one), one);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -83,7 +81,6 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x2(size_t n, const float* 
     const float denominator0 =
         kiln_scalar_f32_rounded(horner1_0 * x_squared0) + tanh_denominator_c0;
     const float unclamped0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
   }
 }

@@ -87,14 +87,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x4(size_t n, const float* 
     const float unclamped1 = numerator1 / denominator1;
     const float unclamped2 = numerator2 / denominator2;
     const float unclamped3 = numerator3 / denominator3;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    const float y1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped1, minus_one), one);
-    const float y2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped2, minus_one), one);
-    const float y3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped3, minus_one), one);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
+    y[i + 1] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped1, minus_one), one);
+    y[i + 2] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped2, minus_one), one);
+    y[i + 3] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped3, minus_one), one);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -107,7 +103,6 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__scalar_x4(size_t n, const float* 
     const float denominator0 =
         kiln_scalar_f32_rounded(horner1_0 * x_squared0) + tanh_denominator_c0;
     const float unclamped0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
   }
 }

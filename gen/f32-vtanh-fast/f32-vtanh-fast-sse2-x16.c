@@ -103,14 +103,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x16(size_t n, const float* x
     const __m128 unclamped1 = _mm_div_ps(numerator1, denominator1);
     const __m128 unclamped2 = _mm_div_ps(numerator2, denominator2);
     const __m128 unclamped3 = _mm_div_ps(numerator3, denominator3);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    const __m128 y1 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped1));
-    const __m128 y2 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped2));
-    const __m128 y3 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped3));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
+    _mm_storeu_ps(y + i + 4, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped1)));
+    _mm_storeu_ps(y + i + 8, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped2)));
+    _mm_storeu_ps(y + i + 12, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped3)));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -125,8 +121,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x16(size_t n, const float* x
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, x_squared0)), tanh_denominator_c0);
     const __m128 unclamped0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -141,8 +136,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x16(size_t n, const float* x
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, x_squared0)), tanh_denominator_c0);
     const __m128 unclamped0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -79,10 +79,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x8(size_t n, const float* x,
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, x_squared1)), tanh_denominator_c0);
     const __m128 unclamped0 = _mm_div_ps(numerator0, denominator0);
     const __m128 unclamped1 = _mm_div_ps(numerator1, denominator1);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    const __m128 y1 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped1));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
+    _mm_storeu_ps(y + i + 4, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped1)));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -97,8 +95,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x8(size_t n, const float* x,
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, x_squared0)), tanh_denominator_c0);
     const __m128 unclamped0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -113,8 +110,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sse2_x8(size_t n, const float* x,
     const __m128 denominator0 =
         _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, x_squared0)), tanh_denominator_c0);
     const __m128 unclamped0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, _mm_min_ps(one, _mm_max_ps(minus_one, unclamped0)));
   }
 }
 

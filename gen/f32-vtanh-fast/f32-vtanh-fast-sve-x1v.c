@@ -38,9 +38,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sve_x1v(size_t n, const float* x,
     const svfloat32_t denominator0 =
         svmad_x(svptrue_b32(), horner1_0, x_squared0, tanh_denominator_c0);
     const svfloat32_t unclamped0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t y0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmin_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), unclamped0, minus_one), one));
   }
 }
 

@@ -49,12 +49,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sve_x2v(size_t n, const float* x,
         svmad_x(svptrue_b32(), horner1_1, x_squared1, tanh_denominator_c0);
     const svfloat32_t unclamped0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
     const svfloat32_t unclamped1 = svdiv_x(svptrue_b32(), numerator1, denominator1);
-    const svfloat32_t y0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
-    const svfloat32_t y1 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped1, minus_one), one);
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
+    svst1(svptrue_b32(), y + i, svmin_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), unclamped0, minus_one), one));
+    svst1(svptrue_b32(), y + i + lanes, svmin_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), unclamped1, minus_one), one));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -70,9 +68,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__sve_x2v(size_t n, const float* x,
     const svfloat32_t denominator0 =
         svmad_x(svptrue_b32(), horner1_0, x_squared0, tanh_denominator_c0);
     const svfloat32_t unclamped0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t y0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmin_x(svptrue_b32(),
+        svmax_x(svptrue_b32(), unclamped0, minus_one), one));
   }
 }
 

@@ -87,14 +87,10 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__wasmsimd_x16(size_t n, const floa
     const v128_t unclamped1 = wasm_f32x4_div(numerator1, denominator1);
     const v128_t unclamped2 = wasm_f32x4_div(numerator2, denominator2);
     const v128_t unclamped3 = wasm_f32x4_div(numerator3, denominator3);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one);
-    const v128_t y1 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped1, minus_one), one);
-    const v128_t y2 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped2, minus_one), one);
-    const v128_t y3 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped3, minus_one), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one));
+    wasm_v128_store(y + i + 4, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped1, minus_one), one));
+    wasm_v128_store(y + i + 8, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped2, minus_one), one));
+    wasm_v128_store(y + i + 12, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped3, minus_one), one));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -108,8 +104,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__wasmsimd_x16(size_t n, const floa
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(horner1_0, x_squared0), tanh_denominator_c0);
     const v128_t unclamped0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -123,8 +118,8 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__wasmsimd_x16(size_t n, const floa
     const v128_t denominator0 =
         wasm_f32x4_add(wasm_f32x4_mul(horner1_0, x_squared0), tanh_denominator_c0);
     const v128_t unclamped0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0, minus_one), one);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_pmin(wasm_f32x4_pmax(unclamped0,
+        minus_one), one));
   }
 }
 

@@ -160,14 +160,10 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx_x32(size_t n, const float* x, floa
     const __m256 magnitude1 = _mm256_div_ps(numerator1, denominator1);
     const __m256 magnitude2 = _mm256_div_ps(numerator2, denominator2);
     const __m256 magnitude3 = _mm256_div_ps(numerator3, denominator3);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    const __m256 y1 = kiln_avx_f32_with_sign(magnitude1, x1);
-    const __m256 y2 = kiln_avx_f32_with_sign(magnitude2, x2);
-    const __m256 y3 = kiln_avx_f32_with_sign(magnitude3, x3);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, kiln_avx_f32_with_sign(magnitude0, x0));
+    _mm256_storeu_ps(y + i + 8, kiln_avx_f32_with_sign(magnitude1, x1));
+    _mm256_storeu_ps(y + i + 16, kiln_avx_f32_with_sign(magnitude2, x2));
+    _mm256_storeu_ps(y + i + 24, kiln_avx_f32_with_sign(magnitude3, x3));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -187,8 +183,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx_x32(size_t n, const float* x, floa
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(growth0, sum0)), a0);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, kiln_avx_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -208,8 +203,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx_x32(size_t n, const float* x, floa
     const __m256 denominator0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(growth0, sum0)), a0);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, kiln_avx_f32_with_sign(magnitude0, x0));
   }
 }
 

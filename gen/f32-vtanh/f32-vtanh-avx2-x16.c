@@ -109,10 +109,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx2_x16(size_t n, const float* x, flo
     const __m256 denominator1 = _mm256_fmadd_ps(growth1, sum1, a1);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
     const __m256 magnitude1 = _mm256_div_ps(numerator1, denominator1);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    const __m256 y1 = kiln_avx_f32_with_sign(magnitude1, x1);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
+    _mm256_storeu_ps(y + i, kiln_avx_f32_with_sign(magnitude0, x0));
+    _mm256_storeu_ps(y + i + 8, kiln_avx_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 8; i += 8) {
     const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -128,8 +126,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx2_x16(size_t n, const float* x, flo
     const __m256 numerator0 = _mm256_fmadd_ps(growth0, sum0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(growth0, sum0, a0);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, kiln_avx_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
@@ -145,8 +142,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx2_x16(size_t n, const float* x, flo
     const __m256 numerator0 = _mm256_fmadd_ps(growth0, sum0, t0);
     const __m256 denominator0 = _mm256_fmadd_ps(growth0, sum0, a0);
     const __m256 magnitude0 = _mm256_div_ps(numerator0, denominator0);
-    const __m256 y0 = kiln_avx_f32_with_sign(magnitude0, x0);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+    kiln_avx_f32_store_partial(y, i, n - i, kiln_avx_f32_with_sign(magnitude0, x0));
   }
 }
 

@@ -77,10 +77,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x32(size_t n, const float* x, f
     const __m512 denominator1 = _mm512_fmadd_ps(growth1, sum1, a1);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
     const __m512 magnitude1 = _mm512_div_ps(numerator1, denominator1);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    const __m512 y1 = kiln_avx512_f32_with_sign(magnitude1, x1);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
+    _mm512_storeu_ps(y + i, kiln_avx512_f32_with_sign(magnitude0, x0));
+    _mm512_storeu_ps(y + i + 16, kiln_avx512_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -96,8 +94,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x32(size_t n, const float* x, f
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, kiln_avx512_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -113,8 +110,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x32(size_t n, const float* x, f
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        kiln_avx512_f32_with_sign(magnitude0, x0));
   }
 }
 

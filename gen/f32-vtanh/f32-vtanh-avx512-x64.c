@@ -103,14 +103,10 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 magnitude1 = _mm512_div_ps(numerator1, denominator1);
     const __m512 magnitude2 = _mm512_div_ps(numerator2, denominator2);
     const __m512 magnitude3 = _mm512_div_ps(numerator3, denominator3);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    const __m512 y1 = kiln_avx512_f32_with_sign(magnitude1, x1);
-    const __m512 y2 = kiln_avx512_f32_with_sign(magnitude2, x2);
-    const __m512 y3 = kiln_avx512_f32_with_sign(magnitude3, x3);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, kiln_avx512_f32_with_sign(magnitude0, x0));
+    _mm512_storeu_ps(y + i + 16, kiln_avx512_f32_with_sign(magnitude1, x1));
+    _mm512_storeu_ps(y + i + 32, kiln_avx512_f32_with_sign(magnitude2, x2));
+    _mm512_storeu_ps(y + i + 48, kiln_avx512_f32_with_sign(magnitude3, x3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -126,8 +122,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, kiln_avx512_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
@@ -143,8 +138,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
-    const __m512 y0 = kiln_avx512_f32_with_sign(magnitude0, x0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+        kiln_avx512_f32_with_sign(magnitude0, x0));
   }
 }
 

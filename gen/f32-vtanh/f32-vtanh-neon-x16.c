@@ -155,14 +155,10 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t magnitude1 = kiln_neon_f32_fraction(numerator1, denominator1);
     const float32x4_t magnitude2 = kiln_neon_f32_fraction(numerator2, denominator2);
     const float32x4_t magnitude3 = kiln_neon_f32_fraction(numerator3, denominator3);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    const float32x4_t y1 = kiln_neon_f32_with_sign(magnitude1, x1);
-    const float32x4_t y2 = kiln_neon_f32_with_sign(magnitude2, x2);
-    const float32x4_t y3 = kiln_neon_f32_with_sign(magnitude3, x3);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_with_sign(magnitude1, x1));
+    vst1q_f32(y + i + 8, kiln_neon_f32_with_sign(magnitude2, x2));
+    vst1q_f32(y + i + 12, kiln_neon_f32_with_sign(magnitude3, x3));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -180,8 +176,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -199,8 +194,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x16(size_t n, const float* x, flo
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
 }
 

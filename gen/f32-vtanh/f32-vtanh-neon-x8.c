@@ -125,10 +125,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x8(size_t n, const float* x, floa
     const float32x4_t denominator1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth1, sum1)), a1);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t magnitude1 = kiln_neon_f32_fraction(numerator1, denominator1);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    const float32x4_t y1 = kiln_neon_f32_with_sign(magnitude1, x1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -146,8 +144,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x8(size_t n, const float* x, floa
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -165,8 +162,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neon_x8(size_t n, const float* x, floa
     const float32x4_t numerator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), t0);
     const float32x4_t denominator0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(growth0, sum0)), a0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
 }
 

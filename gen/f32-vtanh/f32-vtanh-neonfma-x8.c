@@ -110,10 +110,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, f
     const float32x4_t denominator1 = vfmaq_f32(a1, growth1, sum1);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
     const float32x4_t magnitude1 = kiln_neon_f32_fraction(numerator1, denominator1);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    const float32x4_t y1 = kiln_neon_f32_with_sign(magnitude1, x1);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
+    vst1q_f32(y + i + 4, kiln_neon_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 4; i += 4) {
     const float32x4_t x0 = vld1q_f32(x + i);
@@ -129,8 +127,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, f
     const float32x4_t numerator0 = vfmaq_f32(t0, growth0, sum0);
     const float32x4_t denominator0 = vfmaq_f32(a0, growth0, sum0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    vst1q_f32(y + i, y0);
+    vst1q_f32(y + i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
@@ -146,8 +143,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__neonfma_x8(size_t n, const float* x, f
     const float32x4_t numerator0 = vfmaq_f32(t0, growth0, sum0);
     const float32x4_t denominator0 = vfmaq_f32(a0, growth0, sum0);
     const float32x4_t magnitude0 = kiln_neon_f32_fraction(numerator0, denominator0);
-    const float32x4_t y0 = kiln_neon_f32_with_sign(magnitude0, x0);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+    kiln_neon_f32_store_partial(y, i, n - i, kiln_neon_f32_with_sign(magnitude0, x0));
   }
 }
 

@@ -54,8 +54,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__rvv_x1v(size_t n, const float* x, floa
     const vfloat32m2_t numerator0 = __riscv_vfmacc(t0, growth0, sum0, SIZE_MAX);
     const vfloat32m2_t denominator0 = __riscv_vfmacc(a0, growth0, sum0, SIZE_MAX);
     const vfloat32m2_t magnitude0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat32m2_t y0 = __riscv_vfsgnj(magnitude0, x0, SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfsgnj(magnitude0, x0, SIZE_MAX), count);
   }
 }
 

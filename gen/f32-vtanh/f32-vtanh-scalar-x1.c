@@ -90,7 +90,6 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x1(size_t n, const float* x, fl
     const float numerator0 = kiln_scalar_f32_rounded(growth0 * sum0) + t0;
     const float denominator0 = kiln_scalar_f32_rounded(growth0 * sum0) + a0;
     const float magnitude0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_with_sign(magnitude0, x0);
   }
 }

@@ -103,10 +103,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x2(size_t n, const float* x, fl
     const float denominator1 = kiln_scalar_f32_rounded(growth1 * sum1) + a1;
     const float magnitude0 = numerator0 / denominator0;
     const float magnitude1 = numerator1 / denominator1;
-    const float y0 = kiln_scalar_f32_with_sign(magnitude0, x0);
-    const float y1 = kiln_scalar_f32_with_sign(magnitude1, x1);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f32_with_sign(magnitude0, x0);
+    y[i + 1] = kiln_scalar_f32_with_sign(magnitude1, x1);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -122,7 +120,6 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x2(size_t n, const float* x, fl
     const float numerator0 = kiln_scalar_f32_rounded(growth0 * sum0) + t0;
     const float denominator0 = kiln_scalar_f32_rounded(growth0 * sum0) + a0;
     const float magnitude0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_with_sign(magnitude0, x0);
   }
 }

@@ -129,14 +129,10 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x4(size_t n, const float* x, fl
     const float magnitude1 = numerator1 / denominator1;
     const float magnitude2 = numerator2 / denominator2;
     const float magnitude3 = numerator3 / denominator3;
-    const float y0 = kiln_scalar_f32_with_sign(magnitude0, x0);
-    const float y1 = kiln_scalar_f32_with_sign(magnitude1, x1);
-    const float y2 = kiln_scalar_f32_with_sign(magnitude2, x2);
-    const float y3 = kiln_scalar_f32_with_sign(magnitude3, x3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f32_with_sign(magnitude0, x0);
+    y[i + 1] = kiln_scalar_f32_with_sign(magnitude1, x1);
+    y[i + 2] = kiln_scalar_f32_with_sign(magnitude2, x2);
+    y[i + 3] = kiln_scalar_f32_with_sign(magnitude3, x3);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -152,7 +148,6 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__scalar_x4(size_t n, const float* x, fl
     const float numerator0 = kiln_scalar_f32_rounded(growth0 * sum0) + t0;
     const float denominator0 = kiln_scalar_f32_rounded(growth0 * sum0) + a0;
     const float magnitude0 = numerator0 / denominator0;
-    const float y0 = kiln_scalar_f32_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f32_with_sign(magnitude0, x0);
   }
 }

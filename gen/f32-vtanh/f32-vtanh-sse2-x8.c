@@ -111,10 +111,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, floa
     const __m128 denominator1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth1, sum1)), a1);
     const __m128 magnitude0 = _mm_div_ps(numerator0, denominator0);
     const __m128 magnitude1 = _mm_div_ps(numerator1, denominator1);
-    const __m128 y0 = kiln_sse2_f32_with_sign(magnitude0, x0);
-    const __m128 y1 = kiln_sse2_f32_with_sign(magnitude1, x1);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
+    _mm_storeu_ps(y + i, kiln_sse2_f32_with_sign(magnitude0, x0));
+    _mm_storeu_ps(y + i + 4, kiln_sse2_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 4; i += 4) {
     const __m128 x0 = _mm_loadu_ps(x + i);
@@ -132,8 +130,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, floa
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);
     const __m128 magnitude0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = kiln_sse2_f32_with_sign(magnitude0, x0);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, kiln_sse2_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
@@ -151,8 +148,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__sse2_x8(size_t n, const float* x, floa
     const __m128 numerator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), t0);
     const __m128 denominator0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(growth0, sum0)), a0);
     const __m128 magnitude0 = _mm_div_ps(numerator0, denominator0);
-    const __m128 y0 = kiln_sse2_f32_with_sign(magnitude0, x0);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+    kiln_sse2_f32_store_partial(y, i, n - i, kiln_sse2_f32_with_sign(magnitude0, x0));
   }
 }
 

@@ -58,8 +58,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__sve_x1v(size_t n, const float* x, floa
     const svfloat32_t numerator0 = svmad_x(svptrue_b32(), growth0, sum0, t0);
     const svfloat32_t denominator0 = svmad_x(svptrue_b32(), growth0, sum0, a0);
     const svfloat32_t magnitude0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-    const svfloat32_t y0 = kiln_sve_f32_with_sign(magnitude0, x0);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, kiln_sve_f32_with_sign(magnitude0, x0));
   }
 }
 

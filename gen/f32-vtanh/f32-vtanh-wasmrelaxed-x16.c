@@ -103,14 +103,10 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x16(size_t n, const float*
     const v128_t magnitude1 = wasm_f32x4_div(numerator1, denominator1);
     const v128_t magnitude2 = wasm_f32x4_div(numerator2, denominator2);
     const v128_t magnitude3 = wasm_f32x4_div(numerator3, denominator3);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    const v128_t y1 = kiln_wasmsimd_f32_with_sign(magnitude1, x1);
-    const v128_t y2 = kiln_wasmsimd_f32_with_sign(magnitude2, x2);
-    const v128_t y3 = kiln_wasmsimd_f32_with_sign(magnitude3, x3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
+    wasm_v128_store(y + i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
+    wasm_v128_store(y + i + 4, kiln_wasmsimd_f32_with_sign(magnitude1, x1));
+    wasm_v128_store(y + i + 8, kiln_wasmsimd_f32_with_sign(magnitude2, x2));
+    wasm_v128_store(y + i + 12, kiln_wasmsimd_f32_with_sign(magnitude3, x3));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -126,8 +122,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x16(size_t n, const float*
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);
     const v128_t magnitude0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -143,8 +138,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x16(size_t n, const float*
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);
     const v128_t magnitude0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
   }
 }
 

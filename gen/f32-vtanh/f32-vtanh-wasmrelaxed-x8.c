@@ -77,10 +77,8 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* 
     const v128_t denominator1 = wasm_f32x4_relaxed_madd(growth1, sum1, a1);
     const v128_t magnitude0 = wasm_f32x4_div(numerator0, denominator0);
     const v128_t magnitude1 = wasm_f32x4_div(numerator1, denominator1);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    const v128_t y1 = kiln_wasmsimd_f32_with_sign(magnitude1, x1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+    wasm_v128_store(y + i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
+    wasm_v128_store(y + i + 4, kiln_wasmsimd_f32_with_sign(magnitude1, x1));
   }
   for (; n - i >= 4; i += 4) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -96,8 +94,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* 
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);
     const v128_t magnitude0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
@@ -113,8 +110,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__wasmrelaxed_x8(size_t n, const float* 
     const v128_t numerator0 = wasm_f32x4_relaxed_madd(growth0, sum0, t0);
     const v128_t denominator0 = wasm_f32x4_relaxed_madd(growth0, sum0, a0);
     const v128_t magnitude0 = wasm_f32x4_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f32_with_sign(magnitude0, x0);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+    kiln_wasmsimd_f32_store_partial(y, i, n - i, kiln_wasmsimd_f32_with_sign(magnitude0, x0));
   }
 }
 

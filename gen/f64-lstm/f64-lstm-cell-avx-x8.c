@@ -24,6 +24,14 @@ KILN_INLINE __m256d kiln_avx_f64_load_partial(const double* from, size_t at, siz
 }
 #endif
 
+#ifndef KILN_AVX_F64_LOAD_SOME_DEFINED
+#define KILN_AVX_F64_LOAD_SOME_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256d kiln_avx_f64_load_some(const double* source, size_t at, size_t count) {
+  return count ? kiln_avx_f64_load_partial(source, at, count) : _mm256_loadu_pd(source + at);
+}
+#endif
+
 #ifndef KILN_AVX_F64_ROUNDED_DEFINED
 #define KILN_AVX_F64_ROUNDED_DEFINED
 KILN_TARGET("avx")
@@ -345,9 +353,9 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
   (void)zf;
-  const __m256d zi0 = count ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
-  const __m256d zg0 = count ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
-  const __m256d zo0 = count ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
+  const __m256d zi0 = kiln_avx_f64_load_some(zi, i, count);
+  const __m256d zg0 = kiln_avx_f64_load_some(zg, i, count);
+  const __m256d zo0 = kiln_avx_f64_load_some(zo, i, count);
   const __m256d ig0 = kiln_avx_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     kiln_avx_f64_store_partial(c, i, count, kiln_avx_f64_settled(ig0));
@@ -365,10 +373,10 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev(size_t 
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m256d zi0 = count ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
-  const __m256d zg0 = count ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
-  const __m256d zo0 = count ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
-  const __m256d po0 = count ? kiln_avx_f64_load_partial(po, i, count) : _mm256_loadu_pd(po + i);
+  const __m256d zi0 = kiln_avx_f64_load_some(zi, i, count);
+  const __m256d zg0 = kiln_avx_f64_load_some(zg, i, count);
+  const __m256d zo0 = kiln_avx_f64_load_some(zo, i, count);
+  const __m256d po0 = kiln_avx_f64_load_some(po, i, count);
   const __m256d ig0 = kiln_avx_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     kiln_avx_f64_store_partial(c, i, count, kiln_avx_f64_settled(ig0));
@@ -384,12 +392,11 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const __m256d zi0 = count ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
-  const __m256d zf0 = count ? kiln_avx_f64_load_partial(zf, i, count) : _mm256_loadu_pd(zf + i);
-  const __m256d zg0 = count ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
-  const __m256d zo0 = count ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
-  const __m256d c_prev0 =
-      count ? kiln_avx_f64_load_partial(c_prev, i, count) : _mm256_loadu_pd(c_prev + i);
+  const __m256d zi0 = kiln_avx_f64_load_some(zi, i, count);
+  const __m256d zf0 = kiln_avx_f64_load_some(zf, i, count);
+  const __m256d zg0 = kiln_avx_f64_load_some(zg, i, count);
+  const __m256d zo0 = kiln_avx_f64_load_some(zo, i, count);
+  const __m256d c_prev0 = kiln_avx_f64_load_some(c_prev, i, count);
   const __m256d ig0 = kiln_avx_f64_gated_tanh_coarse(zi0, zg0);
   const __m256d f0 = kiln_avx_f64_sigmoid_coarse(zf0);
   const __m256d state0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(f0, c_prev0)), ig0);
@@ -406,15 +413,14 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1(size_t i, size_t count, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
-  const __m256d zi0 = count ? kiln_avx_f64_load_partial(zi, i, count) : _mm256_loadu_pd(zi + i);
-  const __m256d zf0 = count ? kiln_avx_f64_load_partial(zf, i, count) : _mm256_loadu_pd(zf + i);
-  const __m256d zg0 = count ? kiln_avx_f64_load_partial(zg, i, count) : _mm256_loadu_pd(zg + i);
-  const __m256d zo0 = count ? kiln_avx_f64_load_partial(zo, i, count) : _mm256_loadu_pd(zo + i);
-  const __m256d c_prev0 =
-      count ? kiln_avx_f64_load_partial(c_prev, i, count) : _mm256_loadu_pd(c_prev + i);
-  const __m256d pi0 = count ? kiln_avx_f64_load_partial(pi, i, count) : _mm256_loadu_pd(pi + i);
-  const __m256d pf0 = count ? kiln_avx_f64_load_partial(pf, i, count) : _mm256_loadu_pd(pf + i);
-  const __m256d po0 = count ? kiln_avx_f64_load_partial(po, i, count) : _mm256_loadu_pd(po + i);
+  const __m256d zi0 = kiln_avx_f64_load_some(zi, i, count);
+  const __m256d zf0 = kiln_avx_f64_load_some(zf, i, count);
+  const __m256d zg0 = kiln_avx_f64_load_some(zg, i, count);
+  const __m256d zo0 = kiln_avx_f64_load_some(zo, i, count);
+  const __m256d c_prev0 = kiln_avx_f64_load_some(c_prev, i, count);
+  const __m256d pi0 = kiln_avx_f64_load_some(pi, i, count);
+  const __m256d pf0 = kiln_avx_f64_load_some(pf, i, count);
+  const __m256d po0 = kiln_avx_f64_load_some(po, i, count);
   const __m256d zi_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pi0, c_prev0)), zi0);
   const __m256d zf_2_0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(pf0, c_prev0)), zf0);
   const __m256d ig0 = kiln_avx_f64_gated_tanh_full(zi_2_0, zg0);
@@ -433,8 +439,8 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step1(size_t i, size_t count
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx_x8_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m256d stored_c0 = count ? kiln_avx_f64_load_partial(c, i, count) : _mm256_loadu_pd(c + i);
-  const __m256d stored_h0 = count ? kiln_avx_f64_load_partial(h, i, count) : _mm256_loadu_pd(h + i);
+  const __m256d stored_c0 = kiln_avx_f64_load_some(c, i, count);
+  const __m256d stored_h0 = kiln_avx_f64_load_some(h, i, count);
   const __m256d output0 = kiln_avx_f64_gated_tanh_coarse(stored_h0, stored_c0);
   const __m256d h0 = kiln_avx_f64_settled(output0);
   if (count != 0) {
@@ -455,9 +461,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx_x8(size_t n, const double* zi,
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(i, 0, zi,
+        zf, zg, zo, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c, h);
     }
@@ -469,10 +474,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx_x8(size_t n, const double* zi,
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi, pf, po,
           c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev(i, 0, zi,
+        zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf, po,
           c, h);
@@ -483,9 +486,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx_x8(size_t n, const double* zi,
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(i, 0, zi, zf,
+        zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c, h);
     }
@@ -495,9 +497,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx_x8(size_t n, const double* zi,
       kiln_f64_lstm_cell_ukernel__avx_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
       kiln_f64_lstm_cell_ukernel__avx_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__avx_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
@@ -509,9 +510,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx_x8(size_t n, const double* zi,
       kiln_f64_lstm_cell_ukernel__avx_x8_step2(i, 0, c, h);
       kiln_f64_lstm_cell_ukernel__avx_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__avx_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx_x8_step2(i, n - i, c, h);
     }

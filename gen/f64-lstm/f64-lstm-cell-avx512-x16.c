@@ -13,6 +13,15 @@
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
+#ifndef KILN_AVX512_F64_LOAD_SOME_DEFINED
+#define KILN_AVX512_F64_LOAD_SOME_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512d kiln_avx512_f64_load_some(const double* source, size_t at, size_t count) {
+  return count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
+      source + at) : _mm512_loadu_pd(source + at);
+}
+#endif
+
 #ifndef KILN_AVX512_F64_POW2_DEFINED
 #define KILN_AVX512_F64_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -257,15 +266,9 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(
     size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
     double* c, double* h) {
   (void)zf;
-  const __m512d zi0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zi + i) : _mm512_loadu_pd(zi + i);
-  const __m512d zg0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zg + i) : _mm512_loadu_pd(zg + i);
-  const __m512d zo0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zo + i) : _mm512_loadu_pd(zo + i);
+  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(ig0));
@@ -283,18 +286,10 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(siz
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m512d zi0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zi + i) : _mm512_loadu_pd(zi + i);
-  const __m512d zg0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zg + i) : _mm512_loadu_pd(zg + i);
-  const __m512d zo0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zo + i) : _mm512_loadu_pd(zo + i);
-  const __m512d po0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      po + i) : _mm512_loadu_pd(po + i);
+  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
+  const __m512d po0 = kiln_avx512_f64_load_some(po, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(ig0));
@@ -309,21 +304,11 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const __m512d zi0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zi + i) : _mm512_loadu_pd(zi + i);
-  const __m512d zf0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zf + i) : _mm512_loadu_pd(zf + i);
-  const __m512d zg0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zg + i) : _mm512_loadu_pd(zg + i);
-  const __m512d zo0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zo + i) : _mm512_loadu_pd(zo + i);
-  const __m512d c_prev0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      c_prev + i) : _mm512_loadu_pd(c_prev + i);
+  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
+  const __m512d zf0 = kiln_avx512_f64_load_some(zf, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
+  const __m512d c_prev0 = kiln_avx512_f64_load_some(c_prev, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
   const __m512d f0 = kiln_avx512_f64_sigmoid_coarse(zf0);
   const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
@@ -340,30 +325,14 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m512d zi0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zi + i) : _mm512_loadu_pd(zi + i);
-  const __m512d zf0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zf + i) : _mm512_loadu_pd(zf + i);
-  const __m512d zg0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zg + i) : _mm512_loadu_pd(zg + i);
-  const __m512d zo0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      zo + i) : _mm512_loadu_pd(zo + i);
-  const __m512d c_prev0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      c_prev + i) : _mm512_loadu_pd(c_prev + i);
-  const __m512d pi0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      pi + i) : _mm512_loadu_pd(pi + i);
-  const __m512d pf0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      pf + i) : _mm512_loadu_pd(pf + i);
-  const __m512d po0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      po + i) : _mm512_loadu_pd(po + i);
+  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
+  const __m512d zf0 = kiln_avx512_f64_load_some(zf, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
+  const __m512d c_prev0 = kiln_avx512_f64_load_some(c_prev, i, count);
+  const __m512d pi0 = kiln_avx512_f64_load_some(pi, i, count);
+  const __m512d pf0 = kiln_avx512_f64_load_some(pf, i, count);
+  const __m512d po0 = kiln_avx512_f64_load_some(po, i, count);
   const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
   const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi_2_0, zg0);
@@ -381,10 +350,8 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m512d stored_c0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1), c + i) : _mm512_loadu_pd(c + i);
-  const __m512d stored_h0 =
-      count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1), h + i) : _mm512_loadu_pd(h + i);
+  const __m512d stored_c0 = kiln_avx512_f64_load_some(c, i, count);
+  const __m512d stored_h0 = kiln_avx512_f64_load_some(h, i, count);
   const __m512d output0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
   const __m512d h0 = kiln_avx512_f64_settled(output0);
   if (count != 0) {
@@ -406,9 +373,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i + 8, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 8; i += 8) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, 0,
+        zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -421,10 +387,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i + 8, 0, zi, zf, zg, zo, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 8; i += 8) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
           po, c, h);
@@ -436,9 +400,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i + 8, 0, zi, zf, zg, zo, c_prev, c,
           h);
     }
-    for (; n - i >= 8; i += 8) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
           h);
@@ -450,9 +413,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i + 8, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
     }
-    for (; n - i >= 8; i += 8) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
@@ -465,9 +427,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
       kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i + 8, 0, c, h);
     }
-    for (; n - i >= 8; i += 8) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
     }

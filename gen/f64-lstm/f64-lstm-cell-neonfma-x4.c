@@ -13,6 +13,13 @@
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
+#ifndef KILN_NEONFMA_F64_LOAD_SOME_DEFINED
+#define KILN_NEONFMA_F64_LOAD_SOME_DEFINED
+KILN_INLINE float64x2_t kiln_neonfma_f64_load_some(const double* source, size_t at, size_t count) {
+  return count ? vld1q_dup_f64(source + at) : vld1q_f64(source + at);
+}
+#endif
+
 #ifndef KILN_AARCH64_F64_POW2_DEFINED
 #define KILN_AARCH64_F64_POW2_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {
@@ -245,9 +252,9 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev_pi(
     size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
     double* c, double* h) {
   (void)zf;
-  const float64x2_t zi0 = count ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
-  const float64x2_t zg0 = count ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
-  const float64x2_t zo0 = count ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
+  const float64x2_t zi0 = kiln_neonfma_f64_load_some(zi, i, count);
+  const float64x2_t zg0 = kiln_neonfma_f64_load_some(zg, i, count);
+  const float64x2_t zo0 = kiln_neonfma_f64_load_some(zo, i, count);
   const float64x2_t ig0 = kiln_neonfma_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     vst1q_lane_f64(c + i, kiln_neonfma_f64_settled(ig0), 0);
@@ -264,10 +271,10 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(siz
   (void)zf;
   (void)pi;
   (void)pf;
-  const float64x2_t zi0 = count ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
-  const float64x2_t zg0 = count ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
-  const float64x2_t zo0 = count ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
-  const float64x2_t po0 = count ? vld1q_dup_f64(po + i) : vld1q_f64(po + i);
+  const float64x2_t zi0 = kiln_neonfma_f64_load_some(zi, i, count);
+  const float64x2_t zg0 = kiln_neonfma_f64_load_some(zg, i, count);
+  const float64x2_t zo0 = kiln_neonfma_f64_load_some(zo, i, count);
+  const float64x2_t po0 = kiln_neonfma_f64_load_some(po, i, count);
   const float64x2_t ig0 = kiln_neonfma_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     vst1q_lane_f64(c + i, kiln_neonfma_f64_settled(ig0), 0);
@@ -281,11 +288,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(siz
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const float64x2_t zi0 = count ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
-  const float64x2_t zf0 = count ? vld1q_dup_f64(zf + i) : vld1q_f64(zf + i);
-  const float64x2_t zg0 = count ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
-  const float64x2_t zo0 = count ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
-  const float64x2_t c_prev0 = count ? vld1q_dup_f64(c_prev + i) : vld1q_f64(c_prev + i);
+  const float64x2_t zi0 = kiln_neonfma_f64_load_some(zi, i, count);
+  const float64x2_t zf0 = kiln_neonfma_f64_load_some(zf, i, count);
+  const float64x2_t zg0 = kiln_neonfma_f64_load_some(zg, i, count);
+  const float64x2_t zo0 = kiln_neonfma_f64_load_some(zo, i, count);
+  const float64x2_t c_prev0 = kiln_neonfma_f64_load_some(c_prev, i, count);
   const float64x2_t ig0 = kiln_neonfma_f64_gated_tanh_coarse(zi0, zg0);
   const float64x2_t f0 = kiln_neonfma_f64_sigmoid_coarse(zf0);
   const float64x2_t state0 = vfmaq_f64(ig0, f0, c_prev0);
@@ -301,14 +308,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(size_t 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const float64x2_t zi0 = count ? vld1q_dup_f64(zi + i) : vld1q_f64(zi + i);
-  const float64x2_t zf0 = count ? vld1q_dup_f64(zf + i) : vld1q_f64(zf + i);
-  const float64x2_t zg0 = count ? vld1q_dup_f64(zg + i) : vld1q_f64(zg + i);
-  const float64x2_t zo0 = count ? vld1q_dup_f64(zo + i) : vld1q_f64(zo + i);
-  const float64x2_t c_prev0 = count ? vld1q_dup_f64(c_prev + i) : vld1q_f64(c_prev + i);
-  const float64x2_t pi0 = count ? vld1q_dup_f64(pi + i) : vld1q_f64(pi + i);
-  const float64x2_t pf0 = count ? vld1q_dup_f64(pf + i) : vld1q_f64(pf + i);
-  const float64x2_t po0 = count ? vld1q_dup_f64(po + i) : vld1q_f64(po + i);
+  const float64x2_t zi0 = kiln_neonfma_f64_load_some(zi, i, count);
+  const float64x2_t zf0 = kiln_neonfma_f64_load_some(zf, i, count);
+  const float64x2_t zg0 = kiln_neonfma_f64_load_some(zg, i, count);
+  const float64x2_t zo0 = kiln_neonfma_f64_load_some(zo, i, count);
+  const float64x2_t c_prev0 = kiln_neonfma_f64_load_some(c_prev, i, count);
+  const float64x2_t pi0 = kiln_neonfma_f64_load_some(pi, i, count);
+  const float64x2_t pf0 = kiln_neonfma_f64_load_some(pf, i, count);
+  const float64x2_t po0 = kiln_neonfma_f64_load_some(po, i, count);
   const float64x2_t zi_2_0 = vfmaq_f64(zi0, pi0, c_prev0);
   const float64x2_t zf_2_0 = vfmaq_f64(zf0, pf0, c_prev0);
   const float64x2_t ig0 = kiln_neonfma_f64_gated_tanh_full(zi_2_0, zg0);
@@ -325,8 +332,8 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(size_t i, size_t c
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(size_t i, size_t count, double* c,
     double* h) {
-  const float64x2_t stored_c0 = count ? vld1q_dup_f64(c + i) : vld1q_f64(c + i);
-  const float64x2_t stored_h0 = count ? vld1q_dup_f64(h + i) : vld1q_f64(h + i);
+  const float64x2_t stored_c0 = kiln_neonfma_f64_load_some(c, i, count);
+  const float64x2_t stored_h0 = kiln_neonfma_f64_load_some(h, i, count);
   const float64x2_t output0 = kiln_neonfma_f64_gated_tanh_coarse(stored_h0, stored_c0);
   const float64x2_t h0 = kiln_neonfma_f64_settled(output0);
   if (count != 0) {
@@ -346,9 +353,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev_pi(i, 0,
+        zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -361,10 +367,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
           po, c, h);
@@ -376,9 +380,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c,
           h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
           h);
@@ -390,9 +393,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(i + 2, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
@@ -405,9 +407,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i + 2, 0, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, n - i, c, h);
     }

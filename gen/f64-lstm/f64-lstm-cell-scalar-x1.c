@@ -382,31 +382,24 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__scalar_x1(size_t n, const double* 
     const double* pf, const double* po, double* c, double* h) {
   if (c_prev == NULL && pi == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
-    }
+    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev_pi(i, zi, zf, zg,
+        zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev(i, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev(i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_pi(i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f64_lstm_cell_ukernel__scalar_x1_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1(i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f64_lstm_cell_ukernel__scalar_x1_step2(i, c, h);
-    }
+    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step2(i, c, h);
   }
 }

@@ -13,6 +13,14 @@
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
+#ifndef KILN_SSE2_F64_LOAD_SOME_DEFINED
+#define KILN_SSE2_F64_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128d kiln_sse2_f64_load_some(const double* source, size_t at, size_t count) {
+  return count ? _mm_load_sd(source + at) : _mm_loadu_pd(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F64_ROUNDED_DEFINED
 #define KILN_SSE2_F64_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -316,9 +324,9 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(siz
     size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
     double* c, double* h) {
   (void)zf;
-  const __m128d zi0 = count ? _mm_load_sd(zi + i) : _mm_loadu_pd(zi + i);
-  const __m128d zg0 = count ? _mm_load_sd(zg + i) : _mm_loadu_pd(zg + i);
-  const __m128d zo0 = count ? _mm_load_sd(zo + i) : _mm_loadu_pd(zo + i);
+  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
   const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     _mm_store_sd(c + i, kiln_sse2_f64_settled(ig0));
@@ -336,10 +344,10 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(size_t
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m128d zi0 = count ? _mm_load_sd(zi + i) : _mm_loadu_pd(zi + i);
-  const __m128d zg0 = count ? _mm_load_sd(zg + i) : _mm_loadu_pd(zg + i);
-  const __m128d zo0 = count ? _mm_load_sd(zo + i) : _mm_loadu_pd(zo + i);
-  const __m128d po0 = count ? _mm_load_sd(po + i) : _mm_loadu_pd(po + i);
+  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+  const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
   const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     _mm_store_sd(c + i, kiln_sse2_f64_settled(ig0));
@@ -354,11 +362,11 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const __m128d zi0 = count ? _mm_load_sd(zi + i) : _mm_loadu_pd(zi + i);
-  const __m128d zf0 = count ? _mm_load_sd(zf + i) : _mm_loadu_pd(zf + i);
-  const __m128d zg0 = count ? _mm_load_sd(zg + i) : _mm_loadu_pd(zg + i);
-  const __m128d zo0 = count ? _mm_load_sd(zo + i) : _mm_loadu_pd(zo + i);
-  const __m128d c_prev0 = count ? _mm_load_sd(c_prev + i) : _mm_loadu_pd(c_prev + i);
+  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+  const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
+  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+  const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
   const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
   const __m128d f0 = kiln_sse2_f64_sigmoid_coarse(zf0);
   const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
@@ -375,14 +383,14 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m128d zi0 = count ? _mm_load_sd(zi + i) : _mm_loadu_pd(zi + i);
-  const __m128d zf0 = count ? _mm_load_sd(zf + i) : _mm_loadu_pd(zf + i);
-  const __m128d zg0 = count ? _mm_load_sd(zg + i) : _mm_loadu_pd(zg + i);
-  const __m128d zo0 = count ? _mm_load_sd(zo + i) : _mm_loadu_pd(zo + i);
-  const __m128d c_prev0 = count ? _mm_load_sd(c_prev + i) : _mm_loadu_pd(c_prev + i);
-  const __m128d pi0 = count ? _mm_load_sd(pi + i) : _mm_loadu_pd(pi + i);
-  const __m128d pf0 = count ? _mm_load_sd(pf + i) : _mm_loadu_pd(pf + i);
-  const __m128d po0 = count ? _mm_load_sd(po + i) : _mm_loadu_pd(po + i);
+  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+  const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
+  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+  const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
+  const __m128d pi0 = kiln_sse2_f64_load_some(pi, i, count);
+  const __m128d pf0 = kiln_sse2_f64_load_some(pf, i, count);
+  const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
   const __m128d zi_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pi0, c_prev0)), zi0);
   const __m128d zf_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pf0, c_prev0)), zf0);
   const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi_2_0, zg0);
@@ -400,8 +408,8 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t coun
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m128d stored_c0 = count ? _mm_load_sd(c + i) : _mm_loadu_pd(c + i);
-  const __m128d stored_h0 = count ? _mm_load_sd(h + i) : _mm_loadu_pd(h + i);
+  const __m128d stored_c0 = kiln_sse2_f64_load_some(c, i, count);
+  const __m128d stored_h0 = kiln_sse2_f64_load_some(h, i, count);
   const __m128d output0 = kiln_sse2_f64_gated_tanh_coarse(stored_h0, stored_c0);
   const __m128d h0 = kiln_sse2_f64_settled(output0);
   if (count != 0) {
@@ -421,9 +429,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, 0,
+        zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c, h);
     }
@@ -435,10 +442,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, 0, zi,
+        zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
           po, c, h);
@@ -449,9 +454,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, 0, zi, zf,
+        zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c, h);
     }
@@ -461,9 +465,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i + 2, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
@@ -475,9 +478,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
       kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, 0, c, h);
       kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i + 2, 0, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, 0, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, 0, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, n - i, c, h);
     }

@@ -13,6 +13,13 @@
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
+#ifndef KILN_WASMSIMD_F64_LOAD_SOME_DEFINED
+#define KILN_WASMSIMD_F64_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f64_load_some(const double* source, size_t at, size_t count) {
+  return count ? wasm_v128_load64_splat(source + at) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F64_GATED_TANH_COARSE_DEFINED
 #define KILN_WASMSIMD_F64_GATED_TANH_COARSE_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f64_gated_tanh_coarse(v128_t gate, v128_t x) {
@@ -258,9 +265,9 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi
     size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
     double* c, double* h) {
   (void)zf;
-  const v128_t zi0 = count ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
+  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
   const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(ig0), 0);
@@ -277,10 +284,10 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(si
   (void)zf;
   (void)pi;
   (void)pf;
-  const v128_t zi0 = count ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
-  const v128_t po0 = count ? wasm_v128_load64_splat(po + i) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+  const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
   const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(ig0), 0);
@@ -294,11 +301,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(si
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const v128_t zi0 = count ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? wasm_v128_load64_splat(zf + i) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 = count ? wasm_v128_load64_splat(c_prev + i) : wasm_v128_load(c_prev + i);
+  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
   const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
   const v128_t f0 = kiln_wasmsimd_f64_sigmoid_coarse(zf0);
   const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
@@ -314,14 +321,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(size_t
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const v128_t zi0 = count ? wasm_v128_load64_splat(zi + i) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? wasm_v128_load64_splat(zf + i) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? wasm_v128_load64_splat(zg + i) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? wasm_v128_load64_splat(zo + i) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 = count ? wasm_v128_load64_splat(c_prev + i) : wasm_v128_load(c_prev + i);
-  const v128_t pi0 = count ? wasm_v128_load64_splat(pi + i) : wasm_v128_load(pi + i);
-  const v128_t pf0 = count ? wasm_v128_load64_splat(pf + i) : wasm_v128_load(pf + i);
-  const v128_t po0 = count ? wasm_v128_load64_splat(po + i) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
+  const v128_t pi0 = kiln_wasmsimd_f64_load_some(pi, i, count);
+  const v128_t pf0 = kiln_wasmsimd_f64_load_some(pf, i, count);
+  const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
   const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
   const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
   const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi_2_0, zg0);
@@ -338,8 +345,8 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(size_t i, size_t 
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(size_t i, size_t count, double* c,
     double* h) {
-  const v128_t stored_c0 = count ? wasm_v128_load64_splat(c + i) : wasm_v128_load(c + i);
-  const v128_t stored_h0 = count ? wasm_v128_load64_splat(h + i) : wasm_v128_load(h + i);
+  const v128_t stored_c0 = kiln_wasmsimd_f64_load_some(c, i, count);
+  const v128_t stored_h0 = kiln_wasmsimd_f64_load_some(h, i, count);
   const v128_t output0 = kiln_wasmsimd_f64_gated_tanh_coarse(stored_h0, stored_c0);
   const v128_t h0 = kiln_wasmsimd_f64_settled(output0);
   if (count != 0) {
@@ -359,9 +366,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i,
+        0, zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -374,10 +380,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi,
           pf, po, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
           pf, po, c, h);
@@ -389,9 +393,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c,
           h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
           h);
@@ -403,9 +406,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(i + 2, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
@@ -418,9 +420,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, 0, c, h);
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i + 2, 0, c, h);
     }
-    for (; n - i >= 2; i += 2) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, 0, c, h);
-    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, 0, c, h);
     if (i != n) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, n - i, c, h);
     }

@@ -22,10 +22,8 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__aarch64_x4(size_t n, const double* a, c
       const float64x2_t a1 = vld1q_f64(a + i + 2);
       const float64x2_t b0 = vld1q_f64(b + i);
       const float64x2_t b1 = vld1q_f64(b + i + 2);
-      const float64x2_t y0 = vaddq_f64(a0, b0);
-      const float64x2_t y1 = vaddq_f64(a1, b1);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i, vaddq_f64(a0, b0));
+      vst1q_f64(y + i + 2, vaddq_f64(a1, b1));
     }
     if (i == n) return;
   }
@@ -35,15 +33,12 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__aarch64_x4(size_t n, const double* a, c
     const float64x2_t a1 = vld1q_f64(a + n - 2);
     const float64x2_t b0 = vld1q_f64(b + i);
     const float64x2_t b1 = vld1q_f64(b + n - 2);
-    const float64x2_t y0 = vaddq_f64(a0, b0);
-    const float64x2_t y1 = vaddq_f64(a1, b1);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vaddq_f64(a0, b0));
+    vst1q_f64(y + n - 2, vaddq_f64(a1, b1));
   } else if (i != n) {
     const float64x2_t a0 = vld1q_dup_f64(a + i);
     const float64x2_t b0 = vld1q_dup_f64(b + i);
-    const float64x2_t y0 = vaddq_f64(a0, b0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vaddq_f64(a0, b0), 0);
   }
 }
 

@@ -20,30 +20,18 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__avx512_x32(size_t n, const double* a, c
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512d a0 = _mm512_loadu_pd(a + i);
-        const __m512d b0 = _mm512_loadu_pd(b + i);
-        const __m512d y0 = _mm512_add_pd(a0, b0);
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d a0 = _mm512_loadu_pd(a + i + 8);
-        const __m512d b0 = _mm512_loadu_pd(b + i + 8);
-        const __m512d y0 = _mm512_add_pd(a0, b0);
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m512d a0 = _mm512_loadu_pd(a + i + 16);
-        const __m512d b0 = _mm512_loadu_pd(b + i + 16);
-        const __m512d y0 = _mm512_add_pd(a0, b0);
-        _mm512_storeu_pd(y + i + 16, y0);
-      }
-      {
-        const __m512d a0 = _mm512_loadu_pd(a + i + 24);
-        const __m512d b0 = _mm512_loadu_pd(b + i + 24);
-        const __m512d y0 = _mm512_add_pd(a0, b0);
-        _mm512_storeu_pd(y + i + 24, y0);
-      }
+      const __m512d a0 = _mm512_loadu_pd(a + i);
+      const __m512d b0 = _mm512_loadu_pd(b + i);
+      _mm512_storeu_pd(y + i, _mm512_add_pd(a0, b0));
+      const __m512d a_2_0 = _mm512_loadu_pd(a + i + 8);
+      const __m512d b_2_0 = _mm512_loadu_pd(b + i + 8);
+      _mm512_storeu_pd(y + i + 8, _mm512_add_pd(a_2_0, b_2_0));
+      const __m512d a_3_0 = _mm512_loadu_pd(a + i + 16);
+      const __m512d b_3_0 = _mm512_loadu_pd(b + i + 16);
+      _mm512_storeu_pd(y + i + 16, _mm512_add_pd(a_3_0, b_3_0));
+      const __m512d a_4_0 = _mm512_loadu_pd(a + i + 24);
+      const __m512d b_4_0 = _mm512_loadu_pd(b + i + 24);
+      _mm512_storeu_pd(y + i + 24, _mm512_add_pd(a_4_0, b_4_0));
     }
     if (i == n) return;
   }
@@ -57,28 +45,21 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__avx512_x32(size_t n, const double* a, c
     const __m512d b1 = _mm512_loadu_pd(b + i + 8);
     const __m512d b2 = _mm512_loadu_pd(b + n - 16);
     const __m512d b3 = _mm512_loadu_pd(b + n - 8);
-    const __m512d y0 = _mm512_add_pd(a0, b0);
-    const __m512d y1 = _mm512_add_pd(a1, b1);
-    const __m512d y2 = _mm512_add_pd(a2, b2);
-    const __m512d y3 = _mm512_add_pd(a3, b3);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + n - 16, y2);
-    _mm512_storeu_pd(y + n - 8, y3);
+    _mm512_storeu_pd(y + i, _mm512_add_pd(a0, b0));
+    _mm512_storeu_pd(y + i + 8, _mm512_add_pd(a1, b1));
+    _mm512_storeu_pd(y + n - 16, _mm512_add_pd(a2, b2));
+    _mm512_storeu_pd(y + n - 8, _mm512_add_pd(a3, b3));
   } else if (n - i >= 8) {
     const __m512d a0 = _mm512_loadu_pd(a + i);
     const __m512d a1 = _mm512_loadu_pd(a + n - 8);
     const __m512d b0 = _mm512_loadu_pd(b + i);
     const __m512d b1 = _mm512_loadu_pd(b + n - 8);
-    const __m512d y0 = _mm512_add_pd(a0, b0);
-    const __m512d y1 = _mm512_add_pd(a1, b1);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_add_pd(a0, b0));
+    _mm512_storeu_pd(y + n - 8, _mm512_add_pd(a1, b1));
   } else if (i != n) {
     const __m512d a0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), a + i);
     const __m512d b0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), b + i);
-    const __m512d y0 = _mm512_add_pd(a0, b0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), _mm512_add_pd(a0, b0));
   }
 }
 

@@ -17,7 +17,6 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__scalar_x1(size_t n, const double* a, co
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    const double y0 = a0 + b0;
-    y[i] = y0;
+    y[i] = a0 + b0;
   }
 }

@@ -19,15 +19,12 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__scalar_x2(size_t n, const double* a, co
     const double a1 = a[i + 1];
     const double b0 = b[i];
     const double b1 = b[i + 1];
-    const double y0 = a0 + b0;
-    const double y1 = a1 + b1;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = a0 + b0;
+    y[i + 1] = a1 + b1;
   }
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    const double y0 = a0 + b0;
-    y[i] = y0;
+    y[i] = a0 + b0;
   }
 }

@@ -19,18 +19,12 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x4(size_t n, const double* a, cons
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 4)) {
     for (; n - i >= 4; i += 4) {
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i);
-        const __m128d b0 = _mm_loadu_pd(b + i);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 2);
-        const __m128d b0 = _mm_loadu_pd(b + i + 2);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
+      const __m128d a0 = _mm_loadu_pd(a + i);
+      const __m128d b0 = _mm_loadu_pd(b + i);
+      _mm_storeu_pd(y + i, _mm_add_pd(a0, b0));
+      const __m128d a_2_0 = _mm_loadu_pd(a + i + 2);
+      const __m128d b_2_0 = _mm_loadu_pd(b + i + 2);
+      _mm_storeu_pd(y + i + 2, _mm_add_pd(a_2_0, b_2_0));
     }
     if (i == n) return;
   }
@@ -40,15 +34,12 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x4(size_t n, const double* a, cons
     const __m128d a1 = _mm_loadu_pd(a + n - 2);
     const __m128d b0 = _mm_loadu_pd(b + i);
     const __m128d b1 = _mm_loadu_pd(b + n - 2);
-    const __m128d y0 = _mm_add_pd(a0, b0);
-    const __m128d y1 = _mm_add_pd(a1, b1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_add_pd(a0, b0));
+    _mm_storeu_pd(y + n - 2, _mm_add_pd(a1, b1));
   } else if (i != n) {
     const __m128d a0 = _mm_load_sd(a + i);
     const __m128d b0 = _mm_load_sd(b + i);
-    const __m128d y0 = _mm_add_pd(a0, b0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_add_pd(a0, b0));
   }
 }
 

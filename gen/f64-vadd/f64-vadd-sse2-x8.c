@@ -19,30 +19,18 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x8(size_t n, const double* a, cons
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i);
-        const __m128d b0 = _mm_loadu_pd(b + i);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 2);
-        const __m128d b0 = _mm_loadu_pd(b + i + 2);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 4);
-        const __m128d b0 = _mm_loadu_pd(b + i + 4);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 6);
-        const __m128d b0 = _mm_loadu_pd(b + i + 6);
-        const __m128d y0 = _mm_add_pd(a0, b0);
-        _mm_storeu_pd(y + i + 6, y0);
-      }
+      const __m128d a0 = _mm_loadu_pd(a + i);
+      const __m128d b0 = _mm_loadu_pd(b + i);
+      _mm_storeu_pd(y + i, _mm_add_pd(a0, b0));
+      const __m128d a_2_0 = _mm_loadu_pd(a + i + 2);
+      const __m128d b_2_0 = _mm_loadu_pd(b + i + 2);
+      _mm_storeu_pd(y + i + 2, _mm_add_pd(a_2_0, b_2_0));
+      const __m128d a_3_0 = _mm_loadu_pd(a + i + 4);
+      const __m128d b_3_0 = _mm_loadu_pd(b + i + 4);
+      _mm_storeu_pd(y + i + 4, _mm_add_pd(a_3_0, b_3_0));
+      const __m128d a_4_0 = _mm_loadu_pd(a + i + 6);
+      const __m128d b_4_0 = _mm_loadu_pd(b + i + 6);
+      _mm_storeu_pd(y + i + 6, _mm_add_pd(a_4_0, b_4_0));
     }
     if (i == n) return;
   }
@@ -56,28 +44,21 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sse2_x8(size_t n, const double* a, cons
     const __m128d b1 = _mm_loadu_pd(b + i + 2);
     const __m128d b2 = _mm_loadu_pd(b + n - 4);
     const __m128d b3 = _mm_loadu_pd(b + n - 2);
-    const __m128d y0 = _mm_add_pd(a0, b0);
-    const __m128d y1 = _mm_add_pd(a1, b1);
-    const __m128d y2 = _mm_add_pd(a2, b2);
-    const __m128d y3 = _mm_add_pd(a3, b3);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + n - 4, y2);
-    _mm_storeu_pd(y + n - 2, y3);
+    _mm_storeu_pd(y + i, _mm_add_pd(a0, b0));
+    _mm_storeu_pd(y + i + 2, _mm_add_pd(a1, b1));
+    _mm_storeu_pd(y + n - 4, _mm_add_pd(a2, b2));
+    _mm_storeu_pd(y + n - 2, _mm_add_pd(a3, b3));
   } else if (n - i >= 2) {
     const __m128d a0 = _mm_loadu_pd(a + i);
     const __m128d a1 = _mm_loadu_pd(a + n - 2);
     const __m128d b0 = _mm_loadu_pd(b + i);
     const __m128d b1 = _mm_loadu_pd(b + n - 2);
-    const __m128d y0 = _mm_add_pd(a0, b0);
-    const __m128d y1 = _mm_add_pd(a1, b1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_add_pd(a0, b0));
+    _mm_storeu_pd(y + n - 2, _mm_add_pd(a1, b1));
   } else if (i != n) {
     const __m128d a0 = _mm_load_sd(a + i);
     const __m128d b0 = _mm_load_sd(b + i);
-    const __m128d y0 = _mm_add_pd(a0, b0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_add_pd(a0, b0));
   }
 }
 

@@ -26,21 +26,16 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__sve_x4v(size_t n, const double* a, cons
     const svfloat64_t b1 = svld1(svptrue_b64(), b + i + lanes);
     const svfloat64_t b2 = svld1(svptrue_b64(), b + i + 2 * lanes);
     const svfloat64_t b3 = svld1(svptrue_b64(), b + i + 3 * lanes);
-    const svfloat64_t y0 = svadd_x(svptrue_b64(), a0, b0);
-    const svfloat64_t y1 = svadd_x(svptrue_b64(), a1, b1);
-    const svfloat64_t y2 = svadd_x(svptrue_b64(), a2, b2);
-    const svfloat64_t y3 = svadd_x(svptrue_b64(), a3, b3);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
-    svst1(svptrue_b64(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b64(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b64(), y + i, svadd_x(svptrue_b64(), a0, b0));
+    svst1(svptrue_b64(), y + i + lanes, svadd_x(svptrue_b64(), a1, b1));
+    svst1(svptrue_b64(), y + i + 2 * lanes, svadd_x(svptrue_b64(), a2, b2));
+    svst1(svptrue_b64(), y + i + 3 * lanes, svadd_x(svptrue_b64(), a3, b3));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t a0 = svld1(svwhilelt_b64_u64(0, count), a + i);
     const svfloat64_t b0 = svld1(svwhilelt_b64_u64(0, count), b + i);
-    const svfloat64_t y0 = svadd_x(svptrue_b64(), a0, b0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svadd_x(svptrue_b64(), a0, b0));
   }
 }
 

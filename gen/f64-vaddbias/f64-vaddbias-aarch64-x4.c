@@ -22,10 +22,8 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* 
     for (; n - i >= 4; i += 4) {
       const float64x2_t x0 = vld1q_f64(x + i);
       const float64x2_t x1 = vld1q_f64(x + i + 2);
-      const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-      const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i, vaddq_f64(x0, s_lanes));
+      vst1q_f64(y + i + 2, vaddq_f64(x1, s_lanes));
     }
     if (i == n) return;
   }
@@ -33,14 +31,11 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x4(size_t n, const double* 
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vaddq_f64(x0, s_lanes));
+    vst1q_f64(y + n - 2, vaddq_f64(x1, s_lanes));
   } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vaddq_f64(x0, s_lanes), 0);
   }
 }
 

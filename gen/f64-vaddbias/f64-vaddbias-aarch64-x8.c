@@ -24,14 +24,10 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x8(size_t n, const double* 
       const float64x2_t x1 = vld1q_f64(x + i + 2);
       const float64x2_t x2 = vld1q_f64(x + i + 4);
       const float64x2_t x3 = vld1q_f64(x + i + 6);
-      const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-      const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-      const float64x2_t y2 = vaddq_f64(x2, s_lanes);
-      const float64x2_t y3 = vaddq_f64(x3, s_lanes);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
-      vst1q_f64(y + i + 4, y2);
-      vst1q_f64(y + i + 6, y3);
+      vst1q_f64(y + i, vaddq_f64(x0, s_lanes));
+      vst1q_f64(y + i + 2, vaddq_f64(x1, s_lanes));
+      vst1q_f64(y + i + 4, vaddq_f64(x2, s_lanes));
+      vst1q_f64(y + i + 6, vaddq_f64(x3, s_lanes));
     }
     if (i == n) return;
   }
@@ -41,25 +37,18 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__aarch64_x8(size_t n, const double* 
     const float64x2_t x1 = vld1q_f64(x + i + 2);
     const float64x2_t x2 = vld1q_f64(x + n - 4);
     const float64x2_t x3 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-    const float64x2_t y2 = vaddq_f64(x2, s_lanes);
-    const float64x2_t y3 = vaddq_f64(x3, s_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + n - 4, y2);
-    vst1q_f64(y + n - 2, y3);
+    vst1q_f64(y + i, vaddq_f64(x0, s_lanes));
+    vst1q_f64(y + i + 2, vaddq_f64(x1, s_lanes));
+    vst1q_f64(y + n - 4, vaddq_f64(x2, s_lanes));
+    vst1q_f64(y + n - 2, vaddq_f64(x3, s_lanes));
   } else if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    const float64x2_t y1 = vaddq_f64(x1, s_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vaddq_f64(x0, s_lanes));
+    vst1q_f64(y + n - 2, vaddq_f64(x1, s_lanes));
   } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t y0 = vaddq_f64(x0, s_lanes);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vaddq_f64(x0, s_lanes), 0);
   }
 }
 

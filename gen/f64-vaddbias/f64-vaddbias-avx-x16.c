@@ -45,26 +45,14 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 8);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 12);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i + 12, y0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      _mm256_storeu_pd(y + i, _mm256_add_pd(x0, s_lanes));
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      _mm256_storeu_pd(y + i + 4, _mm256_add_pd(x_2_0, s_lanes));
+      const __m256d x_3_0 = _mm256_loadu_pd(x + i + 8);
+      _mm256_storeu_pd(y + i + 8, _mm256_add_pd(x_3_0, s_lanes));
+      const __m256d x_4_0 = _mm256_loadu_pd(x + i + 12);
+      _mm256_storeu_pd(y + i + 12, _mm256_add_pd(x_4_0, s_lanes));
     }
     if (i == n) return;
   }
@@ -74,25 +62,18 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x16(size_t n, const double* x, 
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
     const __m256d x2 = _mm256_loadu_pd(x + n - 8);
     const __m256d x3 = _mm256_loadu_pd(x + n - 4);
-    const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-    const __m256d y1 = _mm256_add_pd(x1, s_lanes);
-    const __m256d y2 = _mm256_add_pd(x2, s_lanes);
-    const __m256d y3 = _mm256_add_pd(x3, s_lanes);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + n - 8, y2);
-    _mm256_storeu_pd(y + n - 4, y3);
+    _mm256_storeu_pd(y + i, _mm256_add_pd(x0, s_lanes));
+    _mm256_storeu_pd(y + i + 4, _mm256_add_pd(x1, s_lanes));
+    _mm256_storeu_pd(y + n - 8, _mm256_add_pd(x2, s_lanes));
+    _mm256_storeu_pd(y + n - 4, _mm256_add_pd(x3, s_lanes));
   } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + n - 4);
-    const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-    const __m256d y1 = _mm256_add_pd(x1, s_lanes);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_add_pd(x0, s_lanes));
+    _mm256_storeu_pd(y + n - 4, _mm256_add_pd(x1, s_lanes));
   } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
-    const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_add_pd(x0, s_lanes));
   }
 }
 

@@ -45,16 +45,10 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x8(size_t n, const double* x, d
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      _mm256_storeu_pd(y + i, _mm256_add_pd(x0, s_lanes));
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      _mm256_storeu_pd(y + i + 4, _mm256_add_pd(x_2_0, s_lanes));
     }
     if (i == n) return;
   }
@@ -62,14 +56,11 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx_x8(size_t n, const double* x, d
   if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + n - 4);
-    const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-    const __m256d y1 = _mm256_add_pd(x1, s_lanes);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_add_pd(x0, s_lanes));
+    _mm256_storeu_pd(y + n - 4, _mm256_add_pd(x1, s_lanes));
   } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
-    const __m256d y0 = _mm256_add_pd(x0, s_lanes);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_add_pd(x0, s_lanes));
   }
 }
 

@@ -22,16 +22,10 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx512_x16(size_t n, const double* 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        const __m512d y0 = _mm512_add_pd(x0, s_lanes);
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        const __m512d y0 = _mm512_add_pd(x0, s_lanes);
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, _mm512_add_pd(x0, s_lanes));
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, _mm512_add_pd(x_2_0, s_lanes));
     }
     if (i == n) return;
   }
@@ -39,14 +33,11 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx512_x16(size_t n, const double* 
   if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 = _mm512_add_pd(x0, s_lanes);
-    const __m512d y1 = _mm512_add_pd(x1, s_lanes);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_add_pd(x0, s_lanes));
+    _mm512_storeu_pd(y + n - 8, _mm512_add_pd(x1, s_lanes));
   } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d y0 = _mm512_add_pd(x0, s_lanes);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), _mm512_add_pd(x0, s_lanes));
   }
 }
 

@@ -21,16 +21,13 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__rvv_x2v(size_t n, const double* x, 
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, SIZE_MAX);
     const vfloat64m2_t x1 = __riscv_vle64_v_f64m2(x + i + lanes, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vfadd(x0, s_lanes, SIZE_MAX);
-    const vfloat64m2_t y1 = __riscv_vfadd(x1, s_lanes, SIZE_MAX);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, __riscv_vfadd(x0, s_lanes, SIZE_MAX), SIZE_MAX);
+    __riscv_vse64(y + i + lanes, __riscv_vfadd(x1, s_lanes, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
-    const vfloat64m2_t y0 = __riscv_vfadd(x0, s_lanes, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfadd(x0, s_lanes, SIZE_MAX), count);
   }
 }
 

@@ -17,14 +17,11 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__scalar_x2(size_t n, const double* x
   for (; n - i >= 2; i += 2) {
     const double x0 = x[i];
     const double x1 = x[i + 1];
-    const double y0 = x0 + s;
-    const double y1 = x1 + s;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = x0 + s;
+    y[i + 1] = x1 + s;
   }
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = x0 + s;
-    y[i] = y0;
+    y[i] = x0 + s;
   }
 }

@@ -19,18 +19,13 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__scalar_x4(size_t n, const double* x
     const double x1 = x[i + 1];
     const double x2 = x[i + 2];
     const double x3 = x[i + 3];
-    const double y0 = x0 + s;
-    const double y1 = x1 + s;
-    const double y2 = x2 + s;
-    const double y3 = x3 + s;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = x0 + s;
+    y[i + 1] = x1 + s;
+    y[i + 2] = x2 + s;
+    y[i + 3] = x3 + s;
   }
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = x0 + s;
-    y[i] = y0;
+    y[i] = x0 + s;
   }
 }

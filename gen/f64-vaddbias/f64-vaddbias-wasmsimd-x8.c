@@ -24,14 +24,10 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__wasmsimd_x8(size_t n, const double*
       const v128_t x1 = wasm_v128_load(x + i + 2);
       const v128_t x2 = wasm_v128_load(x + i + 4);
       const v128_t x3 = wasm_v128_load(x + i + 6);
-      const v128_t y0 = wasm_f64x2_add(x0, s_lanes);
-      const v128_t y1 = wasm_f64x2_add(x1, s_lanes);
-      const v128_t y2 = wasm_f64x2_add(x2, s_lanes);
-      const v128_t y3 = wasm_f64x2_add(x3, s_lanes);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
-      wasm_v128_store(y + i + 4, y2);
-      wasm_v128_store(y + i + 6, y3);
+      wasm_v128_store(y + i, wasm_f64x2_add(x0, s_lanes));
+      wasm_v128_store(y + i + 2, wasm_f64x2_add(x1, s_lanes));
+      wasm_v128_store(y + i + 4, wasm_f64x2_add(x2, s_lanes));
+      wasm_v128_store(y + i + 6, wasm_f64x2_add(x3, s_lanes));
     }
     if (i == n) return;
   }
@@ -41,25 +37,18 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__wasmsimd_x8(size_t n, const double*
     const v128_t x1 = wasm_v128_load(x + i + 2);
     const v128_t x2 = wasm_v128_load(x + n - 4);
     const v128_t x3 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_f64x2_add(x0, s_lanes);
-    const v128_t y1 = wasm_f64x2_add(x1, s_lanes);
-    const v128_t y2 = wasm_f64x2_add(x2, s_lanes);
-    const v128_t y3 = wasm_f64x2_add(x3, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + n - 4, y2);
-    wasm_v128_store(y + n - 2, y3);
+    wasm_v128_store(y + i, wasm_f64x2_add(x0, s_lanes));
+    wasm_v128_store(y + i + 2, wasm_f64x2_add(x1, s_lanes));
+    wasm_v128_store(y + n - 4, wasm_f64x2_add(x2, s_lanes));
+    wasm_v128_store(y + n - 2, wasm_f64x2_add(x3, s_lanes));
   } else if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_f64x2_add(x0, s_lanes);
-    const v128_t y1 = wasm_f64x2_add(x1, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_add(x0, s_lanes));
+    wasm_v128_store(y + n - 2, wasm_f64x2_add(x1, s_lanes));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t y0 = wasm_f64x2_add(x0, s_lanes);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_add(x0, s_lanes), 0);
   }
 }
 

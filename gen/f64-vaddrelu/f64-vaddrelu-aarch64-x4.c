@@ -22,10 +22,8 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__aarch64_x4(size_t n, const double* 
       const float64x2_t a1 = vld1q_f64(a + i + 2);
       const float64x2_t b0 = vld1q_f64(b + i);
       const float64x2_t b1 = vld1q_f64(b + i + 2);
-      const float64x2_t y0 = vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0));
-      const float64x2_t y1 = vmaxq_f64(vaddq_f64(a1, b1), vdupq_n_f64(0));
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i, vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0)));
+      vst1q_f64(y + i + 2, vmaxq_f64(vaddq_f64(a1, b1), vdupq_n_f64(0)));
     }
     if (i == n) return;
   }
@@ -35,15 +33,12 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__aarch64_x4(size_t n, const double* 
     const float64x2_t a1 = vld1q_f64(a + n - 2);
     const float64x2_t b0 = vld1q_f64(b + i);
     const float64x2_t b1 = vld1q_f64(b + n - 2);
-    const float64x2_t y0 = vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0));
-    const float64x2_t y1 = vmaxq_f64(vaddq_f64(a1, b1), vdupq_n_f64(0));
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0)));
+    vst1q_f64(y + n - 2, vmaxq_f64(vaddq_f64(a1, b1), vdupq_n_f64(0)));
   } else if (i != n) {
     const float64x2_t a0 = vld1q_dup_f64(a + i);
     const float64x2_t b0 = vld1q_dup_f64(b + i);
-    const float64x2_t y0 = vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0));
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vmaxq_f64(vaddq_f64(a0, b0), vdupq_n_f64(0)), 0);
   }
 }
 

@@ -45,34 +45,22 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x16(size_t n, const double* a, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i);
-        const __m256d b0 = _mm256_loadu_pd(b + i);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 4);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 4);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 8);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 8);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 12);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 12);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i + 12, y0);
-      }
+      const __m256d a0 = _mm256_loadu_pd(a + i);
+      const __m256d b0 = _mm256_loadu_pd(b + i);
+      const __m256d x0 = _mm256_add_pd(a0, b0);
+      _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0));
+      const __m256d a_2_0 = _mm256_loadu_pd(a + i + 4);
+      const __m256d b_2_0 = _mm256_loadu_pd(b + i + 4);
+      const __m256d x_2_0 = _mm256_add_pd(a_2_0, b_2_0);
+      _mm256_storeu_pd(y + i + 4, _mm256_andnot_pd(_mm256_cmp_pd(x_2_0, zero, _CMP_LE_OQ), x_2_0));
+      const __m256d a_3_0 = _mm256_loadu_pd(a + i + 8);
+      const __m256d b_3_0 = _mm256_loadu_pd(b + i + 8);
+      const __m256d x_3_0 = _mm256_add_pd(a_3_0, b_3_0);
+      _mm256_storeu_pd(y + i + 8, _mm256_andnot_pd(_mm256_cmp_pd(x_3_0, zero, _CMP_LE_OQ), x_3_0));
+      const __m256d a_4_0 = _mm256_loadu_pd(a + i + 12);
+      const __m256d b_4_0 = _mm256_loadu_pd(b + i + 12);
+      const __m256d x_4_0 = _mm256_add_pd(a_4_0, b_4_0);
+      _mm256_storeu_pd(y + i + 12, _mm256_andnot_pd(_mm256_cmp_pd(x_4_0, zero, _CMP_LE_OQ), x_4_0));
     }
     if (i == n) return;
   }
@@ -90,14 +78,10 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x16(size_t n, const double* a, 
     const __m256d x1 = _mm256_add_pd(a1, b1);
     const __m256d x2 = _mm256_add_pd(a2, b2);
     const __m256d x3 = _mm256_add_pd(a3, b3);
-    const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-    const __m256d y1 = _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1);
-    const __m256d y2 = _mm256_andnot_pd(_mm256_cmp_pd(x2, zero, _CMP_LE_OQ), x2);
-    const __m256d y3 = _mm256_andnot_pd(_mm256_cmp_pd(x3, zero, _CMP_LE_OQ), x3);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + n - 8, y2);
-    _mm256_storeu_pd(y + n - 4, y3);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0));
+    _mm256_storeu_pd(y + i + 4, _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1));
+    _mm256_storeu_pd(y + n - 8, _mm256_andnot_pd(_mm256_cmp_pd(x2, zero, _CMP_LE_OQ), x2));
+    _mm256_storeu_pd(y + n - 4, _mm256_andnot_pd(_mm256_cmp_pd(x3, zero, _CMP_LE_OQ), x3));
   } else if (n - i >= 4) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
     const __m256d a1 = _mm256_loadu_pd(a + n - 4);
@@ -105,16 +89,14 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x16(size_t n, const double* a, 
     const __m256d b1 = _mm256_loadu_pd(b + n - 4);
     const __m256d x0 = _mm256_add_pd(a0, b0);
     const __m256d x1 = _mm256_add_pd(a1, b1);
-    const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-    const __m256d y1 = _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0));
+    _mm256_storeu_pd(y + n - 4, _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
     const __m256d x0 = _mm256_add_pd(a0, b0);
-    const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ),
+        x0));
   }
 }
 

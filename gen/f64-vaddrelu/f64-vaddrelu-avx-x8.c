@@ -45,20 +45,14 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x8(size_t n, const double* a, c
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i);
-        const __m256d b0 = _mm256_loadu_pd(b + i);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 4);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 4);
-        const __m256d x0 = _mm256_add_pd(a0, b0);
-        const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
+      const __m256d a0 = _mm256_loadu_pd(a + i);
+      const __m256d b0 = _mm256_loadu_pd(b + i);
+      const __m256d x0 = _mm256_add_pd(a0, b0);
+      _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0));
+      const __m256d a_2_0 = _mm256_loadu_pd(a + i + 4);
+      const __m256d b_2_0 = _mm256_loadu_pd(b + i + 4);
+      const __m256d x_2_0 = _mm256_add_pd(a_2_0, b_2_0);
+      _mm256_storeu_pd(y + i + 4, _mm256_andnot_pd(_mm256_cmp_pd(x_2_0, zero, _CMP_LE_OQ), x_2_0));
     }
     if (i == n) return;
   }
@@ -70,16 +64,14 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx_x8(size_t n, const double* a, c
     const __m256d b1 = _mm256_loadu_pd(b + n - 4);
     const __m256d x0 = _mm256_add_pd(a0, b0);
     const __m256d x1 = _mm256_add_pd(a1, b1);
-    const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-    const __m256d y1 = _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0));
+    _mm256_storeu_pd(y + n - 4, _mm256_andnot_pd(_mm256_cmp_pd(x1, zero, _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
     const __m256d x0 = _mm256_add_pd(a0, b0);
-    const __m256d y0 = _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ), x0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_andnot_pd(_mm256_cmp_pd(x0, zero, _CMP_LE_OQ),
+        x0));
   }
 }
 

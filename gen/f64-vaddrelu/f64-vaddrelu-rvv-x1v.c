@@ -23,8 +23,8 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__rvv_x1v(size_t n, const double* a, 
     const vfloat64m2_t a0 = __riscv_vle64_v_f64m2(a + i, count);
     const vfloat64m2_t b0 = __riscv_vle64_v_f64m2(b + i, count);
     const vfloat64m2_t x0 = __riscv_vfadd(a0, b0, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX),
+        count);
   }
 }
 

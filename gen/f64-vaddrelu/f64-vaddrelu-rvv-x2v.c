@@ -25,18 +25,18 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__rvv_x2v(size_t n, const double* a, 
     const vfloat64m2_t b1 = __riscv_vle64_v_f64m2(b + i + lanes, SIZE_MAX);
     const vfloat64m2_t x0 = __riscv_vfadd(a0, b0, SIZE_MAX);
     const vfloat64m2_t x1 = __riscv_vfadd(a1, b1, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t y1 = __riscv_vmerge(x1, zero, __riscv_vmfle(x1, zero, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX),
+        SIZE_MAX);
+    __riscv_vse64(y + i + lanes, __riscv_vmerge(x1, zero, __riscv_vmfle(x1, zero, SIZE_MAX),
+        SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t a0 = __riscv_vle64_v_f64m2(a + i, count);
     const vfloat64m2_t b0 = __riscv_vle64_v_f64m2(b + i, count);
     const vfloat64m2_t x0 = __riscv_vfadd(a0, b0, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX),
+        count);
   }
 }
 

@@ -25,7 +25,6 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__scalar_x1(size_t n, const double* a
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    const double y0 = kiln_scalar_f64_relu(a0 + b0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_relu(a0 + b0);
   }
 }

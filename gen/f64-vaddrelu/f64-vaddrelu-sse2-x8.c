@@ -21,34 +21,22 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i);
-        const __m128d b0 = _mm_loadu_pd(b + i);
-        const __m128d x0 = _mm_add_pd(a0, b0);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 2);
-        const __m128d b0 = _mm_loadu_pd(b + i + 2);
-        const __m128d x0 = _mm_add_pd(a0, b0);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 4);
-        const __m128d b0 = _mm_loadu_pd(b + i + 4);
-        const __m128d x0 = _mm_add_pd(a0, b0);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m128d a0 = _mm_loadu_pd(a + i + 6);
-        const __m128d b0 = _mm_loadu_pd(b + i + 6);
-        const __m128d x0 = _mm_add_pd(a0, b0);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 6, y0);
-      }
+      const __m128d a0 = _mm_loadu_pd(a + i);
+      const __m128d b0 = _mm_loadu_pd(b + i);
+      const __m128d x0 = _mm_add_pd(a0, b0);
+      _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+      const __m128d a_2_0 = _mm_loadu_pd(a + i + 2);
+      const __m128d b_2_0 = _mm_loadu_pd(b + i + 2);
+      const __m128d x_2_0 = _mm_add_pd(a_2_0, b_2_0);
+      _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmple_pd(x_2_0, zero), x_2_0));
+      const __m128d a_3_0 = _mm_loadu_pd(a + i + 4);
+      const __m128d b_3_0 = _mm_loadu_pd(b + i + 4);
+      const __m128d x_3_0 = _mm_add_pd(a_3_0, b_3_0);
+      _mm_storeu_pd(y + i + 4, _mm_andnot_pd(_mm_cmple_pd(x_3_0, zero), x_3_0));
+      const __m128d a_4_0 = _mm_loadu_pd(a + i + 6);
+      const __m128d b_4_0 = _mm_loadu_pd(b + i + 6);
+      const __m128d x_4_0 = _mm_add_pd(a_4_0, b_4_0);
+      _mm_storeu_pd(y + i + 6, _mm_andnot_pd(_mm_cmple_pd(x_4_0, zero), x_4_0));
     }
     if (i == n) return;
   }
@@ -66,14 +54,10 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, 
     const __m128d x1 = _mm_add_pd(a1, b1);
     const __m128d x2 = _mm_add_pd(a2, b2);
     const __m128d x3 = _mm_add_pd(a3, b3);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
-    const __m128d y2 = _mm_andnot_pd(_mm_cmple_pd(x2, zero), x2);
-    const __m128d y3 = _mm_andnot_pd(_mm_cmple_pd(x3, zero), x3);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + n - 4, y2);
-    _mm_storeu_pd(y + n - 2, y3);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+    _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1));
+    _mm_storeu_pd(y + n - 4, _mm_andnot_pd(_mm_cmple_pd(x2, zero), x2));
+    _mm_storeu_pd(y + n - 2, _mm_andnot_pd(_mm_cmple_pd(x3, zero), x3));
   } else if (n - i >= 2) {
     const __m128d a0 = _mm_loadu_pd(a + i);
     const __m128d a1 = _mm_loadu_pd(a + n - 2);
@@ -81,16 +65,13 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sse2_x8(size_t n, const double* a, 
     const __m128d b1 = _mm_loadu_pd(b + n - 2);
     const __m128d x0 = _mm_add_pd(a0, b0);
     const __m128d x1 = _mm_add_pd(a1, b1);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+    _mm_storeu_pd(y + n - 2, _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1));
   } else if (i != n) {
     const __m128d a0 = _mm_load_sd(a + i);
     const __m128d b0 = _mm_load_sd(b + i);
     const __m128d x0 = _mm_add_pd(a0, b0);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
   }
 }
 

@@ -21,8 +21,8 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__sve_x1v(size_t n, const double* a, 
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t a0 = svld1(svwhilelt_b64_u64(0, count), a + i);
     const svfloat64_t b0 = svld1(svwhilelt_b64_u64(0, count), b + i);
-    const svfloat64_t y0 = svmax_n_f64_x(svptrue_b64(), svadd_x(svptrue_b64(), a0, b0), 0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svmax_n_f64_x(svptrue_b64(),
+        svadd_x(svptrue_b64(), a0, b0), 0));
   }
 }
 

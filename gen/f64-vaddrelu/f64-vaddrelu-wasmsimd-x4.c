@@ -26,10 +26,8 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double*
       const v128_t b1 = wasm_v128_load(b + i + 2);
       const v128_t x0 = wasm_f64x2_add(a0, b0);
       const v128_t x1 = wasm_f64x2_add(a1, b1);
-      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+      wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
     }
     if (i == n) return;
   }
@@ -41,16 +39,13 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x4(size_t n, const double*
     const v128_t b1 = wasm_v128_load(b + n - 2);
     const v128_t x0 = wasm_f64x2_add(a0, b0);
     const v128_t x1 = wasm_f64x2_add(a1, b1);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
   } else if (i != n) {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
     const v128_t x0 = wasm_f64x2_add(a0, b0);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)), 0);
   }
 }
 

@@ -32,14 +32,10 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x8(size_t n, const double*
       const v128_t x1 = wasm_f64x2_add(a1, b1);
       const v128_t x2 = wasm_f64x2_add(a2, b2);
       const v128_t x3 = wasm_f64x2_add(a3, b3);
-      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-      const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
-      const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
-      wasm_v128_store(y + i + 4, y2);
-      wasm_v128_store(y + i + 6, y3);
+      wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+      wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
+      wasm_v128_store(y + i + 4, wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero)));
+      wasm_v128_store(y + i + 6, wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero)));
     }
     if (i == n) return;
   }
@@ -57,14 +53,10 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x8(size_t n, const double*
     const v128_t x1 = wasm_f64x2_add(a1, b1);
     const v128_t x2 = wasm_f64x2_add(a2, b2);
     const v128_t x3 = wasm_f64x2_add(a3, b3);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
-    const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + n - 4, y2);
-    wasm_v128_store(y + n - 2, y3);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
+    wasm_v128_store(y + n - 4, wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero)));
   } else if (n - i >= 2) {
     const v128_t a0 = wasm_v128_load(a + i);
     const v128_t a1 = wasm_v128_load(a + n - 2);
@@ -72,16 +64,13 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__wasmsimd_x8(size_t n, const double*
     const v128_t b1 = wasm_v128_load(b + n - 2);
     const v128_t x0 = wasm_f64x2_add(a0, b0);
     const v128_t x1 = wasm_f64x2_add(a1, b1);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
   } else if (i != n) {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
     const v128_t x0 = wasm_f64x2_add(a0, b0);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)), 0);
   }
 }
 

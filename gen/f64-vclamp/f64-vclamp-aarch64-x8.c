@@ -35,14 +35,10 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x8(size_t n, const double* x,
       const float64x2_t x1 = vld1q_f64(x + i + 2);
       const float64x2_t x2 = vld1q_f64(x + i + 4);
       const float64x2_t x3 = vld1q_f64(x + i + 6);
-      const float64x2_t y0 = kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes);
-      const float64x2_t y1 = kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes);
-      const float64x2_t y2 = kiln_aarch64_f64_clamp(x2, low_lanes, high_lanes);
-      const float64x2_t y3 = kiln_aarch64_f64_clamp(x3, low_lanes, high_lanes);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
-      vst1q_f64(y + i + 4, y2);
-      vst1q_f64(y + i + 6, y3);
+      vst1q_f64(y + i, kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes));
+      vst1q_f64(y + i + 2, kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes));
+      vst1q_f64(y + i + 4, kiln_aarch64_f64_clamp(x2, low_lanes, high_lanes));
+      vst1q_f64(y + i + 6, kiln_aarch64_f64_clamp(x3, low_lanes, high_lanes));
     }
     if (i == n) return;
   }
@@ -52,25 +48,18 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__aarch64_x8(size_t n, const double* x,
     const float64x2_t x1 = vld1q_f64(x + i + 2);
     const float64x2_t x2 = vld1q_f64(x + n - 4);
     const float64x2_t x3 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes);
-    const float64x2_t y1 = kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes);
-    const float64x2_t y2 = kiln_aarch64_f64_clamp(x2, low_lanes, high_lanes);
-    const float64x2_t y3 = kiln_aarch64_f64_clamp(x3, low_lanes, high_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + n - 4, y2);
-    vst1q_f64(y + n - 2, y3);
+    vst1q_f64(y + i, kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes));
+    vst1q_f64(y + i + 2, kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes));
+    vst1q_f64(y + n - 4, kiln_aarch64_f64_clamp(x2, low_lanes, high_lanes));
+    vst1q_f64(y + n - 2, kiln_aarch64_f64_clamp(x3, low_lanes, high_lanes));
   } else if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes);
-    const float64x2_t y1 = kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes));
+    vst1q_f64(y + n - 2, kiln_aarch64_f64_clamp(x1, low_lanes, high_lanes));
   } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t y0 = kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, kiln_aarch64_f64_clamp(x0, low_lanes, high_lanes), 0);
   }
 }
 

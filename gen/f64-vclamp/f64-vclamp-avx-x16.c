@@ -62,31 +62,19 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, do
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m256d y0 =
-            _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        const __m256d y0 =
-            _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 8);
-        const __m256d y0 =
-            _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 12);
-        const __m256d y0 =
-            _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-        _mm256_storeu_pd(y + i + 12, y0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      _mm256_storeu_pd(y + i, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)),
+          one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      _mm256_storeu_pd(y + i + 4, _mm256_mul_pd(_mm256_min_pd(ceiling,
+          _mm256_max_pd(low_lanes, x_2_0)), one_or_nan));
+      const __m256d x_3_0 = _mm256_loadu_pd(x + i + 8);
+      _mm256_storeu_pd(y + i + 8, _mm256_mul_pd(_mm256_min_pd(ceiling,
+          _mm256_max_pd(low_lanes, x_3_0)), one_or_nan));
+      const __m256d x_4_0 = _mm256_loadu_pd(x + i + 12);
+      _mm256_storeu_pd(y + i + 12, _mm256_mul_pd(_mm256_min_pd(ceiling,
+          _mm256_max_pd(low_lanes, x_4_0)), one_or_nan));
     }
     if (i == n) return;
   }
@@ -96,32 +84,25 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx_x16(size_t n, const double* x, do
     const __m256d x1 = _mm256_loadu_pd(x + i + 4);
     const __m256d x2 = _mm256_loadu_pd(x + n - 8);
     const __m256d x3 = _mm256_loadu_pd(x + n - 4);
-    const __m256d y0 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-    const __m256d y1 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x1)), one_or_nan);
-    const __m256d y2 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x2)), one_or_nan);
-    const __m256d y3 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x3)), one_or_nan);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + n - 8, y2);
-    _mm256_storeu_pd(y + n - 4, y3);
+    _mm256_storeu_pd(y + i, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)),
+        one_or_nan));
+    _mm256_storeu_pd(y + i + 4, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x1)),
+        one_or_nan));
+    _mm256_storeu_pd(y + n - 8, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x2)),
+        one_or_nan));
+    _mm256_storeu_pd(y + n - 4, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x3)),
+        one_or_nan));
   } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + n - 4);
-    const __m256d y0 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-    const __m256d y1 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x1)), one_or_nan);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)),
+        one_or_nan));
+    _mm256_storeu_pd(y + n - 4, _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
-    const __m256d y0 =
-        _mm256_mul_pd(_mm256_min_pd(ceiling, _mm256_max_pd(low_lanes, x0)), one_or_nan);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_mul_pd(_mm256_min_pd(ceiling,
+        _mm256_max_pd(low_lanes, x0)), one_or_nan));
   }
 }
 

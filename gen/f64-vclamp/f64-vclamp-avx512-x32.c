@@ -31,31 +31,19 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x,
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m512d y0 =
-            _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        const __m512d y0 =
-            _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 16);
-        const __m512d y0 =
-            _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_pd(y + i + 16, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 24);
-        const __m512d y0 =
-            _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-        _mm512_storeu_pd(y + i + 24, y0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)),
+          one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, _mm512_mul_pd(_mm512_min_pd(ceiling,
+          _mm512_max_pd(low_lanes, x_2_0)), one_or_nan));
+      const __m512d x_3_0 = _mm512_loadu_pd(x + i + 16);
+      _mm512_storeu_pd(y + i + 16, _mm512_mul_pd(_mm512_min_pd(ceiling,
+          _mm512_max_pd(low_lanes, x_3_0)), one_or_nan));
+      const __m512d x_4_0 = _mm512_loadu_pd(x + i + 24);
+      _mm512_storeu_pd(y + i + 24, _mm512_mul_pd(_mm512_min_pd(ceiling,
+          _mm512_max_pd(low_lanes, x_4_0)), one_or_nan));
     }
     if (i == n) return;
   }
@@ -65,32 +53,25 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__avx512_x32(size_t n, const double* x,
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
     const __m512d x2 = _mm512_loadu_pd(x + n - 16);
     const __m512d x3 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-    const __m512d y1 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x1)), one_or_nan);
-    const __m512d y2 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x2)), one_or_nan);
-    const __m512d y3 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x3)), one_or_nan);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + n - 16, y2);
-    _mm512_storeu_pd(y + n - 8, y3);
+    _mm512_storeu_pd(y + i, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)),
+        one_or_nan));
+    _mm512_storeu_pd(y + i + 8, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x1)),
+        one_or_nan));
+    _mm512_storeu_pd(y + n - 16, _mm512_mul_pd(_mm512_min_pd(ceiling,
+        _mm512_max_pd(low_lanes, x2)), one_or_nan));
+    _mm512_storeu_pd(y + n - 8, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x3)),
+        one_or_nan));
   } else if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-    const __m512d y1 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x1)), one_or_nan);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)),
+        one_or_nan));
+    _mm512_storeu_pd(y + n - 8, _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d y0 =
-        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_mul_pd(_mm512_min_pd(ceiling, _mm512_max_pd(low_lanes, x0)), one_or_nan));
   }
 }
 

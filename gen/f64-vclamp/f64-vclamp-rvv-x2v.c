@@ -44,23 +44,17 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__rvv_x2v(size_t n, const double* x, do
   for (; n - i >= 2 * lanes; i += 2 * lanes) {
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, SIZE_MAX);
     const vfloat64m2_t x1 = __riscv_vle64_v_f64m2(x + i + lanes, SIZE_MAX);
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const vfloat64m2_t y0 =
-        __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x0, low_lanes), ceiling),
-        one_or_nan, SIZE_MAX);
-    const vfloat64m2_t y1 =
-        __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x1, low_lanes), ceiling),
-        one_or_nan, SIZE_MAX);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x0, low_lanes),
+        ceiling), one_or_nan, SIZE_MAX), SIZE_MAX);
+    __riscv_vse64(y + i + lanes, __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x1,
+        low_lanes), ceiling), one_or_nan, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
-    const vfloat64m2_t y0 =
-        __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x0, low_lanes), ceiling),
-        one_or_nan, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfmul(kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x0, low_lanes),
+        ceiling), one_or_nan, SIZE_MAX), count);
   }
 }
 

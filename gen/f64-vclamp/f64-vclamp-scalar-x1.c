@@ -38,9 +38,6 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__scalar_x1(size_t n, const double* x, 
   size_t i = 0;
   for (; i < n; i++) {
     const double x0 = x[i];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const double y0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

@@ -39,18 +39,12 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__scalar_x2(size_t n, const double* x, 
   for (; n - i >= 2; i += 2) {
     const double x0 = x[i];
     const double x1 = x[i + 1];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const double y0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
-    const double y1 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x1, low), ceiling) * one_or_nan;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
+    y[i + 1] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x1, low), ceiling) * one_or_nan;
   }
   for (; i < n; i++) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const double x0 = x[i];
-    const double y0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

@@ -41,24 +41,14 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__scalar_x4(size_t n, const double* x, 
     const double x1 = x[i + 1];
     const double x2 = x[i + 2];
     const double x3 = x[i + 3];
-    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-    const double y0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
-    const double y1 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x1, low), ceiling) * one_or_nan;
-    const double y2 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x2, low), ceiling) * one_or_nan;
-    const double y3 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x3, low), ceiling) * one_or_nan;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
+    y[i + 1] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x1, low), ceiling) * one_or_nan;
+    y[i + 2] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x2, low), ceiling) * one_or_nan;
+    y[i + 3] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x3, low), ceiling) * one_or_nan;
   }
   for (; i < n; i++) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const double x0 = x[i];
-    const double y0 =
-        kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x0, low), ceiling) * one_or_nan;
   }
 }

@@ -37,27 +37,18 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__sse2_x8(size_t n, const double* x, do
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-        const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 4);
-        const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-        _mm_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 6);
-        const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-        _mm_storeu_pd(y + i + 6, y0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      _mm_storeu_pd(y + i, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan));
+      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      _mm_storeu_pd(y + i + 2, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x_2_0)),
+          one_or_nan));
+      const __m128d x_3_0 = _mm_loadu_pd(x + i + 4);
+      _mm_storeu_pd(y + i + 4, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x_3_0)),
+          one_or_nan));
+      const __m128d x_4_0 = _mm_loadu_pd(x + i + 6);
+      _mm_storeu_pd(y + i + 6, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x_4_0)),
+          one_or_nan));
     }
     if (i == n) return;
   }
@@ -67,25 +58,22 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__sse2_x8(size_t n, const double* x, do
     const __m128d x1 = _mm_loadu_pd(x + i + 2);
     const __m128d x2 = _mm_loadu_pd(x + n - 4);
     const __m128d x3 = _mm_loadu_pd(x + n - 2);
-    const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-    const __m128d y1 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x1)), one_or_nan);
-    const __m128d y2 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x2)), one_or_nan);
-    const __m128d y3 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x3)), one_or_nan);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + n - 4, y2);
-    _mm_storeu_pd(y + n - 2, y3);
+    _mm_storeu_pd(y + i, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan));
+    _mm_storeu_pd(y + i + 2, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x1)),
+        one_or_nan));
+    _mm_storeu_pd(y + n - 4, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x2)),
+        one_or_nan));
+    _mm_storeu_pd(y + n - 2, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x3)),
+        one_or_nan));
   } else if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
-    const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-    const __m128d y1 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x1)), one_or_nan);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan));
+    _mm_storeu_pd(y + n - 2, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x1)),
+        one_or_nan));
   } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
-    const __m128d y0 = _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_mul_pd(_mm_min_pd(ceiling, _mm_max_pd(low_lanes, x0)), one_or_nan));
   }
 }
 

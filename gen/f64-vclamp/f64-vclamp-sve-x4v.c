@@ -37,20 +37,15 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__sve_x4v(size_t n, const double* x, do
     const svfloat64_t x1 = svld1(svptrue_b64(), x + i + lanes);
     const svfloat64_t x2 = svld1(svptrue_b64(), x + i + 2 * lanes);
     const svfloat64_t x3 = svld1(svptrue_b64(), x + i + 3 * lanes);
-    const svfloat64_t y0 = kiln_sve_f64_clamp(x0, low_lanes, high_lanes);
-    const svfloat64_t y1 = kiln_sve_f64_clamp(x1, low_lanes, high_lanes);
-    const svfloat64_t y2 = kiln_sve_f64_clamp(x2, low_lanes, high_lanes);
-    const svfloat64_t y3 = kiln_sve_f64_clamp(x3, low_lanes, high_lanes);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
-    svst1(svptrue_b64(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b64(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b64(), y + i, kiln_sve_f64_clamp(x0, low_lanes, high_lanes));
+    svst1(svptrue_b64(), y + i + lanes, kiln_sve_f64_clamp(x1, low_lanes, high_lanes));
+    svst1(svptrue_b64(), y + i + 2 * lanes, kiln_sve_f64_clamp(x2, low_lanes, high_lanes));
+    svst1(svptrue_b64(), y + i + 3 * lanes, kiln_sve_f64_clamp(x3, low_lanes, high_lanes));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t x0 = svld1(svwhilelt_b64_u64(0, count), x + i);
-    const svfloat64_t y0 = kiln_sve_f64_clamp(x0, low_lanes, high_lanes);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, kiln_sve_f64_clamp(x0, low_lanes, high_lanes));
   }
 }
 

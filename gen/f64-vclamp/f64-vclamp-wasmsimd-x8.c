@@ -32,54 +32,43 @@ KILN_ALIGNED void kiln_f64_vclamp_ukernel__wasmsimd_x8(size_t n, const double* x
       const v128_t x1 = wasm_v128_load(x + i + 2);
       const v128_t x2 = wasm_v128_load(x + i + 4);
       const v128_t x3 = wasm_v128_load(x + i + 6);
-      // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
-      const v128_t y0 =
-          wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling), one_or_nan);
-      const v128_t y1 =
-          wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), ceiling), one_or_nan);
-      const v128_t y2 =
-          wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x2, low_lanes), ceiling), one_or_nan);
-      const v128_t y3 =
-          wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x3, low_lanes), ceiling), one_or_nan);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
-      wasm_v128_store(y + i + 4, y2);
-      wasm_v128_store(y + i + 6, y3);
+      wasm_v128_store(y + i, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes),
+          ceiling), one_or_nan));
+      wasm_v128_store(y + i + 2, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes),
+          ceiling), one_or_nan));
+      wasm_v128_store(y + i + 4, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x2, low_lanes),
+          ceiling), one_or_nan));
+      wasm_v128_store(y + i + 6, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x3, low_lanes),
+          ceiling), one_or_nan));
     }
     if (i == n) return;
   }
   // The rest from both ends, which may overlap each other.
   if (n - i >= 4) {
+    // A NaN limit enters by a product: on AMD's cores, minimum and maximum already fill the adders.
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + i + 2);
     const v128_t x2 = wasm_v128_load(x + n - 4);
     const v128_t x3 = wasm_v128_load(x + n - 2);
-    const v128_t y0 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling), one_or_nan);
-    const v128_t y1 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), ceiling), one_or_nan);
-    const v128_t y2 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x2, low_lanes), ceiling), one_or_nan);
-    const v128_t y3 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x3, low_lanes), ceiling), one_or_nan);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + n - 4, y2);
-    wasm_v128_store(y + n - 2, y3);
+    wasm_v128_store(y + i, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling),
+        one_or_nan));
+    wasm_v128_store(y + i + 2, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes),
+        ceiling), one_or_nan));
+    wasm_v128_store(y + n - 4, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x2, low_lanes),
+        ceiling), one_or_nan));
+    wasm_v128_store(y + n - 2, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x3, low_lanes),
+        ceiling), one_or_nan));
   } else if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
-    const v128_t y0 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling), one_or_nan);
-    const v128_t y1 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes), ceiling), one_or_nan);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling),
+        one_or_nan));
+    wasm_v128_store(y + n - 2, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x1, low_lanes),
+        ceiling), one_or_nan));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t y0 =
-        wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes), ceiling), one_or_nan);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_mul(wasm_f64x2_pmin(wasm_f64x2_pmax(x0, low_lanes),
+        ceiling), one_or_nan), 0);
   }
 }
 

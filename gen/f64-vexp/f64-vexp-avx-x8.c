@@ -145,12 +145,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx_x8(size_t n, const double* x, doubl
     const __m256d exp_t1 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(horner1_1, t1)), one);
     const __m256d unflushed0 = _mm256_mul_pd(exp_t0, kiln_avx_f64_pow2(shifted0));
     const __m256d unflushed1 = _mm256_mul_pd(exp_t1, kiln_avx_f64_pow2(shifted1));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    const __m256d y1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x1, ln_smallest_normal, _CMP_LT_OQ), unflushed1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
+    _mm256_storeu_pd(y + i + 4, _mm256_andnot_pd(_mm256_cmp_pd(x1, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed1));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -186,9 +184,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx_x8(size_t n, const double* x, doubl
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(horner2_0, t0)), one);
     const __m256d exp_t0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(horner1_0, t0)), one);
     const __m256d unflushed0 = _mm256_mul_pd(exp_t0, kiln_avx_f64_pow2(shifted0));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -224,9 +221,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx_x8(size_t n, const double* x, doubl
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(horner2_0, t0)), one);
     const __m256d exp_t0 = _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(horner1_0, t0)), one);
     const __m256d unflushed0 = _mm256_mul_pd(exp_t0, kiln_avx_f64_pow2(shifted0));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed0));
   }
 }
 

@@ -160,21 +160,16 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx2_x20(size_t n, const double* x, dou
     const __m256d unflushed2 = _mm256_mul_pd(exp_t2, kiln_avx2_f64_pow2(shifted2));
     const __m256d unflushed3 = _mm256_mul_pd(exp_t3, kiln_avx2_f64_pow2(shifted3));
     const __m256d unflushed4 = _mm256_mul_pd(exp_t4, kiln_avx2_f64_pow2(shifted4));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    const __m256d y1 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x1, ln_smallest_normal, _CMP_LT_OQ), unflushed1);
-    const __m256d y2 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x2, ln_smallest_normal, _CMP_LT_OQ), unflushed2);
-    const __m256d y3 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x3, ln_smallest_normal, _CMP_LT_OQ), unflushed3);
-    const __m256d y4 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x4, ln_smallest_normal, _CMP_LT_OQ), unflushed4);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
-    _mm256_storeu_pd(y + i + 16, y4);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
+    _mm256_storeu_pd(y + i + 4, _mm256_andnot_pd(_mm256_cmp_pd(x1, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed1));
+    _mm256_storeu_pd(y + i + 8, _mm256_andnot_pd(_mm256_cmp_pd(x2, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed2));
+    _mm256_storeu_pd(y + i + 12, _mm256_andnot_pd(_mm256_cmp_pd(x3, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed3));
+    _mm256_storeu_pd(y + i + 16, _mm256_andnot_pd(_mm256_cmp_pd(x4, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed4));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -195,9 +190,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx2_x20(size_t n, const double* x, dou
     const __m256d horner1_0 = _mm256_fmadd_pd(horner2_0, t0, one);
     const __m256d exp_t0 = _mm256_fmadd_pd(horner1_0, t0, one);
     const __m256d unflushed0 = _mm256_mul_pd(exp_t0, kiln_avx2_f64_pow2(shifted0));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ),
+        unflushed0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -218,9 +212,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx2_x20(size_t n, const double* x, dou
     const __m256d horner1_0 = _mm256_fmadd_pd(horner2_0, t0, one);
     const __m256d exp_t0 = _mm256_fmadd_pd(horner1_0, t0, one);
     const __m256d unflushed0 = _mm256_mul_pd(exp_t0, kiln_avx2_f64_pow2(shifted0));
-    const __m256d y0 =
-        _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal, _CMP_LT_OQ), unflushed0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_andnot_pd(_mm256_cmp_pd(x0, ln_smallest_normal,
+        _CMP_LT_OQ), unflushed0));
   }
 }
 

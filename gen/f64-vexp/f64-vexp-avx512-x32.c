@@ -119,22 +119,14 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x32(size_t n, const double* x, d
     const __m512d unflushed1 = _mm512_mul_pd(exp_t1, kiln_avx512_f64_pow2(shifted1));
     const __m512d unflushed2 = _mm512_mul_pd(exp_t2, kiln_avx512_f64_pow2(shifted2));
     const __m512d unflushed3 = _mm512_mul_pd(exp_t3, kiln_avx512_f64_pow2(shifted3));
-    const __m512d y0 =
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    const __m512d y1 =
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed1);
-    const __m512d y2 =
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x2, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed2);
-    const __m512d y3 =
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x3, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed3);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + i + 16, y2);
-    _mm512_storeu_pd(y + i + 24, y3);
+    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
+    _mm512_storeu_pd(y + i + 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed1));
+    _mm512_storeu_pd(y + i + 16, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x2,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed2));
+    _mm512_storeu_pd(y + i + 24, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x3,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed3));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -155,10 +147,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x32(size_t n, const double* x, d
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
     const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
-    const __m512d y0 =
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    _mm512_storeu_pd(y + i, y0);
+    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0,
+        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
@@ -179,10 +169,9 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x32(size_t n, const double* x, d
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
     const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
-    const __m512d y0 =
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
         _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+        unflushed0));
   }
 }
 

@@ -86,12 +86,9 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__neonfma_x4(size_t n, const double* x, d
     const float64x2_t exp_t1 = vfmaq_f64(one, horner1_1, t1);
     const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
     const float64x2_t unflushed1 = vmulq_f64(exp_t1, kiln_aarch64_f64_pow2(shifted1));
-    const float64x2_t y0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
-    const float64x2_t y1 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(x1, ln_smallest_normal), unflushed1);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + i, kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0));
+    vst1q_f64(y + i + 2, kiln_aarch64_f64_zero_where(vcltq_f64(x1, ln_smallest_normal),
+        unflushed1));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -112,9 +109,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__neonfma_x4(size_t n, const double* x, d
     const float64x2_t horner1_0 = vfmaq_f64(one, horner2_0, t0);
     const float64x2_t exp_t0 = vfmaq_f64(one, horner1_0, t0);
     const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
-    const float64x2_t y0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -135,9 +130,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__neonfma_x4(size_t n, const double* x, d
     const float64x2_t horner1_0 = vfmaq_f64(one, horner2_0, t0);
     const float64x2_t exp_t0 = vfmaq_f64(one, horner1_0, t0);
     const float64x2_t unflushed0 = vmulq_f64(exp_t0, kiln_aarch64_f64_pow2(shifted0));
-    const float64x2_t y0 =
-        kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal), unflushed0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, kiln_aarch64_f64_zero_where(vcltq_f64(x0, ln_smallest_normal),
+        unflushed0), 0);
   }
 }
 

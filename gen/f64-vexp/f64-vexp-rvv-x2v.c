@@ -91,12 +91,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, doub
     const vfloat64m2_t exp_t1 = __riscv_vfmacc(one, horner1_1, t1, SIZE_MAX);
     const vfloat64m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(shifted0), SIZE_MAX);
     const vfloat64m2_t unflushed1 = __riscv_vfmul(exp_t1, kiln_rvv_f64_pow2(shifted1), SIZE_MAX);
-    const vfloat64m2_t y0 =
-        __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
-    const vfloat64m2_t y1 =
-        __riscv_vmerge(unflushed1, zero, __riscv_vmflt(x1, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, __riscv_vmerge(unflushed0, zero,
+        __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX), SIZE_MAX);
+    __riscv_vse64(y + i + lanes, __riscv_vmerge(unflushed1, zero,
+        __riscv_vmflt(x1, ln_smallest_normal, SIZE_MAX), SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -119,9 +117,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__rvv_x2v(size_t n, const double* x, doub
     const vfloat64m2_t horner1_0 = __riscv_vfmacc(one, horner2_0, t0, SIZE_MAX);
     const vfloat64m2_t exp_t0 = __riscv_vfmacc(one, horner1_0, t0, SIZE_MAX);
     const vfloat64m2_t unflushed0 = __riscv_vfmul(exp_t0, kiln_rvv_f64_pow2(shifted0), SIZE_MAX);
-    const vfloat64m2_t y0 =
-        __riscv_vmerge(unflushed0, zero, __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vmerge(unflushed0, zero,
+        __riscv_vmflt(x0, ln_smallest_normal, SIZE_MAX), SIZE_MAX), count);
   }
 }
 

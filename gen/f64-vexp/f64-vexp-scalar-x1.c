@@ -84,7 +84,6 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x1(size_t n, const double* x, do
     const double horner1_0 = kiln_scalar_f64_rounded(horner2_0 * t0) + one;
     const double exp_t0 = kiln_scalar_f64_rounded(horner1_0 * t0) + one;
     const double unflushed0 = exp_t0 * kiln_scalar_f64_pow2(shifted0);
-    const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    y[i] = y0;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
   }
 }

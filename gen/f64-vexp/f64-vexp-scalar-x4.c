@@ -141,14 +141,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, do
     const double unflushed1 = exp_t1 * kiln_scalar_f64_pow2(shifted1);
     const double unflushed2 = exp_t2 * kiln_scalar_f64_pow2(shifted2);
     const double unflushed3 = exp_t3 * kiln_scalar_f64_pow2(shifted3);
-    const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    const double y1 = (x1 < ln_smallest_normal) ? zero : unflushed1;
-    const double y2 = (x2 < ln_smallest_normal) ? zero : unflushed2;
-    const double y3 = (x3 < ln_smallest_normal) ? zero : unflushed3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
+    y[i + 1] = (x1 < ln_smallest_normal) ? zero : unflushed1;
+    y[i + 2] = (x2 < ln_smallest_normal) ? zero : unflushed2;
+    y[i + 3] = (x3 < ln_smallest_normal) ? zero : unflushed3;
   }
   for (; i < n; i++) {
     const double x0 = x[i];
@@ -170,7 +166,6 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__scalar_x4(size_t n, const double* x, do
     const double horner1_0 = kiln_scalar_f64_rounded(horner2_0 * t0) + one;
     const double exp_t0 = kiln_scalar_f64_rounded(horner1_0 * t0) + one;
     const double unflushed0 = exp_t0 * kiln_scalar_f64_pow2(shifted0);
-    const double y0 = (x0 < ln_smallest_normal) ? zero : unflushed0;
-    y[i] = y0;
+    y[i] = (x0 < ln_smallest_normal) ? zero : unflushed0;
   }
 }

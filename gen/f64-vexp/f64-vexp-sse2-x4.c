@@ -97,10 +97,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, doub
     const __m128d exp_t1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_1, t1)), one);
     const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
     const __m128d unflushed1 = _mm_mul_pd(exp_t1, kiln_sse2_f64_pow2(shifted1));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmplt_pd(x1, ln_smallest_normal), unflushed1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
+    _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmplt_pd(x1, ln_smallest_normal), unflushed1));
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -124,8 +122,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, doub
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
     const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    _mm_storeu_pd(y + i, y0);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
@@ -149,8 +146,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x4(size_t n, const double* x, doub
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
     const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
   }
 }
 

@@ -139,14 +139,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x8(size_t n, const double* x, doub
     const __m128d unflushed1 = _mm_mul_pd(exp_t1, kiln_sse2_f64_pow2(shifted1));
     const __m128d unflushed2 = _mm_mul_pd(exp_t2, kiln_sse2_f64_pow2(shifted2));
     const __m128d unflushed3 = _mm_mul_pd(exp_t3, kiln_sse2_f64_pow2(shifted3));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmplt_pd(x1, ln_smallest_normal), unflushed1);
-    const __m128d y2 = _mm_andnot_pd(_mm_cmplt_pd(x2, ln_smallest_normal), unflushed2);
-    const __m128d y3 = _mm_andnot_pd(_mm_cmplt_pd(x3, ln_smallest_normal), unflushed3);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + i + 4, y2);
-    _mm_storeu_pd(y + i + 6, y3);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
+    _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmplt_pd(x1, ln_smallest_normal), unflushed1));
+    _mm_storeu_pd(y + i + 4, _mm_andnot_pd(_mm_cmplt_pd(x2, ln_smallest_normal), unflushed2));
+    _mm_storeu_pd(y + i + 6, _mm_andnot_pd(_mm_cmplt_pd(x3, ln_smallest_normal), unflushed3));
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -170,8 +166,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x8(size_t n, const double* x, doub
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
     const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    _mm_storeu_pd(y + i, y0);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
@@ -195,8 +190,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sse2_x8(size_t n, const double* x, doub
     const __m128d horner1_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner2_0, t0)), one);
     const __m128d exp_t0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(horner1_0, t0)), one);
     const __m128d unflushed0 = _mm_mul_pd(exp_t0, kiln_sse2_f64_pow2(shifted0));
-    const __m128d y0 = _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_andnot_pd(_mm_cmplt_pd(x0, ln_smallest_normal), unflushed0));
   }
 }
 

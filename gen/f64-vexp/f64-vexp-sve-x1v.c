@@ -67,8 +67,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sve_x1v(size_t n, const double* x, doub
     const svfloat64_t horner1_0 = svmad_x(svptrue_b64(), horner2_0, t0, one);
     const svfloat64_t exp_t0 = svmad_x(svptrue_b64(), horner1_0, t0, one);
     const svfloat64_t unflushed0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(shifted0));
-    const svfloat64_t y0 = svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero, unflushed0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal),
+        zero, unflushed0));
   }
 }
 

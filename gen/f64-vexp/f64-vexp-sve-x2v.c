@@ -85,10 +85,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, doub
     const svfloat64_t exp_t1 = svmad_x(svptrue_b64(), horner1_1, t1, one);
     const svfloat64_t unflushed0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(shifted0));
     const svfloat64_t unflushed1 = svmul_x(svptrue_b64(), exp_t1, kiln_sve_f64_pow2(shifted1));
-    const svfloat64_t y0 = svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero, unflushed0);
-    const svfloat64_t y1 = svsel(svcmplt(svptrue_b64(), x1, ln_smallest_normal), zero, unflushed1);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
+    svst1(svptrue_b64(), y + i, svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero,
+        unflushed0));
+    svst1(svptrue_b64(), y + i + lanes, svsel(svcmplt(svptrue_b64(), x1, ln_smallest_normal), zero,
+        unflushed1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -111,8 +111,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__sve_x2v(size_t n, const double* x, doub
     const svfloat64_t horner1_0 = svmad_x(svptrue_b64(), horner2_0, t0, one);
     const svfloat64_t exp_t0 = svmad_x(svptrue_b64(), horner1_0, t0, one);
     const svfloat64_t unflushed0 = svmul_x(svptrue_b64(), exp_t0, kiln_sve_f64_pow2(shifted0));
-    const svfloat64_t y0 = svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal), zero, unflushed0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svsel(svcmplt(svptrue_b64(), x0, ln_smallest_normal),
+        zero, unflushed0));
   }
 }
 

@@ -112,14 +112,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, 
     const v128_t unflushed1 = wasm_f64x2_mul(exp_t1, wasm_i64x2_shl(shifted1, 52));
     const v128_t unflushed2 = wasm_f64x2_mul(exp_t2, wasm_i64x2_shl(shifted2, 52));
     const v128_t unflushed3 = wasm_f64x2_mul(exp_t3, wasm_i64x2_shl(shifted3, 52));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
-    const v128_t y1 = wasm_v128_andnot(unflushed1, wasm_f64x2_lt(x1, ln_smallest_normal));
-    const v128_t y2 = wasm_v128_andnot(unflushed2, wasm_f64x2_lt(x2, ln_smallest_normal));
-    const v128_t y3 = wasm_v128_andnot(unflushed3, wasm_f64x2_lt(x3, ln_smallest_normal));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + i + 4, y2);
-    wasm_v128_store(y + i + 6, y3);
+    wasm_v128_store(y + i, wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal)));
+    wasm_v128_store(y + i + 2, wasm_v128_andnot(unflushed1, wasm_f64x2_lt(x1, ln_smallest_normal)));
+    wasm_v128_store(y + i + 4, wasm_v128_andnot(unflushed2, wasm_f64x2_lt(x2, ln_smallest_normal)));
+    wasm_v128_store(y + i + 6, wasm_v128_andnot(unflushed3, wasm_f64x2_lt(x3, ln_smallest_normal)));
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -141,8 +137,7 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, 
     const v128_t horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f64x2_add(wasm_f64x2_mul(horner1_0, t0), one);
     const v128_t unflushed0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(shifted0, 52));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal)));
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
@@ -164,8 +159,8 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__wasmsimd_x8(size_t n, const double* x, 
     const v128_t horner1_0 = wasm_f64x2_add(wasm_f64x2_mul(horner2_0, t0), one);
     const v128_t exp_t0 = wasm_f64x2_add(wasm_f64x2_mul(horner1_0, t0), one);
     const v128_t unflushed0 = wasm_f64x2_mul(exp_t0, wasm_i64x2_shl(shifted0, 52));
-    const v128_t y0 = wasm_v128_andnot(unflushed0, wasm_f64x2_lt(x0, ln_smallest_normal));
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_v128_andnot(unflushed0,
+        wasm_f64x2_lt(x0, ln_smallest_normal)), 0);
   }
 }
 

@@ -44,14 +44,10 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x8(size_t n, const doub
           vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x2, slope_lanes)), one_half);
       const float64x2_t line3 =
           vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x3, slope_lanes)), one_half);
-      const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-      const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
-      const float64x2_t y2 = vminq_f64(vmaxq_f64(line2, zero), one);
-      const float64x2_t y3 = vminq_f64(vmaxq_f64(line3, zero), one);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
-      vst1q_f64(y + i + 4, y2);
-      vst1q_f64(y + i + 6, y3);
+      vst1q_f64(y + i, vminq_f64(vmaxq_f64(line0, zero), one));
+      vst1q_f64(y + i + 2, vminq_f64(vmaxq_f64(line1, zero), one));
+      vst1q_f64(y + i + 4, vminq_f64(vmaxq_f64(line2, zero), one));
+      vst1q_f64(y + i + 6, vminq_f64(vmaxq_f64(line3, zero), one));
     }
     if (i == n) return;
   }
@@ -69,14 +65,10 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x8(size_t n, const doub
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x2, slope_lanes)), one_half);
     const float64x2_t line3 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x3, slope_lanes)), one_half);
-    const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-    const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
-    const float64x2_t y2 = vminq_f64(vmaxq_f64(line2, zero), one);
-    const float64x2_t y3 = vminq_f64(vmaxq_f64(line3, zero), one);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + n - 4, y2);
-    vst1q_f64(y + n - 2, y3);
+    vst1q_f64(y + i, vminq_f64(vmaxq_f64(line0, zero), one));
+    vst1q_f64(y + i + 2, vminq_f64(vmaxq_f64(line1, zero), one));
+    vst1q_f64(y + n - 4, vminq_f64(vmaxq_f64(line2, zero), one));
+    vst1q_f64(y + n - 2, vminq_f64(vmaxq_f64(line3, zero), one));
   } else if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
@@ -84,16 +76,13 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__aarch64_x8(size_t n, const doub
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
     const float64x2_t line1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x1, slope_lanes)), one_half);
-    const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-    const float64x2_t y1 = vminq_f64(vmaxq_f64(line1, zero), one);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vminq_f64(vmaxq_f64(line0, zero), one));
+    vst1q_f64(y + n - 2, vminq_f64(vmaxq_f64(line1, zero), one));
   } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
     const float64x2_t line0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(x0, slope_lanes)), one_half);
-    const float64x2_t y0 = vminq_f64(vmaxq_f64(line0, zero), one);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vminq_f64(vmaxq_f64(line0, zero), one), 0);
   }
 }
 

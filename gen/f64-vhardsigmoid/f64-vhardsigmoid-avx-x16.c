@@ -58,34 +58,22 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x16(size_t n, const double*
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 8);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 12);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i + 12, y0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      const __m256d line0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      const __m256d line_2_0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x_2_0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i + 4, _mm256_min_pd(one, _mm256_max_pd(zero, line_2_0)));
+      const __m256d x_3_0 = _mm256_loadu_pd(x + i + 8);
+      const __m256d line_3_0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x_3_0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i + 8, _mm256_min_pd(one, _mm256_max_pd(zero, line_3_0)));
+      const __m256d x_4_0 = _mm256_loadu_pd(x + i + 12);
+      const __m256d line_4_0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x_4_0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i + 12, _mm256_min_pd(one, _mm256_max_pd(zero, line_4_0)));
     }
     if (i == n) return;
   }
@@ -103,14 +91,10 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x16(size_t n, const double*
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x2, slope_lanes)), one_half);
     const __m256d line3 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x3, slope_lanes)), one_half);
-    const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-    const __m256d y1 = _mm256_min_pd(one, _mm256_max_pd(zero, line1));
-    const __m256d y2 = _mm256_min_pd(one, _mm256_max_pd(zero, line2));
-    const __m256d y3 = _mm256_min_pd(one, _mm256_max_pd(zero, line3));
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + n - 8, y2);
-    _mm256_storeu_pd(y + n - 4, y3);
+    _mm256_storeu_pd(y + i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
+    _mm256_storeu_pd(y + i + 4, _mm256_min_pd(one, _mm256_max_pd(zero, line1)));
+    _mm256_storeu_pd(y + n - 8, _mm256_min_pd(one, _mm256_max_pd(zero, line2)));
+    _mm256_storeu_pd(y + n - 4, _mm256_min_pd(one, _mm256_max_pd(zero, line3)));
   } else if (n - i >= 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
     const __m256d x1 = _mm256_loadu_pd(x + n - 4);
@@ -118,16 +102,13 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x16(size_t n, const double*
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
     const __m256d line1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x1, slope_lanes)), one_half);
-    const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-    const __m256d y1 = _mm256_min_pd(one, _mm256_max_pd(zero, line1));
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
+    _mm256_storeu_pd(y + n - 4, _mm256_min_pd(one, _mm256_max_pd(zero, line1)));
   } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d line0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-    const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
   }
 }
 

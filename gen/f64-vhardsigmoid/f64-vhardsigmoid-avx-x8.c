@@ -58,20 +58,14 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x8(size_t n, const double* 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        const __m256d line0 =
-            _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-        const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      const __m256d line0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      const __m256d line_2_0 =
+          _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x_2_0, slope_lanes)), one_half);
+      _mm256_storeu_pd(y + i + 4, _mm256_min_pd(one, _mm256_max_pd(zero, line_2_0)));
     }
     if (i == n) return;
   }
@@ -83,16 +77,13 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx_x8(size_t n, const double* 
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
     const __m256d line1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x1, slope_lanes)), one_half);
-    const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-    const __m256d y1 = _mm256_min_pd(one, _mm256_max_pd(zero, line1));
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
+    _mm256_storeu_pd(y + n - 4, _mm256_min_pd(one, _mm256_max_pd(zero, line1)));
   } else if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
     const __m256d line0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(x0, slope_lanes)), one_half);
-    const __m256d y0 = _mm256_min_pd(one, _mm256_max_pd(zero, line0));
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_min_pd(one, _mm256_max_pd(zero, line0)));
   }
 }
 

@@ -35,20 +35,14 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const doub
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        const __m512d line0 =
-            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        const __m512d line0 =
-            _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-        const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      const __m512d line0 =
+          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
+      _mm512_storeu_pd(y + i, _mm512_min_pd(one, _mm512_max_pd(zero, line0)));
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      const __m512d line_2_0 =
+          _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x_2_0, slope_lanes)), one_half);
+      _mm512_storeu_pd(y + i + 8, _mm512_min_pd(one, _mm512_max_pd(zero, line_2_0)));
     }
     if (i == n) return;
   }
@@ -60,16 +54,14 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x16(size_t n, const doub
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
     const __m512d line1 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x1, slope_lanes)), one_half);
-    const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-    const __m512d y1 = _mm512_min_pd(one, _mm512_max_pd(zero, line1));
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_min_pd(one, _mm512_max_pd(zero, line0)));
+    _mm512_storeu_pd(y + n - 8, _mm512_min_pd(one, _mm512_max_pd(zero, line1)));
   } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
     const __m512d line0 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-    const __m512d y0 = _mm512_min_pd(one, _mm512_max_pd(zero, line0));
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_min_pd(one, _mm512_max_pd(zero, line0)));
   }
 }
 

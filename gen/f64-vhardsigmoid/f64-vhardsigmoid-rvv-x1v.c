@@ -41,8 +41,7 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__rvv_x1v(size_t n, const double*
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
     const vfloat64m2_t line0 =
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat64m2_t y0 = kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one), count);
   }
 }
 

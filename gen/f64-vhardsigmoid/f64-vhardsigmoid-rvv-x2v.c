@@ -43,18 +43,16 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__rvv_x2v(size_t n, const double*
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
     const vfloat64m2_t line1 =
         __riscv_vfadd(__riscv_vfmul(x1, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat64m2_t y0 = kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one);
-    const vfloat64m2_t y1 = kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line1, zero), one);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one), SIZE_MAX);
+    __riscv_vse64(y + i + lanes, kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line1, zero), one),
+        SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
     const vfloat64m2_t line0 =
         __riscv_vfadd(__riscv_vfmul(x0, slope_lanes, SIZE_MAX), one_half, SIZE_MAX);
-    const vfloat64m2_t y0 = kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(line0, zero), one), count);
   }
 }
 

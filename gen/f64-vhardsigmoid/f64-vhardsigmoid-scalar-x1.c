@@ -47,7 +47,6 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__scalar_x1(size_t n, const doubl
   for (; i < n; i++) {
     const double x0 = x[i];
     const double line0 = kiln_scalar_f64_rounded(x0 * slope) + one_half;
-    const double y0 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
   }
 }

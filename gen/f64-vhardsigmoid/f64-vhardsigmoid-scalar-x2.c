@@ -49,15 +49,12 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__scalar_x2(size_t n, const doubl
     const double x1 = x[i + 1];
     const double line0 = kiln_scalar_f64_rounded(x0 * slope) + one_half;
     const double line1 = kiln_scalar_f64_rounded(x1 * slope) + one_half;
-    const double y0 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
-    const double y1 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line1, zero), one);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
+    y[i + 1] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line1, zero), one);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
     const double line0 = kiln_scalar_f64_rounded(x0 * slope) + one_half;
-    const double y0 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
   }
 }

@@ -53,19 +53,14 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__scalar_x4(size_t n, const doubl
     const double line1 = kiln_scalar_f64_rounded(x1 * slope) + one_half;
     const double line2 = kiln_scalar_f64_rounded(x2 * slope) + one_half;
     const double line3 = kiln_scalar_f64_rounded(x3 * slope) + one_half;
-    const double y0 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
-    const double y1 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line1, zero), one);
-    const double y2 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line2, zero), one);
-    const double y3 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line3, zero), one);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
+    y[i + 1] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line1, zero), one);
+    y[i + 2] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line2, zero), one);
+    y[i + 3] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line3, zero), one);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
     const double line0 = kiln_scalar_f64_rounded(x0 * slope) + one_half;
-    const double y0 = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(line0, zero), one);
   }
 }

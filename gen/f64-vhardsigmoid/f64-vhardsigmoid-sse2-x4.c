@@ -34,20 +34,14 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double*
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 4)) {
     for (; n - i >= 4; i += 4) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i + 2, y0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      const __m128d line0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      const __m128d line_2_0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x_2_0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i + 2, _mm_min_pd(one, _mm_max_pd(zero, line_2_0)));
     }
     if (i == n) return;
   }
@@ -57,15 +51,12 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x4(size_t n, const double*
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
     const __m128d line1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x1, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    const __m128d y1 = _mm_min_pd(one, _mm_max_pd(zero, line1));
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
+    _mm_storeu_pd(y + n - 2, _mm_min_pd(one, _mm_max_pd(zero, line1)));
   } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
   }
 }
 

@@ -34,34 +34,22 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x8(size_t n, const double*
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i + 2, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 4);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 6);
-        const __m128d line0 =
-            _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-        const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-        _mm_storeu_pd(y + i + 6, y0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      const __m128d line0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      const __m128d line_2_0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x_2_0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i + 2, _mm_min_pd(one, _mm_max_pd(zero, line_2_0)));
+      const __m128d x_3_0 = _mm_loadu_pd(x + i + 4);
+      const __m128d line_3_0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x_3_0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i + 4, _mm_min_pd(one, _mm_max_pd(zero, line_3_0)));
+      const __m128d x_4_0 = _mm_loadu_pd(x + i + 6);
+      const __m128d line_4_0 =
+          _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x_4_0, slope_lanes)), one_half);
+      _mm_storeu_pd(y + i + 6, _mm_min_pd(one, _mm_max_pd(zero, line_4_0)));
     }
     if (i == n) return;
   }
@@ -75,28 +63,21 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sse2_x8(size_t n, const double*
     const __m128d line1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x1, slope_lanes)), one_half);
     const __m128d line2 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x2, slope_lanes)), one_half);
     const __m128d line3 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x3, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    const __m128d y1 = _mm_min_pd(one, _mm_max_pd(zero, line1));
-    const __m128d y2 = _mm_min_pd(one, _mm_max_pd(zero, line2));
-    const __m128d y3 = _mm_min_pd(one, _mm_max_pd(zero, line3));
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + n - 4, y2);
-    _mm_storeu_pd(y + n - 2, y3);
+    _mm_storeu_pd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
+    _mm_storeu_pd(y + i + 2, _mm_min_pd(one, _mm_max_pd(zero, line1)));
+    _mm_storeu_pd(y + n - 4, _mm_min_pd(one, _mm_max_pd(zero, line2)));
+    _mm_storeu_pd(y + n - 2, _mm_min_pd(one, _mm_max_pd(zero, line3)));
   } else if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
     const __m128d line1 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x1, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    const __m128d y1 = _mm_min_pd(one, _mm_max_pd(zero, line1));
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
+    _mm_storeu_pd(y + n - 2, _mm_min_pd(one, _mm_max_pd(zero, line1)));
   } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
     const __m128d line0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(x0, slope_lanes)), one_half);
-    const __m128d y0 = _mm_min_pd(one, _mm_max_pd(zero, line0));
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_min_pd(one, _mm_max_pd(zero, line0)));
   }
 }
 

@@ -38,8 +38,8 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sve_x1v(size_t n, const double*
     const svfloat64_t line0 =
         svadd_x(svptrue_b64(), kiln_sve_f64_rounded(svmul_x(svptrue_b64(), x0, slope_lanes)),
         one_half);
-    const svfloat64_t y0 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line0, zero), one);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svmin_x(svptrue_b64(),
+        svmax_x(svptrue_b64(), line0, zero), one));
   }
 }
 

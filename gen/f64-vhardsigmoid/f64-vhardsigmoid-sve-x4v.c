@@ -49,14 +49,13 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sve_x4v(size_t n, const double*
     const svfloat64_t line3 =
         svadd_x(svptrue_b64(), kiln_sve_f64_rounded(svmul_x(svptrue_b64(), x3, slope_lanes)),
         one_half);
-    const svfloat64_t y0 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line0, zero), one);
-    const svfloat64_t y1 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line1, zero), one);
-    const svfloat64_t y2 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line2, zero), one);
-    const svfloat64_t y3 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line3, zero), one);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
-    svst1(svptrue_b64(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b64(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b64(), y + i, svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line0, zero), one));
+    svst1(svptrue_b64(), y + i + lanes, svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line1, zero),
+        one));
+    svst1(svptrue_b64(), y + i + 2 * lanes, svmin_x(svptrue_b64(),
+        svmax_x(svptrue_b64(), line2, zero), one));
+    svst1(svptrue_b64(), y + i + 3 * lanes, svmin_x(svptrue_b64(),
+        svmax_x(svptrue_b64(), line3, zero), one));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -64,8 +63,8 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__sve_x4v(size_t n, const double*
     const svfloat64_t line0 =
         svadd_x(svptrue_b64(), kiln_sve_f64_rounded(svmul_x(svptrue_b64(), x0, slope_lanes)),
         one_half);
-    const svfloat64_t y0 = svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), line0, zero), one);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svmin_x(svptrue_b64(),
+        svmax_x(svptrue_b64(), line0, zero), one));
   }
 }
 

@@ -28,10 +28,8 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4(size_t n, const dou
       const v128_t x1 = wasm_v128_load(x + i + 2);
       const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
       const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
-      const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-      const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one));
+      wasm_v128_store(y + i + 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one));
     }
     if (i == n) return;
   }
@@ -41,15 +39,12 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x4(size_t n, const dou
     const v128_t x1 = wasm_v128_load(x + n - 2);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
     const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
-    const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one));
+    wasm_v128_store(y + n - 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
-    const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one), 0);
   }
 }
 

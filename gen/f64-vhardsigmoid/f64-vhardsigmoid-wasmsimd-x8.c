@@ -32,14 +32,10 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const dou
       const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
       const v128_t line2 = wasm_f64x2_add(wasm_f64x2_mul(x2, slope_lanes), one_half);
       const v128_t line3 = wasm_f64x2_add(wasm_f64x2_mul(x3, slope_lanes), one_half);
-      const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-      const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
-      const v128_t y2 = wasm_f64x2_pmin(wasm_f64x2_pmax(line2, zero), one);
-      const v128_t y3 = wasm_f64x2_pmin(wasm_f64x2_pmax(line3, zero), one);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
-      wasm_v128_store(y + i + 4, y2);
-      wasm_v128_store(y + i + 6, y3);
+      wasm_v128_store(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one));
+      wasm_v128_store(y + i + 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one));
+      wasm_v128_store(y + i + 4, wasm_f64x2_pmin(wasm_f64x2_pmax(line2, zero), one));
+      wasm_v128_store(y + i + 6, wasm_f64x2_pmin(wasm_f64x2_pmax(line3, zero), one));
     }
     if (i == n) return;
   }
@@ -53,28 +49,21 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__wasmsimd_x8(size_t n, const dou
     const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
     const v128_t line2 = wasm_f64x2_add(wasm_f64x2_mul(x2, slope_lanes), one_half);
     const v128_t line3 = wasm_f64x2_add(wasm_f64x2_mul(x3, slope_lanes), one_half);
-    const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
-    const v128_t y2 = wasm_f64x2_pmin(wasm_f64x2_pmax(line2, zero), one);
-    const v128_t y3 = wasm_f64x2_pmin(wasm_f64x2_pmax(line3, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + n - 4, y2);
-    wasm_v128_store(y + n - 2, y3);
+    wasm_v128_store(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one));
+    wasm_v128_store(y + i + 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one));
+    wasm_v128_store(y + n - 4, wasm_f64x2_pmin(wasm_f64x2_pmax(line2, zero), one));
+    wasm_v128_store(y + n - 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line3, zero), one));
   } else if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
     const v128_t line1 = wasm_f64x2_add(wasm_f64x2_mul(x1, slope_lanes), one_half);
-    const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-    const v128_t y1 = wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one));
+    wasm_v128_store(y + n - 2, wasm_f64x2_pmin(wasm_f64x2_pmax(line1, zero), one));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
     const v128_t line0 = wasm_f64x2_add(wasm_f64x2_mul(x0, slope_lanes), one_half);
-    const v128_t y0 = wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_pmin(wasm_f64x2_pmax(line0, zero), one), 0);
   }
 }
 

@@ -42,22 +42,14 @@ KILN_ALIGNED void kiln_f64_videntity_ukernel__avx_x16(size_t n, const double* x,
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i);
-        _mm256_storeu_pd(y + i, x0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 4);
-        _mm256_storeu_pd(y + i + 4, x0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 8);
-        _mm256_storeu_pd(y + i + 8, x0);
-      }
-      {
-        const __m256d x0 = _mm256_loadu_pd(x + i + 12);
-        _mm256_storeu_pd(y + i + 12, x0);
-      }
+      const __m256d x0 = _mm256_loadu_pd(x + i);
+      _mm256_storeu_pd(y + i, x0);
+      const __m256d x_2_0 = _mm256_loadu_pd(x + i + 4);
+      _mm256_storeu_pd(y + i + 4, x_2_0);
+      const __m256d x_3_0 = _mm256_loadu_pd(x + i + 8);
+      _mm256_storeu_pd(y + i + 8, x_3_0);
+      const __m256d x_4_0 = _mm256_loadu_pd(x + i + 12);
+      _mm256_storeu_pd(y + i + 12, x_4_0);
     }
     if (i == n) return;
   }

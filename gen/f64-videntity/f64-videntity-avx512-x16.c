@@ -19,14 +19,10 @@ KILN_ALIGNED void kiln_f64_videntity_ukernel__avx512_x16(size_t n, const double*
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        _mm512_storeu_pd(y + i, x0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        _mm512_storeu_pd(y + i + 8, x0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, x0);
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, x_2_0);
     }
     if (i == n) return;
   }

@@ -18,14 +18,10 @@ KILN_ALIGNED void kiln_f64_videntity_ukernel__sse2_x4(size_t n, const double* x,
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 4)) {
     for (; n - i >= 4; i += 4) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        _mm_storeu_pd(y + i, x0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        _mm_storeu_pd(y + i + 2, x0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      _mm_storeu_pd(y + i, x0);
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      _mm_storeu_pd(y + i + 2, x_2_0);
     }
     if (i == n) return;
   }

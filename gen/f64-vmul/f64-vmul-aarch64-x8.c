@@ -26,14 +26,10 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__aarch64_x8(size_t n, const double* a, c
       const float64x2_t b1 = vld1q_f64(b + i + 2);
       const float64x2_t b2 = vld1q_f64(b + i + 4);
       const float64x2_t b3 = vld1q_f64(b + i + 6);
-      const float64x2_t y0 = vmulq_f64(a0, b0);
-      const float64x2_t y1 = vmulq_f64(a1, b1);
-      const float64x2_t y2 = vmulq_f64(a2, b2);
-      const float64x2_t y3 = vmulq_f64(a3, b3);
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
-      vst1q_f64(y + i + 4, y2);
-      vst1q_f64(y + i + 6, y3);
+      vst1q_f64(y + i, vmulq_f64(a0, b0));
+      vst1q_f64(y + i + 2, vmulq_f64(a1, b1));
+      vst1q_f64(y + i + 4, vmulq_f64(a2, b2));
+      vst1q_f64(y + i + 6, vmulq_f64(a3, b3));
     }
     if (i == n) return;
   }
@@ -47,28 +43,21 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__aarch64_x8(size_t n, const double* a, c
     const float64x2_t b1 = vld1q_f64(b + i + 2);
     const float64x2_t b2 = vld1q_f64(b + n - 4);
     const float64x2_t b3 = vld1q_f64(b + n - 2);
-    const float64x2_t y0 = vmulq_f64(a0, b0);
-    const float64x2_t y1 = vmulq_f64(a1, b1);
-    const float64x2_t y2 = vmulq_f64(a2, b2);
-    const float64x2_t y3 = vmulq_f64(a3, b3);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + n - 4, y2);
-    vst1q_f64(y + n - 2, y3);
+    vst1q_f64(y + i, vmulq_f64(a0, b0));
+    vst1q_f64(y + i + 2, vmulq_f64(a1, b1));
+    vst1q_f64(y + n - 4, vmulq_f64(a2, b2));
+    vst1q_f64(y + n - 2, vmulq_f64(a3, b3));
   } else if (n - i >= 2) {
     const float64x2_t a0 = vld1q_f64(a + i);
     const float64x2_t a1 = vld1q_f64(a + n - 2);
     const float64x2_t b0 = vld1q_f64(b + i);
     const float64x2_t b1 = vld1q_f64(b + n - 2);
-    const float64x2_t y0 = vmulq_f64(a0, b0);
-    const float64x2_t y1 = vmulq_f64(a1, b1);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vmulq_f64(a0, b0));
+    vst1q_f64(y + n - 2, vmulq_f64(a1, b1));
   } else if (i != n) {
     const float64x2_t a0 = vld1q_dup_f64(a + i);
     const float64x2_t b0 = vld1q_dup_f64(b + i);
-    const float64x2_t y0 = vmulq_f64(a0, b0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vmulq_f64(a0, b0), 0);
   }
 }
 

@@ -43,30 +43,18 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, cons
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i);
-        const __m256d b0 = _mm256_loadu_pd(b + i);
-        const __m256d y0 = _mm256_mul_pd(a0, b0);
-        _mm256_storeu_pd(y + i, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 4);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 4);
-        const __m256d y0 = _mm256_mul_pd(a0, b0);
-        _mm256_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 8);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 8);
-        const __m256d y0 = _mm256_mul_pd(a0, b0);
-        _mm256_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m256d a0 = _mm256_loadu_pd(a + i + 12);
-        const __m256d b0 = _mm256_loadu_pd(b + i + 12);
-        const __m256d y0 = _mm256_mul_pd(a0, b0);
-        _mm256_storeu_pd(y + i + 12, y0);
-      }
+      const __m256d a0 = _mm256_loadu_pd(a + i);
+      const __m256d b0 = _mm256_loadu_pd(b + i);
+      _mm256_storeu_pd(y + i, _mm256_mul_pd(a0, b0));
+      const __m256d a_2_0 = _mm256_loadu_pd(a + i + 4);
+      const __m256d b_2_0 = _mm256_loadu_pd(b + i + 4);
+      _mm256_storeu_pd(y + i + 4, _mm256_mul_pd(a_2_0, b_2_0));
+      const __m256d a_3_0 = _mm256_loadu_pd(a + i + 8);
+      const __m256d b_3_0 = _mm256_loadu_pd(b + i + 8);
+      _mm256_storeu_pd(y + i + 8, _mm256_mul_pd(a_3_0, b_3_0));
+      const __m256d a_4_0 = _mm256_loadu_pd(a + i + 12);
+      const __m256d b_4_0 = _mm256_loadu_pd(b + i + 12);
+      _mm256_storeu_pd(y + i + 12, _mm256_mul_pd(a_4_0, b_4_0));
     }
     if (i == n) return;
   }
@@ -80,28 +68,21 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__avx_x16(size_t n, const double* a, cons
     const __m256d b1 = _mm256_loadu_pd(b + i + 4);
     const __m256d b2 = _mm256_loadu_pd(b + n - 8);
     const __m256d b3 = _mm256_loadu_pd(b + n - 4);
-    const __m256d y0 = _mm256_mul_pd(a0, b0);
-    const __m256d y1 = _mm256_mul_pd(a1, b1);
-    const __m256d y2 = _mm256_mul_pd(a2, b2);
-    const __m256d y3 = _mm256_mul_pd(a3, b3);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + n - 8, y2);
-    _mm256_storeu_pd(y + n - 4, y3);
+    _mm256_storeu_pd(y + i, _mm256_mul_pd(a0, b0));
+    _mm256_storeu_pd(y + i + 4, _mm256_mul_pd(a1, b1));
+    _mm256_storeu_pd(y + n - 8, _mm256_mul_pd(a2, b2));
+    _mm256_storeu_pd(y + n - 4, _mm256_mul_pd(a3, b3));
   } else if (n - i >= 4) {
     const __m256d a0 = _mm256_loadu_pd(a + i);
     const __m256d a1 = _mm256_loadu_pd(a + n - 4);
     const __m256d b0 = _mm256_loadu_pd(b + i);
     const __m256d b1 = _mm256_loadu_pd(b + n - 4);
-    const __m256d y0 = _mm256_mul_pd(a0, b0);
-    const __m256d y1 = _mm256_mul_pd(a1, b1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + n - 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_mul_pd(a0, b0));
+    _mm256_storeu_pd(y + n - 4, _mm256_mul_pd(a1, b1));
   } else if (i != n) {
     const __m256d a0 = kiln_avx_f64_load_partial(a, i, n - i);
     const __m256d b0 = kiln_avx_f64_load_partial(b, i, n - i);
-    const __m256d y0 = _mm256_mul_pd(a0, b0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_mul_pd(a0, b0));
   }
 }
 

@@ -20,8 +20,7 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__rvv_x1v(size_t n, const double* a, cons
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t a0 = __riscv_vle64_v_f64m2(a + i, count);
     const vfloat64m2_t b0 = __riscv_vle64_v_f64m2(b + i, count);
-    const vfloat64m2_t y0 = __riscv_vfmul(a0, b0, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfmul(a0, b0, SIZE_MAX), count);
   }
 }
 

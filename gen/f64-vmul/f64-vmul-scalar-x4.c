@@ -23,19 +23,14 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__scalar_x4(size_t n, const double* a, co
     const double b1 = b[i + 1];
     const double b2 = b[i + 2];
     const double b3 = b[i + 3];
-    const double y0 = a0 * b0;
-    const double y1 = a1 * b1;
-    const double y2 = a2 * b2;
-    const double y3 = a3 * b3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = a0 * b0;
+    y[i + 1] = a1 * b1;
+    y[i + 2] = a2 * b2;
+    y[i + 3] = a3 * b3;
   }
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    const double y0 = a0 * b0;
-    y[i] = y0;
+    y[i] = a0 * b0;
   }
 }

@@ -21,8 +21,7 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__sve_x1v(size_t n, const double* a, cons
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t a0 = svld1(svwhilelt_b64_u64(0, count), a + i);
     const svfloat64_t b0 = svld1(svwhilelt_b64_u64(0, count), b + i);
-    const svfloat64_t y0 = svmul_x(svptrue_b64(), a0, b0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svmul_x(svptrue_b64(), a0, b0));
   }
 }
 

@@ -22,10 +22,8 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__wasmsimd_x4(size_t n, const double* a, 
       const v128_t a1 = wasm_v128_load(a + i + 2);
       const v128_t b0 = wasm_v128_load(b + i);
       const v128_t b1 = wasm_v128_load(b + i + 2);
-      const v128_t y0 = wasm_f64x2_mul(a0, b0);
-      const v128_t y1 = wasm_f64x2_mul(a1, b1);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i, wasm_f64x2_mul(a0, b0));
+      wasm_v128_store(y + i + 2, wasm_f64x2_mul(a1, b1));
     }
     if (i == n) return;
   }
@@ -35,15 +33,12 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__wasmsimd_x4(size_t n, const double* a, 
     const v128_t a1 = wasm_v128_load(a + n - 2);
     const v128_t b0 = wasm_v128_load(b + i);
     const v128_t b1 = wasm_v128_load(b + n - 2);
-    const v128_t y0 = wasm_f64x2_mul(a0, b0);
-    const v128_t y1 = wasm_f64x2_mul(a1, b1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_mul(a0, b0));
+    wasm_v128_store(y + n - 2, wasm_f64x2_mul(a1, b1));
   } else if (i != n) {
     const v128_t a0 = wasm_v128_load64_splat(a + i);
     const v128_t b0 = wasm_v128_load64_splat(b + i);
-    const v128_t y0 = wasm_f64x2_mul(a0, b0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_mul(a0, b0), 0);
   }
 }
 

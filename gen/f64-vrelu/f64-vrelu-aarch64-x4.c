@@ -19,10 +19,8 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__aarch64_x4(size_t n, const double* x, 
     for (; n - i >= 4; i += 4) {
       const float64x2_t x0 = vld1q_f64(x + i);
       const float64x2_t x1 = vld1q_f64(x + i + 2);
-      const float64x2_t y0 = vmaxq_f64(x0, vdupq_n_f64(0));
-      const float64x2_t y1 = vmaxq_f64(x1, vdupq_n_f64(0));
-      vst1q_f64(y + i, y0);
-      vst1q_f64(y + i + 2, y1);
+      vst1q_f64(y + i, vmaxq_f64(x0, vdupq_n_f64(0)));
+      vst1q_f64(y + i + 2, vmaxq_f64(x1, vdupq_n_f64(0)));
     }
     if (i == n) return;
   }
@@ -30,14 +28,11 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__aarch64_x4(size_t n, const double* x, 
   if (n - i >= 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
     const float64x2_t x1 = vld1q_f64(x + n - 2);
-    const float64x2_t y0 = vmaxq_f64(x0, vdupq_n_f64(0));
-    const float64x2_t y1 = vmaxq_f64(x1, vdupq_n_f64(0));
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + n - 2, y1);
+    vst1q_f64(y + i, vmaxq_f64(x0, vdupq_n_f64(0)));
+    vst1q_f64(y + n - 2, vmaxq_f64(x1, vdupq_n_f64(0)));
   } else if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
-    const float64x2_t y0 = vmaxq_f64(x0, vdupq_n_f64(0));
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vmaxq_f64(x0, vdupq_n_f64(0)), 0);
   }
 }
 

@@ -21,18 +21,12 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__avx512_x16(size_t n, const double* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 16)) {
     for (; n - i >= 16; i += 16) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero,
+          _CMP_LE_OQ), x0));
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x_2_0, zero,
+          _CMP_LE_OQ), x_2_0));
     }
     if (i == n) return;
   }
@@ -40,14 +34,14 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__avx512_x16(size_t n, const double* x, 
   if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512d y1 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero, _CMP_LE_OQ), x1);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_pd(y + n - 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero,
+        _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d y0 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0));
   }
 }
 

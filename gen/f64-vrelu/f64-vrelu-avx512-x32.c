@@ -21,30 +21,18 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__avx512_x32(size_t n, const double* x, 
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 32)) {
     for (; n - i >= 32; i += 32) {
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 8);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i + 8, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 16);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i + 16, y0);
-      }
-      {
-        const __m512d x0 = _mm512_loadu_pd(x + i + 24);
-        const __m512d y0 =
-            _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-        _mm512_storeu_pd(y + i + 24, y0);
-      }
+      const __m512d x0 = _mm512_loadu_pd(x + i);
+      _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero,
+          _CMP_LE_OQ), x0));
+      const __m512d x_2_0 = _mm512_loadu_pd(x + i + 8);
+      _mm512_storeu_pd(y + i + 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x_2_0, zero,
+          _CMP_LE_OQ), x_2_0));
+      const __m512d x_3_0 = _mm512_loadu_pd(x + i + 16);
+      _mm512_storeu_pd(y + i + 16, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x_3_0, zero,
+          _CMP_LE_OQ), x_3_0));
+      const __m512d x_4_0 = _mm512_loadu_pd(x + i + 24);
+      _mm512_storeu_pd(y + i + 24, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x_4_0, zero,
+          _CMP_LE_OQ), x_4_0));
     }
     if (i == n) return;
   }
@@ -54,25 +42,25 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__avx512_x32(size_t n, const double* x, 
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
     const __m512d x2 = _mm512_loadu_pd(x + n - 16);
     const __m512d x3 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512d y1 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero, _CMP_LE_OQ), x1);
-    const __m512d y2 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x2, zero, _CMP_LE_OQ), x2);
-    const __m512d y3 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x3, zero, _CMP_LE_OQ), x3);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + n - 16, y2);
-    _mm512_storeu_pd(y + n - 8, y3);
+    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_pd(y + i + 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero,
+        _CMP_LE_OQ), x1));
+    _mm512_storeu_pd(y + n - 16, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x2, zero,
+        _CMP_LE_OQ), x2));
+    _mm512_storeu_pd(y + n - 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x3, zero,
+        _CMP_LE_OQ), x3));
   } else if (n - i >= 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + n - 8);
-    const __m512d y0 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-    const __m512d y1 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero, _CMP_LE_OQ), x1);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + n - 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero,
+        _CMP_LE_OQ), x0));
+    _mm512_storeu_pd(y + n - 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero,
+        _CMP_LE_OQ), x1));
   } else if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d y0 = _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0));
   }
 }
 

@@ -20,8 +20,8 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__rvv_x1v(size_t n, const double* x, dou
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
-    const vfloat64m2_t y0 = __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vmerge(x0, zero, __riscv_vmfle(x0, zero, SIZE_MAX), SIZE_MAX),
+        count);
   }
 }
 

@@ -23,7 +23,6 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__scalar_x1(size_t n, const double* x, d
   size_t i = 0;
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = kiln_scalar_f64_relu(x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_relu(x0);
   }
 }

@@ -24,14 +24,11 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__scalar_x2(size_t n, const double* x, d
   for (; n - i >= 2; i += 2) {
     const double x0 = x[i];
     const double x1 = x[i + 1];
-    const double y0 = kiln_scalar_f64_relu(x0);
-    const double y1 = kiln_scalar_f64_relu(x1);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f64_relu(x0);
+    y[i + 1] = kiln_scalar_f64_relu(x1);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = kiln_scalar_f64_relu(x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_relu(x0);
   }
 }

@@ -26,18 +26,13 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__scalar_x4(size_t n, const double* x, d
     const double x1 = x[i + 1];
     const double x2 = x[i + 2];
     const double x3 = x[i + 3];
-    const double y0 = kiln_scalar_f64_relu(x0);
-    const double y1 = kiln_scalar_f64_relu(x1);
-    const double y2 = kiln_scalar_f64_relu(x2);
-    const double y3 = kiln_scalar_f64_relu(x3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f64_relu(x0);
+    y[i + 1] = kiln_scalar_f64_relu(x1);
+    y[i + 2] = kiln_scalar_f64_relu(x2);
+    y[i + 3] = kiln_scalar_f64_relu(x3);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = kiln_scalar_f64_relu(x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_relu(x0);
   }
 }

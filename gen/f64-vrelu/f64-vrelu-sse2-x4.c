@@ -20,16 +20,10 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x4(size_t n, const double* x, dou
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 4)) {
     for (; n - i >= 4; i += 4) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmple_pd(x_2_0, zero), x_2_0));
     }
     if (i == n) return;
   }
@@ -37,14 +31,11 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x4(size_t n, const double* x, dou
   if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+    _mm_storeu_pd(y + n - 2, _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1));
   } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
   }
 }
 

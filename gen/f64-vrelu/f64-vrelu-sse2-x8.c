@@ -20,26 +20,14 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x8(size_t n, const double* x, dou
   // Keep the loop out of line, so that short inputs take no branch.
   if (KILN_OUT_OF_LINE(n >= 8)) {
     for (; n - i >= 8; i += 8) {
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 2);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 2, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 4);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 4, y0);
-      }
-      {
-        const __m128d x0 = _mm_loadu_pd(x + i + 6);
-        const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-        _mm_storeu_pd(y + i + 6, y0);
-      }
+      const __m128d x0 = _mm_loadu_pd(x + i);
+      _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+      const __m128d x_2_0 = _mm_loadu_pd(x + i + 2);
+      _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmple_pd(x_2_0, zero), x_2_0));
+      const __m128d x_3_0 = _mm_loadu_pd(x + i + 4);
+      _mm_storeu_pd(y + i + 4, _mm_andnot_pd(_mm_cmple_pd(x_3_0, zero), x_3_0));
+      const __m128d x_4_0 = _mm_loadu_pd(x + i + 6);
+      _mm_storeu_pd(y + i + 6, _mm_andnot_pd(_mm_cmple_pd(x_4_0, zero), x_4_0));
     }
     if (i == n) return;
   }
@@ -49,25 +37,18 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__sse2_x8(size_t n, const double* x, dou
     const __m128d x1 = _mm_loadu_pd(x + i + 2);
     const __m128d x2 = _mm_loadu_pd(x + n - 4);
     const __m128d x3 = _mm_loadu_pd(x + n - 2);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
-    const __m128d y2 = _mm_andnot_pd(_mm_cmple_pd(x2, zero), x2);
-    const __m128d y3 = _mm_andnot_pd(_mm_cmple_pd(x3, zero), x3);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + n - 4, y2);
-    _mm_storeu_pd(y + n - 2, y3);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+    _mm_storeu_pd(y + i + 2, _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1));
+    _mm_storeu_pd(y + n - 4, _mm_andnot_pd(_mm_cmple_pd(x2, zero), x2));
+    _mm_storeu_pd(y + n - 2, _mm_andnot_pd(_mm_cmple_pd(x3, zero), x3));
   } else if (n - i >= 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
     const __m128d x1 = _mm_loadu_pd(x + n - 2);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    const __m128d y1 = _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + n - 2, y1);
+    _mm_storeu_pd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
+    _mm_storeu_pd(y + n - 2, _mm_andnot_pd(_mm_cmple_pd(x1, zero), x1));
   } else if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
-    const __m128d y0 = _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_andnot_pd(_mm_cmple_pd(x0, zero), x0));
   }
 }
 

@@ -21,10 +21,8 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x4(size_t n, const double* x,
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 2);
-      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+      wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
     }
     if (i == n) return;
   }
@@ -32,14 +30,11 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x4(size_t n, const double* x,
   if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)), 0);
   }
 }
 

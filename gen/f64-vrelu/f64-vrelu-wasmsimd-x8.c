@@ -23,14 +23,10 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x8(size_t n, const double* x,
       const v128_t x1 = wasm_v128_load(x + i + 2);
       const v128_t x2 = wasm_v128_load(x + i + 4);
       const v128_t x3 = wasm_v128_load(x + i + 6);
-      const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-      const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-      const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
-      const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
-      wasm_v128_store(y + i + 4, y2);
-      wasm_v128_store(y + i + 6, y3);
+      wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+      wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
+      wasm_v128_store(y + i + 4, wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero)));
+      wasm_v128_store(y + i + 6, wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero)));
     }
     if (i == n) return;
   }
@@ -40,25 +36,18 @@ KILN_ALIGNED void kiln_f64_vrelu_ukernel__wasmsimd_x8(size_t n, const double* x,
     const v128_t x1 = wasm_v128_load(x + i + 2);
     const v128_t x2 = wasm_v128_load(x + n - 4);
     const v128_t x3 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    const v128_t y2 = wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero));
-    const v128_t y3 = wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + n - 4, y2);
-    wasm_v128_store(y + n - 2, y3);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + i + 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
+    wasm_v128_store(y + n - 4, wasm_v128_andnot(x2, wasm_f64x2_le(x2, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x3, wasm_f64x2_le(x3, zero)));
   } else if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    const v128_t y1 = wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)));
+    wasm_v128_store(y + n - 2, wasm_v128_andnot(x1, wasm_f64x2_le(x1, zero)));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t y0 = wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero));
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_v128_andnot(x0, wasm_f64x2_le(x0, zero)), 0);
   }
 }
 

@@ -20,8 +20,7 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__rvv_x1v(size_t n, const double* x, dou
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat64m2_t x0 = __riscv_vle64_v_f64m2(x + i, count);
-    const vfloat64m2_t y0 = __riscv_vfmul(x0, s_lanes, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfmul(x0, s_lanes, SIZE_MAX), count);
   }
 }
 

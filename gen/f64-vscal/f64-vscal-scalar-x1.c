@@ -16,7 +16,6 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__scalar_x1(size_t n, const double* x, d
   size_t i = 0;
   for (; i < n; i++) {
     const double x0 = x[i];
-    const double y0 = x0 * s;
-    y[i] = y0;
+    y[i] = x0 * s;
   }
 }

@@ -21,8 +21,7 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__sve_x1v(size_t n, const double* x, dou
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svfloat64_t x0 = svld1(svwhilelt_b64_u64(0, count), x + i);
-    const svfloat64_t y0 = svmul_x(svptrue_b64(), x0, s_lanes);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svmul_x(svptrue_b64(), x0, s_lanes));
   }
 }
 

@@ -22,10 +22,8 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x,
     for (; n - i >= 4; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
       const v128_t x1 = wasm_v128_load(x + i + 2);
-      const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
-      const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
-      wasm_v128_store(y + i, y0);
-      wasm_v128_store(y + i + 2, y1);
+      wasm_v128_store(y + i, wasm_f64x2_mul(x0, s_lanes));
+      wasm_v128_store(y + i + 2, wasm_f64x2_mul(x1, s_lanes));
     }
     if (i == n) return;
   }
@@ -33,14 +31,11 @@ KILN_ALIGNED void kiln_f64_vscal_ukernel__wasmsimd_x4(size_t n, const double* x,
   if (n - i >= 2) {
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t x1 = wasm_v128_load(x + n - 2);
-    const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
-    const v128_t y1 = wasm_f64x2_mul(x1, s_lanes);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + n - 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_mul(x0, s_lanes));
+    wasm_v128_store(y + n - 2, wasm_f64x2_mul(x1, s_lanes));
   } else if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
-    const v128_t y0 = wasm_f64x2_mul(x0, s_lanes);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_mul(x0, s_lanes), 0);
   }
 }
 

@@ -96,10 +96,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
     const float64x2_t denominator1 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted1),
         difference1)), sum1);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    const float64x2_t y1 = vdivq_f64(sum1, denominator1);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
+    vst1q_f64(y + i + 2, vdivq_f64(sum1, denominator1));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -128,8 +126,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
         difference0)), sum0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -158,8 +155,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x4(size_t n, const double* 
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
         difference0)), sum0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vdivq_f64(sum0, denominator0), 0);
   }
 }
 

@@ -148,14 +148,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x8(size_t n, const double* 
     const float64x2_t denominator3 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted3),
         difference3)), sum3);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    const float64x2_t y1 = vdivq_f64(sum1, denominator1);
-    const float64x2_t y2 = vdivq_f64(sum2, denominator2);
-    const float64x2_t y3 = vdivq_f64(sum3, denominator3);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
+    vst1q_f64(y + i + 2, vdivq_f64(sum1, denominator1));
+    vst1q_f64(y + i + 4, vdivq_f64(sum2, denominator2));
+    vst1q_f64(y + i + 6, vdivq_f64(sum3, denominator3));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -184,8 +180,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x8(size_t n, const double* 
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
         difference0)), sum0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -214,8 +209,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__aarch64_x8(size_t n, const double* 
     const float64x2_t denominator0 =
         vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(shifted0),
         difference0)), sum0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vdivq_f64(sum0, denominator0), 0);
   }
 }
 

@@ -126,10 +126,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx_x8(size_t n, const double* x, d
     const __m256d denominator1 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(shifted1),
         difference1)), sum1);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    const __m256d y1 = _mm256_div_pd(sum1, denominator1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
+    _mm256_storeu_pd(y + i, _mm256_div_pd(sum0, denominator0));
+    _mm256_storeu_pd(y + i + 4, _mm256_div_pd(sum1, denominator1));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -159,8 +157,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx_x8(size_t n, const double* x, d
     const __m256d denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(shifted0),
         difference0)), sum0);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, _mm256_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -190,8 +187,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx_x8(size_t n, const double* x, d
     const __m256d denominator0 =
         _mm256_add_pd(kiln_avx_f64_rounded(_mm256_mul_pd(kiln_avx_f64_pow2(shifted0),
         difference0)), sum0);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_div_pd(sum0, denominator0));
   }
 }
 

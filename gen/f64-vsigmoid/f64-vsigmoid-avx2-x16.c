@@ -131,14 +131,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx2_x16(size_t n, const double* x,
     const __m256d denominator1 = _mm256_fmadd_pd(kiln_avx2_f64_pow2(shifted1), difference1, sum1);
     const __m256d denominator2 = _mm256_fmadd_pd(kiln_avx2_f64_pow2(shifted2), difference2, sum2);
     const __m256d denominator3 = _mm256_fmadd_pd(kiln_avx2_f64_pow2(shifted3), difference3, sum3);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    const __m256d y1 = _mm256_div_pd(sum1, denominator1);
-    const __m256d y2 = _mm256_div_pd(sum2, denominator2);
-    const __m256d y3 = _mm256_div_pd(sum3, denominator3);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
+    _mm256_storeu_pd(y + i, _mm256_div_pd(sum0, denominator0));
+    _mm256_storeu_pd(y + i + 4, _mm256_div_pd(sum1, denominator1));
+    _mm256_storeu_pd(y + i + 8, _mm256_div_pd(sum2, denominator2));
+    _mm256_storeu_pd(y + i + 12, _mm256_div_pd(sum3, denominator3));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -158,8 +154,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx2_x16(size_t n, const double* x,
     const __m256d sum0 = _mm256_add_pd(a0, t0);
     const __m256d difference0 = _mm256_sub_pd(a0, t0);
     const __m256d denominator0 = _mm256_fmadd_pd(kiln_avx2_f64_pow2(shifted0), difference0, sum0);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, _mm256_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -179,8 +174,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx2_x16(size_t n, const double* x,
     const __m256d sum0 = _mm256_add_pd(a0, t0);
     const __m256d difference0 = _mm256_sub_pd(a0, t0);
     const __m256d denominator0 = _mm256_fmadd_pd(kiln_avx2_f64_pow2(shifted0), difference0, sum0);
-    const __m256d y0 = _mm256_div_pd(sum0, denominator0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, _mm256_div_pd(sum0, denominator0));
   }
 }
 

@@ -74,10 +74,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d difference1 = _mm512_sub_pd(a1, t1);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
     const __m512d denominator1 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, sum1);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    const __m512d y1 = _mm512_div_pd(sum1, denominator1);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
+    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
+    _mm512_storeu_pd(y + i + 8, _mm512_div_pd(sum1, denominator1));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -97,8 +95,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    _mm512_storeu_pd(y + i, y0);
+    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
@@ -118,8 +115,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_div_pd(sum0, denominator0));
   }
 }
 

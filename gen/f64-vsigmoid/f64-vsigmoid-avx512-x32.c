@@ -108,14 +108,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d denominator1 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, sum1);
     const __m512d denominator2 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted2), difference2, sum2);
     const __m512d denominator3 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted3), difference3, sum3);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    const __m512d y1 = _mm512_div_pd(sum1, denominator1);
-    const __m512d y2 = _mm512_div_pd(sum2, denominator2);
-    const __m512d y3 = _mm512_div_pd(sum3, denominator3);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + i + 16, y2);
-    _mm512_storeu_pd(y + i + 24, y3);
+    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
+    _mm512_storeu_pd(y + i + 8, _mm512_div_pd(sum1, denominator1));
+    _mm512_storeu_pd(y + i + 16, _mm512_div_pd(sum2, denominator2));
+    _mm512_storeu_pd(y + i + 24, _mm512_div_pd(sum3, denominator3));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -135,8 +131,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    _mm512_storeu_pd(y + i, y0);
+    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
@@ -156,8 +151,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    const __m512d y0 = _mm512_div_pd(sum0, denominator0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        _mm512_div_pd(sum0, denominator0));
   }
 }
 

@@ -100,14 +100,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x8(size_t n, const double* 
     const float64x2_t denominator1 = vfmaq_f64(sum1, kiln_aarch64_f64_pow2(shifted1), difference1);
     const float64x2_t denominator2 = vfmaq_f64(sum2, kiln_aarch64_f64_pow2(shifted2), difference2);
     const float64x2_t denominator3 = vfmaq_f64(sum3, kiln_aarch64_f64_pow2(shifted3), difference3);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    const float64x2_t y1 = vdivq_f64(sum1, denominator1);
-    const float64x2_t y2 = vdivq_f64(sum2, denominator2);
-    const float64x2_t y3 = vdivq_f64(sum3, denominator3);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
+    vst1q_f64(y + i + 2, vdivq_f64(sum1, denominator1));
+    vst1q_f64(y + i + 4, vdivq_f64(sum2, denominator2));
+    vst1q_f64(y + i + 6, vdivq_f64(sum3, denominator3));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -126,8 +122,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x8(size_t n, const double* 
     const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t denominator0 = vfmaq_f64(sum0, kiln_aarch64_f64_pow2(shifted0), difference0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, vdivq_f64(sum0, denominator0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -146,8 +141,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__neonfma_x8(size_t n, const double* 
     const float64x2_t sum0 = vaddq_f64(a0, t0);
     const float64x2_t difference0 = vsubq_f64(a0, t0);
     const float64x2_t denominator0 = vfmaq_f64(sum0, kiln_aarch64_f64_pow2(shifted0), difference0);
-    const float64x2_t y0 = vdivq_f64(sum0, denominator0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, vdivq_f64(sum0, denominator0), 0);
   }
 }
 

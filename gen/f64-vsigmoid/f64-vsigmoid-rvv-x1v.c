@@ -71,8 +71,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__rvv_x1v(size_t n, const double* x, 
     const vfloat64m2_t difference0 = __riscv_vfsub(a0, t0, SIZE_MAX);
     const vfloat64m2_t denominator0 =
         __riscv_vfmacc(sum0, kiln_rvv_f64_pow2(shifted0), difference0, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfdiv(sum0, denominator0, SIZE_MAX), count);
   }
 }
 

@@ -84,7 +84,6 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x1(size_t n, const double* x
     const double difference0 = a0 - t0;
     const double denominator0 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
-    const double y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

@@ -103,10 +103,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x2(size_t n, const double* x
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
     const double denominator1 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted1) * difference1) + sum1;
-    const double y0 = sum0 / denominator0;
-    const double y1 = sum1 / denominator1;
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = sum0 / denominator0;
+    y[i + 1] = sum1 / denominator1;
   }
   for (; i < n; i++) {
     const double x0 = x[i];
@@ -128,7 +126,6 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x2(size_t n, const double* x
     const double difference0 = a0 - t0;
     const double denominator0 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
-    const double y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

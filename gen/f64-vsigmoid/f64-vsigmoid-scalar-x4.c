@@ -141,14 +141,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x4(size_t n, const double* x
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted2) * difference2) + sum2;
     const double denominator3 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted3) * difference3) + sum3;
-    const double y0 = sum0 / denominator0;
-    const double y1 = sum1 / denominator1;
-    const double y2 = sum2 / denominator2;
-    const double y3 = sum3 / denominator3;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = sum0 / denominator0;
+    y[i + 1] = sum1 / denominator1;
+    y[i + 2] = sum2 / denominator2;
+    y[i + 3] = sum3 / denominator3;
   }
   for (; i < n; i++) {
     const double x0 = x[i];
@@ -170,7 +166,6 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__scalar_x4(size_t n, const double* x
     const double difference0 = a0 - t0;
     const double denominator0 =
         kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(shifted0) * difference0) + sum0;
-    const double y0 = sum0 / denominator0;
-    y[i] = y0;
+    y[i] = sum0 / denominator0;
   }
 }

@@ -96,10 +96,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x4(size_t n, const double* x, 
     const __m128d denominator1 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted1), difference1)),
         sum1);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    const __m128d y1 = _mm_div_pd(sum1, denominator1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
+    _mm_storeu_pd(y + i, _mm_div_pd(sum0, denominator0));
+    _mm_storeu_pd(y + i + 2, _mm_div_pd(sum1, denominator1));
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -126,8 +124,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x4(size_t n, const double* x, 
     const __m128d denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted0), difference0)),
         sum0);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    _mm_storeu_pd(y + i, y0);
+    _mm_storeu_pd(y + i, _mm_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
@@ -154,8 +151,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x4(size_t n, const double* x, 
     const __m128d denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted0), difference0)),
         sum0);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_div_pd(sum0, denominator0));
   }
 }
 

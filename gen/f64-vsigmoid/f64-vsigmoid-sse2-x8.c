@@ -144,14 +144,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x8(size_t n, const double* x, 
     const __m128d denominator3 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted3), difference3)),
         sum3);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    const __m128d y1 = _mm_div_pd(sum1, denominator1);
-    const __m128d y2 = _mm_div_pd(sum2, denominator2);
-    const __m128d y3 = _mm_div_pd(sum3, denominator3);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
-    _mm_storeu_pd(y + i + 4, y2);
-    _mm_storeu_pd(y + i + 6, y3);
+    _mm_storeu_pd(y + i, _mm_div_pd(sum0, denominator0));
+    _mm_storeu_pd(y + i + 2, _mm_div_pd(sum1, denominator1));
+    _mm_storeu_pd(y + i + 4, _mm_div_pd(sum2, denominator2));
+    _mm_storeu_pd(y + i + 6, _mm_div_pd(sum3, denominator3));
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -178,8 +174,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x8(size_t n, const double* x, 
     const __m128d denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted0), difference0)),
         sum0);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    _mm_storeu_pd(y + i, y0);
+    _mm_storeu_pd(y + i, _mm_div_pd(sum0, denominator0));
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
@@ -206,8 +201,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sse2_x8(size_t n, const double* x, 
     const __m128d denominator0 =
         _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(shifted0), difference0)),
         sum0);
-    const __m128d y0 = _mm_div_pd(sum0, denominator0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, _mm_div_pd(sum0, denominator0));
   }
 }
 

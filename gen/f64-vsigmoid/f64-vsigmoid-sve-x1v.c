@@ -58,8 +58,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x1v(size_t n, const double* x, 
     const svfloat64_t difference0 = svsub_x(svptrue_b64(), a0, t0);
     const svfloat64_t denominator0 =
         svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svdiv_x(svptrue_b64(), sum0, denominator0));
   }
 }
 

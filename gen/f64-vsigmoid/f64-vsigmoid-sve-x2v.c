@@ -75,10 +75,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x2v(size_t n, const double* x, 
         svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
     const svfloat64_t denominator1 =
         svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted1), difference1, sum1);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
-    const svfloat64_t y1 = svdiv_x(svptrue_b64(), sum1, denominator1);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
+    svst1(svptrue_b64(), y + i, svdiv_x(svptrue_b64(), sum0, denominator0));
+    svst1(svptrue_b64(), y + i + lanes, svdiv_x(svptrue_b64(), sum1, denominator1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -100,8 +98,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__sve_x2v(size_t n, const double* x, 
     const svfloat64_t difference0 = svsub_x(svptrue_b64(), a0, t0);
     const svfloat64_t denominator0 =
         svmad_x(svptrue_b64(), kiln_sve_f64_pow2(shifted0), difference0, sum0);
-    const svfloat64_t y0 = svdiv_x(svptrue_b64(), sum0, denominator0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, svdiv_x(svptrue_b64(), sum0, denominator0));
   }
 }
 

@@ -65,10 +65,8 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
     const v128_t denominator1 =
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted1, 52), difference1, sum1);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    const v128_t y1 = wasm_f64x2_div(sum1, denominator1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
+    wasm_v128_store(y + i, wasm_f64x2_div(sum0, denominator0));
+    wasm_v128_store(y + i + 2, wasm_f64x2_div(sum1, denominator1));
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -89,8 +87,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f64x2_div(sum0, denominator0));
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
@@ -111,8 +108,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmrelaxed_x4(size_t n, const doub
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f64x2_relaxed_madd(wasm_i64x2_shl(shifted0, 52), difference0, sum0);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_div(sum0, denominator0), 0);
   }
 }
 

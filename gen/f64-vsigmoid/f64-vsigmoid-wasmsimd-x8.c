@@ -101,14 +101,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmsimd_x8(size_t n, const double*
         wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(shifted2, 52), difference2), sum2);
     const v128_t denominator3 =
         wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(shifted3, 52), difference3), sum3);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    const v128_t y1 = wasm_f64x2_div(sum1, denominator1);
-    const v128_t y2 = wasm_f64x2_div(sum2, denominator2);
-    const v128_t y3 = wasm_f64x2_div(sum3, denominator3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + i + 4, y2);
-    wasm_v128_store(y + i + 6, y3);
+    wasm_v128_store(y + i, wasm_f64x2_div(sum0, denominator0));
+    wasm_v128_store(y + i + 2, wasm_f64x2_div(sum1, denominator1));
+    wasm_v128_store(y + i + 4, wasm_f64x2_div(sum2, denominator2));
+    wasm_v128_store(y + i + 6, wasm_f64x2_div(sum3, denominator3));
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -129,8 +125,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmsimd_x8(size_t n, const double*
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(shifted0, 52), difference0), sum0);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, wasm_f64x2_div(sum0, denominator0));
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
@@ -151,8 +146,7 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__wasmsimd_x8(size_t n, const double*
     const v128_t difference0 = wasm_f64x2_sub(a0, t0);
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(shifted0, 52), difference0), sum0);
-    const v128_t y0 = wasm_f64x2_div(sum0, denominator0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_f64x2_div(sum0, denominator0), 0);
   }
 }
 

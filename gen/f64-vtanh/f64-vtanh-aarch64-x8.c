@@ -161,14 +161,10 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__aarch64_x8(size_t n, const double* x, 
     const float64x2_t magnitude1 = vdivq_f64(numerator1, denominator1);
     const float64x2_t magnitude2 = vdivq_f64(numerator2, denominator2);
     const float64x2_t magnitude3 = vdivq_f64(numerator3, denominator3);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    const float64x2_t y1 = kiln_aarch64_f64_with_sign(magnitude1, x1);
-    const float64x2_t y2 = kiln_aarch64_f64_with_sign(magnitude2, x2);
-    const float64x2_t y3 = kiln_aarch64_f64_with_sign(magnitude3, x3);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
-    vst1q_f64(y + i + 4, y2);
-    vst1q_f64(y + i + 6, y3);
+    vst1q_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0));
+    vst1q_f64(y + i + 2, kiln_aarch64_f64_with_sign(magnitude1, x1));
+    vst1q_f64(y + i + 4, kiln_aarch64_f64_with_sign(magnitude2, x2));
+    vst1q_f64(y + i + 6, kiln_aarch64_f64_with_sign(magnitude3, x3));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -198,8 +194,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__aarch64_x8(size_t n, const double* x, 
     const float64x2_t denominator0 =
         vaddq_f64(vaddq_f64(numerator0, vsubq_f64(a_less_one0, t0)), one);
     const float64x2_t magnitude0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -229,8 +224,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__aarch64_x8(size_t n, const double* x, 
     const float64x2_t denominator0 =
         vaddq_f64(vaddq_f64(numerator0, vsubq_f64(a_less_one0, t0)), one);
     const float64x2_t magnitude0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0), 0);
   }
 }
 

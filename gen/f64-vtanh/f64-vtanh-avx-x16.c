@@ -198,14 +198,10 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx_x16(size_t n, const double* x, dou
     const __m256d magnitude1 = _mm256_div_pd(numerator1, denominator1);
     const __m256d magnitude2 = _mm256_div_pd(numerator2, denominator2);
     const __m256d magnitude3 = _mm256_div_pd(numerator3, denominator3);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    const __m256d y1 = kiln_avx_f64_with_sign(magnitude1, x1);
-    const __m256d y2 = kiln_avx_f64_with_sign(magnitude2, x2);
-    const __m256d y3 = kiln_avx_f64_with_sign(magnitude3, x3);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
+    _mm256_storeu_pd(y + i + 4, kiln_avx_f64_with_sign(magnitude1, x1));
+    _mm256_storeu_pd(y + i + 8, kiln_avx_f64_with_sign(magnitude2, x2));
+    _mm256_storeu_pd(y + i + 12, kiln_avx_f64_with_sign(magnitude3, x3));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -235,8 +231,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx_x16(size_t n, const double* x, dou
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -266,8 +261,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx_x16(size_t n, const double* x, dou
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
 }
 

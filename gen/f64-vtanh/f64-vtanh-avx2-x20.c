@@ -171,16 +171,11 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x20(size_t n, const double* x, do
     const __m256d magnitude2 = _mm256_div_pd(numerator2, denominator2);
     const __m256d magnitude3 = _mm256_div_pd(numerator3, denominator3);
     const __m256d magnitude4 = _mm256_div_pd(numerator4, denominator4);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    const __m256d y1 = kiln_avx_f64_with_sign(magnitude1, x1);
-    const __m256d y2 = kiln_avx_f64_with_sign(magnitude2, x2);
-    const __m256d y3 = kiln_avx_f64_with_sign(magnitude3, x3);
-    const __m256d y4 = kiln_avx_f64_with_sign(magnitude4, x4);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
-    _mm256_storeu_pd(y + i + 8, y2);
-    _mm256_storeu_pd(y + i + 12, y3);
-    _mm256_storeu_pd(y + i + 16, y4);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
+    _mm256_storeu_pd(y + i + 4, kiln_avx_f64_with_sign(magnitude1, x1));
+    _mm256_storeu_pd(y + i + 8, kiln_avx_f64_with_sign(magnitude2, x2));
+    _mm256_storeu_pd(y + i + 12, kiln_avx_f64_with_sign(magnitude3, x3));
+    _mm256_storeu_pd(y + i + 16, kiln_avx_f64_with_sign(magnitude4, x4));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -201,8 +196,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x20(size_t n, const double* x, do
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -223,8 +217,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x20(size_t n, const double* x, do
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
 }
 

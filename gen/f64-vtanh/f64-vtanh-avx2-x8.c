@@ -117,10 +117,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x8(size_t n, const double* x, dou
         _mm256_add_pd(_mm256_add_pd(numerator1, _mm256_sub_pd(a_less_one1, t1)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
     const __m256d magnitude1 = _mm256_div_pd(numerator1, denominator1);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    const __m256d y1 = kiln_avx_f64_with_sign(magnitude1, x1);
-    _mm256_storeu_pd(y + i, y0);
-    _mm256_storeu_pd(y + i + 4, y1);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
+    _mm256_storeu_pd(y + i + 4, kiln_avx_f64_with_sign(magnitude1, x1));
   }
   for (; n - i >= 4; i += 4) {
     const __m256d x0 = _mm256_loadu_pd(x + i);
@@ -141,8 +139,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x8(size_t n, const double* x, dou
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    _mm256_storeu_pd(y + i, y0);
+    _mm256_storeu_pd(y + i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m256d x0 = kiln_avx_f64_load_partial(x, i, n - i);
@@ -163,8 +160,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx2_x8(size_t n, const double* x, dou
     const __m256d denominator0 =
         _mm256_add_pd(_mm256_add_pd(numerator0, _mm256_sub_pd(a_less_one0, t0)), one);
     const __m256d magnitude0 = _mm256_div_pd(numerator0, denominator0);
-    const __m256d y0 = kiln_avx_f64_with_sign(magnitude0, x0);
-    kiln_avx_f64_store_partial(y, i, n - i, y0);
+    kiln_avx_f64_store_partial(y, i, n - i, kiln_avx_f64_with_sign(magnitude0, x0));
   }
 }
 

@@ -94,10 +94,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x16(size_t n, const double* x, 
         _mm512_add_pd(_mm512_add_pd(numerator1, _mm512_sub_pd(a_less_one1, t1)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
     const __m512d magnitude1 = _mm512_div_pd(numerator1, denominator1);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    const __m512d y1 = kiln_avx512_f64_with_sign(magnitude1, x1);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
+    _mm512_storeu_pd(y + i, kiln_avx512_f64_with_sign(magnitude0, x0));
+    _mm512_storeu_pd(y + i + 8, kiln_avx512_f64_with_sign(magnitude1, x1));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -118,8 +116,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x16(size_t n, const double* x, 
     const __m512d denominator0 =
         _mm512_add_pd(_mm512_add_pd(numerator0, _mm512_sub_pd(a_less_one0, t0)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    _mm512_storeu_pd(y + i, y0);
+    _mm512_storeu_pd(y + i, kiln_avx512_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
@@ -140,8 +137,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x16(size_t n, const double* x, 
     const __m512d denominator0 =
         _mm512_add_pd(_mm512_add_pd(numerator0, _mm512_sub_pd(a_less_one0, t0)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        kiln_avx512_f64_with_sign(magnitude0, x0));
   }
 }
 

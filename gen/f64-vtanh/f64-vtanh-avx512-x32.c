@@ -130,14 +130,10 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, 
     const __m512d magnitude1 = _mm512_div_pd(numerator1, denominator1);
     const __m512d magnitude2 = _mm512_div_pd(numerator2, denominator2);
     const __m512d magnitude3 = _mm512_div_pd(numerator3, denominator3);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    const __m512d y1 = kiln_avx512_f64_with_sign(magnitude1, x1);
-    const __m512d y2 = kiln_avx512_f64_with_sign(magnitude2, x2);
-    const __m512d y3 = kiln_avx512_f64_with_sign(magnitude3, x3);
-    _mm512_storeu_pd(y + i, y0);
-    _mm512_storeu_pd(y + i + 8, y1);
-    _mm512_storeu_pd(y + i + 16, y2);
-    _mm512_storeu_pd(y + i + 24, y3);
+    _mm512_storeu_pd(y + i, kiln_avx512_f64_with_sign(magnitude0, x0));
+    _mm512_storeu_pd(y + i + 8, kiln_avx512_f64_with_sign(magnitude1, x1));
+    _mm512_storeu_pd(y + i + 16, kiln_avx512_f64_with_sign(magnitude2, x2));
+    _mm512_storeu_pd(y + i + 24, kiln_avx512_f64_with_sign(magnitude3, x3));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -158,8 +154,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, 
     const __m512d denominator0 =
         _mm512_add_pd(_mm512_add_pd(numerator0, _mm512_sub_pd(a_less_one0, t0)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    _mm512_storeu_pd(y + i, y0);
+    _mm512_storeu_pd(y + i, kiln_avx512_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
@@ -180,8 +175,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, 
     const __m512d denominator0 =
         _mm512_add_pd(_mm512_add_pd(numerator0, _mm512_sub_pd(a_less_one0, t0)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
-    const __m512d y0 = kiln_avx512_f64_with_sign(magnitude0, x0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), y0);
+    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
+        kiln_avx512_f64_with_sign(magnitude0, x0));
   }
 }
 

@@ -81,10 +81,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__neonfma_x4(size_t n, const double* x, 
         vaddq_f64(vaddq_f64(numerator1, vsubq_f64(a_less_one1, t1)), one);
     const float64x2_t magnitude0 = vdivq_f64(numerator0, denominator0);
     const float64x2_t magnitude1 = vdivq_f64(numerator1, denominator1);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    const float64x2_t y1 = kiln_aarch64_f64_with_sign(magnitude1, x1);
-    vst1q_f64(y + i, y0);
-    vst1q_f64(y + i + 2, y1);
+    vst1q_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0));
+    vst1q_f64(y + i + 2, kiln_aarch64_f64_with_sign(magnitude1, x1));
   }
   for (; n - i >= 2; i += 2) {
     const float64x2_t x0 = vld1q_f64(x + i);
@@ -105,8 +103,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__neonfma_x4(size_t n, const double* x, 
     const float64x2_t denominator0 =
         vaddq_f64(vaddq_f64(numerator0, vsubq_f64(a_less_one0, t0)), one);
     const float64x2_t magnitude0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    vst1q_f64(y + i, y0);
+    vst1q_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const float64x2_t x0 = vld1q_dup_f64(x + i);
@@ -127,8 +124,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__neonfma_x4(size_t n, const double* x, 
     const float64x2_t denominator0 =
         vaddq_f64(vaddq_f64(numerator0, vsubq_f64(a_less_one0, t0)), one);
     const float64x2_t magnitude0 = vdivq_f64(numerator0, denominator0);
-    const float64x2_t y0 = kiln_aarch64_f64_with_sign(magnitude0, x0);
-    vst1q_lane_f64(y + i, y0, 0);
+    vst1q_lane_f64(y + i, kiln_aarch64_f64_with_sign(magnitude0, x0), 0);
   }
 }
 

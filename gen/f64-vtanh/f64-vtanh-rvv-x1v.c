@@ -68,8 +68,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__rvv_x1v(size_t n, const double* x, dou
         __riscv_vfadd(__riscv_vfadd(numerator0, __riscv_vfsub(a_less_one0, t0, SIZE_MAX),
         SIZE_MAX), one, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vfsgnj(magnitude0, x0, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfsgnj(magnitude0, x0, SIZE_MAX), count);
   }
 }
 

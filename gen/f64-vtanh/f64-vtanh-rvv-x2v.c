@@ -87,10 +87,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__rvv_x2v(size_t n, const double* x, dou
         SIZE_MAX), one, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
     const vfloat64m2_t magnitude1 = __riscv_vfdiv(numerator1, denominator1, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vfsgnj(magnitude0, x0, SIZE_MAX);
-    const vfloat64m2_t y1 = __riscv_vfsgnj(magnitude1, x1, SIZE_MAX);
-    __riscv_vse64(y + i, y0, SIZE_MAX);
-    __riscv_vse64(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse64(y + i, __riscv_vfsgnj(magnitude0, x0, SIZE_MAX), SIZE_MAX);
+    __riscv_vse64(y + i + lanes, __riscv_vfsgnj(magnitude1, x1, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -114,8 +112,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__rvv_x2v(size_t n, const double* x, dou
         __riscv_vfadd(__riscv_vfadd(numerator0, __riscv_vfsub(a_less_one0, t0, SIZE_MAX),
         SIZE_MAX), one, SIZE_MAX);
     const vfloat64m2_t magnitude0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-    const vfloat64m2_t y0 = __riscv_vfsgnj(magnitude0, x0, SIZE_MAX);
-    __riscv_vse64(y + i, y0, count);
+    __riscv_vse64(y + i, __riscv_vfsgnj(magnitude0, x0, SIZE_MAX), count);
   }
 }
 

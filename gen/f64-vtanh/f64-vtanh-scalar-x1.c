@@ -101,7 +101,6 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x1(size_t n, const double* x, d
         growth0 + (kiln_scalar_f64_rounded(growth0 * (a_less_one0 + t0)) + t0);
     const double denominator0 = (numerator0 + (a_less_one0 - t0)) + one;
     const double magnitude0 = numerator0 / denominator0;
-    const double y0 = kiln_scalar_f64_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_with_sign(magnitude0, x0);
   }
 }

@@ -118,10 +118,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x2(size_t n, const double* x, d
     const double denominator1 = (numerator1 + (a_less_one1 - t1)) + one;
     const double magnitude0 = numerator0 / denominator0;
     const double magnitude1 = numerator1 / denominator1;
-    const double y0 = kiln_scalar_f64_with_sign(magnitude0, x0);
-    const double y1 = kiln_scalar_f64_with_sign(magnitude1, x1);
-    y[i] = y0;
-    y[i + 1] = y1;
+    y[i] = kiln_scalar_f64_with_sign(magnitude0, x0);
+    y[i + 1] = kiln_scalar_f64_with_sign(magnitude1, x1);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
@@ -141,7 +139,6 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x2(size_t n, const double* x, d
         growth0 + (kiln_scalar_f64_rounded(growth0 * (a_less_one0 + t0)) + t0);
     const double denominator0 = (numerator0 + (a_less_one0 - t0)) + one;
     const double magnitude0 = numerator0 / denominator0;
-    const double y0 = kiln_scalar_f64_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_with_sign(magnitude0, x0);
   }
 }

@@ -152,14 +152,10 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x4(size_t n, const double* x, d
     const double magnitude1 = numerator1 / denominator1;
     const double magnitude2 = numerator2 / denominator2;
     const double magnitude3 = numerator3 / denominator3;
-    const double y0 = kiln_scalar_f64_with_sign(magnitude0, x0);
-    const double y1 = kiln_scalar_f64_with_sign(magnitude1, x1);
-    const double y2 = kiln_scalar_f64_with_sign(magnitude2, x2);
-    const double y3 = kiln_scalar_f64_with_sign(magnitude3, x3);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = kiln_scalar_f64_with_sign(magnitude0, x0);
+    y[i + 1] = kiln_scalar_f64_with_sign(magnitude1, x1);
+    y[i + 2] = kiln_scalar_f64_with_sign(magnitude2, x2);
+    y[i + 3] = kiln_scalar_f64_with_sign(magnitude3, x3);
   }
   for (; i < n; i++) {
     const double x0 = x[i];
@@ -179,7 +175,6 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__scalar_x4(size_t n, const double* x, d
         growth0 + (kiln_scalar_f64_rounded(growth0 * (a_less_one0 + t0)) + t0);
     const double denominator0 = (numerator0 + (a_less_one0 - t0)) + one;
     const double magnitude0 = numerator0 / denominator0;
-    const double y0 = kiln_scalar_f64_with_sign(magnitude0, x0);
-    y[i] = y0;
+    y[i] = kiln_scalar_f64_with_sign(magnitude0, x0);
   }
 }

@@ -118,10 +118,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sse2_x4(size_t n, const double* x, dou
         _mm_add_pd(_mm_add_pd(numerator1, _mm_sub_pd(a_less_one1, t1)), one);
     const __m128d magnitude0 = _mm_div_pd(numerator0, denominator0);
     const __m128d magnitude1 = _mm_div_pd(numerator1, denominator1);
-    const __m128d y0 = kiln_sse2_f64_with_sign(magnitude0, x0);
-    const __m128d y1 = kiln_sse2_f64_with_sign(magnitude1, x1);
-    _mm_storeu_pd(y + i, y0);
-    _mm_storeu_pd(y + i + 2, y1);
+    _mm_storeu_pd(y + i, kiln_sse2_f64_with_sign(magnitude0, x0));
+    _mm_storeu_pd(y + i + 2, kiln_sse2_f64_with_sign(magnitude1, x1));
   }
   for (; n - i >= 2; i += 2) {
     const __m128d x0 = _mm_loadu_pd(x + i);
@@ -150,8 +148,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sse2_x4(size_t n, const double* x, dou
     const __m128d denominator0 =
         _mm_add_pd(_mm_add_pd(numerator0, _mm_sub_pd(a_less_one0, t0)), one);
     const __m128d magnitude0 = _mm_div_pd(numerator0, denominator0);
-    const __m128d y0 = kiln_sse2_f64_with_sign(magnitude0, x0);
-    _mm_storeu_pd(y + i, y0);
+    _mm_storeu_pd(y + i, kiln_sse2_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const __m128d x0 = _mm_load_sd(x + i);
@@ -180,8 +177,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sse2_x4(size_t n, const double* x, dou
     const __m128d denominator0 =
         _mm_add_pd(_mm_add_pd(numerator0, _mm_sub_pd(a_less_one0, t0)), one);
     const __m128d magnitude0 = _mm_div_pd(numerator0, denominator0);
-    const __m128d y0 = kiln_sse2_f64_with_sign(magnitude0, x0);
-    _mm_store_sd(y + i, y0);
+    _mm_store_sd(y + i, kiln_sse2_f64_with_sign(magnitude0, x0));
   }
 }
 

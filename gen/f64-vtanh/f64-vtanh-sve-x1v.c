@@ -72,8 +72,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sve_x1v(size_t n, const double* x, dou
         svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), numerator0,
         svsub_x(svptrue_b64(), a_less_one0, t0)), one);
     const svfloat64_t magnitude0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
-    const svfloat64_t y0 = kiln_sve_f64_with_sign(magnitude0, x0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, kiln_sve_f64_with_sign(magnitude0, x0));
   }
 }
 

@@ -91,10 +91,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sve_x2v(size_t n, const double* x, dou
         svsub_x(svptrue_b64(), a_less_one1, t1)), one);
     const svfloat64_t magnitude0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
     const svfloat64_t magnitude1 = svdiv_x(svptrue_b64(), numerator1, denominator1);
-    const svfloat64_t y0 = kiln_sve_f64_with_sign(magnitude0, x0);
-    const svfloat64_t y1 = kiln_sve_f64_with_sign(magnitude1, x1);
-    svst1(svptrue_b64(), y + i, y0);
-    svst1(svptrue_b64(), y + i + lanes, y1);
+    svst1(svptrue_b64(), y + i, kiln_sve_f64_with_sign(magnitude0, x0));
+    svst1(svptrue_b64(), y + i + lanes, kiln_sve_f64_with_sign(magnitude1, x1));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -118,8 +116,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__sve_x2v(size_t n, const double* x, dou
         svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), numerator0,
         svsub_x(svptrue_b64(), a_less_one0, t0)), one);
     const svfloat64_t magnitude0 = svdiv_x(svptrue_b64(), numerator0, denominator0);
-    const svfloat64_t y0 = kiln_sve_f64_with_sign(magnitude0, x0);
-    svst1(svwhilelt_b64_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b64_u64(0, count), y + i, kiln_sve_f64_with_sign(magnitude0, x0));
   }
 }
 

@@ -76,10 +76,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x4(size_t n, const double* x,
         wasm_f64x2_add(wasm_f64x2_add(numerator1, wasm_f64x2_sub(a_less_one1, t1)), one);
     const v128_t magnitude0 = wasm_f64x2_div(numerator0, denominator0);
     const v128_t magnitude1 = wasm_f64x2_div(numerator1, denominator1);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    const v128_t y1 = kiln_wasmsimd_f64_with_sign(magnitude1, x1);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
+    wasm_v128_store(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0));
+    wasm_v128_store(y + i + 2, kiln_wasmsimd_f64_with_sign(magnitude1, x1));
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -101,8 +99,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x4(size_t n, const double* x,
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_add(numerator0, wasm_f64x2_sub(a_less_one0, t0)), one);
     const v128_t magnitude0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
@@ -124,8 +121,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x4(size_t n, const double* x,
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_add(numerator0, wasm_f64x2_sub(a_less_one0, t0)), one);
     const v128_t magnitude0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0), 0);
   }
 }
 

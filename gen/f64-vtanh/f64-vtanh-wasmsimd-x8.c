@@ -114,14 +114,10 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x8(size_t n, const double* x,
     const v128_t magnitude1 = wasm_f64x2_div(numerator1, denominator1);
     const v128_t magnitude2 = wasm_f64x2_div(numerator2, denominator2);
     const v128_t magnitude3 = wasm_f64x2_div(numerator3, denominator3);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    const v128_t y1 = kiln_wasmsimd_f64_with_sign(magnitude1, x1);
-    const v128_t y2 = kiln_wasmsimd_f64_with_sign(magnitude2, x2);
-    const v128_t y3 = kiln_wasmsimd_f64_with_sign(magnitude3, x3);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 2, y1);
-    wasm_v128_store(y + i + 4, y2);
-    wasm_v128_store(y + i + 6, y3);
+    wasm_v128_store(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0));
+    wasm_v128_store(y + i + 2, kiln_wasmsimd_f64_with_sign(magnitude1, x1));
+    wasm_v128_store(y + i + 4, kiln_wasmsimd_f64_with_sign(magnitude2, x2));
+    wasm_v128_store(y + i + 6, kiln_wasmsimd_f64_with_sign(magnitude3, x3));
   }
   for (; n - i >= 2; i += 2) {
     const v128_t x0 = wasm_v128_load(x + i);
@@ -143,8 +139,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x8(size_t n, const double* x,
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_add(numerator0, wasm_f64x2_sub(a_less_one0, t0)), one);
     const v128_t magnitude0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    wasm_v128_store(y + i, y0);
+    wasm_v128_store(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
     const v128_t x0 = wasm_v128_load64_splat(x + i);
@@ -166,8 +161,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__wasmsimd_x8(size_t n, const double* x,
     const v128_t denominator0 =
         wasm_f64x2_add(wasm_f64x2_add(numerator0, wasm_f64x2_sub(a_less_one0, t0)), one);
     const v128_t magnitude0 = wasm_f64x2_div(numerator0, denominator0);
-    const v128_t y0 = kiln_wasmsimd_f64_with_sign(magnitude0, x0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, kiln_wasmsimd_f64_with_sign(magnitude0, x0), 0);
   }
 }
 

@@ -19,6 +19,28 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 }
 #endif
 
+#ifndef KILN_AVX512_F32_SIGMOID_FAST_DEFINED
+#define KILN_AVX512_F32_SIGMOID_FAST_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_sigmoid_fast(__m512 x) {
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x));
+  const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+  const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+  const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+  const __m512 sum0 = _mm512_add_ps(coth0, t0);
+  const __m512 difference0 = _mm512_sub_ps(coth0, t0);
+  const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+  return _mm512_div_ps(sum0, denominator0);
+}
+#endif
+
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -27,49 +49,17 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 }
 #endif
 
+#ifndef KILN_AVX512_F32_SETTLED_DEFINED
+#define KILN_AVX512_F32_SETTLED_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(size_t i, size_t count,
-    const float* xr, const float* hr, const float* h_prev, float* h) {
-  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
-  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
-  const __m512 per_step = _mm512_set1_ps(-1.442695f);
-  const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+KILN_INLINE __m512 kiln_avx512_f32_settled(__m512 x) {
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
-
-  const __m512 xr0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      xr + i) : _mm512_loadu_ps(xr + i);
-  const __m512 hr0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      hr + i) : _mm512_loadu_ps(hr + i);
-  const __m512 h_prev0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      h_prev + i) : _mm512_loadu_ps(h_prev + i);
-  const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
-  const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-  const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-  const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-  const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
-  const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
-  const __m512 r_denominator0 =
-      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-  const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
-  const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
   // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const __m512 magnitude0 = kiln_avx512_f32_abs(reset_state0);
-  const __m512 h0 =
-      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
-      reset_state0);
-  if (count != 0) {
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
-  } else {
-    _mm512_storeu_ps(h + i, h0);
-  }
+  const __m512 magnitude0 = kiln_avx512_f32_abs(x);
+  return _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
+      _CMP_LT_OQ), x);
 }
+#endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const float* xr,
@@ -77,14 +67,38 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
-    kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, 0, xr, hr, h_prev, h);
-    kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i + 16, 0, xr, hr, h_prev, h);
+    const __m512 xr0 = _mm512_loadu_ps(xr + i);
+    const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+    const __m512 hr0 = _mm512_loadu_ps(hr + i);
+    const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
+    const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
+    const __m512 r1 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr1, hr1));
+    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
+    const __m512 reset_state1 = _mm512_mul_ps(r1, h_prev1);
+    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
+    const __m512 h1 = kiln_avx512_f32_settled(reset_state1);
+    _mm512_storeu_ps(h + i, h0);
+    _mm512_storeu_ps(h + i + 16, h1);
   }
   for (; n - i >= 16; i += 16) {
-    kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, 0, xr, hr, h_prev, h);
+    const __m512 xr0 = _mm512_loadu_ps(xr + i);
+    const __m512 hr0 = _mm512_loadu_ps(hr + i);
+    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
+    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
+    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
+    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
+    _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
-    kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, n - i, xr, hr, h_prev, h);
+    const __m512 xr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xr + i);
+    const __m512 hr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hr + i);
+    const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
+    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
+    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
+    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
+    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
   }
 }
 

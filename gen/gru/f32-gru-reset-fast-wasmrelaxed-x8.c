@@ -10,6 +10,38 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 
+#ifndef KILN_WASMRELAXED_F32_SIGMOID_FAST_DEFINED
+#define KILN_WASMRELAXED_F32_SIGMOID_FAST_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_f32_sigmoid_fast(v128_t x) {
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x, saturated_low), saturated_high);
+  const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
+  const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
+  const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
+  const v128_t sum0 = wasm_f32x4_add(coth0, t0);
+  const v128_t difference0 = wasm_f32x4_sub(coth0, t0);
+  const v128_t denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+  return wasm_f32x4_div(sum0, denominator0);
+}
+#endif
+
+#ifndef KILN_WASMRELAXED_F32_SETTLED_DEFINED
+#define KILN_WASMRELAXED_F32_SETTLED_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_f32_settled(v128_t x) {
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f32x4_abs(x);
+  return wasm_v128_andnot(x, wasm_f32x4_lt(magnitude0, negligible_state));
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, size_t count) {
@@ -30,54 +62,42 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(size_t i, size_t count,
-    const float* xr, const float* hr, const float* h_prev, float* h) {
-  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
-  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
-  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
-  const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
-  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
-
-  const v128_t xr0 = count ? kiln_wasmsimd_f32_load_partial(xr, i, count) : wasm_v128_load(xr + i);
-  const v128_t hr0 = count ? kiln_wasmsimd_f32_load_partial(hr, i, count) : wasm_v128_load(hr + i);
-  const v128_t h_prev0 =
-      count ? kiln_wasmsimd_f32_load_partial(h_prev, i, count) : wasm_v128_load(h_prev + i);
-  const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
-  const v128_t r_shifted0 = wasm_f32x4_relaxed_madd(r_clamped0, per_step, magic);
-  const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
-  const v128_t r_t0 = wasm_f32x4_relaxed_madd(r_n0, minus_step, r_clamped0);
-  const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
-  const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
-  const v128_t r_denominator0 =
-      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(r_shifted0, 23), r_difference0, r_sum0);
-  const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
-  const v128_t reset_state0 = wasm_f32x4_mul(r0, h_prev0);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const v128_t magnitude0 = wasm_f32x4_abs(reset_state0);
-  const v128_t h0 = wasm_v128_andnot(reset_state0, wasm_f32x4_lt(magnitude0, negligible_state));
-  if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
-  } else {
-    wasm_v128_store(h + i, h0);
-  }
-}
-
 KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
-    kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i, 0, xr, hr, h_prev, h);
-    kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i + 4, 0, xr, hr, h_prev, h);
+    const v128_t xr0 = wasm_v128_load(xr + i);
+    const v128_t xr1 = wasm_v128_load(xr + i + 4);
+    const v128_t hr0 = wasm_v128_load(hr + i);
+    const v128_t hr1 = wasm_v128_load(hr + i + 4);
+    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
+    const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+    const v128_t r0 = kiln_wasmrelaxed_f32_sigmoid_fast(wasm_f32x4_add(xr0, hr0));
+    const v128_t r1 = kiln_wasmrelaxed_f32_sigmoid_fast(wasm_f32x4_add(xr1, hr1));
+    const v128_t reset_state0 = wasm_f32x4_mul(r0, h_prev0);
+    const v128_t reset_state1 = wasm_f32x4_mul(r1, h_prev1);
+    const v128_t h0 = kiln_wasmrelaxed_f32_settled(reset_state0);
+    const v128_t h1 = kiln_wasmrelaxed_f32_settled(reset_state1);
+    wasm_v128_store(h + i, h0);
+    wasm_v128_store(h + i + 4, h1);
   }
   for (; n - i >= 4; i += 4) {
-    kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i, 0, xr, hr, h_prev, h);
+    const v128_t xr0 = wasm_v128_load(xr + i);
+    const v128_t hr0 = wasm_v128_load(hr + i);
+    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
+    const v128_t r0 = kiln_wasmrelaxed_f32_sigmoid_fast(wasm_f32x4_add(xr0, hr0));
+    const v128_t reset_state0 = wasm_f32x4_mul(r0, h_prev0);
+    const v128_t h0 = kiln_wasmrelaxed_f32_settled(reset_state0);
+    wasm_v128_store(h + i, h0);
   }
   if (i != n) {
-    kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i, n - i, xr, hr, h_prev, h);
+    const v128_t xr0 = kiln_wasmsimd_f32_load_partial(xr, i, n - i);
+    const v128_t hr0 = kiln_wasmsimd_f32_load_partial(hr, i, n - i);
+    const v128_t h_prev0 = kiln_wasmsimd_f32_load_partial(h_prev, i, n - i);
+    const v128_t r0 = kiln_wasmrelaxed_f32_sigmoid_fast(wasm_f32x4_add(xr0, hr0));
+    const v128_t reset_state0 = wasm_f32x4_mul(r0, h_prev0);
+    const v128_t h0 = kiln_wasmrelaxed_f32_settled(reset_state0);
+    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
   }
 }
 

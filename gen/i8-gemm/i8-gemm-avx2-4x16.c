@@ -17,6 +17,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -25,14 +27,10 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
-    __m256i s1_0 = _mm256_set1_epi32(0);
-    __m256i s1_1 = _mm256_set1_epi32(0);
-    __m256i s2_0 = _mm256_set1_epi32(0);
-    __m256i s2_1 = _mm256_set1_epi32(0);
-    __m256i s3_0 = _mm256_set1_epi32(0);
-    __m256i s3_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i s2_0 = start, s2_1 = start;
+    __m256i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
       const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -115,15 +113,15 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
-    __m256i s1_0 = _mm256_set1_epi32(0);
-    __m256i s1_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
       const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -178,12 +176,13 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
       const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -256,13 +255,14 @@ static void kiln_i8_gemm_avx2_correct_rows(const kiln_i8_gemm_block* block) {
 // Widens B to 16 bits, and takes sum(w z) off each column's offset.
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_widen(const kiln_i8_gemm_block* block) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const kiln_i8_gemm_widened wide = kiln_i8_gemm_widened_in(block, 16);
   const size_t k = block->k;
   int16_t* to = wide.panels;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0 = _mm256_set1_epi32(0);
-    __m256i s1 = _mm256_set1_epi32(0);
+    __m256i s0 = start, s1 = start;
     for (size_t i = 0; i < k; i += 4, b += 64, to += 64) {
       const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -293,14 +293,14 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int16_t* b = wide.panels + column * k;
-    __m256i s0_0 = _mm256_set1_epi32(wide.row_offsets[row]);
-    __m256i s0_1 = _mm256_set1_epi32(wide.row_offsets[row]);
-    __m256i s1_0 = _mm256_set1_epi32(wide.row_offsets[row + 1]);
-    __m256i s1_1 = _mm256_set1_epi32(wide.row_offsets[row + 1]);
-    __m256i s2_0 = _mm256_set1_epi32(wide.row_offsets[row + 2]);
-    __m256i s2_1 = _mm256_set1_epi32(wide.row_offsets[row + 2]);
-    __m256i s3_0 = _mm256_set1_epi32(wide.row_offsets[row + 3]);
-    __m256i s3_1 = _mm256_set1_epi32(wide.row_offsets[row + 3]);
+    const __m256i start0 = _mm256_set1_epi32(wide.row_offsets[row]);
+    __m256i s0_0 = start0, s0_1 = start0;
+    const __m256i start_2_0 = _mm256_set1_epi32(wide.row_offsets[row + 1]);
+    __m256i s1_0 = start_2_0, s1_1 = start_2_0;
+    const __m256i start_3_0 = _mm256_set1_epi32(wide.row_offsets[row + 2]);
+    __m256i s2_0 = start_3_0, s2_1 = start_3_0;
+    const __m256i start_4_0 = _mm256_set1_epi32(wide.row_offsets[row + 3]);
+    __m256i s3_0 = start_4_0, s3_1 = start_4_0;
     KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
       const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));

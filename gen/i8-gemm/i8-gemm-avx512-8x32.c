@@ -28,6 +28,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -40,22 +42,14 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
   for (size_t column = 0; column < block->n; column += 32) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
-    __m512i s2_0 = _mm512_set1_epi32(0);
-    __m512i s2_1 = _mm512_set1_epi32(0);
-    __m512i s3_0 = _mm512_set1_epi32(0);
-    __m512i s3_1 = _mm512_set1_epi32(0);
-    __m512i s4_0 = _mm512_set1_epi32(0);
-    __m512i s4_1 = _mm512_set1_epi32(0);
-    __m512i s5_0 = _mm512_set1_epi32(0);
-    __m512i s5_1 = _mm512_set1_epi32(0);
-    __m512i s6_0 = _mm512_set1_epi32(0);
-    __m512i s6_1 = _mm512_set1_epi32(0);
-    __m512i s7_0 = _mm512_set1_epi32(0);
-    __m512i s7_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
+    __m512i s4_0 = start, s4_1 = start;
+    __m512i s5_0 = start, s5_1 = start;
+    __m512i s6_0 = start, s6_1 = start;
+    __m512i s7_0 = start, s7_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
@@ -194,6 +188,8 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -201,14 +197,10 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
-    __m512i s2_0 = _mm512_set1_epi32(0);
-    __m512i s2_1 = _mm512_set1_epi32(0);
-    __m512i s3_0 = _mm512_set1_epi32(0);
-    __m512i s3_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
@@ -291,15 +283,15 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
@@ -354,12 +346,13 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));

@@ -32,6 +32,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(v
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
@@ -44,22 +46,14 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
   for (size_t column = 0; column < block->n; column += 32) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
-    __m512i s2_0 = _mm512_set1_epi32(0);
-    __m512i s2_1 = _mm512_set1_epi32(0);
-    __m512i s3_0 = _mm512_set1_epi32(0);
-    __m512i s3_1 = _mm512_set1_epi32(0);
-    __m512i s4_0 = _mm512_set1_epi32(0);
-    __m512i s4_1 = _mm512_set1_epi32(0);
-    __m512i s5_0 = _mm512_set1_epi32(0);
-    __m512i s5_1 = _mm512_set1_epi32(0);
-    __m512i s6_0 = _mm512_set1_epi32(0);
-    __m512i s6_1 = _mm512_set1_epi32(0);
-    __m512i s7_0 = _mm512_set1_epi32(0);
-    __m512i s7_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
+    __m512i s4_0 = start, s4_1 = start;
+    __m512i s5_0 = start, s5_1 = start;
+    __m512i s6_0 = start, s6_1 = start;
+    __m512i s7_0 = start, s7_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
       const __m512i w0_0 = _mm512_loadu_si512(b);
       const __m512i w0_1 = _mm512_loadu_si512(b + 64);
@@ -198,6 +192,8 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
@@ -205,14 +201,10 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
   const uint8_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
-    __m512i s2_0 = _mm512_set1_epi32(0);
-    __m512i s2_1 = _mm512_set1_epi32(0);
-    __m512i s3_0 = _mm512_set1_epi32(0);
-    __m512i s3_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
       const __m512i w0_0 = _mm512_loadu_si512(b);
       const __m512i w0_1 = _mm512_loadu_si512(b + 64);
@@ -295,15 +287,15 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
-    __m512i s1_0 = _mm512_set1_epi32(0);
-    __m512i s1_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
       const __m512i w0_0 = _mm512_loadu_si512(b);
       const __m512i w0_1 = _mm512_loadu_si512(b + 64);
@@ -358,12 +350,13 @@ static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m512i s0_0 = _mm512_set1_epi32(0);
-    __m512i s0_1 = _mm512_set1_epi32(0);
+    __m512i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
       const __m512i w0_0 = _mm512_loadu_si512(b);
       const __m512i w0_1 = _mm512_loadu_si512(b + 64);

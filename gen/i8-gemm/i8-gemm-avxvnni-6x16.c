@@ -30,6 +30,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avxvnni_6x16_tiling(void
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
@@ -40,18 +42,12 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
-    __m256i s1_0 = _mm256_set1_epi32(0);
-    __m256i s1_1 = _mm256_set1_epi32(0);
-    __m256i s2_0 = _mm256_set1_epi32(0);
-    __m256i s2_1 = _mm256_set1_epi32(0);
-    __m256i s3_0 = _mm256_set1_epi32(0);
-    __m256i s3_1 = _mm256_set1_epi32(0);
-    __m256i s4_0 = _mm256_set1_epi32(0);
-    __m256i s4_1 = _mm256_set1_epi32(0);
-    __m256i s5_0 = _mm256_set1_epi32(0);
-    __m256i s5_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i s2_0 = start, s2_1 = start;
+    __m256i s3_0 = start, s3_1 = start;
+    __m256i s4_0 = start, s4_1 = start;
+    __m256i s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
       const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
@@ -162,6 +158,8 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
@@ -169,14 +167,10 @@ static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a3 = a2 + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
-    __m256i s1_0 = _mm256_set1_epi32(0);
-    __m256i s1_1 = _mm256_set1_epi32(0);
-    __m256i s2_0 = _mm256_set1_epi32(0);
-    __m256i s2_1 = _mm256_set1_epi32(0);
-    __m256i s3_0 = _mm256_set1_epi32(0);
-    __m256i s3_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i s2_0 = start, s2_1 = start;
+    __m256i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
       const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
@@ -259,15 +253,15 @@ static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t ro
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   const uint8_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
-    __m256i s1_0 = _mm256_set1_epi32(0);
-    __m256i s1_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
       const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
@@ -322,12 +316,13 @@ static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t ro
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m256i s0_0 = _mm256_set1_epi32(0);
-    __m256i s0_1 = _mm256_set1_epi32(0);
+    __m256i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
       const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));

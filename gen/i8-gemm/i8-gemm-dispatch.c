@@ -32,86 +32,72 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
 static const kiln_kernel kiln_i8_gemm_kernels[] = {
 #if KILN_HAVE_RVV
     {"kiln_i8_gemm_ukernel__rvv_4x16", "i8-gemm", "i8", "rvv",
-     (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16,
-     KILN_CPU_RVV,
+     (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16, KILN_NEEDS_RVV,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16_tiling},
 #endif
 #if KILN_HAVE_WASMSIMD
     {"kiln_i8_gemm_ukernel__wasmsimd_4x8", "i8-gemm", "i8", "wasmsimd",
-     (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8,
-     KILN_CPU_WASMSIMD,
+     (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8, KILN_NEEDS_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling},
 #endif
 #if KILN_HAVE_I8MM
     {"kiln_i8_gemm_ukernel__i8mm_8x8", "i8-gemm", "i8", "i8mm",
-     (kiln_function)kiln_i8_gemm_ukernel__i8mm_8x8,
-     KILN_CPU_NEON | KILN_CPU_NEONV8 | KILN_CPU_DOTPROD | KILN_CPU_I8MM,
+     (kiln_function)kiln_i8_gemm_ukernel__i8mm_8x8, KILN_NEEDS_I8MM,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__i8mm_8x8_tiling},
 #endif
 #if KILN_HAVE_DOTPROD
     {"kiln_i8_gemm_ukernel__dotprod_4x16", "i8-gemm", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_ukernel__dotprod_4x16,
-     KILN_CPU_NEON | KILN_CPU_NEONV8 | KILN_CPU_DOTPROD,
+     (kiln_function)kiln_i8_gemm_ukernel__dotprod_4x16, KILN_NEEDS_DOTPROD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__dotprod_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_i8_gemm_ukernel__neon_4x8", "i8-gemm", "i8", "neon",
-     (kiln_function)kiln_i8_gemm_ukernel__neon_4x8,
-     KILN_CPU_NEON,
+     (kiln_function)kiln_i8_gemm_ukernel__neon_4x8, KILN_NEEDS_NEON,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__neon_4x8_tiling},
 #endif
 #if KILN_HAVE_AVX512VNNI
     {"kiln_i8_gemm_ukernel__avx512vnni_8x32", "i8-gemm", "i8", "avx512vnni",
-     (kiln_function)kiln_i8_gemm_ukernel__avx512vnni_8x32,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 |
-         KILN_CPU_AVX512 | KILN_CPU_AVX512VNNI,
+     (kiln_function)kiln_i8_gemm_ukernel__avx512vnni_8x32, KILN_NEEDS_AVX512VNNI,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling},
 #endif
 #if KILN_HAVE_AVX512
     {"kiln_i8_gemm_ukernel__avx512_8x32", "i8-gemm", "i8", "avx512",
-     (kiln_function)kiln_i8_gemm_ukernel__avx512_8x32,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 | KILN_CPU_AVX512,
+     (kiln_function)kiln_i8_gemm_ukernel__avx512_8x32, KILN_NEEDS_AVX512,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__avx512_8x32_tiling},
 #endif
 #if KILN_HAVE_AVXVNNI
     {"kiln_i8_gemm_ukernel__avxvnni_6x16", "i8-gemm", "i8", "avxvnni",
-     (kiln_function)kiln_i8_gemm_ukernel__avxvnni_6x16,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2 |
-         KILN_CPU_AVXVNNI,
+     (kiln_function)kiln_i8_gemm_ukernel__avxvnni_6x16, KILN_NEEDS_AVXVNNI,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__avxvnni_6x16_tiling},
 #endif
 #if KILN_HAVE_AVX2
     {"kiln_i8_gemm_ukernel__avx2_4x16", "i8-gemm", "i8", "avx2",
-     (kiln_function)kiln_i8_gemm_ukernel__avx2_4x16,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41 | KILN_CPU_AVX | KILN_CPU_FMA | KILN_CPU_AVX2,
+     (kiln_function)kiln_i8_gemm_ukernel__avx2_4x16, KILN_NEEDS_AVX2,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__avx2_4x16_tiling},
 #endif
 #if KILN_HAVE_SSE41
     {"kiln_i8_gemm_ukernel__sse41_4x8", "i8-gemm", "i8", "sse41",
-     (kiln_function)kiln_i8_gemm_ukernel__sse41_4x8,
-     KILN_CPU_SSE2 | KILN_CPU_SSE41,
+     (kiln_function)kiln_i8_gemm_ukernel__sse41_4x8, KILN_NEEDS_SSE41,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__sse41_4x8_tiling},
 #endif
 #if KILN_HAVE_SSE2
     {"kiln_i8_gemm_ukernel__sse2_4x8", "i8-gemm", "i8", "sse2",
-     (kiln_function)kiln_i8_gemm_ukernel__sse2_4x8,
-     KILN_CPU_SSE2,
+     (kiln_function)kiln_i8_gemm_ukernel__sse2_4x8, KILN_NEEDS_SSE2,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__sse2_4x8_tiling},
 #endif
     {"kiln_i8_gemm_ukernel__scalar_2x8", "i8-gemm", "i8", "scalar",
-     (kiln_function)kiln_i8_gemm_ukernel__scalar_2x8,
-     0,
+     (kiln_function)kiln_i8_gemm_ukernel__scalar_2x8, 0,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_ukernel__scalar_2x8_tiling},
 };

@@ -17,6 +17,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_4x16_tiling(void
 
 KILN_TARGET_DOTPROD
 static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + k;
   const int8_t* a1 = a0 + k;
@@ -25,22 +27,10 @@ static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t ro
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
-    int32x4_t s0_2 = vdupq_n_s32(0);
-    int32x4_t s0_3 = vdupq_n_s32(0);
-    int32x4_t s1_0 = vdupq_n_s32(0);
-    int32x4_t s1_1 = vdupq_n_s32(0);
-    int32x4_t s1_2 = vdupq_n_s32(0);
-    int32x4_t s1_3 = vdupq_n_s32(0);
-    int32x4_t s2_0 = vdupq_n_s32(0);
-    int32x4_t s2_1 = vdupq_n_s32(0);
-    int32x4_t s2_2 = vdupq_n_s32(0);
-    int32x4_t s2_3 = vdupq_n_s32(0);
-    int32x4_t s3_0 = vdupq_n_s32(0);
-    int32x4_t s3_1 = vdupq_n_s32(0);
-    int32x4_t s3_2 = vdupq_n_s32(0);
-    int32x4_t s3_3 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
+    int32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
+    int32x4_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
+    int32x4_t s3_0 = start, s3_1 = start, s3_2 = start, s3_3 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const int8x16_t w0_0 = vld1q_s8(b);
       const int8x16_t w0_1 = vld1q_s8(b + 16);
@@ -179,19 +169,15 @@ static void kiln_i8_gemm_dotprod_4x16(const kiln_i8_gemm_block* block, size_t ro
 
 KILN_TARGET_DOTPROD
 static void kiln_i8_gemm_dotprod_2x16(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + k;
   const int8_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
-    int32x4_t s0_2 = vdupq_n_s32(0);
-    int32x4_t s0_3 = vdupq_n_s32(0);
-    int32x4_t s1_0 = vdupq_n_s32(0);
-    int32x4_t s1_1 = vdupq_n_s32(0);
-    int32x4_t s1_2 = vdupq_n_s32(0);
-    int32x4_t s1_3 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
+    int32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const int8x16_t w0_0 = vld1q_s8(b);
       const int8x16_t w0_1 = vld1q_s8(b + 16);
@@ -278,14 +264,13 @@ static void kiln_i8_gemm_dotprod_2x16(const kiln_i8_gemm_block* block, size_t ro
 
 KILN_TARGET_DOTPROD
 static void kiln_i8_gemm_dotprod_1x16(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
-    int32x4_t s0_2 = vdupq_n_s32(0);
-    int32x4_t s0_3 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const int8x16_t w0_0 = vld1q_s8(b);
       const int8x16_t w0_1 = vld1q_s8(b + 16);

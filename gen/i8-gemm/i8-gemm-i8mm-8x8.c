@@ -17,6 +17,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
 
 KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
@@ -26,22 +28,10 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 8);
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t q0_0 = vdupq_n_s32(0);
-    int32x4_t q0_1 = vdupq_n_s32(0);
-    int32x4_t q0_2 = vdupq_n_s32(0);
-    int32x4_t q0_3 = vdupq_n_s32(0);
-    int32x4_t q1_0 = vdupq_n_s32(0);
-    int32x4_t q1_1 = vdupq_n_s32(0);
-    int32x4_t q1_2 = vdupq_n_s32(0);
-    int32x4_t q1_3 = vdupq_n_s32(0);
-    int32x4_t q2_0 = vdupq_n_s32(0);
-    int32x4_t q2_1 = vdupq_n_s32(0);
-    int32x4_t q2_2 = vdupq_n_s32(0);
-    int32x4_t q2_3 = vdupq_n_s32(0);
-    int32x4_t q3_0 = vdupq_n_s32(0);
-    int32x4_t q3_1 = vdupq_n_s32(0);
-    int32x4_t q3_2 = vdupq_n_s32(0);
-    int32x4_t q3_3 = vdupq_n_s32(0);
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
+    int32x4_t q2_0 = start, q2_1 = start, q2_2 = start, q2_3 = start;
+    int32x4_t q3_0 = start, q3_1 = start, q3_2 = start, q3_3 = start;
     for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
       const int8x16_t w0 = vld1q_s8(b);
       const int8x16_t w1 = vld1q_s8(b + 16);
@@ -175,20 +165,16 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t q0_0 = vdupq_n_s32(0);
-    int32x4_t q0_1 = vdupq_n_s32(0);
-    int32x4_t q0_2 = vdupq_n_s32(0);
-    int32x4_t q0_3 = vdupq_n_s32(0);
-    int32x4_t q1_0 = vdupq_n_s32(0);
-    int32x4_t q1_1 = vdupq_n_s32(0);
-    int32x4_t q1_2 = vdupq_n_s32(0);
-    int32x4_t q1_3 = vdupq_n_s32(0);
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
     for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
       const int8x16_t w0 = vld1q_s8(b);
       const int8x16_t w1 = vld1q_s8(b + 16);
@@ -268,15 +254,14 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t q0_0 = vdupq_n_s32(0);
-    int32x4_t q0_1 = vdupq_n_s32(0);
-    int32x4_t q0_2 = vdupq_n_s32(0);
-    int32x4_t q0_3 = vdupq_n_s32(0);
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
     for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
       const int8x16_t w0 = vld1q_s8(b);
       const int8x16_t w1 = vld1q_s8(b + 16);
@@ -329,15 +314,14 @@ static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t q0_0 = vdupq_n_s32(0);
-    int32x4_t q0_1 = vdupq_n_s32(0);
-    int32x4_t q0_2 = vdupq_n_s32(0);
-    int32x4_t q0_3 = vdupq_n_s32(0);
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
     for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
       const int8x16_t w0 = vld1q_s8(b);
       const int8x16_t w1 = vld1q_s8(b + 16);

@@ -17,6 +17,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void);
 
 KILN_TARGET_NEON
 static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -25,14 +27,10 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
   for (size_t column = 0; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
-    int32x4_t s1_0 = vdupq_n_s32(0);
-    int32x4_t s1_1 = vdupq_n_s32(0);
-    int32x4_t s2_0 = vdupq_n_s32(0);
-    int32x4_t s2_1 = vdupq_n_s32(0);
-    int32x4_t s3_0 = vdupq_n_s32(0);
-    int32x4_t s3_1 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start;
+    int32x4_t s1_0 = start, s1_1 = start;
+    int32x4_t s2_0 = start, s2_1 = start;
+    int32x4_t s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 32) {
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));
@@ -135,15 +133,15 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET_NEON
 static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
-    int32x4_t s1_0 = vdupq_n_s32(0);
-    int32x4_t s1_1 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start;
+    int32x4_t s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 32) {
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));
@@ -210,12 +208,13 @@ static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET_NEON
 static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32x4_t s0_0 = vdupq_n_s32(0);
-    int32x4_t s0_1 = vdupq_n_s32(0);
+    int32x4_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 32) {
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));

@@ -16,6 +16,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
+  const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -24,14 +26,10 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
-    vint32m2_t s0_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s0_1 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s1_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s1_1 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s2_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s2_1 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s3_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s3_1 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s0_0 = start, s0_1 = start;
+    vint32m2_t s1_0 = start, s1_1 = start;
+    vint32m2_t s2_0 = start, s2_1 = start;
+    vint32m2_t s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
@@ -103,15 +101,15 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
 }
 
 static void kiln_i8_gemm_rvv_2x16(const kiln_i8_gemm_block* block, size_t row) {
+  const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    vint32m2_t s0_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s0_1 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s1_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s1_1 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s0_0 = start, s0_1 = start;
+    vint32m2_t s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
@@ -159,12 +157,13 @@ static void kiln_i8_gemm_rvv_2x16(const kiln_i8_gemm_block* block, size_t row) {
 }
 
 static void kiln_i8_gemm_rvv_1x16(const kiln_i8_gemm_block* block, size_t row) {
+  const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
-    vint32m2_t s0_0 = __riscv_vmv_v_x_i32m2(0, 8);
-    vint32m2_t s0_1 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);

@@ -15,27 +15,17 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void);
 
 KILN_TARGET_SCALAR
 static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32_t start = 0;
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32_t s0_0 = 0;
-    int32_t s0_1 = 0;
-    int32_t s0_2 = 0;
-    int32_t s0_3 = 0;
-    int32_t s0_4 = 0;
-    int32_t s0_5 = 0;
-    int32_t s0_6 = 0;
-    int32_t s0_7 = 0;
-    int32_t s1_0 = 0;
-    int32_t s1_1 = 0;
-    int32_t s1_2 = 0;
-    int32_t s1_3 = 0;
-    int32_t s1_4 = 0;
-    int32_t s1_5 = 0;
-    int32_t s1_6 = 0;
-    int32_t s1_7 = 0;
+    int32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
+        s0_6 = start, s0_7 = start;
+    int32_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start, s1_4 = start, s1_5 = start,
+        s1_6 = start, s1_7 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 8) {
       const int32_t w0_0 = b[0];
       const int32_t w0_1 = b[1];
@@ -162,18 +152,14 @@ static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row)
 
 KILN_TARGET_SCALAR
 static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32_t start = 0;
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    int32_t s0_0 = 0;
-    int32_t s0_1 = 0;
-    int32_t s0_2 = 0;
-    int32_t s0_3 = 0;
-    int32_t s0_4 = 0;
-    int32_t s0_5 = 0;
-    int32_t s0_6 = 0;
-    int32_t s0_7 = 0;
+    int32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
+        s0_6 = start, s0_7 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 8) {
       const int32_t w0_0 = b[0];
       const int32_t w0_1 = b[1];

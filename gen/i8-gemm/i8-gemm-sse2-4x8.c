@@ -46,6 +46,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_4x8_tiling(void);
 
 KILN_TARGET("sse2")
 static void kiln_i8_gemm_sse2_4x8(const kiln_i8_gemm_block* block, size_t row) {
+  const __m128i start = _mm_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -54,14 +56,10 @@ static void kiln_i8_gemm_sse2_4x8(const kiln_i8_gemm_block* block, size_t row) {
   for (size_t column = 0; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m128i s0_0 = _mm_set1_epi32(0);
-    __m128i s0_1 = _mm_set1_epi32(0);
-    __m128i s1_0 = _mm_set1_epi32(0);
-    __m128i s1_1 = _mm_set1_epi32(0);
-    __m128i s2_0 = _mm_set1_epi32(0);
-    __m128i s2_1 = _mm_set1_epi32(0);
-    __m128i s3_0 = _mm_set1_epi32(0);
-    __m128i s3_1 = _mm_set1_epi32(0);
+    __m128i s0_0 = start, s0_1 = start;
+    __m128i s1_0 = start, s1_1 = start;
+    __m128i s2_0 = start, s2_1 = start;
+    __m128i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const __m128i w0_0 = kiln_sse2_i8_load_b(b, 0);
       const __m128i w0_1 = kiln_sse2_i8_load_b(b, 8);
@@ -144,12 +142,13 @@ static void kiln_i8_gemm_sse2_4x8(const kiln_i8_gemm_block* block, size_t row) {
 
 KILN_TARGET("sse2")
 static void kiln_i8_gemm_sse2_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const __m128i start = _mm_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m128i s0_0 = _mm_set1_epi32(0);
-    __m128i s0_1 = _mm_set1_epi32(0);
+    __m128i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const __m128i w0_0 = kiln_sse2_i8_load_b(b, 0);
       const __m128i w0_1 = kiln_sse2_i8_load_b(b, 8);

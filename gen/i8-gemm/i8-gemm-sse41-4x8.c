@@ -27,6 +27,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void);
 
 KILN_TARGET("sse4.1")
 static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) {
+  const __m128i start = _mm_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -35,14 +37,10 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
   for (size_t column = 0; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
-    __m128i s0_0 = _mm_set1_epi32(0);
-    __m128i s0_1 = _mm_set1_epi32(0);
-    __m128i s1_0 = _mm_set1_epi32(0);
-    __m128i s1_1 = _mm_set1_epi32(0);
-    __m128i s2_0 = _mm_set1_epi32(0);
-    __m128i s2_1 = _mm_set1_epi32(0);
-    __m128i s3_0 = _mm_set1_epi32(0);
-    __m128i s3_1 = _mm_set1_epi32(0);
+    __m128i s0_0 = start, s0_1 = start;
+    __m128i s1_0 = start, s1_1 = start;
+    __m128i s2_0 = start, s2_1 = start;
+    __m128i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
       const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
@@ -125,12 +123,13 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
 
 KILN_TARGET("sse4.1")
 static void kiln_i8_gemm_sse41_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const __m128i start = _mm_set1_epi32(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    __m128i s0_0 = _mm_set1_epi32(0);
-    __m128i s0_1 = _mm_set1_epi32(0);
+    __m128i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
       const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));

@@ -16,6 +16,8 @@ KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
 static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t row) {
+  const v128_t start = wasm_i32x4_splat(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
@@ -24,14 +26,10 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
   for (size_t column = 0; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
-    v128_t s0_0 = wasm_i32x4_splat(0);
-    v128_t s0_1 = wasm_i32x4_splat(0);
-    v128_t s1_0 = wasm_i32x4_splat(0);
-    v128_t s1_1 = wasm_i32x4_splat(0);
-    v128_t s2_0 = wasm_i32x4_splat(0);
-    v128_t s2_1 = wasm_i32x4_splat(0);
-    v128_t s3_0 = wasm_i32x4_splat(0);
-    v128_t s3_1 = wasm_i32x4_splat(0);
+    v128_t s0_0 = start, s0_1 = start;
+    v128_t s1_0 = start, s1_1 = start;
+    v128_t s2_0 = start, s2_1 = start;
+    v128_t s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const v128_t w0_0 = wasm_i16x8_load8x8(b);
       const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
@@ -103,15 +101,15 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
 }
 
 static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t row) {
+  const v128_t start = wasm_i32x4_splat(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   const int16_t* a1 = a0 + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    v128_t s0_0 = wasm_i32x4_splat(0);
-    v128_t s0_1 = wasm_i32x4_splat(0);
-    v128_t s1_0 = wasm_i32x4_splat(0);
-    v128_t s1_1 = wasm_i32x4_splat(0);
+    v128_t s0_0 = start, s0_1 = start;
+    v128_t s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const v128_t w0_0 = wasm_i16x8_load8x8(b);
       const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
@@ -159,12 +157,13 @@ static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t ro
 }
 
 static void kiln_i8_gemm_wasmsimd_1x8(const kiln_i8_gemm_block* block, size_t row) {
+  const v128_t start = wasm_i32x4_splat(0);
+
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * k + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
-    v128_t s0_0 = wasm_i32x4_splat(0);
-    v128_t s0_1 = wasm_i32x4_splat(0);
+    v128_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
       const v128_t w0_0 = wasm_i16x8_load8x8(b);
       const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);

@@ -26,6 +26,14 @@ KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_
 }
 #endif
 
+#ifndef KILN_AVX2_F32_LOAD_SOME_DEFINED
+#define KILN_AVX2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE __m256 kiln_avx2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_avx_f32_load_partial(source, at, count) : _mm256_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX2_F32_POW2_DEFINED
 #define KILN_AVX2_F32_POW2_DEFINED
 KILN_TARGET("avx2,fma,f16c")
@@ -150,9 +158,9 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev_p
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m256 zi0 = count ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
-  const __m256 zg0 = count ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
-  const __m256 zo0 = count ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
+  const __m256 zi0 = kiln_avx2_f32_load_some(zi, i, count);
+  const __m256 zg0 = kiln_avx2_f32_load_some(zg, i, count);
+  const __m256 zo0 = kiln_avx2_f32_load_some(zo, i, count);
   const __m256 ig0 = kiln_avx2_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_avx_f32_store_partial(c, i, count, kiln_avx2_f32_settled(ig0));
@@ -170,10 +178,10 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev(s
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m256 zi0 = count ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
-  const __m256 zg0 = count ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
-  const __m256 zo0 = count ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
-  const __m256 po0 = count ? kiln_avx_f32_load_partial(po, i, count) : _mm256_loadu_ps(po + i);
+  const __m256 zi0 = kiln_avx2_f32_load_some(zi, i, count);
+  const __m256 zg0 = kiln_avx2_f32_load_some(zg, i, count);
+  const __m256 zo0 = kiln_avx2_f32_load_some(zo, i, count);
+  const __m256 po0 = kiln_avx2_f32_load_some(po, i, count);
   const __m256 ig0 = kiln_avx2_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_avx_f32_store_partial(c, i, count, kiln_avx2_f32_settled(ig0));
@@ -188,12 +196,11 @@ KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const __m256 zi0 = count ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
-  const __m256 zf0 = count ? kiln_avx_f32_load_partial(zf, i, count) : _mm256_loadu_ps(zf + i);
-  const __m256 zg0 = count ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
-  const __m256 zo0 = count ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
-  const __m256 c_prev0 =
-      count ? kiln_avx_f32_load_partial(c_prev, i, count) : _mm256_loadu_ps(c_prev + i);
+  const __m256 zi0 = kiln_avx2_f32_load_some(zi, i, count);
+  const __m256 zf0 = kiln_avx2_f32_load_some(zf, i, count);
+  const __m256 zg0 = kiln_avx2_f32_load_some(zg, i, count);
+  const __m256 zo0 = kiln_avx2_f32_load_some(zo, i, count);
+  const __m256 c_prev0 = kiln_avx2_f32_load_some(c_prev, i, count);
   const __m256 ig0 = kiln_avx2_f32_gated_tanh_fast(zi0, zg0);
   const __m256 f0 = kiln_avx2_f32_sigmoid_fast(zf0);
   const __m256 state0 = _mm256_fmadd_ps(f0, c_prev0, ig0);
@@ -210,15 +217,14 @@ KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m256 zi0 = count ? kiln_avx_f32_load_partial(zi, i, count) : _mm256_loadu_ps(zi + i);
-  const __m256 zf0 = count ? kiln_avx_f32_load_partial(zf, i, count) : _mm256_loadu_ps(zf + i);
-  const __m256 zg0 = count ? kiln_avx_f32_load_partial(zg, i, count) : _mm256_loadu_ps(zg + i);
-  const __m256 zo0 = count ? kiln_avx_f32_load_partial(zo, i, count) : _mm256_loadu_ps(zo + i);
-  const __m256 c_prev0 =
-      count ? kiln_avx_f32_load_partial(c_prev, i, count) : _mm256_loadu_ps(c_prev + i);
-  const __m256 pi0 = count ? kiln_avx_f32_load_partial(pi, i, count) : _mm256_loadu_ps(pi + i);
-  const __m256 pf0 = count ? kiln_avx_f32_load_partial(pf, i, count) : _mm256_loadu_ps(pf + i);
-  const __m256 po0 = count ? kiln_avx_f32_load_partial(po, i, count) : _mm256_loadu_ps(po + i);
+  const __m256 zi0 = kiln_avx2_f32_load_some(zi, i, count);
+  const __m256 zf0 = kiln_avx2_f32_load_some(zf, i, count);
+  const __m256 zg0 = kiln_avx2_f32_load_some(zg, i, count);
+  const __m256 zo0 = kiln_avx2_f32_load_some(zo, i, count);
+  const __m256 c_prev0 = kiln_avx2_f32_load_some(c_prev, i, count);
+  const __m256 pi0 = kiln_avx2_f32_load_some(pi, i, count);
+  const __m256 pf0 = kiln_avx2_f32_load_some(pf, i, count);
+  const __m256 po0 = kiln_avx2_f32_load_some(po, i, count);
   const __m256 zi_2_0 = _mm256_fmadd_ps(pi0, c_prev0, zi0);
   const __m256 zf_2_0 = _mm256_fmadd_ps(pf0, c_prev0, zf0);
   const __m256 ig0 = kiln_avx2_f32_gated_tanh_fast(zi_2_0, zg0);
@@ -236,8 +242,8 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1(size_t i, size_t
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const __m256 stored_c0 = count ? kiln_avx_f32_load_partial(c, i, count) : _mm256_loadu_ps(c + i);
-  const __m256 stored_h0 = count ? kiln_avx_f32_load_partial(h, i, count) : _mm256_loadu_ps(h + i);
+  const __m256 stored_c0 = kiln_avx2_f32_load_some(c, i, count);
+  const __m256 stored_h0 = kiln_avx2_f32_load_some(h, i, count);
   const __m256 output0 = kiln_avx2_f32_gated_tanh_fast(stored_h0, stored_c0);
   const __m256 h0 = kiln_avx2_f32_settled(output0);
   if (count != 0) {
@@ -254,38 +260,32 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx2_x8(size_t n, const float
   KILN_ZERO_UPPER_ON_RETURN;
   if (c_prev == NULL && pi == NULL) {
     size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev_pi(i,
+        0, zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
     }
   } else if (c_prev == NULL) {
     size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
           pf, po, c, h);
     }
   } else if (pi == NULL) {
     size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
           c, h);
     }
   } else {
     size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
@@ -294,9 +294,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx2_x8(size_t n, const float
 
   {
     size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx2_x8_step2(i, n - i, c, h);
     }

@@ -11,6 +11,15 @@
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
 
+#ifndef KILN_AVX512_F32_LOAD_SOME_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
+      source + at) : _mm512_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -119,15 +128,9 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_pre
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m512 zi0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zi + i) : _mm512_loadu_ps(zi + i);
-  const __m512 zg0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zg + i) : _mm512_loadu_ps(zg + i);
-  const __m512 zo0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zo + i) : _mm512_loadu_ps(zo + i);
+  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
@@ -145,18 +148,10 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_pre
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m512 zi0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zi + i) : _mm512_loadu_ps(zi + i);
-  const __m512 zg0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zg + i) : _mm512_loadu_ps(zg + i);
-  const __m512 zo0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zo + i) : _mm512_loadu_ps(zo + i);
-  const __m512 po0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      po + i) : _mm512_loadu_ps(po + i);
+  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
@@ -171,21 +166,11 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(size_t i,
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
     const float* c_prev, float* c, float* h) {
-  const __m512 zi0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zi + i) : _mm512_loadu_ps(zi + i);
-  const __m512 zf0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zf + i) : _mm512_loadu_ps(zf + i);
-  const __m512 zg0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zg + i) : _mm512_loadu_ps(zg + i);
-  const __m512 zo0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zo + i) : _mm512_loadu_ps(zo + i);
-  const __m512 c_prev0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      c_prev + i) : _mm512_loadu_ps(c_prev + i);
+  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf0);
   const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
@@ -202,30 +187,14 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m512 zi0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zi + i) : _mm512_loadu_ps(zi + i);
-  const __m512 zf0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zf + i) : _mm512_loadu_ps(zf + i);
-  const __m512 zg0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zg + i) : _mm512_loadu_ps(zg + i);
-  const __m512 zo0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      zo + i) : _mm512_loadu_ps(zo + i);
-  const __m512 c_prev0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      c_prev + i) : _mm512_loadu_ps(c_prev + i);
-  const __m512 pi0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      pi + i) : _mm512_loadu_ps(pi + i);
-  const __m512 pf0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      pf + i) : _mm512_loadu_ps(pf + i);
-  const __m512 po0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      po + i) : _mm512_loadu_ps(po + i);
+  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
+  const __m512 pi0 = kiln_avx512_f32_load_some(pi, i, count);
+  const __m512 pf0 = kiln_avx512_f32_load_some(pf, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
   const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
   const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi_2_0, zg0);
@@ -243,10 +212,8 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(size_t i, siz
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(size_t i, size_t count,
     float* c, float* h) {
-  const __m512 stored_c0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), c + i) : _mm512_loadu_ps(c + i);
-  const __m512 stored_h0 =
-      count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), h + i) : _mm512_loadu_ps(h + i);
+  const __m512 stored_c0 = kiln_avx512_f32_load_some(c, i, count);
+  const __m512 stored_h0 = kiln_avx512_f32_load_some(h, i, count);
   const __m512 output0 = kiln_avx512_f32_gated_tanh_fast(stored_h0, stored_c0);
   const __m512 h0 = kiln_avx512_f32_settled(output0);
   if (count != 0) {
@@ -269,10 +236,9 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i + 16, 0, zi, zf, zg,
           zo, c, h);
     }
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c,
-          h);
-    }
+    for (; n - i >= 16; i +=
+        16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, 0, zi, zf, zg,
+        zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo,
           c, h);
@@ -285,10 +251,9 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i + 16, 0, zi, zf, zg, zo,
           pi, pf, po, c, h);
     }
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
+    for (; n - i >= 16; i +=
+        16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, 0, zi, zf, zg, zo,
+        pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
           pi, pf, po, c, h);
@@ -301,10 +266,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i + 16, 0, zi, zf, zg, zo,
           c_prev, c, h);
     }
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
+    for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, 0,
+        zi, zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, n - i, zi, zf, zg, zo,
           c_prev, c, h);
@@ -317,10 +280,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i + 16, 0, zi, zf, zg, zo, c_prev, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
-          c, h);
-    }
+    for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, 0, zi, zf,
+        zg, zo, c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
           po, c, h);
@@ -333,9 +294,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, 0, c, h);
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i + 16, 0, c, h);
     }
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, 0, c, h);
-    }
+    for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, n - i, c, h);
     }

@@ -22,6 +22,14 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
+#ifndef KILN_NEON_F32_LOAD_SOME_DEFINED
+#define KILN_NEON_F32_LOAD_SOME_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_ROUNDED_DEFINED
 #define KILN_NEON_F32_ROUNDED_DEFINED
 KILN_TARGET_NEON
@@ -177,9 +185,9 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_p
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
   const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(ig0));
@@ -197,10 +205,10 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(s
   (void)zf;
   (void)pi;
   (void)pf;
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t po0 = count ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+  const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
   const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(ig0));
@@ -216,12 +224,11 @@ KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zf0 = count ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t c_prev0 =
-      count ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
+  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+  const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
+  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+  const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
   const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
   const float32x4_t f0 = kiln_neon_f32_sigmoid_fast(zf0);
   const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
@@ -238,15 +245,14 @@ KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zf0 = count ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t c_prev0 =
-      count ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
-  const float32x4_t pi0 = count ? kiln_neon_f32_load_partial(pi, i, count) : vld1q_f32(pi + i);
-  const float32x4_t pf0 = count ? kiln_neon_f32_load_partial(pf, i, count) : vld1q_f32(pf + i);
-  const float32x4_t po0 = count ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+  const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
+  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+  const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
+  const float32x4_t pi0 = kiln_neon_f32_load_some(pi, i, count);
+  const float32x4_t pf0 = kiln_neon_f32_load_some(pf, i, count);
+  const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
   const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
   const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
   const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi_2_0, zg0);
@@ -265,8 +271,8 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(size_t i, size_t
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const float32x4_t stored_c0 = count ? kiln_neon_f32_load_partial(c, i, count) : vld1q_f32(c + i);
-  const float32x4_t stored_h0 = count ? kiln_neon_f32_load_partial(h, i, count) : vld1q_f32(h + i);
+  const float32x4_t stored_c0 = kiln_neon_f32_load_some(c, i, count);
+  const float32x4_t stored_h0 = kiln_neon_f32_load_some(h, i, count);
   const float32x4_t output0 = kiln_neon_f32_gated_tanh_fast(stored_h0, stored_c0);
   const float32x4_t h0 = kiln_neon_f32_settled(output0);
   if (count != 0) {
@@ -287,9 +293,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i,
+        0, zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -302,10 +307,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi,
           pf, po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
           pf, po, c, h);
@@ -317,9 +320,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev,
           c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
           c, h);
@@ -332,10 +334,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
@@ -348,9 +348,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, 0, c, h);
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, n - i, c, h);
     }

@@ -231,31 +231,24 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__scalar_x1(size_t n, const flo
     const float* pf, const float* po, float* c, float* h) {
   if (c_prev == NULL && pi == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_c_prev_pi(i, zi,
+        zf, zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_c_prev(i, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_c_prev(i, zi, zf,
+        zg, zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1_without_pi(i, zi, zf, zg,
+        zo, c_prev, c, h);
   } else {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step1(i, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
   }
 
   {
     size_t i = 0;
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step2(i, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step2(i, c, h);
   }
 }

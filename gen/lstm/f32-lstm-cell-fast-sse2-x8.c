@@ -22,6 +22,14 @@ KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size
 }
 #endif
 
+#ifndef KILN_SSE2_F32_LOAD_SOME_DEFINED
+#define KILN_SSE2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -156,9 +164,9 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev_p
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_sse2_f32_store_partial(c, i, count, kiln_sse2_f32_settled(ig0));
@@ -176,10 +184,10 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev(s
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 po0 = count ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 po0 = kiln_sse2_f32_load_some(po, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_sse2_f32_store_partial(c, i, count, kiln_sse2_f32_settled(ig0));
@@ -195,12 +203,11 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zf0 = count ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 c_prev0 =
-      count ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zf0 = kiln_sse2_f32_load_some(zf, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 c_prev0 = kiln_sse2_f32_load_some(c_prev, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_fast(zi0, zg0);
   const __m128 f0 = kiln_sse2_f32_sigmoid_fast(zf0);
   const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
@@ -217,15 +224,14 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zf0 = count ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 c_prev0 =
-      count ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
-  const __m128 pi0 = count ? kiln_sse2_f32_load_partial(pi, i, count) : _mm_loadu_ps(pi + i);
-  const __m128 pf0 = count ? kiln_sse2_f32_load_partial(pf, i, count) : _mm_loadu_ps(pf + i);
-  const __m128 po0 = count ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zf0 = kiln_sse2_f32_load_some(zf, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 c_prev0 = kiln_sse2_f32_load_some(c_prev, i, count);
+  const __m128 pi0 = kiln_sse2_f32_load_some(pi, i, count);
+  const __m128 pf0 = kiln_sse2_f32_load_some(pf, i, count);
+  const __m128 po0 = kiln_sse2_f32_load_some(po, i, count);
   const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
   const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_fast(zi_2_0, zg0);
@@ -244,8 +250,8 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(size_t i, size_t
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const __m128 stored_c0 = count ? kiln_sse2_f32_load_partial(c, i, count) : _mm_loadu_ps(c + i);
-  const __m128 stored_h0 = count ? kiln_sse2_f32_load_partial(h, i, count) : _mm_loadu_ps(h + i);
+  const __m128 stored_c0 = kiln_sse2_f32_load_some(c, i, count);
+  const __m128 stored_h0 = kiln_sse2_f32_load_some(h, i, count);
   const __m128 output0 = kiln_sse2_f32_gated_tanh_fast(stored_h0, stored_c0);
   const __m128 h0 = kiln_sse2_f32_settled(output0);
   if (count != 0) {
@@ -266,9 +272,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__sse2_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev_pi(i,
+        0, zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -281,10 +286,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__sse2_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi,
           pf, po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
           pf, po, c, h);
@@ -296,9 +299,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__sse2_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev,
           c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
           c, h);
@@ -311,10 +313,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__sse2_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
           c, h);
@@ -327,9 +327,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__sse2_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(i, 0, c, h);
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__sse2_x8_step2(i, n - i, c, h);
     }

@@ -21,6 +21,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
+#ifndef KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
@@ -119,9 +126,9 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_pr
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t zi0 = kiln_wasmsimd_f32_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f32_load_some(zo, i, count);
   const v128_t ig0 = kiln_wasmsimd_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmsimd_f32_settled(ig0));
@@ -138,10 +145,10 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_pr
   (void)zf;
   (void)pi;
   (void)pf;
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t po0 = count ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmsimd_f32_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f32_load_some(zo, i, count);
+  const v128_t po0 = kiln_wasmsimd_f32_load_some(po, i, count);
   const v128_t ig0 = kiln_wasmsimd_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmsimd_f32_settled(ig0));
@@ -155,12 +162,11 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_pr
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(size_t i,
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
     const float* c_prev, float* c, float* h) {
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 =
-      count ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t zi0 = kiln_wasmsimd_f32_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmsimd_f32_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f32_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmsimd_f32_load_some(c_prev, i, count);
   const v128_t ig0 = kiln_wasmsimd_f32_gated_tanh_fast(zi0, zg0);
   const v128_t f0 = kiln_wasmsimd_f32_sigmoid_fast(zf0);
   const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(f0, c_prev0), ig0);
@@ -176,15 +182,14 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(s
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 =
-      count ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
-  const v128_t pi0 = count ? kiln_wasmsimd_f32_load_partial(pi, i, count) : wasm_v128_load(pi + i);
-  const v128_t pf0 = count ? kiln_wasmsimd_f32_load_partial(pf, i, count) : wasm_v128_load(pf + i);
-  const v128_t po0 = count ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmsimd_f32_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmsimd_f32_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmsimd_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmsimd_f32_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmsimd_f32_load_some(c_prev, i, count);
+  const v128_t pi0 = kiln_wasmsimd_f32_load_some(pi, i, count);
+  const v128_t pf0 = kiln_wasmsimd_f32_load_some(pf, i, count);
+  const v128_t po0 = kiln_wasmsimd_f32_load_some(po, i, count);
   const v128_t zi_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pi0, c_prev0), zi0);
   const v128_t zf_2_0 = wasm_f32x4_add(wasm_f32x4_mul(pf0, c_prev0), zf0);
   const v128_t ig0 = kiln_wasmsimd_f32_gated_tanh_fast(zi_2_0, zg0);
@@ -201,10 +206,8 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(size_t i, si
 
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(size_t i, size_t count,
     float* c, float* h) {
-  const v128_t stored_c0 =
-      count ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
-  const v128_t stored_h0 =
-      count ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
+  const v128_t stored_c0 = kiln_wasmsimd_f32_load_some(c, i, count);
+  const v128_t stored_h0 = kiln_wasmsimd_f32_load_some(h, i, count);
   const v128_t output0 = kiln_wasmsimd_f32_gated_tanh_fast(stored_h0, stored_c0);
   const v128_t h0 = kiln_wasmsimd_f32_settled(output0);
   if (count != 0) {
@@ -225,10 +228,9 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg,
           zo, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c,
-          h);
-    }
+    for (; n - i >= 4; i +=
+        4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg,
+        zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg,
           zo, c, h);
@@ -241,10 +243,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo,
           pi, pf, po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i,
+        0, zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
           pi, pf, po, c, h);
@@ -257,10 +257,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo,
           c_prev, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev,
-          c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, 0,
+        zi, zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, n - i, zi, zf, zg, zo,
           c_prev, c, h);
@@ -273,10 +271,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,
-          c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, 0, zi, zf, zg,
+        zo, c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
           po, c, h);
@@ -289,9 +285,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, 0, c, h);
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, n - i, c, h);
     }

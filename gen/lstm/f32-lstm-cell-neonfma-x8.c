@@ -23,6 +23,13 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
+#ifndef KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+#define KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+KILN_INLINE float32x4_t kiln_neonfma_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_POW2_DEFINED
 #define KILN_NEON_F32_POW2_DEFINED
 KILN_TARGET_NEON
@@ -250,9 +257,9 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev_pi(
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
+  const float32x4_t zi0 = kiln_neonfma_f32_load_some(zi, i, count);
+  const float32x4_t zg0 = kiln_neonfma_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neonfma_f32_load_some(zo, i, count);
   const float32x4_t ig0 = kiln_neonfma_f32_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     kiln_neon_f32_store_partial(c, i, count, kiln_neonfma_f32_settled(ig0));
@@ -269,10 +276,10 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(siz
   (void)zf;
   (void)pi;
   (void)pf;
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t po0 = count ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t zi0 = kiln_neonfma_f32_load_some(zi, i, count);
+  const float32x4_t zg0 = kiln_neonfma_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neonfma_f32_load_some(zo, i, count);
+  const float32x4_t po0 = kiln_neonfma_f32_load_some(po, i, count);
   const float32x4_t ig0 = kiln_neonfma_f32_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     kiln_neon_f32_store_partial(c, i, count, kiln_neonfma_f32_settled(ig0));
@@ -286,12 +293,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(siz
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zf0 = count ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t c_prev0 =
-      count ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
+  const float32x4_t zi0 = kiln_neonfma_f32_load_some(zi, i, count);
+  const float32x4_t zf0 = kiln_neonfma_f32_load_some(zf, i, count);
+  const float32x4_t zg0 = kiln_neonfma_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neonfma_f32_load_some(zo, i, count);
+  const float32x4_t c_prev0 = kiln_neonfma_f32_load_some(c_prev, i, count);
   const float32x4_t ig0 = kiln_neonfma_f32_gated_tanh_coarse(zi0, zg0);
   const float32x4_t f0 = kiln_neonfma_f32_sigmoid_coarse(zf0);
   const float32x4_t state0 = vfmaq_f32(ig0, f0, c_prev0);
@@ -307,15 +313,14 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(size_t 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const float32x4_t zi0 = count ? kiln_neon_f32_load_partial(zi, i, count) : vld1q_f32(zi + i);
-  const float32x4_t zf0 = count ? kiln_neon_f32_load_partial(zf, i, count) : vld1q_f32(zf + i);
-  const float32x4_t zg0 = count ? kiln_neon_f32_load_partial(zg, i, count) : vld1q_f32(zg + i);
-  const float32x4_t zo0 = count ? kiln_neon_f32_load_partial(zo, i, count) : vld1q_f32(zo + i);
-  const float32x4_t c_prev0 =
-      count ? kiln_neon_f32_load_partial(c_prev, i, count) : vld1q_f32(c_prev + i);
-  const float32x4_t pi0 = count ? kiln_neon_f32_load_partial(pi, i, count) : vld1q_f32(pi + i);
-  const float32x4_t pf0 = count ? kiln_neon_f32_load_partial(pf, i, count) : vld1q_f32(pf + i);
-  const float32x4_t po0 = count ? kiln_neon_f32_load_partial(po, i, count) : vld1q_f32(po + i);
+  const float32x4_t zi0 = kiln_neonfma_f32_load_some(zi, i, count);
+  const float32x4_t zf0 = kiln_neonfma_f32_load_some(zf, i, count);
+  const float32x4_t zg0 = kiln_neonfma_f32_load_some(zg, i, count);
+  const float32x4_t zo0 = kiln_neonfma_f32_load_some(zo, i, count);
+  const float32x4_t c_prev0 = kiln_neonfma_f32_load_some(c_prev, i, count);
+  const float32x4_t pi0 = kiln_neonfma_f32_load_some(pi, i, count);
+  const float32x4_t pf0 = kiln_neonfma_f32_load_some(pf, i, count);
+  const float32x4_t po0 = kiln_neonfma_f32_load_some(po, i, count);
   const float32x4_t zi_2_0 = vfmaq_f32(zi0, pi0, c_prev0);
   const float32x4_t zf_2_0 = vfmaq_f32(zf0, pf0, c_prev0);
   const float32x4_t ig0 = kiln_neonfma_f32_gated_tanh_full(zi_2_0, zg0);
@@ -332,8 +337,8 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(size_t i, size_t c
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const float32x4_t stored_c0 = count ? kiln_neon_f32_load_partial(c, i, count) : vld1q_f32(c + i);
-  const float32x4_t stored_h0 = count ? kiln_neon_f32_load_partial(h, i, count) : vld1q_f32(h + i);
+  const float32x4_t stored_c0 = kiln_neonfma_f32_load_some(c, i, count);
+  const float32x4_t stored_h0 = kiln_neonfma_f32_load_some(h, i, count);
   const float32x4_t output0 = kiln_neonfma_f32_gated_tanh_coarse(stored_h0, stored_c0);
   const float32x4_t h0 = kiln_neonfma_f32_settled(output0);
   if (count != 0) {
@@ -353,9 +358,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x8(size_t n, const float* 
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c,
           h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev_pi(i, 0,
+        zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
           h);
@@ -368,10 +372,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x8(size_t n, const float* 
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(i, 0,
+        zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
           po, c, h);
@@ -383,9 +385,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x8(size_t n, const float* 
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev, c,
           h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(i, 0, zi,
+        zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
           h);
@@ -397,9 +398,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x8(size_t n, const float* 
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
           h);
@@ -412,9 +412,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x8(size_t n, const float* 
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(i, 0, c, h);
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(i, n - i, c, h);
     }

@@ -338,9 +338,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x2(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev_pi(i + 1, zi, zf, zg, zo, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev_pi(i, zi, zf, zg,
+        zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 2; i += 2) {
@@ -349,28 +348,24 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x2(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev(i + 1, zi, zf, zg, zo, pi, pf, po,
           c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev(i, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_c_prev(i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 2; i += 2) {
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_pi(i + 1, zi, zf, zg, zo, c_prev, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x2_step1_without_pi(i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 2; i += 2) {
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x2_step1(i + 1, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x2_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x2_step1(i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
@@ -379,8 +374,6 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x2(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x2_step2(i, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x2_step2(i + 1, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x2_step2(i, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x2_step2(i, c, h);
   }
 }

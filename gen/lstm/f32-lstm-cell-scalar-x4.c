@@ -340,9 +340,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i + 2, zi, zf, zg, zo, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i + 3, zi, zf, zg, zo, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i, zi, zf, zg,
+        zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -355,10 +354,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i + 3, zi, zf, zg, zo, pi, pf, po,
           c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -367,9 +364,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i + 2, zi, zf, zg, zo, c_prev, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i + 3, zi, zf, zg, zo, c_prev, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -378,9 +374,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1(i + 2, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1(i + 3, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1(i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
@@ -391,8 +386,6 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* z
       kiln_f32_lstm_cell_ukernel__scalar_x4_step2(i + 2, c, h);
       kiln_f32_lstm_cell_ukernel__scalar_x4_step2(i + 3, c, h);
     }
-    for (; i < n; i++) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step2(i, c, h);
-    }
+    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step2(i, c, h);
   }
 }

@@ -23,6 +23,14 @@ KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size
 }
 #endif
 
+#ifndef KILN_SSE2_F32_LOAD_SOME_DEFINED
+#define KILN_SSE2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -276,9 +284,9 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(siz
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     kiln_sse2_f32_store_partial(c, i, count, kiln_sse2_f32_settled(ig0));
@@ -296,10 +304,10 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev(size_t
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 po0 = count ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 po0 = kiln_sse2_f32_load_some(po, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     kiln_sse2_f32_store_partial(c, i, count, kiln_sse2_f32_settled(ig0));
@@ -315,12 +323,11 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zf0 = count ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 c_prev0 =
-      count ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zf0 = kiln_sse2_f32_load_some(zf, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 c_prev0 = kiln_sse2_f32_load_some(c_prev, i, count);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_coarse(zi0, zg0);
   const __m128 f0 = kiln_sse2_f32_sigmoid_coarse(zf0);
   const __m128 state0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(f0, c_prev0)), ig0);
@@ -337,15 +344,14 @@ KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1(size_t i, size_t count, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  const __m128 zi0 = count ? kiln_sse2_f32_load_partial(zi, i, count) : _mm_loadu_ps(zi + i);
-  const __m128 zf0 = count ? kiln_sse2_f32_load_partial(zf, i, count) : _mm_loadu_ps(zf + i);
-  const __m128 zg0 = count ? kiln_sse2_f32_load_partial(zg, i, count) : _mm_loadu_ps(zg + i);
-  const __m128 zo0 = count ? kiln_sse2_f32_load_partial(zo, i, count) : _mm_loadu_ps(zo + i);
-  const __m128 c_prev0 =
-      count ? kiln_sse2_f32_load_partial(c_prev, i, count) : _mm_loadu_ps(c_prev + i);
-  const __m128 pi0 = count ? kiln_sse2_f32_load_partial(pi, i, count) : _mm_loadu_ps(pi + i);
-  const __m128 pf0 = count ? kiln_sse2_f32_load_partial(pf, i, count) : _mm_loadu_ps(pf + i);
-  const __m128 po0 = count ? kiln_sse2_f32_load_partial(po, i, count) : _mm_loadu_ps(po + i);
+  const __m128 zi0 = kiln_sse2_f32_load_some(zi, i, count);
+  const __m128 zf0 = kiln_sse2_f32_load_some(zf, i, count);
+  const __m128 zg0 = kiln_sse2_f32_load_some(zg, i, count);
+  const __m128 zo0 = kiln_sse2_f32_load_some(zo, i, count);
+  const __m128 c_prev0 = kiln_sse2_f32_load_some(c_prev, i, count);
+  const __m128 pi0 = kiln_sse2_f32_load_some(pi, i, count);
+  const __m128 pf0 = kiln_sse2_f32_load_some(pf, i, count);
+  const __m128 po0 = kiln_sse2_f32_load_some(po, i, count);
   const __m128 zi_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pi0, c_prev0)), zi0);
   const __m128 zf_2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(pf0, c_prev0)), zf0);
   const __m128 ig0 = kiln_sse2_f32_gated_tanh_full(zi_2_0, zg0);
@@ -364,8 +370,8 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1(size_t i, size_t coun
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step2(size_t i, size_t count, float* c,
     float* h) {
-  const __m128 stored_c0 = count ? kiln_sse2_f32_load_partial(c, i, count) : _mm_loadu_ps(c + i);
-  const __m128 stored_h0 = count ? kiln_sse2_f32_load_partial(h, i, count) : _mm_loadu_ps(h + i);
+  const __m128 stored_c0 = kiln_sse2_f32_load_some(c, i, count);
+  const __m128 stored_h0 = kiln_sse2_f32_load_some(h, i, count);
   const __m128 output0 = kiln_sse2_f32_gated_tanh_coarse(stored_h0, stored_c0);
   const __m128 h0 = kiln_sse2_f32_settled(output0);
   if (count != 0) {
@@ -385,9 +391,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(i, 0,
+        zi, zf, zg, zo, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c, h);
     }
@@ -399,10 +404,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi, pf,
           po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev(i, 0, zi,
+        zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
           po, c, h);
@@ -413,9 +416,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(i, 0, zi, zf,
+        zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c, h);
     }
@@ -425,9 +427,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1(i + 4, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__sse2_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step1(i, 0, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__sse2_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);
     }
@@ -439,9 +440,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
       kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, 0, c, h);
       kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i + 4, 0, c, h);
     }
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, n - i, c, h);
     }

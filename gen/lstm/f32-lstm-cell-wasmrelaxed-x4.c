@@ -22,6 +22,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
+#ifndef KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
+#define KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMRELAXED_F32_GATED_TANH_COARSE_DEFINED
 #define KILN_WASMRELAXED_F32_GATED_TANH_COARSE_DEFINED
 KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_coarse(v128_t gate, v128_t x) {
@@ -218,9 +225,9 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
+  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
   const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(ig0));
@@ -237,10 +244,10 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev
   (void)zf;
   (void)pi;
   (void)pf;
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t po0 = count ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+  const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
   const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi0, zg0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(ig0));
@@ -254,12 +261,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(size_t i,
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
     const float* c_prev, float* c, float* h) {
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 =
-      count ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
+  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
   const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
   const v128_t f0 = kiln_wasmrelaxed_f32_sigmoid_coarse(zf0);
   const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
@@ -275,15 +281,14 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(siz
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const v128_t zi0 = count ? kiln_wasmsimd_f32_load_partial(zi, i, count) : wasm_v128_load(zi + i);
-  const v128_t zf0 = count ? kiln_wasmsimd_f32_load_partial(zf, i, count) : wasm_v128_load(zf + i);
-  const v128_t zg0 = count ? kiln_wasmsimd_f32_load_partial(zg, i, count) : wasm_v128_load(zg + i);
-  const v128_t zo0 = count ? kiln_wasmsimd_f32_load_partial(zo, i, count) : wasm_v128_load(zo + i);
-  const v128_t c_prev0 =
-      count ? kiln_wasmsimd_f32_load_partial(c_prev, i, count) : wasm_v128_load(c_prev + i);
-  const v128_t pi0 = count ? kiln_wasmsimd_f32_load_partial(pi, i, count) : wasm_v128_load(pi + i);
-  const v128_t pf0 = count ? kiln_wasmsimd_f32_load_partial(pf, i, count) : wasm_v128_load(pf + i);
-  const v128_t po0 = count ? kiln_wasmsimd_f32_load_partial(po, i, count) : wasm_v128_load(po + i);
+  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+  const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
+  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+  const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
+  const v128_t pi0 = kiln_wasmrelaxed_f32_load_some(pi, i, count);
+  const v128_t pf0 = kiln_wasmrelaxed_f32_load_some(pf, i, count);
+  const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
   const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
   const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
   const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi_2_0, zg0);
@@ -300,10 +305,8 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(size_t i, size
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step2(size_t i, size_t count, float* c,
     float* h) {
-  const v128_t stored_c0 =
-      count ? kiln_wasmsimd_f32_load_partial(c, i, count) : wasm_v128_load(c + i);
-  const v128_t stored_h0 =
-      count ? kiln_wasmsimd_f32_load_partial(h, i, count) : wasm_v128_load(h + i);
+  const v128_t stored_c0 = kiln_wasmrelaxed_f32_load_some(c, i, count);
+  const v128_t stored_h0 = kiln_wasmrelaxed_f32_load_some(h, i, count);
   const v128_t output0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(stored_h0, stored_c0);
   const v128_t h0 = kiln_wasmrelaxed_f32_settled(output0);
   if (count != 0) {
@@ -318,40 +321,33 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4(size_t n, const flo
     const float* pf, const float* po, float* c, float* h) {
   if (c_prev == NULL && pi == NULL) {
     size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c,
-          h);
-    }
+    for (; n - i >= 4; i +=
+        4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo,
+        c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo,
           c, h);
     }
   } else if (c_prev == NULL) {
     size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(i,
+        0, zi, zf, zg, zo, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
           pf, po, c, h);
     }
   } else if (pi == NULL) {
     size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(i, 0,
+        zi, zf, zg, zo, c_prev, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
           c, h);
     }
   } else {
     size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(i, 0, zi, zf, zg,
+        zo, c_prev, pi, pf, po, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
           po, c, h);
@@ -360,9 +356,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4(size_t n, const flo
 
   {
     size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step2(i, 0, c, h);
-    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step2(i, 0, c, h);
     if (i != n) {
       kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step2(i, n - i, c, h);
     }

@@ -36,21 +36,16 @@ KILN_ALIGNED void kiln_qs8_dequantize_ukernel__avx2_x32(size_t n, const int8_t* 
     const __m256i centred1 = _mm256_sub_epi32(x1, zero_point);
     const __m256i centred2 = _mm256_sub_epi32(x2, zero_point);
     const __m256i centred3 = _mm256_sub_epi32(x3, zero_point);
-    const __m256 y0 = _mm256_mul_ps(_mm256_cvtepi32_ps(centred0), scale);
-    const __m256 y1 = _mm256_mul_ps(_mm256_cvtepi32_ps(centred1), scale);
-    const __m256 y2 = _mm256_mul_ps(_mm256_cvtepi32_ps(centred2), scale);
-    const __m256 y3 = _mm256_mul_ps(_mm256_cvtepi32_ps(centred3), scale);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_cvtepi32_ps(centred0), scale));
+    _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_cvtepi32_ps(centred1), scale));
+    _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_cvtepi32_ps(centred2), scale));
+    _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_cvtepi32_ps(centred3), scale));
   }
   for (; i < n; i += 8) {
     if (n - i < 8) i = n - 8;
     const __m256i x0 = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(x + i)));
     const __m256i centred0 = _mm256_sub_epi32(x0, zero_point);
-    const __m256 y0 = _mm256_mul_ps(_mm256_cvtepi32_ps(centred0), scale);
-    _mm256_storeu_ps(y + i, y0);
+    _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_cvtepi32_ps(centred0), scale));
   }
 }
 

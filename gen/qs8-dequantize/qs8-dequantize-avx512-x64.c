@@ -36,21 +36,16 @@ KILN_ALIGNED void kiln_qs8_dequantize_ukernel__avx512_x64(size_t n, const int8_t
     const __m512i centred1 = _mm512_sub_epi32(x1, zero_point);
     const __m512i centred2 = _mm512_sub_epi32(x2, zero_point);
     const __m512i centred3 = _mm512_sub_epi32(x3, zero_point);
-    const __m512 y0 = _mm512_mul_ps(_mm512_cvtepi32_ps(centred0), scale);
-    const __m512 y1 = _mm512_mul_ps(_mm512_cvtepi32_ps(centred1), scale);
-    const __m512 y2 = _mm512_mul_ps(_mm512_cvtepi32_ps(centred2), scale);
-    const __m512 y3 = _mm512_mul_ps(_mm512_cvtepi32_ps(centred3), scale);
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_cvtepi32_ps(centred0), scale));
+    _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(_mm512_cvtepi32_ps(centred1), scale));
+    _mm512_storeu_ps(y + i + 32, _mm512_mul_ps(_mm512_cvtepi32_ps(centred2), scale));
+    _mm512_storeu_ps(y + i + 48, _mm512_mul_ps(_mm512_cvtepi32_ps(centred3), scale));
   }
   for (; i < n; i += 16) {
     if (n - i < 16) i = n - 16;
     const __m512i x0 = _mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(x + i)));
     const __m512i centred0 = _mm512_sub_epi32(x0, zero_point);
-    const __m512 y0 = _mm512_mul_ps(_mm512_cvtepi32_ps(centred0), scale);
-    _mm512_storeu_ps(y + i, y0);
+    _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_cvtepi32_ps(centred0), scale));
   }
 }
 

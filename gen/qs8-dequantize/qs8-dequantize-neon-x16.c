@@ -31,23 +31,17 @@ KILN_ALIGNED void kiln_qs8_dequantize_ukernel__neon_x16(size_t n, const int8_t* 
     const int8x8_t x1 = vld1_s8(x + i + 8);
     const int16x8_t centred0 = (vsubl_s8(x0, zero_point));
     const int16x8_t centred1 = (vsubl_s8(x1, zero_point));
-    const float32x4_t y0 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred0))), scale);
-    const float32x4_t y1 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred0))), scale);
-    const float32x4_t y2 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred1))), scale);
-    const float32x4_t y3 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred1))), scale);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 8 + 4, y3);
+    vst1q_f32(y + i, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred0))), scale));
+    vst1q_f32(y + i + 4, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred0))), scale));
+    vst1q_f32(y + i + 8, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred1))), scale));
+    vst1q_f32(y + i + 8 + 4, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred1))), scale));
   }
   for (; i < n; i += 8) {
     if (n - i < 8) i = n - 8;
     const int8x8_t x0 = vld1_s8(x + i);
     const int16x8_t centred0 = (vsubl_s8(x0, zero_point));
-    const float32x4_t y0 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred0))), scale);
-    const float32x4_t y1 = vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred0))), scale);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
+    vst1q_f32(y + i, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_low_s16(centred0))), scale));
+    vst1q_f32(y + i + 4, vmulq_f32(vcvtq_f32_s32(vmovl_s16(vget_high_s16(centred0))), scale));
   }
 }
 

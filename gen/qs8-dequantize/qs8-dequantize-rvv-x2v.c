@@ -23,23 +23,17 @@ KILN_ALIGNED void kiln_qs8_dequantize_ukernel__rvv_x2v(size_t n, const int8_t* x
     const vint8mf2_t x1 = __riscv_vle8_v_i8mf2(x + i + lanes, SIZE_MAX);
     const vint16m1_t centred0 = __riscv_vwsub_vv(x0, zero_point, SIZE_MAX);
     const vint16m1_t centred1 = __riscv_vwsub_vv(x1, zero_point, SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred0, SIZE_MAX), SIZE_MAX), scale,
-        SIZE_MAX);
-    const vfloat32m2_t y1 =
-        __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred1, SIZE_MAX), SIZE_MAX), scale,
-        SIZE_MAX);
-    __riscv_vse32(y + i, y0, SIZE_MAX);
-    __riscv_vse32(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse32(y + i, __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred0, SIZE_MAX),
+        SIZE_MAX), scale, SIZE_MAX), SIZE_MAX);
+    __riscv_vse32(y + i + lanes, __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred1,
+        SIZE_MAX), SIZE_MAX), scale, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vint8mf2_t x0 = __riscv_vle8_v_i8mf2(x + i, count);
     const vint16m1_t centred0 = __riscv_vwsub_vv(x0, zero_point, SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred0, SIZE_MAX), SIZE_MAX), scale,
-        SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
+    __riscv_vse32(y + i, __riscv_vfmul(__riscv_vfcvt_f(__riscv_vsext_vf2(centred0, SIZE_MAX),
+        SIZE_MAX), scale, SIZE_MAX), count);
   }
 }
 

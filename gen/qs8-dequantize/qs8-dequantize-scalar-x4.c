@@ -25,19 +25,14 @@ KILN_ALIGNED void kiln_qs8_dequantize_ukernel__scalar_x4(size_t n, const int8_t*
     const int32_t centred1 = x1 - zero_point;
     const int32_t centred2 = x2 - zero_point;
     const int32_t centred3 = x3 - zero_point;
-    const float y0 = (float)centred0 * scale;
-    const float y1 = (float)centred1 * scale;
-    const float y2 = (float)centred2 * scale;
-    const float y3 = (float)centred3 * scale;
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
+    y[i] = (float)centred0 * scale;
+    y[i + 1] = (float)centred1 * scale;
+    y[i + 2] = (float)centred2 * scale;
+    y[i + 3] = (float)centred3 * scale;
   }
   for (; i < n; i++) {
     const int32_t x0 = x[i];
     const int32_t centred0 = x0 - zero_point;
-    const float y0 = (float)centred0 * scale;
-    y[i] = y0;
+    y[i] = (float)centred0 * scale;
   }
 }

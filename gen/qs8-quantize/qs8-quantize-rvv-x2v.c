@@ -46,10 +46,8 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__rvv_x2v(size_t n, const float* x, i
     const vint16m1_t offset1 =
         __riscv_vsadd(__riscv_vnclip(nearest1, 0, __RISCV_VXRM_RNU, SIZE_MAX), zero_point,
         SIZE_MAX);
-    const vint8mf2_t y0 = __riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
-    const vint8mf2_t y1 = __riscv_vnclip(offset1, 0, __RISCV_VXRM_RNU, SIZE_MAX);
-    __riscv_vse8(y + i, y0, SIZE_MAX);
-    __riscv_vse8(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse8(y + i, __riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU, SIZE_MAX), SIZE_MAX);
+    __riscv_vse8(y + i + lanes, __riscv_vnclip(offset1, 0, __RISCV_VXRM_RNU, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -60,8 +58,7 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__rvv_x2v(size_t n, const float* x, i
     const vint16m1_t offset0 =
         __riscv_vsadd(__riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX), zero_point,
         SIZE_MAX);
-    const vint8mf2_t y0 = __riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
-    __riscv_vse8(y + i, y0, count);
+    __riscv_vse8(y + i, __riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU, SIZE_MAX), count);
   }
 }
 

@@ -76,10 +76,8 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__wasmsimd_x16(size_t n, const float*
         wasm_i16x8_add_sat(wasm_i16x8_narrow_i32x4(nearest0, nearest1), zero_point);
     const v128_t offset1 =
         wasm_i16x8_add_sat(wasm_i16x8_narrow_i32x4(nearest2, nearest3), zero_point);
-    const v128_t y0 = kiln_wasmsimd_f32_qs8_narrow(offset0);
-    const v128_t y1 = kiln_wasmsimd_f32_qs8_narrow(offset1);
-    wasm_v128_store64_lane(y + i, y0, 0);
-    wasm_v128_store64_lane(y + i + 8, y1, 0);
+    wasm_v128_store64_lane(y + i, kiln_wasmsimd_f32_qs8_narrow(offset0), 0);
+    wasm_v128_store64_lane(y + i + 8, kiln_wasmsimd_f32_qs8_narrow(offset1), 0);
   }
   for (; i < n; i += 8) {
     if (n - i < 8) i = n - 8;
@@ -101,8 +99,7 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__wasmsimd_x16(size_t n, const float*
     const v128_t nearest1 = wasm_i32x4_sub(shifted_bits1, magic_bits);
     const v128_t offset0 =
         wasm_i16x8_add_sat(wasm_i16x8_narrow_i32x4(nearest0, nearest1), zero_point);
-    const v128_t y0 = kiln_wasmsimd_f32_qs8_narrow(offset0);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, kiln_wasmsimd_f32_qs8_narrow(offset0), 0);
   }
 }
 

@@ -92,9 +92,8 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__neon_ld128_x16(size_t n, const int
     const int16x8_t packed1 = vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
-    const int8x16_t y0 =
-        vminq_s8(vmaxq_s8(vcombine_s8(vqmovn_s16(offset0), vqmovn_s16(offset1)), y_min), y_max);
-    vst1q_s8(y + i, y0);
+    vst1q_s8(y + i, vminq_s8(vmaxq_s8(vcombine_s8(vqmovn_s16(offset0), vqmovn_s16(offset1)),
+        y_min), y_max));
   }
   if (i != n) {
     const int8x16_t a0 = kiln_neon_qs8_load_partial(a, i, n - i);
@@ -127,9 +126,8 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__neon_ld128_x16(size_t n, const int
     const int16x8_t packed1 = vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
-    const int8x16_t y0 =
-        vminq_s8(vmaxq_s8(vcombine_s8(vqmovn_s16(offset0), vqmovn_s16(offset1)), y_min), y_max);
-    kiln_neon_qs8_store_partial(y, i, n - i, y0);
+    kiln_neon_qs8_store_partial(y, i, n - i, vminq_s8(vmaxq_s8(vcombine_s8(vqmovn_s16(offset0),
+        vqmovn_s16(offset1)), y_min), y_max));
   }
 }
 

@@ -34,10 +34,8 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__rvv_x1v(size_t n, const int8_t* a,
     const vint32m2_t nearest0 = __riscv_vfcvt_x(scaled0, SIZE_MAX);
     const vint16m1_t packed0 = __riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
-    const vint8mf2_t y0 =
-        __riscv_vmin(__riscv_vmax(__riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU, SIZE_MAX), y_min,
-        SIZE_MAX), y_max, SIZE_MAX);
-    __riscv_vse8(y + i, y0, count);
+    __riscv_vse8(y + i, __riscv_vmin(__riscv_vmax(__riscv_vnclip(offset0, 0, __RISCV_VXRM_RNU,
+        SIZE_MAX), y_min, SIZE_MAX), y_max, SIZE_MAX), count);
   }
 }
 

@@ -74,12 +74,10 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16(size_t n, 
     const v128_t packed1 = wasm_i16x8_narrow_i32x4(nearest2, nearest3);
     const v128_t offset0 = wasm_i16x8_add_sat(packed0, y_zero_point);
     const v128_t offset1 = wasm_i16x8_add_sat(packed1, y_zero_point);
-    const v128_t y0 =
-        wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0), y_min), y_max);
-    const v128_t y1 =
-        wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset1), y_min), y_max);
-    wasm_v128_store64_lane(y + i, y0, 0);
-    wasm_v128_store64_lane(y + i + 8, y1, 0);
+    wasm_v128_store64_lane(y + i, wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0),
+        y_min), y_max), 0);
+    wasm_v128_store64_lane(y + i + 8,
+        wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset1), y_min), y_max), 0);
   }
   for (; n - i >= 8; i += 8) {
     const v128_t a0 = wasm_v128_load64_zero(a + i);
@@ -102,9 +100,8 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16(size_t n, 
     const v128_t nearest1 = wasm_i32x4_sub(shifted_bits1, magic_bits);
     const v128_t packed0 = wasm_i16x8_narrow_i32x4(nearest0, nearest1);
     const v128_t offset0 = wasm_i16x8_add_sat(packed0, y_zero_point);
-    const v128_t y0 =
-        wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0), y_min), y_max);
-    wasm_v128_store64_lane(y + i, y0, 0);
+    wasm_v128_store64_lane(y + i, wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0),
+        y_min), y_max), 0);
   }
   if (i != n) {
     const v128_t a0 = wasm_u64x2_splat(kiln_load_ends(a + i, n - i));
@@ -127,9 +124,9 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__wasmsimd_mul32_ld64_x16(size_t n, 
     const v128_t nearest1 = wasm_i32x4_sub(shifted_bits1, magic_bits);
     const v128_t packed0 = wasm_i16x8_narrow_i32x4(nearest0, nearest1);
     const v128_t offset0 = wasm_i16x8_add_sat(packed0, y_zero_point);
-    const v128_t y0 =
-        wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0), y_min), y_max);
-    kiln_store_ends(y + i, n - i, wasm_u64x2_extract_lane(y0, 0));
+    kiln_store_ends(y + i, n - i,
+        wasm_u64x2_extract_lane(wasm_i8x16_min(wasm_i8x16_max(kiln_wasmsimd_qs8_narrow(offset0),
+        y_min), y_max), 0));
   }
 }
 

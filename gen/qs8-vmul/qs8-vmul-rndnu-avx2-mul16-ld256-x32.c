@@ -113,9 +113,8 @@ KILN_ALIGNED void kiln_qs8_vmul_rndnu_ukernel__avx2_mul16_ld256_x32(size_t n, co
     const __m256i packed1 = _mm256_packs_epi32(nearest2, nearest3);
     const __m256i offset0 = _mm256_adds_epi16(packed0, y_zero_point);
     const __m256i offset1 = _mm256_adds_epi16(packed1, y_zero_point);
-    const __m256i y0 =
-        _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(offset0, offset1), y_min), y_max);
-    _mm256_storeu_si256((__m256i*)(y + i), y0);
+    _mm256_storeu_si256((__m256i*)(y + i),
+        _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(offset0, offset1), y_min), y_max));
   }
   if (i != n) {
     const __m256i a0 = kiln_avx2_qs8_load_partial(a, i, n - i);
@@ -164,9 +163,8 @@ KILN_ALIGNED void kiln_qs8_vmul_rndnu_ukernel__avx2_mul16_ld256_x32(size_t n, co
     const __m256i packed1 = _mm256_packs_epi32(nearest2, nearest3);
     const __m256i offset0 = _mm256_adds_epi16(packed0, y_zero_point);
     const __m256i offset1 = _mm256_adds_epi16(packed1, y_zero_point);
-    const __m256i y0 =
-        _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(offset0, offset1), y_min), y_max);
-    kiln_avx2_qs8_store_partial(y, i, n - i, y0);
+    kiln_avx2_qs8_store_partial(y, i, n - i,
+        _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(offset0, offset1), y_min), y_max));
   }
 }
 

@@ -75,14 +75,10 @@ KILN_ALIGNED void kiln_qs8_vmul_rndnu_ukernel__scalar_x4(size_t n, const int8_t*
     const int32_t offset1 = nearest1 + y_zero_point;
     const int32_t offset2 = nearest2 + y_zero_point;
     const int32_t offset3 = nearest3 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
-    const int32_t y1 = kiln_scalar_qs8_narrow_clamped(offset1, y_min, y_max);
-    const int32_t y2 = kiln_scalar_qs8_narrow_clamped(offset2, y_min, y_max);
-    const int32_t y3 = kiln_scalar_qs8_narrow_clamped(offset3, y_min, y_max);
-    y[i] = (int8_t)y0;
-    y[i + 1] = (int8_t)y1;
-    y[i + 2] = (int8_t)y2;
-    y[i + 3] = (int8_t)y3;
+    y[i] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
+    y[i + 1] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset1, y_min, y_max);
+    y[i + 2] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset2, y_min, y_max);
+    y[i + 3] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset3, y_min, y_max);
   }
   for (; i < n; i++) {
     const int32_t a0 = a[i];
@@ -95,7 +91,6 @@ KILN_ALIGNED void kiln_qs8_vmul_rndnu_ukernel__scalar_x4(size_t n, const int8_t*
     const int32_t scaled0 = (int32_t)((uint32_t)product_high0 + (uint32_t)(product_low0 >> 14));
     const int32_t nearest0 = (int32_t)((uint32_t)scaled0 + (uint32_t)half_step) >> shift;
     const int32_t offset0 = nearest0 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
-    y[i] = (int8_t)y0;
+    y[i] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
   }
 }

@@ -46,21 +46,16 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__sse2_x16(size_t n, const uint8_t*
     const __m128i centred1 = _mm_sub_epi32(x1, zero_point);
     const __m128i centred2 = _mm_sub_epi32(x2, zero_point);
     const __m128i centred3 = _mm_sub_epi32(x3, zero_point);
-    const __m128 y0 = _mm_mul_ps(_mm_cvtepi32_ps(centred0), scale);
-    const __m128 y1 = _mm_mul_ps(_mm_cvtepi32_ps(centred1), scale);
-    const __m128 y2 = _mm_mul_ps(_mm_cvtepi32_ps(centred2), scale);
-    const __m128 y3 = _mm_mul_ps(_mm_cvtepi32_ps(centred3), scale);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_cvtepi32_ps(centred0), scale));
+    _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_cvtepi32_ps(centred1), scale));
+    _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_cvtepi32_ps(centred2), scale));
+    _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_cvtepi32_ps(centred3), scale));
   }
   for (; i < n; i += 4) {
     if (n - i < 4) i = n - 4;
     const __m128i x0 = kiln_sse2_qu8_f32_load(x, i);
     const __m128i centred0 = _mm_sub_epi32(x0, zero_point);
-    const __m128 y0 = _mm_mul_ps(_mm_cvtepi32_ps(centred0), scale);
-    _mm_storeu_ps(y + i, y0);
+    _mm_storeu_ps(y + i, _mm_mul_ps(_mm_cvtepi32_ps(centred0), scale));
   }
 }
 

@@ -28,21 +28,20 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__sve_x4v(size_t n, const uint8_t* 
     const svint32_t centred1 = svsub_x(svptrue_b8(), x1, zero_point);
     const svint32_t centred2 = svsub_x(svptrue_b8(), x2, zero_point);
     const svint32_t centred3 = svsub_x(svptrue_b8(), x3, zero_point);
-    const svfloat32_t y0 = svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred0), scale);
-    const svfloat32_t y1 = svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred1), scale);
-    const svfloat32_t y2 = svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred2), scale);
-    const svfloat32_t y3 = svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred3), scale);
-    svst1(svptrue_b8(), y + i, y0);
-    svst1(svptrue_b8(), y + i + lanes, y1);
-    svst1(svptrue_b8(), y + i + 2 * lanes, y2);
-    svst1(svptrue_b8(), y + i + 3 * lanes, y3);
+    svst1(svptrue_b8(), y + i, svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred0), scale));
+    svst1(svptrue_b8(), y + i + lanes, svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred1),
+        scale));
+    svst1(svptrue_b8(), y + i + 2 * lanes, svmul_x(svptrue_b8(),
+        svcvt_f32_x(svptrue_b8(), centred2), scale));
+    svst1(svptrue_b8(), y + i + 3 * lanes, svmul_x(svptrue_b8(),
+        svcvt_f32_x(svptrue_b8(), centred3), scale));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const svint32_t x0 = svld1ub_s32(svwhilelt_b32_u64(0, count), x + i);
     const svint32_t centred0 = svsub_x(svptrue_b8(), x0, zero_point);
-    const svfloat32_t y0 = svmul_x(svptrue_b8(), svcvt_f32_x(svptrue_b8(), centred0), scale);
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
+    svst1(svwhilelt_b32_u64(0, count), y + i, svmul_x(svptrue_b8(),
+        svcvt_f32_x(svptrue_b8(), centred0), scale));
   }
 }
 

@@ -30,29 +30,23 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__wasmsimd_x16(size_t n, const uint
     const v128_t x1 = wasm_v128_load64_zero(x + i + 8);
     const v128_t centred0 = wasm_i16x8_sub(wasm_u16x8_extend_low_u8x16(x0), zero_point);
     const v128_t centred1 = wasm_i16x8_sub(wasm_u16x8_extend_low_u8x16(x1), zero_point);
-    const v128_t y0 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred0)), scale);
-    const v128_t y1 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred0)), scale);
-    const v128_t y2 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred1)), scale);
-    const v128_t y3 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred1)), scale);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 8 + 4, y3);
+    wasm_v128_store(y + i,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred0)), scale));
+    wasm_v128_store(y + i + 4,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred0)), scale));
+    wasm_v128_store(y + i + 8,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred1)), scale));
+    wasm_v128_store(y + i + 8 + 4,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred1)), scale));
   }
   for (; i < n; i += 8) {
     if (n - i < 8) i = n - 8;
     const v128_t x0 = wasm_v128_load64_zero(x + i);
     const v128_t centred0 = wasm_i16x8_sub(wasm_u16x8_extend_low_u8x16(x0), zero_point);
-    const v128_t y0 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred0)), scale);
-    const v128_t y1 =
-        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred0)), scale);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
+    wasm_v128_store(y + i,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(centred0)), scale));
+    wasm_v128_store(y + i + 4,
+        wasm_f32x4_mul(wasm_f32x4_convert_i32x4(wasm_i32x4_extend_high_i16x8(centred0)), scale));
   }
 }
 

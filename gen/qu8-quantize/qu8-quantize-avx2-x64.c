@@ -88,10 +88,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__avx2_x64(size_t n, const float* x, 
     const __m256i offset1 = _mm256_adds_epi16(_mm256_packs_epi32(nearest2, nearest3), zero_point);
     const __m256i offset2 = _mm256_adds_epi16(_mm256_packs_epi32(nearest4, nearest5), zero_point);
     const __m256i offset3 = _mm256_adds_epi16(_mm256_packs_epi32(nearest6, nearest7), zero_point);
-    const __m256i y0 = _mm256_packus_epi16(offset0, offset1);
-    const __m256i y1 = _mm256_packus_epi16(offset2, offset3);
-    kiln_avx2_f32_qu8_store(y, i, y0);
-    kiln_avx2_f32_qu8_store(y, i + 32, y1);
+    kiln_avx2_f32_qu8_store(y, i, _mm256_packus_epi16(offset0, offset1));
+    kiln_avx2_f32_qu8_store(y, i + 32, _mm256_packus_epi16(offset2, offset3));
   }
   for (; i < n; i += 32) {
     if (n - i < 32) i = n - 32;
@@ -109,8 +107,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__avx2_x64(size_t n, const float* x, 
     const __m256i nearest3 = kiln_avx2_f32_qu8_round_saturating(quotient3);
     const __m256i offset0 = _mm256_adds_epi16(_mm256_packs_epi32(nearest0, nearest1), zero_point);
     const __m256i offset1 = _mm256_adds_epi16(_mm256_packs_epi32(nearest2, nearest3), zero_point);
-    const __m256i y0 = _mm256_packus_epi16(offset0, offset1);
-    kiln_avx2_f32_qu8_store(y, i, y0);
+    kiln_avx2_f32_qu8_store(y, i, _mm256_packus_epi16(offset0, offset1));
   }
 }
 

@@ -75,8 +75,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__avx512_x64(size_t n, const float* x
     const __m512i nearest3 = kiln_avx512_f32_qu8_round_saturating(quotient3);
     const __m512i offset0 = _mm512_adds_epi16(_mm512_packs_epi32(nearest0, nearest1), zero_point);
     const __m512i offset1 = _mm512_adds_epi16(_mm512_packs_epi32(nearest2, nearest3), zero_point);
-    const __m512i y0 = _mm512_packus_epi16(offset0, offset1);
-    kiln_avx512_f32_qu8_store(y, i, y0);
+    kiln_avx512_f32_qu8_store(y, i, _mm512_packus_epi16(offset0, offset1));
   }
 }
 

@@ -110,10 +110,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__neon_x32(size_t n, const float* x, 
         vqaddq_s16(vcombine_s16(vqmovn_s32(nearest4), vqmovn_s32(nearest5)), zero_point);
     const int16x8_t offset3 =
         vqaddq_s16(vcombine_s16(vqmovn_s32(nearest6), vqmovn_s32(nearest7)), zero_point);
-    const uint8x16_t y0 = vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1));
-    const uint8x16_t y1 = vcombine_u8(vqmovun_s16(offset2), vqmovun_s16(offset3));
-    vst1q_u8(y + i, y0);
-    vst1q_u8(y + i + 16, y1);
+    vst1q_u8(y + i, vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)));
+    vst1q_u8(y + i + 16, vcombine_u8(vqmovun_s16(offset2), vqmovun_s16(offset3)));
   }
   for (; i < n; i += 16) {
     if (n - i < 16) i = n - 16;
@@ -149,8 +147,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__neon_x32(size_t n, const float* x, 
         vqaddq_s16(vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1)), zero_point);
     const int16x8_t offset1 =
         vqaddq_s16(vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3)), zero_point);
-    const uint8x16_t y0 = vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1));
-    vst1q_u8(y + i, y0);
+    vst1q_u8(y + i, vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)));
   }
 }
 

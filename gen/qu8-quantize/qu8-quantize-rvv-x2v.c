@@ -54,10 +54,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__rvv_x2v(size_t n, const float* x, u
     const vint16m1_t offset1 =
         __riscv_vsadd(__riscv_vnclip(nearest1, 0, __RISCV_VXRM_RNU, SIZE_MAX), zero_point,
         SIZE_MAX);
-    const vuint8mf2_t y0 = kiln_rvv_f32_qu8_narrow(offset0);
-    const vuint8mf2_t y1 = kiln_rvv_f32_qu8_narrow(offset1);
-    __riscv_vse8(y + i, y0, SIZE_MAX);
-    __riscv_vse8(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse8(y + i, kiln_rvv_f32_qu8_narrow(offset0), SIZE_MAX);
+    __riscv_vse8(y + i + lanes, kiln_rvv_f32_qu8_narrow(offset1), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -68,8 +66,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__rvv_x2v(size_t n, const float* x, u
     const vint16m1_t offset0 =
         __riscv_vsadd(__riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX), zero_point,
         SIZE_MAX);
-    const vuint8mf2_t y0 = kiln_rvv_f32_qu8_narrow(offset0);
-    __riscv_vse8(y + i, y0, count);
+    __riscv_vse8(y + i, kiln_rvv_f32_qu8_narrow(offset0), count);
   }
 }
 

@@ -95,14 +95,10 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
     const int32_t offset1 = nearest1 + zero_point;
     const int32_t offset2 = nearest2 + zero_point;
     const int32_t offset3 = nearest3 + zero_point;
-    const int32_t y0 = kiln_scalar_f32_qu8_narrow(offset0);
-    const int32_t y1 = kiln_scalar_f32_qu8_narrow(offset1);
-    const int32_t y2 = kiln_scalar_f32_qu8_narrow(offset2);
-    const int32_t y3 = kiln_scalar_f32_qu8_narrow(offset3);
-    y[i] = (uint8_t)y0;
-    y[i + 1] = (uint8_t)y1;
-    y[i + 2] = (uint8_t)y2;
-    y[i + 3] = (uint8_t)y3;
+    y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
+    y[i + 1] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset1);
+    y[i + 2] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset2);
+    y[i + 3] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset3);
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -114,7 +110,6 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted0), no_bits);
     const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
     const int32_t offset0 = nearest0 + zero_point;
-    const int32_t y0 = kiln_scalar_f32_qu8_narrow(offset0);
-    y[i] = (uint8_t)y0;
+    y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
   }
 }

@@ -64,10 +64,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__sse2_x32(size_t n, const float* x, 
     const __m128i offset1 = _mm_adds_epi16(_mm_packs_epi32(nearest2, nearest3), zero_point);
     const __m128i offset2 = _mm_adds_epi16(_mm_packs_epi32(nearest4, nearest5), zero_point);
     const __m128i offset3 = _mm_adds_epi16(_mm_packs_epi32(nearest6, nearest7), zero_point);
-    const __m128i y0 = _mm_packus_epi16(offset0, offset1);
-    const __m128i y1 = _mm_packus_epi16(offset2, offset3);
-    _mm_storeu_si128((__m128i*)(y + i), y0);
-    _mm_storeu_si128((__m128i*)(y + i + 16), y1);
+    _mm_storeu_si128((__m128i*)(y + i), _mm_packus_epi16(offset0, offset1));
+    _mm_storeu_si128((__m128i*)(y + i + 16), _mm_packus_epi16(offset2, offset3));
   }
   for (; i < n; i += 16) {
     if (n - i < 16) i = n - 16;
@@ -85,8 +83,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__sse2_x32(size_t n, const float* x, 
     const __m128i nearest3 = kiln_sse2_f32_qu8_round_saturating(quotient3);
     const __m128i offset0 = _mm_adds_epi16(_mm_packs_epi32(nearest0, nearest1), zero_point);
     const __m128i offset1 = _mm_adds_epi16(_mm_packs_epi32(nearest2, nearest3), zero_point);
-    const __m128i y0 = _mm_packus_epi16(offset0, offset1);
-    _mm_storeu_si128((__m128i*)(y + i), y0);
+    _mm_storeu_si128((__m128i*)(y + i), _mm_packus_epi16(offset0, offset1));
   }
 }
 

@@ -59,14 +59,14 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__sve_x4v(size_t n, const float* x, u
     const svint32_t offset1 = svqadd(nearest1, zero_point);
     const svint32_t offset2 = svqadd(nearest2, zero_point);
     const svint32_t offset3 = svqadd(nearest3, zero_point);
-    const svint32_t y0 = svmin_n_s32_x(svptrue_b8(), svmax_n_s32_x(svptrue_b8(), offset0, 0), 255);
-    const svint32_t y1 = svmin_n_s32_x(svptrue_b8(), svmax_n_s32_x(svptrue_b8(), offset1, 0), 255);
-    const svint32_t y2 = svmin_n_s32_x(svptrue_b8(), svmax_n_s32_x(svptrue_b8(), offset2, 0), 255);
-    const svint32_t y3 = svmin_n_s32_x(svptrue_b8(), svmax_n_s32_x(svptrue_b8(), offset3, 0), 255);
-    svst1b_u32(svptrue_b8(), y + i, svreinterpret_u32(y0));
-    svst1b_u32(svptrue_b8(), y + i + lanes, svreinterpret_u32(y1));
-    svst1b_u32(svptrue_b8(), y + i + 2 * lanes, svreinterpret_u32(y2));
-    svst1b_u32(svptrue_b8(), y + i + 3 * lanes, svreinterpret_u32(y3));
+    svst1b_u32(svptrue_b8(), y + i, svreinterpret_u32(svmin_n_s32_x(svptrue_b8(),
+        svmax_n_s32_x(svptrue_b8(), offset0, 0), 255)));
+    svst1b_u32(svptrue_b8(), y + i + lanes, svreinterpret_u32(svmin_n_s32_x(svptrue_b8(),
+        svmax_n_s32_x(svptrue_b8(), offset1, 0), 255)));
+    svst1b_u32(svptrue_b8(), y + i + 2 * lanes, svreinterpret_u32(svmin_n_s32_x(svptrue_b8(),
+        svmax_n_s32_x(svptrue_b8(), offset2, 0), 255)));
+    svst1b_u32(svptrue_b8(), y + i + 3 * lanes, svreinterpret_u32(svmin_n_s32_x(svptrue_b8(),
+        svmax_n_s32_x(svptrue_b8(), offset3, 0), 255)));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -74,8 +74,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__sve_x4v(size_t n, const float* x, u
     const svfloat32_t quotient0 = kiln_sve_f32_qu8_fused_quotient(x0, scale, high, low, divides);
     const svint32_t nearest0 = kiln_sve_f32_qu8_round_saturating(quotient0);
     const svint32_t offset0 = svqadd(nearest0, zero_point);
-    const svint32_t y0 = svmin_n_s32_x(svptrue_b8(), svmax_n_s32_x(svptrue_b8(), offset0, 0), 255);
-    svst1b_u32(svwhilelt_b32_u64(0, count), y + i, svreinterpret_u32(y0));
+    svst1b_u32(svwhilelt_b32_u64(0, count), y + i, svreinterpret_u32(svmin_n_s32_x(svptrue_b8(),
+        svmax_n_s32_x(svptrue_b8(), offset0, 0), 255)));
   }
 }
 

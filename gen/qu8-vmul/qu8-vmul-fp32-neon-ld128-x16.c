@@ -92,9 +92,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neon_ld128_x16(size_t n, const uin
     const int16x8_t packed1 = vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
-    const uint8x16_t y0 =
-        vminq_u8(vmaxq_u8(vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)), y_min), y_max);
-    vst1q_u8(y + i, y0);
+    vst1q_u8(y + i, vminq_u8(vmaxq_u8(vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)),
+        y_min), y_max));
   }
   if (i != n) {
     const uint8x16_t a0 = kiln_neon_qu8_load_partial(a, i, n - i);
@@ -127,9 +126,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neon_ld128_x16(size_t n, const uin
     const int16x8_t packed1 = vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
-    const uint8x16_t y0 =
-        vminq_u8(vmaxq_u8(vcombine_u8(vqmovun_s16(offset0), vqmovun_s16(offset1)), y_min), y_max);
-    kiln_neon_qu8_store_partial(y, i, n - i, y0);
+    kiln_neon_qu8_store_partial(y, i, n - i, vminq_u8(vmaxq_u8(vcombine_u8(vqmovun_s16(offset0),
+        vqmovun_s16(offset1)), y_min), y_max));
   }
 }
 

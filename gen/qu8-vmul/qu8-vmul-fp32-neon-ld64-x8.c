@@ -53,8 +53,7 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x8(size_t n, const uint8
     const int32x4_t nearest1 = vsubq_s32(shifted_bits1, magic_bits);
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
-    const uint8x8_t y0 = vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max);
-    vst1_u8(y + i, y0);
+    vst1_u8(y + i, vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max));
   }
   if (i != n) {
     const uint8x8_t a0 = vcreate_u8(kiln_load_ends(a + i, n - i));
@@ -73,8 +72,9 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__neon_ld64_x8(size_t n, const uint8
     const int32x4_t nearest1 = vsubq_s32(shifted_bits1, magic_bits);
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
-    const uint8x8_t y0 = vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max);
-    kiln_store_ends(y + i, n - i, vget_lane_u64(vreinterpret_u64_u8(y0), 0));
+    kiln_store_ends(y + i, n - i,
+        vget_lane_u64(vreinterpret_u64_u8(vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max)),
+        0));
   }
 }
 

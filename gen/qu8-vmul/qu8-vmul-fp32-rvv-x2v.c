@@ -55,14 +55,10 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__rvv_x2v(size_t n, const uint8_t* a
     const vint16m1_t packed1 = __riscv_vnclip(nearest1, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
     const vint16m1_t offset1 = __riscv_vsadd(packed1, y_zero_point, SIZE_MAX);
-    const vuint8mf2_t y0 =
-        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX), y_max,
-        SIZE_MAX);
-    const vuint8mf2_t y1 =
-        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset1), y_min, SIZE_MAX), y_max,
-        SIZE_MAX);
-    __riscv_vse8(y + i, y0, SIZE_MAX);
-    __riscv_vse8(y + i + lanes, y1, SIZE_MAX);
+    __riscv_vse8(y + i, __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX),
+        y_max, SIZE_MAX), SIZE_MAX);
+    __riscv_vse8(y + i + lanes, __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset1), y_min,
+        SIZE_MAX), y_max, SIZE_MAX), SIZE_MAX);
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -78,10 +74,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__rvv_x2v(size_t n, const uint8_t* a
     const vint32m2_t nearest0 = __riscv_vfcvt_x(scaled0, SIZE_MAX);
     const vint16m1_t packed0 = __riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
-    const vuint8mf2_t y0 =
-        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX), y_max,
-        SIZE_MAX);
-    __riscv_vse8(y + i, y0, count);
+    __riscv_vse8(y + i, __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX),
+        y_max, SIZE_MAX), count);
   }
 }
 

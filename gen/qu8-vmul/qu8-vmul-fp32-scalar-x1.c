@@ -72,7 +72,6 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x1(size_t n, const uint8_t*
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted0), no_bits);
     const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
     const int32_t offset0 = nearest0 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    y[i] = (uint8_t)y0;
+    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

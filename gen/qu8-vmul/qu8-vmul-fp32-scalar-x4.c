@@ -105,14 +105,10 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t*
     const int32_t offset1 = nearest1 + y_zero_point;
     const int32_t offset2 = nearest2 + y_zero_point;
     const int32_t offset3 = nearest3 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    const int32_t y1 = kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
-    const int32_t y2 = kiln_scalar_qu8_narrow_clamped(offset2, y_min, y_max);
-    const int32_t y3 = kiln_scalar_qu8_narrow_clamped(offset3, y_min, y_max);
-    y[i] = (uint8_t)y0;
-    y[i + 1] = (uint8_t)y1;
-    y[i + 2] = (uint8_t)y2;
-    y[i + 3] = (uint8_t)y3;
+    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
+    y[i + 1] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
+    y[i + 2] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset2, y_min, y_max);
+    y[i + 3] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset3, y_min, y_max);
   }
   for (; i < n; i++) {
     const int32_t a0 = a[i];
@@ -126,7 +122,6 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t*
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted0), no_bits);
     const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
     const int32_t offset0 = nearest0 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    y[i] = (uint8_t)y0;
+    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

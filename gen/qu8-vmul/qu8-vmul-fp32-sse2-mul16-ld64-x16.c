@@ -75,10 +75,10 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse2_mul16_ld64_x16(size_t n, cons
     const __m128i packed1 = _mm_packs_epi32(nearest2, nearest3);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
     const __m128i offset1 = _mm_adds_epi16(packed1, y_zero_point);
-    const __m128i y0 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max);
-    const __m128i y1 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset1, y_min, y_max);
-    _mm_storel_epi64((__m128i*)(y + i), y0);
-    _mm_storel_epi64((__m128i*)(y + i + 8), y1);
+    _mm_storel_epi64((__m128i*)(y + i), kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min,
+        y_max));
+    _mm_storel_epi64((__m128i*)(y + i + 8), kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset1, y_min,
+        y_max));
   }
   for (; n - i >= 8; i += 8) {
     const __m128i a0 = _mm_loadl_epi64((const __m128i*)(a + i));
@@ -97,8 +97,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse2_mul16_ld64_x16(size_t n, cons
     const __m128i nearest1 = _mm_cvtps_epi32(scaled1);
     const __m128i packed0 = _mm_packs_epi32(nearest0, nearest1);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
-    const __m128i y0 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max);
-    _mm_storel_epi64((__m128i*)(y + i), y0);
+    _mm_storel_epi64((__m128i*)(y + i), kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min,
+        y_max));
   }
   if (i != n) {
     const __m128i a0 = _mm_set_epi64x(0, (int64_t)kiln_load_ends(a + i, n - i));
@@ -117,8 +117,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse2_mul16_ld64_x16(size_t n, cons
     const __m128i nearest1 = _mm_cvtps_epi32(scaled1);
     const __m128i packed0 = _mm_packs_epi32(nearest0, nearest1);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
-    const __m128i y0 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max);
-    kiln_sse2_qu8_mul16_ld64_store_partial(y, i, n - i, y0);
+    kiln_sse2_qu8_mul16_ld64_store_partial(y, i, n - i,
+        kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max));
   }
 }
 

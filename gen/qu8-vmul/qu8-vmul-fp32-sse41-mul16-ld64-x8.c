@@ -57,8 +57,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse41_mul16_ld64_x8(size_t n, cons
     const __m128i nearest1 = _mm_cvtps_epi32(scaled1);
     const __m128i packed0 = _mm_packs_epi32(nearest0, nearest1);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
-    const __m128i y0 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max);
-    _mm_storel_epi64((__m128i*)(y + i), y0);
+    _mm_storel_epi64((__m128i*)(y + i), kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min,
+        y_max));
   }
   if (i != n) {
     const __m128i a0 = _mm_set_epi64x(0, (int64_t)kiln_load_ends(a + i, n - i));
@@ -75,8 +75,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sse41_mul16_ld64_x8(size_t n, cons
     const __m128i nearest1 = _mm_cvtps_epi32(scaled1);
     const __m128i packed0 = _mm_packs_epi32(nearest0, nearest1);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
-    const __m128i y0 = kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max);
-    kiln_sse2_qu8_mul16_ld64_store_partial(y, i, n - i, y0);
+    kiln_sse2_qu8_mul16_ld64_store_partial(y, i, n - i,
+        kiln_sse2_qu8_mul16_ld64_narrow_clamped(offset0, y_min, y_max));
   }
 }
 

@@ -60,10 +60,10 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sve_x2v(size_t n, const uint8_t* a
         svmax_n_s32_x(svptrue_b8(), nearest3, -32768), 32767)));
     const svint16_t offset0 = svqadd(packed0, y_zero_point);
     const svint16_t offset1 = svqadd(packed1, y_zero_point);
-    const svint16_t y0 = svmin_x(svptrue_b8(), svmax_x(svptrue_b8(), offset0, y_min), y_max);
-    const svint16_t y1 = svmin_x(svptrue_b8(), svmax_x(svptrue_b8(), offset1, y_min), y_max);
-    svst1b_u16(svptrue_b8(), y + i, svreinterpret_u16(y0));
-    svst1b_u16(svptrue_b8(), y + i + lanes, svreinterpret_u16(y1));
+    svst1b_u16(svptrue_b8(), y + i, svreinterpret_u16(svmin_x(svptrue_b8(),
+        svmax_x(svptrue_b8(), offset0, y_min), y_max)));
+    svst1b_u16(svptrue_b8(), y + i + lanes, svreinterpret_u16(svmin_x(svptrue_b8(),
+        svmax_x(svptrue_b8(), offset1, y_min), y_max)));
   }
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
@@ -85,8 +85,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__sve_x2v(size_t n, const uint8_t* a
         svreinterpret_s16(svmin_n_s32_x(svptrue_b8(),
         svmax_n_s32_x(svptrue_b8(), nearest1, -32768), 32767)));
     const svint16_t offset0 = svqadd(packed0, y_zero_point);
-    const svint16_t y0 = svmin_x(svptrue_b8(), svmax_x(svptrue_b8(), offset0, y_min), y_max);
-    svst1b_u16(svwhilelt_b16_u64(0, count), y + i, svreinterpret_u16(y0));
+    svst1b_u16(svwhilelt_b16_u64(0, count), y + i, svreinterpret_u16(svmin_x(svptrue_b8(),
+        svmax_x(svptrue_b8(), offset0, y_min), y_max)));
   }
 }
 

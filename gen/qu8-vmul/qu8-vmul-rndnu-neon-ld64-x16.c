@@ -58,10 +58,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__neon_ld64_x16(size_t n, const uin
     const int16x8_t packed1 = vcombine_s16(vqmovn_s32(nearest2), vqmovn_s32(nearest3));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
     const int16x8_t offset1 = vqaddq_s16(packed1, y_zero_point);
-    const uint8x8_t y0 = vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max);
-    const uint8x8_t y1 = vmin_u8(vmax_u8(vqmovun_s16(offset1), y_min), y_max);
-    vst1_u8(y + i, y0);
-    vst1_u8(y + i + 8, y1);
+    vst1_u8(y + i, vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max));
+    vst1_u8(y + i + 8, vmin_u8(vmax_u8(vqmovun_s16(offset1), y_min), y_max));
   }
   for (; n - i >= 8; i += 8) {
     const uint8x8_t a0 = vld1_u8(a + i);
@@ -76,8 +74,7 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__neon_ld64_x16(size_t n, const uin
     const int32x4_t nearest1 = vrshlq_s32(scaled1, vdupq_n_s32(-shift));
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
-    const uint8x8_t y0 = vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max);
-    vst1_u8(y + i, y0);
+    vst1_u8(y + i, vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max));
   }
   if (i != n) {
     const uint8x8_t a0 = vcreate_u8(kiln_load_ends(a + i, n - i));
@@ -92,8 +89,9 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__neon_ld64_x16(size_t n, const uin
     const int32x4_t nearest1 = vrshlq_s32(scaled1, vdupq_n_s32(-shift));
     const int16x8_t packed0 = vcombine_s16(vqmovn_s32(nearest0), vqmovn_s32(nearest1));
     const int16x8_t offset0 = vqaddq_s16(packed0, y_zero_point);
-    const uint8x8_t y0 = vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max);
-    kiln_store_ends(y + i, n - i, vget_lane_u64(vreinterpret_u64_u8(y0), 0));
+    kiln_store_ends(y + i, n - i,
+        vget_lane_u64(vreinterpret_u64_u8(vmin_u8(vmax_u8(vqmovun_s16(offset0), y_min), y_max)),
+        0));
   }
 }
 

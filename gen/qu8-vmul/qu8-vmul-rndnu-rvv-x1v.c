@@ -52,10 +52,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__rvv_x1v(size_t n, const uint8_t* 
     const vint32m2_t nearest0 = __riscv_vssra(scaled0, (size_t)shift, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t packed0 = __riscv_vnclip(nearest0, 0, __RISCV_VXRM_RNU, SIZE_MAX);
     const vint16m1_t offset0 = __riscv_vsadd(packed0, y_zero_point, SIZE_MAX);
-    const vuint8mf2_t y0 =
-        __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX), y_max,
-        SIZE_MAX);
-    __riscv_vse8(y + i, y0, count);
+    __riscv_vse8(y + i, __riscv_vminu(__riscv_vmaxu(kiln_rvv_qu8_narrow(offset0), y_min, SIZE_MAX),
+        y_max, SIZE_MAX), count);
   }
 }
 

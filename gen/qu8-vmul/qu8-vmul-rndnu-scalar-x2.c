@@ -55,10 +55,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x2(size_t n, const uint8_t
     const int32_t nearest1 = (int32_t)((uint32_t)scaled1 + (uint32_t)half_step) >> shift;
     const int32_t offset0 = nearest0 + y_zero_point;
     const int32_t offset1 = nearest1 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    const int32_t y1 = kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
-    y[i] = (uint8_t)y0;
-    y[i + 1] = (uint8_t)y1;
+    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
+    y[i + 1] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
   }
   for (; i < n; i++) {
     const int32_t a0 = a[i];
@@ -71,7 +69,6 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x2(size_t n, const uint8_t
     const int32_t scaled0 = (int32_t)((uint32_t)product_high0 + (uint32_t)(product_low0 >> 14));
     const int32_t nearest0 = (int32_t)((uint32_t)scaled0 + (uint32_t)half_step) >> shift;
     const int32_t offset0 = nearest0 + y_zero_point;
-    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    y[i] = (uint8_t)y0;
+    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

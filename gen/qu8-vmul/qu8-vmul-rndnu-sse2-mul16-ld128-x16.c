@@ -112,8 +112,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__sse2_mul16_ld128_x16(size_t n, co
     const __m128i packed1 = _mm_packs_epi32(nearest2, nearest3);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
     const __m128i offset1 = _mm_adds_epi16(packed1, y_zero_point);
-    const __m128i y0 = _mm_min_epu8(_mm_max_epu8(_mm_packus_epi16(offset0, offset1), y_min), y_max);
-    _mm_storeu_si128((__m128i*)(y + i), y0);
+    _mm_storeu_si128((__m128i*)(y + i), _mm_min_epu8(_mm_max_epu8(_mm_packus_epi16(offset0,
+        offset1), y_min), y_max));
   }
   if (i != n) {
     const __m128i a0 = kiln_sse2_qu8_load_partial(a, i, n - i);
@@ -162,8 +162,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__sse2_mul16_ld128_x16(size_t n, co
     const __m128i packed1 = _mm_packs_epi32(nearest2, nearest3);
     const __m128i offset0 = _mm_adds_epi16(packed0, y_zero_point);
     const __m128i offset1 = _mm_adds_epi16(packed1, y_zero_point);
-    const __m128i y0 = _mm_min_epu8(_mm_max_epu8(_mm_packus_epi16(offset0, offset1), y_min), y_max);
-    kiln_sse2_qu8_store_partial(y, i, n - i, y0);
+    kiln_sse2_qu8_store_partial(y, i, n - i, _mm_min_epu8(_mm_max_epu8(_mm_packus_epi16(offset0,
+        offset1), y_min), y_max));
   }
 }
 

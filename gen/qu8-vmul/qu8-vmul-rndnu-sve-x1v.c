@@ -56,8 +56,8 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__sve_x1v(size_t n, const uint8_t* 
         svreinterpret_s16(svmin_n_s32_x(svptrue_b8(),
         svmax_n_s32_x(svptrue_b8(), nearest1, -32768), 32767)));
     const svint16_t offset0 = svqadd(packed0, y_zero_point);
-    const svint16_t y0 = svmin_x(svptrue_b8(), svmax_x(svptrue_b8(), offset0, y_min), y_max);
-    svst1b_u16(svwhilelt_b16_u64(0, count), y + i, svreinterpret_u16(y0));
+    svst1b_u16(svwhilelt_b16_u64(0, count), y + i, svreinterpret_u16(svmin_x(svptrue_b8(),
+        svmax_x(svptrue_b8(), offset0, y_min), y_max)));
   }
 }
 

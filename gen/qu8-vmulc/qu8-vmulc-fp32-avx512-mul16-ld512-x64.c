@@ -49,9 +49,8 @@ KILN_ALIGNED void kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64(size_t n, 
     const __m512i packed1 = _mm512_packs_epi32(nearest2, nearest3);
     const __m512i offset0 = _mm512_adds_epi16(packed0, y_zero_point);
     const __m512i offset1 = _mm512_adds_epi16(packed1, y_zero_point);
-    const __m512i y0 =
-        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max);
-    _mm512_storeu_si512((__m512i*)(y + i), y0);
+    _mm512_storeu_si512((__m512i*)(y + i),
+        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
   }
   if (i != n) {
     const __m512i a0 = _mm512_maskz_loadu_epi8((UINT64_C(1) << (n - i)) - 1, a + i);
@@ -79,9 +78,8 @@ KILN_ALIGNED void kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64(size_t n, 
     const __m512i packed1 = _mm512_packs_epi32(nearest2, nearest3);
     const __m512i offset0 = _mm512_adds_epi16(packed0, y_zero_point);
     const __m512i offset1 = _mm512_adds_epi16(packed1, y_zero_point);
-    const __m512i y0 =
-        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max);
-    _mm512_mask_storeu_epi8(y + i, (UINT64_C(1) << (n - i)) - 1, y0);
+    _mm512_mask_storeu_epi8(y + i, (UINT64_C(1) << (n - i)) - 1,
+        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
   }
 }
 

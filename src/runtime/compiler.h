@@ -25,7 +25,9 @@
 
 // GCC cannot inline into a 32-bit NEON kernel what it compiled for an FPU with more features. There
 // the kernel's `flatten` inlines all that it can.
-#if !(KILN_GCC || KILN_CLANG)
+#if KILN_MSVC
+#define KILN_INLINE static __forceinline
+#elif !(KILN_GCC || KILN_CLANG)
 #define KILN_INLINE static inline
 #elif KILN_SPARES_STACK || (KILN_ARCH_ARM32 && KILN_GCC && !defined(__ARM_NEON))
 #define KILN_INLINE static inline __attribute__((unused))

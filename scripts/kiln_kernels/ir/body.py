@@ -30,7 +30,7 @@ class FunctionBody:
             self._prologue += [*notes, f"const {c_type} {name} = {expression};"]
         return self._hoisted[c_type, expression]
 
-    def declare(self, name: str, c_type: str, expressions: tuple[str, ...]) -> tuple[str, ...]:
+    def declare(self, name: str, c_type: str, expressions: tuple[str, ...], *, one_line: bool = False) -> tuple[str, ...]:
         """Declares one numbered variable for each expression."""
         for stem in _candidates([name]):
             separator = "_" if stem[-1].isdigit() else ""
@@ -39,8 +39,9 @@ class FunctionBody:
                 break
         self._scopes[-1].update(names)
         self._ever_declared.update(names)
-        for variable, expression in zip(names, expressions, strict=True):
-            self.append(f"{c_type} {variable} = {expression};")
+        each = [f"{variable} = {text}" for variable, text in zip(names, expressions, strict=True)]
+        for declarators in [", ".join(each)] if one_line else each:
+            self.append(f"{c_type} {declarators};")
         return names
 
     def append(self, line: str) -> None:

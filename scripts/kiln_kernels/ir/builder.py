@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -101,10 +101,16 @@ class Builder:
         self._waiting_notes = []
         return NOTE.sub(comment, self.body.finish(text))
 
-    def run(self, formula: Formula, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Returns what the formula named. `arguments` may replace words."""
+    def run(
+        self, formula: Formula, arguments: dict[str, Any], unnamed: Collection[str] = ()
+    ) -> dict[str, Any]:
+        """Returns what the formula named. Those that are `unnamed` get no C variable."""
+
+        def let(name: str, value: object) -> object:
+            return value if name in unnamed and isinstance(value, Value) else self.let(name, value)
+
         constants = self.library.constants[self.primitives.element.real]
-        tools = {"let": self._let_in_formula, "note": self._note, "word": self.call}
+        tools = {"let": let, "note": self._note, "word": self.call}
         facts = {"k": constants, "scalar": self.scalar, "has": self.primitives.has}
         return formula.run(self.words | tools | facts | {"branch": self._branch} | arguments)
 
@@ -169,15 +175,12 @@ class Builder:
             raise FormulaError(f"{number} is not a finite {real}")
         return ctext.literal(number, real)
 
-    def _branch(self, usual: Value, this: Value, that: Value) -> Value:
-        """`this` where the C condition holds, as it mostly does. Only then is `that` skipped."""
-        values = [usual, this, that]
-        parts = _substitute(("KILN_OUT_OF_LINE(!{0}) ? {2} : {1}",), values)
+    def _branch(self, condition: Value, this: Value, that: Value, *, likely: bool = False) -> Value:
+        """Chooses for all lanes alike, by a C condition. Only the chosen one is computed."""
+        values = [condition, this, that]
+        pattern = "KILN_OUT_OF_LINE(!{0}) ? {2} : {1}" if likely else "{0} ? {1} : {2}"
+        parts = _substitute((pattern,), values)
         return _derived(values, this.kind, parts, product=this.product or that.product)
-
-    def _let_in_formula(self, name: str, value: object) -> object:
-        # A word's result is left for its caller to name.
-        return value if self._expanding and name == "y" else self.let(name, value)
 
     def _note(self, text: str) -> None:
         if text not in self._note_numbers:
@@ -208,7 +211,8 @@ class Builder:
                 options[name] = self.let(name, vector) if formula.uses(name) > 1 else vector
         self._expanding.append(word.name)
         try:
-            results = self.run(formula, options)
+            # A word's result is left for its caller to name.
+            results = self.run(formula, options, unnamed=["y"])
         except KilnError as error:
             # The mistake is more likely in the call, so its line comes first.
             raise FormulaError(f"in {word.name}: {error}") from None
@@ -219,25 +223,29 @@ class Builder:
     def _call_shared(
         self, word: Word, arguments: tuple[object, ...], options: dict[str, Any]
     ) -> Value:
-        isa, kinds = self.primitives.isa, word.parameters
-        name = "_".join(
-            ["kiln", isa.name, self.primitives.element.name, word.name, *options.values()]
-        )
+        over = _type_of_call(word, arguments, options)
+        pairs = zip(word.parameters.values(), arguments, strict=True)
+        values = [self.coerce(word.name, _resolved(kind, over), each) for kind, each in pairs]
+        isa, element = self.primitives.isa, self.primitives.element
+        name = "_".join(["kiln", isa.name, element.name, word.name, *options.values()])
         if name not in self._helpers:
-            caller = self.body, self._prefix, self._waiting_notes
-            self.body, self._prefix, self._waiting_notes = FunctionBody(kinds), "", []
-            result = self.call(word.name, *(self.value(k, p) for p, k in kinds.items()), **options)
-            self.body.append(f"return {result};")
-            c_type = self.primitives.c_type
-            parameters = ", ".join(f"{c_type(kind)} {each}" for each, kind in kinds.items())
-            body = self.finish("").replace("\n\n", "\n").strip()
-            self._helpers[name] = Helper(name, isa, c_type(word.result), parameters, body)
-            self._shared_products |= {name} if result.product else set()
-            self.body, self._prefix, self._waiting_notes = caller
-        pairs = zip(kinds.values(), arguments, strict=True)
-        values = [self.coerce(word.name, *pair) for pair in pairs]
+            self._define_shared(name, word, over, values, options)
         parts = _substitute((self._helpers[name].pattern,), values)
-        return _derived(values, word.result, parts, product=name in self._shared_products)
+        kind = _resolved(word.result, over)
+        return _derived(values, kind, parts, product=name in self._shared_products)
+
+    def _define_shared(
+        self, name: str, word: Word, over: str, values: list[Value], options: dict[str, Any]
+    ) -> None:
+        caller = self.body, self._prefix, self._waiting_notes
+        self.body, self._prefix, self._waiting_notes = FunctionBody(word.parameters), "", []
+        named = zip(word.parameters, values, strict=True)
+        inputs = (Value(self.call, v.kind, (each,), storage=v.storage) for each, v in named)
+        result = self.call(word.name, *inputs, **options)
+        body = self.finish(f"{self.body.flush()}\nreturn {result};").replace("\n\n", "\n").strip()
+        self._helpers[name] = self.primitives.helper(name, self.primitives.isa, word, over, body)
+        self._shared_products |= {name} if result.product else set()
+        self.body, self._prefix, self._waiting_notes = caller
 
 
 def _type_of_call(word: Word, arguments: tuple[object, ...], options: dict[str, Any]) -> str:

@@ -28,6 +28,7 @@ class Formula:
     lines: range = range(1, MAX_FILE_BYTES)  # Those of the file that hold the source.
 
     def uses(self, name: str) -> int:
+        """How often the source mentions it, assignments included."""
         return self._names[name]
 
     def error(self, line: int, problem: str) -> KilnError:

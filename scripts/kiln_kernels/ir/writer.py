@@ -27,7 +27,7 @@ class Writer:
     @property
     def tools(self) -> dict[str, object]:
         """By the names that templates use. `v` has the words."""
-        own = "function block flush var assign load store offsets".split()
+        own = "function block flush var assign choose load store offsets".split()
         lent = "let value scalar pointer".split()
         return (
             {name: getattr(self, name) for name in own}
@@ -65,15 +65,20 @@ class Writer:
         body = self._builder.body
         before = body.flush()
         body.open_scope()
-        return f"{before}\n{header} {{\n{body.close_scope(caller())}\n}}\n".lstrip("\n")
+        inside = body.close_scope(caller()).strip()
+        # A loop of one call needs no braces.
+        if not (header.startswith("for ") and re.fullmatch(r"\w+\(.*\);", inside)):
+            inside = f"{{\n{inside}\n}}"
+        return f"{before}\n{header} {inside}\n".lstrip("\n")
 
     def flush(self) -> str:
         return self._builder.body.flush()
 
     def var(self, name: str, start: Value, count: int = 1) -> Value:
         """Variables that `assign` may change: `count` copies of `start`."""
+        start = self._builder.let("start", start) if count > 1 else start
         c_type = self._builder.primitives.c_type(start.kind)
-        parts = self._builder.body.declare(name, c_type, start.parts * count)
+        parts = self._builder.body.declare(name, c_type, start.parts * count, one_line=count > 1)
         return replace(start, parts=parts, uniform=False, product=False)
 
     def assign(self, variables: Value, value: Value) -> str:
@@ -81,6 +86,10 @@ class Writer:
         for variable, expression in zip(variables.parts, value.parts, strict=True):
             self._builder.body.append(f"{variable} = {expression};")
         return self.flush()
+
+    def choose(self, condition: str, this: Value, that: Value) -> Value:
+        """By a C condition, for all lanes alike. Only the chosen one is evaluated."""
+        return self._builder.value(this.kind, f"{condition} ? {this} : {that}")
 
     def load(
         self, source: Value, at: object, count: str | None = None, *, in_order: bool = False

@@ -25,6 +25,7 @@ class Helper:
     result: str
     parameters: str
     body: str
+    guarded: bool = True  # Another kernel in the same C file may define it too.
 
     @property
     def pattern(self) -> str:
@@ -110,6 +111,10 @@ class Primitives:
             self._found[key] = self._make(word, key, over or "bytes")
         return self._found.get(key)
 
+    def helper(self, name: str, isa: Isa, word: Word, over: str, body: str) -> Helper:
+        parameters = ", ".join(f"{self.c_type(k, over)} {p}" for p, k in word.parameters.items())
+        return Helper(name, isa, self.c_type(word.result, over), parameters, body)
+
     def _make(self, word: Word, key: str, over: str) -> Primitive:
         owner = self.isa
         for ancestor in self.isa.ancestors():
@@ -124,8 +129,7 @@ class Primitives:
         style = self.style if key in self._styled else ""
         shown = key.removeprefix("real.").removeprefix("bytes.").replace(".", "_")
         name = "_".join(filter(None, ("kiln", owner.name, self.element.name, style, shown)))
-        parameters = ", ".join(f"{self.c_type(k, over)} {p}" for p, k in word.parameters.items())
-        helper = Helper(name, owner, self.c_type(word.result, over), parameters, body)
+        helper = self.helper(name, owner, word, over, body)
         return Primitive(key, (helper.pattern,), helper, owner)
 
     def _text(self, word: Word, key: str, over: str) -> tuple[str, ...]:

@@ -94,10 +94,10 @@ class Passes:
         at run time means a whole vector."""
 
         def load(pointer: Value) -> Value:
-            some = self._writer.load(pointer, at, count, in_order=in_order)
-            if not may_be_whole:
+            if may_be_whole:
+                some: Value = self._builder.call("load_some", pointer, at, count, shared=True)
                 return some
-            return replace(some, parts=(f"{count} ? {some} : {self._writer.load(pointer, at)}",))
+            return self._writer.load(pointer, at, count, in_order=in_order)
 
         return _Run(self._family, self._builder, load, hoists=True).evaluate(absent)
 
@@ -135,7 +135,8 @@ class _Run:
                 arguments[name] = builder.let(name, loaded)
         if reducers:
             arguments["n"] = self._splat("n", builder.scalar("(float)n"))
-        named = builder.run(family.formula, arguments)
+        only_stored = [name for name in operands.outputs if family.formula.uses(name) == 1]
+        named = builder.run(family.formula, arguments, only_stored)
 
         found = self._found
         outputs = {o: self._final(named, o, family.element.output.vector) for o in operands.outputs}
