@@ -3,8 +3,8 @@
 // The contract of every function:
 // - Counts are in elements. A count of zero is valid, even with null pointers.
 // - Natural alignment is enough. No byte outside a buffer is read or written.
-// - An elementwise output is exactly one of the inputs, or disjoint from them. An element's result
-//   does not depend on its position or on the count.
+// - The output of an elementwise or row op is exactly one of the inputs, or disjoint from them. An
+//   elementwise result does not depend on its position or on the count.
 // - Unless an op says otherwise, NaN in gives NaN out, and infinities and huge inputs give the
 //   function's limit.
 // - Kernels never allocate, print, abort, call libm or change the floating-point mode. They are
@@ -123,7 +123,7 @@ typedef uint64_t kiln_cpu_features;
 #define KILN_CPU_SSE41 (UINT64_C(1) << 1)  // With SSSE3.
 #define KILN_CPU_AVX (UINT64_C(1) << 2)
 #define KILN_CPU_FMA (UINT64_C(1) << 3)
-#define KILN_CPU_AVX2 (UINT64_C(1) << 4)
+#define KILN_CPU_AVX2 (UINT64_C(1) << 4)    // With F16C.
 #define KILN_CPU_AVX512 (UINT64_C(1) << 5)  // F, BW, DQ and VL.
 #define KILN_CPU_AVX512VNNI (UINT64_C(1) << 6)
 #define KILN_CPU_AVXVNNI (UINT64_C(1) << 7)
@@ -140,7 +140,7 @@ typedef uint64_t kiln_cpu_features;
 // those that the compiler targets; or KILN_FIXED_FEATURES, if Kiln was built with that macro.
 KILN_API kiln_cpu_features kiln_cpu_detect(void);
 
-// ---- The registry: a constant pool of every kernel in this build
+// ---- The registry: a constant table of every kernel in this build
 
 typedef int32_t kiln_class;
 enum {
@@ -163,12 +163,12 @@ typedef void (*kiln_function)(void);
 // Only Kiln creates entries, and it may append fields.
 typedef struct kiln_kernel {
   const char* name;  // "kiln_f32_vmul_ukernel__avx_x16"
-  const char* op;    // "f32-vmul"
+  const char* op;    // The family: "f32-vmul", "qu8-vmul-rndnu"
   const char* type;  // "f32"; for a conversion, "f32_qu8"
   const char* isa;   // "avx"
   kiln_function function;
   kiln_cpu_features features;  // The kernel runs only on a CPU with all of these.
-  uint32_t tile;               // Elements per main-loop pass; vectors, if `scalable`.
+  uint32_t tile;               // Elements in a step of the main loop; vectors, if `scalable`.
   uint32_t scalable;
   kiln_class arithmetic;
   kiln_unit error_unit;
@@ -186,9 +186,9 @@ KILN_API const kiln_kernel* kiln_kernel_at(size_t index);
 KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 
 // The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.
-// With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs. `op` is that of a
-// registry entry, such as "qu8-vmul-rndnu"; or as `kiln list` prints it, such as "qu8-vmul" or
-// "lstm", which means its default form. Layers have no kernels of their own.
+// With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs. `op` is a family,
+// such as "qu8-vmul-rndnu"; or an op as `kiln list` prints it, such as "qu8-vmul" or "lstm", which
+// means its first family. Layers have no kernels of their own.
 KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
                                              uint32_t flags);
 

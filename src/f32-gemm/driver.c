@@ -1,4 +1,4 @@
-// The f32 side of the blocking driver: what to pack, the block sizes, and the steps.
+// The f32 side of the blocking driver: what to pack, the block sizes, and each block's work.
 //
 // A is read in place unless it is transposed. A few of its rows stay in the L1 cache while the
 // kernel reads a block of B from L2. Blocks are long in K and short in N, since each block of K
@@ -35,14 +35,14 @@ static int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
   return m <= KILN_F32_GEMM_SMALL_M && n * k <= KILN_F32_GEMM_SMALL_B;
 }
 
-// `m` is a task's rows. Once true, it is true for every larger product: the size query needs that.
+// `m` is a task's rows. If true, it is true for all larger products, as the size query assumes.
 static int kiln_f32_gemm_packs_b(size_t m, size_t n, size_t k, uint32_t flags) {
   if ((flags & KILN_F32_GEMM_PACKED_B) != 0) return 0;
   if ((flags & KILN_GEMM_TRANSPOSE_B) != 0) return 1;
   return m > KILN_F32_GEMM_FEW_ROWS && !kiln_f32_gemm_is_small(m, n, k);
 }
 
-// Bytes of scratch for so many packed columns of B, or rows of A.
+// Bytes of scratch for that many packed columns of B, or rows of A.
 static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
   return kiln_gemm_round_up(count * kiln_f32_panels_step(depth) * sizeof(float),
                             KILN_GEMM_ALIGNMENT);

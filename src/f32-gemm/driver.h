@@ -4,7 +4,7 @@
 
 #include "kernel.h"
 
-// Joins the public flags of a block: B is already in panels.
+// A private flag, beside the public ones of a block: B is already packed in panels.
 #define KILN_F32_GEMM_PACKED_B 0x80000000u
 
 // Bytes of workspace that serve kiln_f32_gemm_run at these sizes, and at all smaller ones.

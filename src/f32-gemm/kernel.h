@@ -4,7 +4,7 @@
 
 #include "../gemm/hints.h"
 
-// C = clamp(C + bias + A B), for any m, n and k. The kernel covers C with its tiles, and touches
+// C = clamp(C + bias + A B), for any m, n and k. The kernel covers C with patches, and touches
 // nothing outside the matrices.
 //
 // B is read a vector of columns at a time: for j a multiple of the vector's lanes, B[i, j + lane]
@@ -19,7 +19,7 @@ typedef struct kiln_f32_gemm_block {
   float* c;
   size_t ldc;
   const float* bias;  // May be null.
-  uint32_t flags;     // KILN_GEMM_ACCUMULATE and KILN_GEMM_CLAMP count.
+  uint32_t flags;     // Only KILN_GEMM_ACCUMULATE and KILN_GEMM_CLAMP are read.
   float min, max;
   // Null, or k rows of n elements that the caller reads next. The kernel prefetches a few of them
   // with each strip of rows, which hides their fetch behind its arithmetic.
@@ -31,7 +31,7 @@ typedef void kiln_f32_gemm_ukernel(const kiln_f32_gemm_block* block);
 typedef kiln_f32_gemm_ukernel* kiln_f32_gemm_ukernel_fn;
 
 typedef struct kiln_f32_gemm_tiling {
-  size_t m, n;   // The main tile.
+  size_t m, n;   // The main patch.
   size_t lanes;  // Columns in a vector, and so in a packed panel. A power of two.
 } kiln_f32_gemm_tiling;
 
@@ -43,7 +43,7 @@ KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kern
 }
 
 // Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a
-// new page, where the hardware would not look ahead, and a tile cannot start without its C.
+// new page, where the hardware would not look ahead, and a patch cannot start without its C.
 KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
                                               size_t rows) {
   if (block->k < 256 || block->m - row < 2 * rows) return;

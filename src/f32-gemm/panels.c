@@ -11,7 +11,7 @@
 #define KILN_F32_PANELS_SHORT_BAND 4
 #define KILN_F32_PANELS_AHEAD 8
 
-// Columns that are a whole number of main tiles, and of panels, in every kernel of fixed width.
+// Columns that are a whole number of main patches, and of panels, in every kernel of fixed width.
 #define KILN_F32_PANELS_UNIT 48
 
 // Fixed sizes and a local copy let compilers turn this into shuffles.

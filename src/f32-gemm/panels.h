@@ -20,7 +20,7 @@ typedef struct kiln_f32_panels {
   size_t column_step;  // The panel of columns j onward starts at element j * column_step.
 } kiln_f32_panels;
 
-// Long panels get an odd length, or those that a tile reads together could share cache sets.
+// Long panels get an odd length, or those that a patch reads together could share cache sets.
 KILN_INLINE size_t kiln_f32_panels_step(size_t k) { return k < 128 ? k : k | 1; }
 
 KILN_INLINE kiln_f32_panels kiln_f32_panels_layout(const kiln_kernel* kernel, size_t n, size_t k) {
@@ -37,7 +37,7 @@ KILN_INLINE size_t kiln_f32_panels_bytes(const kiln_f32_panels* layout) {
 }
 
 // Fills `count` columns, from `first` on, with b[i * row_step + j * column_step] for i < k and
-// j < count. One of the steps is 1. Columns may be filled in pieces, in any order.
+// j < count. One of those strides is 1. Columns may be filled in pieces, in any order.
 KILN_INTERNAL void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count,
                                         const float* b, size_t row_step, size_t column_step,
                                         float* panels);

@@ -2,7 +2,7 @@
 
 #include "../../include/kiln.h"
 
-// Odd sizes reach the edge tiles. Small integers make every sum exact, fused or not.
+// Odd sizes reach the edge patches. Small integers make every sum exact, fused or not.
 static const char* kiln_f32_gemm_check_kernel(const kiln_kernel* kernel) {
   enum { kM = 19, kN = 53, kK = 23 };
   static float a[kM * kK], b[kK * kN], c[kM * kN], expected[kM * kN];

@@ -90,7 +90,7 @@ class F32Gemm : public KernelTest {
           KILN_OK);
     }
 
-    // The reference is slow, so a large product is checked at outputs spread over every tile.
+    // The reference is slow, so a large product is checked at outputs spread over every patch.
     const size_t step = 1 + m * n * k / ByEffort<size_t>(20'000, 1'000'000, 100'000'000);
     for (size_t at = 0; at < c.size; at++) {
       const size_t i = at / c.stride;

@@ -36,7 +36,7 @@ typedef struct kiln_gemm_plan {
   size_t scratch_bytes;  // For each task: a multiple of KILN_GEMM_ALIGNMENT.
 } kiln_gemm_plan;
 
-// `product` is the element type's own description of the work.
+// Does one box's work. `product` holds the f32 or 8-bit driver's own arguments.
 typedef void (*kiln_gemm_step)(const void* product, const kiln_gemm_box* box, char* scratch);
 
 typedef struct kiln_gemm_job {
@@ -60,7 +60,7 @@ KILN_INTERNAL size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit
 KILN_INTERNAL size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k,
                                                const kiln_parallel* parallel, size_t scratch_bytes);
 
-// Fails, before any step, only for want of memory.
+// Fails only if there is too little memory, and then before any work.
 KILN_INTERNAL kiln_status kiln_gemm_run(const kiln_gemm_job* job, const kiln_parallel* parallel,
                                         void* workspace, size_t workspace_size);
 

@@ -17,7 +17,7 @@
 #define KILN_GEMM_UNROLL
 #endif
 
-// Goes after the update of a sum, in a tile that takes every register. Clang 19 would otherwise
+// Goes after the update of a sum, in a patch that takes every register. Clang 19 would otherwise
 // load the next row's operand early, spill a sum, and run at half the speed.
 #if KILN_CLANG && KILN_ARCH_X86
 #define KILN_GEMM_SETTLE(sum) __asm__ volatile("" : : "v"(sum))

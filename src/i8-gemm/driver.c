@@ -1,4 +1,4 @@
-// The 8-bit side of the blocking driver: the block sizes, the steps, and the zero points.
+// The 8-bit side of the blocking driver: block sizes, each block's work, and the zero points.
 //
 // With a and b as packed, and their zero points za and zb shifted likewise, a block of depth k
 // adds to C[i, j]
@@ -107,7 +107,7 @@ static kiln_i8_gemm_source kiln_i8_gemm_part(const kiln_i8_gemm_operand* operand
   return source;
 }
 
-// Packs rows of A, and leaves -za and sum (a - za) for each.
+// Packs rows of A, and stores -za and sum (a - za) for each.
 static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_i8_gemm_product* product = (const kiln_i8_gemm_product*)argument;
   const kiln_i8_gemm_operand* a = &product->problem->a;

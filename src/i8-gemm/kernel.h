@@ -22,7 +22,7 @@ typedef struct kiln_i8_gemm_block {
   size_t ldb;
   int32_t* c;
   size_t ldc;
-  uint32_t flags;  // Only KILN_GEMM_ACCUMULATE counts: without it, C starts from 0.
+  uint32_t flags;  // Only KILN_GEMM_ACCUMULATE is read: without it, C starts from 0.
   const int32_t* offsets;
   size_t terms;
   const int32_t* row_factors[2];
@@ -44,7 +44,7 @@ typedef enum kiln_i8_gemm_a_format {
 } kiln_i8_gemm_a_format;
 
 typedef struct kiln_i8_gemm_tiling {
-  size_t m, n;  // The main tile. n is a multiple of 8, and the width of a panel of B.
+  size_t m, n;  // The main patch. n is a multiple of 8, and the width of a panel of B.
   // B[i, j] is element (i / group * n + j) * group + i % group of its panel. 1, 2, 4 or 8.
   size_t group;
   kiln_i8_gemm_a_format a_format;
@@ -79,14 +79,14 @@ KILN_INLINE kiln_i8_gemm_widened kiln_i8_gemm_widened_in(const kiln_i8_gemm_bloc
   return wide;
 }
 
-// A group of A that fills 32 bits.
+// Loads a group of A that is 32 bits long, to be broadcast.
 KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
   int32_t word;
   KILN_MEMCPY(&word, group, sizeof(word));
   return word;
 }
 
-// Prefetches a tile of C while its sums are computed. That pays only in large products.
+// Prefetches a patch of C while its sums are computed. That pays only in large products.
 // A macro, since GCC cannot inline a function into a kernel whose target names a lesser Arm
 // architecture than the command line does.
 #define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)             \
@@ -99,7 +99,7 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
     }                                                                           \
   } while (0)
 
-// Writes the part of a tile that lies within C, when the last panel is not full.
+// Writes the part of a patch that lies within C, when the last panel is not full.
 static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size_t row,
                                            size_t column, size_t rows, size_t width,
                                            const int32_t* tile) {

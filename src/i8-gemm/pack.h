@@ -5,7 +5,7 @@
 #include "../gemm/checks.h"
 #include "kernel.h"
 
-// Element [i, j] is data[i * row_step + j * column_step] ^ flip. One of the steps is 1.
+// Element [i, j] is data[i * row_step + j * column_step] ^ flip. One of those strides is 1.
 typedef struct kiln_i8_gemm_source {
   const uint8_t* data;
   size_t row_step, column_step;

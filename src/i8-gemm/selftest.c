@@ -2,7 +2,7 @@
 
 #include "../../include/kiln.h"
 
-// Odd sizes reach the edge tiles, and the full range of values exposes saturating sums.
+// Odd sizes reach the edge patches, and the full range of values exposes saturating sums.
 static const char* kiln_i8_gemm_check_kernel(const kiln_kernel* kernel) {
   enum { kM = 19, kN = 53, kK = 23, kZeroPoint = 3 };
   static uint8_t a[kM * kK];

@@ -112,7 +112,7 @@ class I8Gemm : public KernelTest {
                 KILN_OK);
     }
 
-    // The reference is slow, so a large product is checked at outputs spread over every tile.
+    // The reference is slow, so a large product is checked at outputs spread over every patch.
     const size_t step = 1 + m * n * k / ByEffort<size_t>(50'000, 4'000'000, 400'000'000);
     for (size_t at = 0; at < c.size; at++) {
       const size_t i = at / c.stride;
@@ -133,7 +133,7 @@ class I8Gemm : public KernelTest {
     }
   }
 
-  // Every output of a product of two constant matrices, in the tall tiles and the short.
+  // Every output of a product of two constant matrices, in the tall patches and the short.
   void ExpectConstant(Types types, size_t k, int a, int b, int32_t expected) {
     const Shape shape = {k > 1000 ? ByEffort<size_t>(1, 17, 17) : 17, 2, k};
     const std::vector<uint8_t> x(shape.m * k, static_cast<uint8_t>(a));

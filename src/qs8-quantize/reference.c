@@ -1,6 +1,6 @@
 #include <math.h>
 
-// fmax drops a NaN, which so becomes the lowest value.
+// fmax ignores a NaN, so NaN gives the lowest value.
 double qs8_quantize_reference(double x, double scale, double zero_point) {
   return fmin(fmax(nearbyintf((float)x / (float)scale) + zero_point, -128), 127);
 }

@@ -1,6 +1,6 @@
 #include <math.h>
 
-// Every step after the two divisions is exact in a double.
+// Every operation after the two divisions is exact in a double.
 double qu8_vadd_reference(double a, double b, double a_zero_point, double b_zero_point,
                           double y_zero_point, double a_scale, double b_scale, double y_scale,
                           double y_min, double y_max) {

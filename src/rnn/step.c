@@ -6,7 +6,7 @@
 void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
                        const float* panels, const float* a, const float* bias, uint32_t flags,
                        float* product, size_t product_stride) {
-  // A multiple of every kernel's tile width: a power of two for one row, or 3 vectors for more.
+  // A multiple of every kernel's patch width: a power of two for one row, or 3 vectors for more.
   size_t width = layout->lanes * (step->rows == 1 ? 8 : 12);
   while (2 * width * layout->k <= KILN_RNN_SWEEP_FLOATS) width *= 2;
   // Odd steps read the blocks backward, and so start with those still in the cache.

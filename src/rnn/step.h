@@ -4,7 +4,7 @@
 
 #include "layer.h"
 
-// One step of adjacent sequences of the batch, in one direction. Each has a row in every buffer.
+// One time step of adjacent sequences, in one direction. Each has a row in every buffer.
 typedef struct kiln_rnn_step {
   const kiln_rnn_layer* layer;
   const kiln_rnn_parts* parts;

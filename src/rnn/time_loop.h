@@ -9,7 +9,7 @@ typedef struct kiln_rnn_job {
   const kiln_rnn_run_options* options;
   const kiln_rnn_layer* layer;
   kiln_rnn_parts parts;
-  // A lane is one sequence in one direction. Tasks take equal ranges of lanes.
+  // Counts each sequence once for each direction. Tasks take equal ranges of these.
   size_t lanes, tasks;
   float* memory;
   size_t task_floats;

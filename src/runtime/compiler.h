@@ -35,7 +35,7 @@
 #define KILN_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
-// For what Kiln's files share with each other. Another copy in the process must not answer for it.
+// For what Kiln's files share with each other. Calls must never reach another copy of Kiln.
 #if (KILN_GCC || KILN_CLANG) && (defined(__ELF__) || defined(__APPLE__))
 #define KILN_INTERNAL __attribute__((visibility("hidden")))
 #else

@@ -6,8 +6,8 @@
 #if defined(KILN_FIXED_FEATURES)
 #define KILN_CPU_CONSTANT KILN_POSSIBLE_FEATURES
 
-// A wasm engine that lacks an instruction refuses the whole module, so running at all is the proof.
-// So it is with RVV, which also covers qemu 7: that runs V, but does not report it.
+// A wasm engine that lacks an instruction refuses the whole module, so there is nothing to probe.
+// Nor is there in a build that targets RVV. That also covers qemu 7, which does not report V.
 #elif KILN_FREESTANDING || defined(__wasm__) || defined(__riscv_v) || \
     !(KILN_GCC || KILN_CLANG || KILN_MSVC)
 #define KILN_CPU_CONSTANT kiln_cpu_baseline()
@@ -15,7 +15,7 @@
 #elif defined(_WIN32) && KILN_ARCH_ARM64
 #include <windows.h>
 
-// Older SDKs have no names for these, and older systems answer no.
+// Older SDKs have no names for these, and older systems report them as absent.
 #define KILN_WINDOWS_DOTPROD 43
 #define KILN_WINDOWS_SVE 46
 #define KILN_WINDOWS_SVE_I8MM 57

@@ -42,7 +42,7 @@ typedef struct {
   uint32_t eax, ebx, ecx, edx;
 } kiln_x86_registers;
 
-// Whatever the CPU cannot be asked for is zero.
+// A leaf or register that the CPU lacks is zero.
 typedef struct {
   kiln_x86_registers leaf1, leaf7, leaf7_1;
   uint32_t xcr0;
@@ -140,7 +140,7 @@ static inline kiln_cpu_features kiln_arm64_decode(uint64_t hwcap, uint64_t hwcap
 #define KILN_RISCV_HWPROBE_V (UINT32_C(1) << 2)
 
 // AT_HWCAP says that this process may use vectors, but some vendors' kernels set it for the
-// incompatible draft 0.7. `extensions`, from the riscv_hwprobe system call, vouches for 1.0.
+// incompatible draft 0.7. `extensions`, from the riscv_hwprobe system call, confirms version 1.0.
 static inline kiln_cpu_features kiln_riscv_decode(uint64_t hwcap, uint64_t extensions) {
   if ((hwcap & KILN_RISCV_HWCAP_V) && (extensions & KILN_RISCV_HWPROBE_V)) return KILN_CPU_RVV;
   return 0;

@@ -1,4 +1,4 @@
-// Choosing among the kernels of one op.
+// Choosing among the kernels of one family.
 #ifndef KILN_RUNTIME_DISPATCH_H_
 #define KILN_RUNTIME_DISPATCH_H_
 

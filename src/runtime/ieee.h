@@ -1,5 +1,5 @@
-// Makes the compiler's arithmetic IEEE's, or stops the build with the flag that would. Fast-math
-// deletes the NaN handling and the magic-number rounding that the kernels rest on.
+// Enforces IEEE arithmetic, or stops the build with an error that names the flag to add. Fast-math
+// deletes the NaN handling and the magic-number rounding that the kernels depend on.
 #ifndef KILN_RUNTIME_IEEE_H_
 #define KILN_RUNTIME_IEEE_H_
 

@@ -1,5 +1,5 @@
-// Tails of one to seven bytes, for ISAs without masked moves. The bytes travel in a word as the
-// tail's two ends, which may overlap; an elementwise kernel does not mind the order.
+// Tails of one to seven bytes, for ISAs without masked moves. One integer holds the tail's
+// first and last bytes, which may overlap. Their order does not matter to an elementwise kernel.
 #ifndef KILN_RUNTIME_TAILS_H_
 #define KILN_RUNTIME_TAILS_H_
 
