@@ -5,7 +5,7 @@
 #include "../../test/harness/portable/judge.h"
 #include "trial.h"
 
-// Two rounds of the widest tile, and a tail.
+// Two steps of the widest tile, and a tail.
 enum { KILN_CHECKED_SIZE = 2 * 1024 + 63 };
 
 static char kiln_failure[KILN_JUDGE_TEXT_BYTES + 256];

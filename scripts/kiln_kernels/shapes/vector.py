@@ -24,7 +24,7 @@ from kiln_kernels.tables import Table
 
 @dataclass(frozen=True)
 class VectorShape(Shape):
-    cost: str  # The row of each ISA's tiles.
+    cost: str  # Selects the tiles of each ISA.
 
     template: ClassVar[str]
     keys: ClassVar[frozenset[str]] = frozenset(
