@@ -329,7 +329,7 @@ typedef kiln_f32_vsigmoid_ukernel* kiln_f32_vsigmoid_ukernel_fn;
 
 // ---- f32-vsigmoid-fast
 
-// Sigmoid for those who trade digits for time. Still in [0, 1], reaching both ends.
+// A faster, less accurate sigmoid. Still in [0, 1], reaching both ends.
 // Absolute error at most 0.00025.
 KILN_API void kiln_f32_vsigmoid_fast(size_t n, const float* x, float* y);
 
@@ -374,7 +374,7 @@ typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 
 // ---- f32-vtanh-fast
 
-// tanh for those who trade digits for time. Still odd and in [-1, 1], reaching both ends.
+// A faster, less accurate tanh. Still odd and in [-1, 1], reaching both ends.
 // Absolute error at most 0.00025.
 KILN_API void kiln_f32_vtanh_fast(size_t n, const float* x, float* y);
 

@@ -119,7 +119,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx_x32_count_while2(size_t n, const f
     float row_largest1, size_t* row_count_while2) {
   const __m256 row_largest1_lanes = _mm256_set1_ps(row_largest1);
   const __m256 zero = _mm256_set1_ps(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const __m256 cap =
       kiln_avx_f32_select(_mm256_cmp_ps(row_largest1_lanes, row_largest1_lanes, _CMP_LE_OQ),
       row_largest1_lanes, zero);

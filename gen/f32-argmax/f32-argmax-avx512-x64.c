@@ -98,7 +98,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_count_while2(size_t n, cons
     float row_largest1, size_t* row_count_while2) {
   const __m512 row_largest1_lanes = _mm512_set1_ps(row_largest1);
   const __m512 zero = _mm512_set1_ps(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const __m512 cap =
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(row_largest1_lanes, row_largest1_lanes, _CMP_LE_OQ),
       zero, row_largest1_lanes);

@@ -104,7 +104,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_count_while2(size_t n, const 
     float row_largest1, size_t* row_count_while2) {
   const float32x4_t row_largest1_lanes = vdupq_n_f32(row_largest1);
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const float32x4_t cap =
       vbslq_f32(vcleq_f32(row_largest1_lanes, row_largest1_lanes), row_largest1_lanes, zero);
   const float32x4_t one = vdupq_n_f32(1.0f);

@@ -83,7 +83,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__rvv_x2v_count_while2(size_t n, const f
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t row_largest1_lanes = __riscv_vfmv_v_f_f32m2(row_largest1, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const vfloat32m2_t cap =
       __riscv_vmerge(zero, row_largest1_lanes, __riscv_vmfle(row_largest1_lanes,
       row_largest1_lanes, SIZE_MAX), SIZE_MAX);

@@ -74,7 +74,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_argmax_ukernel__scalar_x4_count_while2(size_t n, const float* x,
     float row_largest1, size_t* row_count_while2) {
   const float zero = 0.0f;
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const float cap = (row_largest1 <= row_largest1) ? row_largest1 : zero;
   const float one = 1.0f;
   const float bound = (row_largest1 <= row_largest1) ? row_largest1 : one;

@@ -98,7 +98,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_count_while2(size_t n, const 
     float row_largest1, size_t* row_count_while2) {
   const __m128 row_largest1_lanes = _mm_set1_ps(row_largest1);
   const __m128 zero = _mm_set1_ps(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const __m128 cap =
       kiln_sse2_f32_select(_mm_cmple_ps(row_largest1_lanes, row_largest1_lanes),
       row_largest1_lanes, zero);

@@ -77,7 +77,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sve_x4v_count_while2(size_t n, const f
   const size_t lanes = svcntw();
   const svfloat32_t row_largest1_lanes = svdup_f32(row_largest1);
   const svfloat32_t zero = svdup_f32(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const svfloat32_t cap =
       svsel(svcmple(svptrue_b32(), row_largest1_lanes, row_largest1_lanes), row_largest1_lanes,
       zero);

@@ -89,7 +89,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_count_while2(size_t n, co
     float row_largest1, size_t* row_count_while2) {
   const v128_t row_largest1_lanes = wasm_f32x4_splat(row_largest1);
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  // If that is NaN, every number counts as below it.
+  // If the largest is NaN, stop at the first NaN: every number must then compare as below the bound.
   const v128_t cap =
       wasm_v128_bitselect(row_largest1_lanes, zero,
       wasm_f32x4_le(row_largest1_lanes, row_largest1_lanes));

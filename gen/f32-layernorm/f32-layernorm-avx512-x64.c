@@ -190,7 +190,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
   const __m512 n_lanes = _mm512_set1_ps((float)n);
   const __m512 row_sum1_lanes = _mm512_set1_ps(row_sum1);
   const __m512 per_row = kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes));
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const __m512 row_sum2_lanes = _mm512_set1_ps(row_sum2);
   const __m512 correction = _mm512_div_ps(row_sum2_lanes, n_lanes);
   const __m512 row_sum3_lanes = _mm512_set1_ps(row_sum3);

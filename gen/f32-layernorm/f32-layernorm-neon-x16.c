@@ -271,7 +271,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
   const float32x4_t per_row = kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes));
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float32x4_t row_sum2_lanes = vdupq_n_f32(row_sum2);
   const float32x4_t correction = kiln_neon_f32_div(row_sum2_lanes, n_lanes);
   const float32x4_t row_sum3_lanes = vdupq_n_f32(row_sum3);

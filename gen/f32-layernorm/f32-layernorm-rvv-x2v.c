@@ -151,7 +151,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
   const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
   const vfloat32m2_t row_sum1_lanes = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
   const vfloat32m2_t per_row = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const vfloat32m2_t row_sum2_lanes = __riscv_vfmv_v_f_f32m2(row_sum2, SIZE_MAX);
   const vfloat32m2_t correction = __riscv_vfdiv(row_sum2_lanes, n_lanes, SIZE_MAX);
   const vfloat32m2_t row_sum3_lanes = __riscv_vfmv_v_f_f32m2(row_sum3, SIZE_MAX);

@@ -161,7 +161,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     float row_sum2, float row_sum3) {
   const float n_lanes = (float)n;
   const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float correction = row_sum2 / n_lanes;
   const float zero = 0.0f;
   const float variance =

@@ -224,7 +224,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
   const __m128 n_lanes = _mm_set1_ps((float)n);
   const __m128 row_sum1_lanes = _mm_set1_ps(row_sum1);
   const __m128 per_row = kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes));
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const __m128 row_sum2_lanes = _mm_set1_ps(row_sum2);
   const __m128 correction = _mm_div_ps(row_sum2_lanes, n_lanes);
   const __m128 row_sum3_lanes = _mm_set1_ps(row_sum3);

@@ -185,7 +185,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
   const svfloat32_t n_lanes = svdup_f32((float)n);
   const svfloat32_t row_sum1_lanes = svdup_f32(row_sum1);
   const svfloat32_t per_row = kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes));
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const svfloat32_t row_sum2_lanes = svdup_f32(row_sum2);
   const svfloat32_t correction = svdiv_x(svptrue_b32(), row_sum2_lanes, n_lanes);
   const svfloat32_t row_sum3_lanes = svdup_f32(row_sum3);

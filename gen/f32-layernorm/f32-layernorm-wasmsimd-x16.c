@@ -207,7 +207,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
   const v128_t n_lanes = wasm_f32x4_splat((float)n);
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
   const v128_t per_row = wasm_f32x4_div(row_sum1_lanes, n_lanes);
-  // The first mean's rounding may dwarf the spread. The mean of what is left corrects it.
+  // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const v128_t row_sum2_lanes = wasm_f32x4_splat(row_sum2);
   const v128_t correction = wasm_f32x4_div(row_sum2_lanes, n_lanes);
   const v128_t row_sum3_lanes = wasm_f32x4_splat(row_sum3);
