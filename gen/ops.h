@@ -126,10 +126,12 @@ KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, c
 // ---- f32-layernorm
 
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them. If the sum of
-// squares overflows, the row is NaN.
+// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
+// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
+// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
+// needs a variance of at least 1e-30, and a constant row gives NaN.
 // Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1].
+// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30].
 KILN_API void kiln_f32_layernorm(size_t n, const float* x, const float* weight, const float* bias,
     float epsilon, float* y);
 
@@ -150,9 +152,11 @@ typedef kiln_f32_log_softmax_ukernel* kiln_f32_log_softmax_ukernel_fn;
 // ---- f32-rmsnorm
 
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. If the sum of squares overflows, the row is NaN.
+// before the weight. For larger x it still holds, until the sum of squares overflows and the row
+// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
+// zeros gives NaN.
 // Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1].
+// in [-1, 1], epsilon in [1e-30, 1e+30].
 KILN_API void kiln_f32_rmsnorm(size_t n, const float* x, const float* weight, float epsilon,
     float* y);
 

@@ -239,6 +239,12 @@ TEST(CpuDetect, MatchesTheEmulatedModel) {
   GTEST_SKIP() << "KILN_CPU names no model that this test knows";
 }
 
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 11
+TEST(CpuDetect, AgreesWithGccOnAvxVnni) {
+  EXPECT_EQ((kiln_cpu_detect() & KILN_CPU_AVXVNNI) != 0, __builtin_cpu_supports("avxvnni") != 0);
+}
+#endif
+
 #if KILN_HAVE_CPUINFO
 // Debian's cpuinfo knows nothing of AVX-VNNI, i8mm or RISC-V.
 TEST(CpuDetect, AgreesWithCpuinfo) {

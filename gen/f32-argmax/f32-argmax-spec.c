@@ -27,6 +27,11 @@ static const kiln_spec_argument f32_argmax_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
+static const kiln_spec_example f32_argmax_examples[] = {
+    {4, (const double[]){1.0, 3.0, 3.0, 2.0, 1.0}, 0.0},
+    {4, (const double[]){INFINITY, 0.0, NAN, NAN, 2.0}, 0.0},
+};
+
 const kiln_spec kiln_f32_argmax_spec = {
     .op = "f32-argmax",
     .input_type = KILN_SPEC_F32,
@@ -44,6 +49,8 @@ const kiln_spec kiln_f32_argmax_spec = {
     .absolute_below = -INFINITY,
     .strict = 1,
     .odd = 0,
+    .examples = f32_argmax_examples,
+    .example_count = 2,
     .direct = (kiln_function)kiln_f32_argmax,
     .prepare = f32_argmax_prepare,
     .run = f32_argmax_run,

@@ -28,7 +28,12 @@ static const kiln_spec_argument f32_layernorm_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, -1000000000000000.0, 1000000000000000.0, NAN, 0},
     {"weight", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 1},
     {"bias", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 2},
-    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1.0, 1e-05, 0},
+    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1e+30, 1e-05, 0},
+};
+
+static const kiln_spec_example f32_layernorm_examples[] = {
+    {4, (const double[]){40000.0, 40001.0, 40002.0, 40003.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0,
+        0.0, 1e-05, -1.341635, -0.447212, 0.447212, 1.341635}, 1e-06},
 };
 
 const kiln_spec kiln_f32_layernorm_spec = {
@@ -46,6 +51,8 @@ const kiln_spec kiln_f32_layernorm_spec = {
     .absolute_below = -INFINITY,
     .strict = 1,
     .odd = 0,
+    .examples = f32_layernorm_examples,
+    .example_count = 1,
     .direct = (kiln_function)kiln_f32_layernorm,
     .prepare = f32_layernorm_prepare,
     .run = f32_layernorm_run,

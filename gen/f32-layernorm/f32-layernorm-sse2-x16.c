@@ -2,11 +2,13 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them. If the sum of
-// squares overflows, the row is NaN.
+// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
+// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
+// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
+// needs a variance of at least 1e-30, and a constant row gives NaN.
 //
 // Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1]. Class plain.
+// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

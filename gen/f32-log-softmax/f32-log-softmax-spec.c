@@ -27,6 +27,11 @@ static const kiln_spec_argument f32_log_softmax_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, -INFINITY, INFINITY, NAN, 0},
 };
 
+static const kiln_spec_example f32_log_softmax_examples[] = {
+    {3, (const double[]){1.0, 2.0, 3.0, -2.407606, -1.407606, -0.407606}, 5e-06},
+    {3, (const double[]){7.0, -INFINITY, 7.0, -0.693147, -INFINITY, -0.693147}, 5e-06},
+};
+
 const kiln_spec kiln_f32_log_softmax_spec = {
     .op = "f32-log-softmax",
     .input_type = KILN_SPEC_F32,
@@ -42,6 +47,8 @@ const kiln_spec kiln_f32_log_softmax_spec = {
     .absolute_below = -INFINITY,
     .strict = 1,
     .odd = 0,
+    .examples = f32_log_softmax_examples,
+    .example_count = 2,
     .direct = (kiln_function)kiln_f32_log_softmax,
     .prepare = f32_log_softmax_prepare,
     .run = f32_log_softmax_run,

@@ -2,11 +2,13 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. If the sum of squares overflows, the row is NaN.
+// before the weight. For larger x it still holds, until the sum of squares overflows and the row
+// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
+// zeros gives NaN.
 //
 // Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1]. Class plain. If KILN_ARCH_ARM32: class approx, with 2 times
-// the error.
+// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain. If KILN_ARCH_ARM32: class approx, with 2
+// times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

@@ -27,7 +27,11 @@ static void f32_rmsnorm_expect(size_t n, const double* const* inputs, const doub
 static const kiln_spec_argument f32_rmsnorm_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, -1000000000000000.0, 1000000000000000.0, NAN, 0},
     {"weight", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 1},
-    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1.0, 1e-05, 0},
+    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1e+30, 1e-05, 0},
+};
+
+static const kiln_spec_example f32_rmsnorm_examples[] = {
+    {4, (const double[]){3.0, -4.0, 0.0, 0.0, 1.0, 0.5, 1.0, 1.0, 0.0, 1.2, -0.8, 0.0, 0.0}, 1e-06},
 };
 
 const kiln_spec kiln_f32_rmsnorm_spec = {
@@ -45,6 +49,8 @@ const kiln_spec kiln_f32_rmsnorm_spec = {
     .absolute_below = -INFINITY,
     .strict = 1,
     .odd = 0,
+    .examples = f32_rmsnorm_examples,
+    .example_count = 1,
     .direct = (kiln_function)kiln_f32_rmsnorm,
     .prepare = f32_rmsnorm_prepare,
     .run = f32_rmsnorm_run,

@@ -27,6 +27,10 @@ static const kiln_spec_argument f32_sum_arguments[] = {
     {"x", KILN_ROLE_ELEMENT, 0.0, 1e+30, NAN, 0},
 };
 
+static const kiln_spec_example f32_sum_examples[] = {
+    {3, (const double[]){1.0, -2.0, 4.5, 3.5}, 0.0},
+};
+
 const kiln_spec kiln_f32_sum_spec = {
     .op = "f32-sum",
     .input_type = KILN_SPEC_F32,
@@ -44,6 +48,8 @@ const kiln_spec kiln_f32_sum_spec = {
     .absolute_below = -INFINITY,
     .strict = 1,
     .odd = 0,
+    .examples = f32_sum_examples,
+    .example_count = 1,
     .direct = (kiln_function)kiln_f32_sum,
     .prepare = f32_sum_prepare,
     .run = f32_sum_run,

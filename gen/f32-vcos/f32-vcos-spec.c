@@ -27,7 +27,9 @@ static const kiln_spec_argument f32_vcos_arguments[] = {
 
 static const kiln_spec_example f32_vcos_examples[] = {
     {1, (const double[]){0.0, 1.0}, 0.0},
+    {1, (const double[]){-8192.0, 0.29280181}, 3e-07},
     {1, (const double[]){INFINITY, NAN}, 0.0},
+    {1, (const double[]){-INFINITY, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f32_vcos_spec = {
@@ -46,7 +48,7 @@ const kiln_spec kiln_f32_vcos_spec = {
     .strict = 1,
     .odd = 0,
     .examples = f32_vcos_examples,
-    .example_count = 2,
+    .example_count = 4,
     .direct = (kiln_function)kiln_f32_vcos,
     .prepare = f32_vcos_prepare,
     .run = f32_vcos_run,

@@ -27,6 +27,7 @@ static const kiln_spec_argument f32_vlog_arguments[] = {
 
 static const kiln_spec_example f32_vlog_examples[] = {
     {1, (const double[]){1.0, 0.0}, 0.0},
+    {1, (const double[]){2.0, 0.69314718}, 1.2e-07},
     {1, (const double[]){0.0, -INFINITY}, 0.0},
     {1, (const double[]){-0.0, -INFINITY}, 0.0},
     {1, (const double[]){INFINITY, INFINITY}, 0.0},
@@ -50,7 +51,7 @@ const kiln_spec kiln_f32_vlog_spec = {
     .strict = 1,
     .odd = 0,
     .examples = f32_vlog_examples,
-    .example_count = 6,
+    .example_count = 7,
     .direct = (kiln_function)kiln_f32_vlog,
     .prepare = f32_vlog_prepare,
     .run = f32_vlog_run,

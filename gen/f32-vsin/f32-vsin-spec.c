@@ -28,7 +28,9 @@ static const kiln_spec_argument f32_vsin_arguments[] = {
 static const kiln_spec_example f32_vsin_examples[] = {
     {1, (const double[]){0.0, 0.0}, 0.0},
     {1, (const double[]){-0.0, -0.0}, 0.0},
+    {1, (const double[]){8192.0, -0.95617315}, 3e-07},
     {1, (const double[]){INFINITY, NAN}, 0.0},
+    {1, (const double[]){-INFINITY, NAN}, 0.0},
 };
 
 const kiln_spec kiln_f32_vsin_spec = {
@@ -47,7 +49,7 @@ const kiln_spec kiln_f32_vsin_spec = {
     .strict = 1,
     .odd = 0,
     .examples = f32_vsin_examples,
-    .example_count = 3,
+    .example_count = 5,
     .direct = (kiln_function)kiln_f32_vsin,
     .prepare = f32_vsin_prepare,
     .run = f32_vsin_run,

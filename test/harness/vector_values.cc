@@ -1,10 +1,12 @@
 // Whether a kernel on vectors computes the right values.
+#include <cfloat>
 #include <cmath>
 #include <map>
 #include <memory>
 
 #include "test/harness/flush.h"
 #include "test/harness/oracle.h"
+#include "test/harness/random.h"
 #include "test/harness/samples.h"
 #include "test/harness/suite.h"
 #include "test/harness/vector_op.h"
@@ -171,6 +173,31 @@ TEST_P(SweptOp, RepeatsTheSweepsWorstErrors) {
 
 bool WasSwept(const kiln_spec& spec) { return spec.worst_count != 0; }
 KILN_TEST_KERNELS_WHERE(SweptOp, WasSwept);
+
+class OpWithRangeBeyondItsDomain : public VectorOp {};
+
+// The other tests keep to the domain of the bound.
+TEST_P(OpWithRangeBeyondItsDomain, StaysInItsRangeAtEveryMagnitude) {
+  constexpr size_t kPerBinade = 128;
+  Random random(4);
+  Batch batch(spec(), kPerBinade * FLT_MAX_EXP);
+  for (size_t i = 0; i < batch.size; i++) {
+    const double significand = i % kPerBinade < 2 ? 2 - FLT_EPSILON : random.Uniform(1, 1.999);
+    const double magnitude = std::ldexp(significand, static_cast<int>(i / kPerBinade));
+    batch.inputs[0].Set(i, i % 2 == 0 ? magnitude : -magnitude);
+  }
+  const Column y = batch.Run(kernel().function)[0];
+  for (size_t i = 0; i < batch.size; i++) {
+    ASSERT_FALSE(std::isnan(y.Get(i)) || kiln_judge_out_of_range(&spec(), y.Get(i)))
+        << batch.inputs[0].Get(i) << " gives " << y.Get(i);
+  }
+}
+
+bool HasRangeBeyondItsDomain(const kiln_spec& spec) {
+  return !IsRow(spec) && spec.inputs + spec.scalars == 1 &&
+         std::isfinite(spec.arguments[0].highest) && std::isfinite(spec.highest_result);
+}
+KILN_TEST_KERNELS_WHERE(OpWithRangeBeyondItsDomain, HasRangeBeyondItsDomain);
 
 class OddOp : public VectorOp {};
 

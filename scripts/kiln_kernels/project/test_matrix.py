@@ -19,9 +19,12 @@ class Run:
     filter: str
     targets: tuple[str, ...]
     full: bool
+    optional_isas: tuple[str, ...] = ()
+    stand_in: bool = False
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.config or "host", self.cpu)))
+        stand_in = "stand-in" if self.stand_in else ""
+        return " ".join(filter(None, (self.config or "host", self.cpu, stand_in)))
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ def load_matrix(root: Path) -> list[Run]:
     runs = []
     for index, values in enumerate(matrix.array("row", dict)):
         row = Table(matrix.path, values, f"row[{index}].")
-        row.allow_only({"config", "how", "cpus", "runs", "filter", "targets", "full"})
+        row.allow_only(
+            {"config", "how", "cpus", "runs", "may_run", "stand_in", "filter", "targets", "full"}
+        )
         runs += [
             Run(
                 config=row.get("config", str, ""),
@@ -47,6 +52,8 @@ def load_matrix(root: Path) -> list[Run]:
                 filter=row.get("filter", str, ""),
                 targets=row.array("targets", str) or ("//test:all",),
                 full=row.get("full", bool, False),
+                optional_isas=row.array("may_run", str),
+                stand_in=row.get("stand_in", bool, False),
             )
             for cpu in row.array("cpus", str) or ("",)
         ]
