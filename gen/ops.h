@@ -412,7 +412,7 @@ typedef struct kiln_lstm_options {
 //   o = gate(zo + po * c)         h = o * cell(c)
 // `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
 // the first step, where c is the second term alone. `c` may be `c_prev`.
-// A c or h below 2^-50 is stored as 0, so that the state never turns subnormal.
+// The state never turns subnormal: a c below 2^-50 is stored as 0, and so may an h be.
 //
 // With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
 // product stays within 8. With others, they are within 1e-5 for inputs up to 1.
@@ -606,7 +606,7 @@ KILN_API kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const flo
                                        const kiln_gru_options* options);
 
 // reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r.
-// A value below 2^-50 is stored as 0.
+// A value below 2^-50 may be stored as 0. None is subnormal if h_prev came from the cell.
 KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_gates,
                                         const float* h_prev, float* reset_h,
                                         const kiln_gru_options* options);

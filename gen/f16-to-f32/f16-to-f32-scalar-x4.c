@@ -11,7 +11,7 @@
 #ifndef KILN_SCALAR_F16_F32_FROM_BITS_DEFINED
 #define KILN_SCALAR_F16_F32_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f16_f32_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f16_f32_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -21,8 +21,8 @@ KILN_INLINE float kiln_scalar_f16_f32_from_bits(int32_t bits) {
 #ifndef KILN_SCALAR_F16_F32_BITS_OF_DEFINED
 #define KILN_SCALAR_F16_F32_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f16_f32_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f16_f32_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -33,66 +33,67 @@ KILN_INTERNAL kiln_f16_to_f32_ukernel kiln_f16_to_f32_ukernel__scalar_x4;
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f16_to_f32_ukernel__scalar_x4(size_t n, const uint16_t* x, float* y) {
   if (n == 0) return;
-  const int32_t all_but_sign = 0x7FFF;
-  const int32_t to_largest_exponent = 0x70000000;
+  const uint32_t all_but_sign = (uint32_t)0x7FFF;
+  const uint32_t to_largest_exponent = (uint32_t)0x70000000;
   const float exponent_excess = 1.92593e-34f;
   const float subnormal_step = 5.9604645e-08f;
   const float smallest_normal = 6.1035156e-05f;
+  const uint32_t sign_bit = (uint32_t)INT32_MIN;
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const int32_t half0 = x[i];
-    const int32_t half1 = x[i + 1];
-    const int32_t half2 = x[i + 2];
-    const int32_t half3 = x[i + 3];
+    const uint32_t half0 = x[i];
+    const uint32_t half1 = x[i + 1];
+    const uint32_t half2 = x[i + 2];
+    const uint32_t half3 = x[i + 3];
     // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-    const int32_t bits0 = half0 & all_but_sign;
-    const int32_t bits1 = half1 & all_but_sign;
-    const int32_t bits2 = half2 & all_but_sign;
-    const int32_t bits3 = half3 & all_but_sign;
+    const uint32_t bits0 = half0 & all_but_sign;
+    const uint32_t bits1 = half1 & all_but_sign;
+    const uint32_t bits2 = half2 & all_but_sign;
+    const uint32_t bits3 = half3 & all_but_sign;
     const float normal0 =
-        kiln_scalar_f16_f32_from_bits((int32_t)((uint32_t)(int32_t)((uint32_t)bits0 << 13) + (uint32_t)to_largest_exponent)) * exponent_excess;
+        kiln_scalar_f16_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
     const float normal1 =
-        kiln_scalar_f16_f32_from_bits((int32_t)((uint32_t)(int32_t)((uint32_t)bits1 << 13) + (uint32_t)to_largest_exponent)) * exponent_excess;
+        kiln_scalar_f16_f32_from_bits((bits1 << 13) + to_largest_exponent) * exponent_excess;
     const float normal2 =
-        kiln_scalar_f16_f32_from_bits((int32_t)((uint32_t)(int32_t)((uint32_t)bits2 << 13) + (uint32_t)to_largest_exponent)) * exponent_excess;
+        kiln_scalar_f16_f32_from_bits((bits2 << 13) + to_largest_exponent) * exponent_excess;
     const float normal3 =
-        kiln_scalar_f16_f32_from_bits((int32_t)((uint32_t)(int32_t)((uint32_t)bits3 << 13) + (uint32_t)to_largest_exponent)) * exponent_excess;
-    const float subnormal0 = (float)bits0 * subnormal_step;
-    const float subnormal1 = (float)bits1 * subnormal_step;
-    const float subnormal2 = (float)bits2 * subnormal_step;
-    const float subnormal3 = (float)bits3 * subnormal_step;
+        kiln_scalar_f16_f32_from_bits((bits3 << 13) + to_largest_exponent) * exponent_excess;
+    const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+    const float subnormal1 = (float)(int32_t)bits1 * subnormal_step;
+    const float subnormal2 = (float)(int32_t)bits2 * subnormal_step;
+    const float subnormal3 = (float)(int32_t)bits3 * subnormal_step;
     const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
     const float magnitude1 = (subnormal1 < smallest_normal) ? subnormal1 : normal1;
     const float magnitude2 = (subnormal2 < smallest_normal) ? subnormal2 : normal2;
     const float magnitude3 = (subnormal3 < smallest_normal) ? subnormal3 : normal3;
     const float x0 =
         kiln_scalar_f16_f32_from_bits(kiln_scalar_f16_f32_bits_of(magnitude0) |
-        ((int32_t)((uint32_t)half0 << 16) & INT32_MIN));
+        ((half0 << 16) & sign_bit));
     const float x1 =
         kiln_scalar_f16_f32_from_bits(kiln_scalar_f16_f32_bits_of(magnitude1) |
-        ((int32_t)((uint32_t)half1 << 16) & INT32_MIN));
+        ((half1 << 16) & sign_bit));
     const float x2 =
         kiln_scalar_f16_f32_from_bits(kiln_scalar_f16_f32_bits_of(magnitude2) |
-        ((int32_t)((uint32_t)half2 << 16) & INT32_MIN));
+        ((half2 << 16) & sign_bit));
     const float x3 =
         kiln_scalar_f16_f32_from_bits(kiln_scalar_f16_f32_bits_of(magnitude3) |
-        ((int32_t)((uint32_t)half3 << 16) & INT32_MIN));
+        ((half3 << 16) & sign_bit));
     y[i] = x0;
     y[i + 1] = x1;
     y[i + 2] = x2;
     y[i + 3] = x3;
   }
   for (; i < n; i++) {
-    const int32_t half0 = x[i];
-    const int32_t bits0 = half0 & all_but_sign;
+    const uint32_t half0 = x[i];
+    const uint32_t bits0 = half0 & all_but_sign;
     const float normal0 =
-        kiln_scalar_f16_f32_from_bits((int32_t)((uint32_t)(int32_t)((uint32_t)bits0 << 13) + (uint32_t)to_largest_exponent)) * exponent_excess;
-    const float subnormal0 = (float)bits0 * subnormal_step;
+        kiln_scalar_f16_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+    const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
     const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
     const float x0 =
         kiln_scalar_f16_f32_from_bits(kiln_scalar_f16_f32_bits_of(magnitude0) |
-        ((int32_t)((uint32_t)half0 << 16) & INT32_MIN));
+        ((half0 << 16) & sign_bit));
     y[i] = x0;
   }
 }

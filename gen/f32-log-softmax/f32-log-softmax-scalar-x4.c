@@ -12,7 +12,7 @@
 #ifndef KILN_SCALAR_F32_FROM_BITS_DEFINED
 #define KILN_SCALAR_F32_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f32_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -51,8 +51,8 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 #ifndef KILN_SCALAR_F32_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -63,7 +63,7 @@ KILN_INTERNAL kiln_f32_log_softmax_ukernel kiln_f32_log_softmax_ukernel__scalar_
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_largest1(size_t n, const float* x,
     float* row_largest1) {
-  const float minus_infinity = kiln_scalar_f32_from_bits(-0x800000);
+  const float minus_infinity = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
 
   float total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
       minus_infinity;
@@ -217,14 +217,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   const float log_of_any_constant_3 = -64.0f;
   const float octaves =
       (x_2 < constant) ? log_of_any_constant_3 : ((x_2 < log_of_any_constant) ? zero : log_of_any_constant_2);
-  const int32_t three_quarters_bits = 0x3F400000;
-  const int32_t above =
-      (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x_2 * scale) - (uint32_t)three_quarters_bits);
-  const float e = (float)(above >> 23);
-  const int32_t fraction_bits = 0x7FFFFF;
-  const float m =
-      kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above &
-      fraction_bits) + (uint32_t)three_quarters_bits));
+  const uint32_t three_quarters_bits = (uint32_t)0x3F400000;
+  const uint32_t above = kiln_scalar_f32_bits_of(x_2 * scale) - three_quarters_bits;
+  const float e = (float)(int32_t)(uint32_t)((int32_t)above >> 23);
+  const uint32_t fraction_bits = (uint32_t)0x7FFFFF;
+  const float m = kiln_scalar_f32_from_bits((above & fraction_bits) + three_quarters_bits);
   // With t = m - 1, log(m) = t + t^2 P(t).
   const float t = m - one;
   const float log_c7 = 0.054172218f;
@@ -245,10 +242,10 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
   const float log_m = kiln_scalar_f32_rounded(curve * t) + t;
   const float ln2 = 0.6931472f;
   const float finite = kiln_scalar_f32_rounded((e + octaves) * ln2) + log_m;
-  const int32_t log_of_any_constant_4 = 0x7F800000;
+  const uint32_t log_of_any_constant_4 = (uint32_t)0x7F800000;
   const float infinity = kiln_scalar_f32_from_bits(log_of_any_constant_4);
-  const int32_t log_of_any_constant_5 = 0x7FC00000;
-  const int32_t log_of_any_constant_6 = -0x800000;
+  const uint32_t log_of_any_constant_5 = (uint32_t)0x7FC00000;
+  const uint32_t log_of_any_constant_6 = (uint32_t)(-0x800000);
   const float not_positive =
       (x_2 < zero) ? kiln_scalar_f32_from_bits(log_of_any_constant_5) : kiln_scalar_f32_from_bits(log_of_any_constant_6);
   const float per_row =

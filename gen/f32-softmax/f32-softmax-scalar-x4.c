@@ -12,7 +12,7 @@
 #ifndef KILN_SCALAR_F32_FROM_BITS_DEFINED
 #define KILN_SCALAR_F32_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f32_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -51,7 +51,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_largest1(size_t n, const float* x,
     float* row_largest1) {
-  const float minus_infinity = kiln_scalar_f32_from_bits(-0x800000);
+  const float minus_infinity = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
 
   float total0 = minus_infinity, total1 = minus_infinity, total2 = minus_infinity, total3 =
       minus_infinity;

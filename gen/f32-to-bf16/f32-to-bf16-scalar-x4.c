@@ -11,8 +11,8 @@
 #ifndef KILN_SCALAR_F32_BF16_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_BF16_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_bf16_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_bf16_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -23,9 +23,9 @@ KILN_INTERNAL kiln_f32_to_bf16_ukernel kiln_f32_to_bf16_ukernel__scalar_x4;
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_to_bf16_ukernel__scalar_x4(size_t n, const float* x, uint16_t* y) {
   if (n == 0) return;
-  const int32_t under_half = 0x7FFF;
-  const int32_t lowest_bit = 1;
-  const int32_t quiet = 64;
+  const uint32_t under_half = (uint32_t)0x7FFF;
+  const uint32_t lowest_bit = (uint32_t)1;
+  const uint32_t quiet = (uint32_t)64;
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -34,22 +34,22 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__scalar_x4(size_t n, const float* x, 
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
     // Adding just under half a step, and the lowest bit that stays, rounds to nearest even.
-    const int32_t bits0 = kiln_scalar_f32_bf16_bits_of(x0);
-    const int32_t bits1 = kiln_scalar_f32_bf16_bits_of(x1);
-    const int32_t bits2 = kiln_scalar_f32_bf16_bits_of(x2);
-    const int32_t bits3 = kiln_scalar_f32_bf16_bits_of(x3);
-    const int32_t truncated0 = bits0 >> 16;
-    const int32_t truncated1 = bits1 >> 16;
-    const int32_t truncated2 = bits2 >> 16;
-    const int32_t truncated3 = bits3 >> 16;
-    const int32_t nearest0 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)bits0 + (uint32_t)under_half) + (uint32_t)(truncated0 & lowest_bit)) >> 16;
-    const int32_t nearest1 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)bits1 + (uint32_t)under_half) + (uint32_t)(truncated1 & lowest_bit)) >> 16;
-    const int32_t nearest2 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)bits2 + (uint32_t)under_half) + (uint32_t)(truncated2 & lowest_bit)) >> 16;
-    const int32_t nearest3 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)bits3 + (uint32_t)under_half) + (uint32_t)(truncated3 & lowest_bit)) >> 16;
+    const uint32_t bits0 = kiln_scalar_f32_bf16_bits_of(x0);
+    const uint32_t bits1 = kiln_scalar_f32_bf16_bits_of(x1);
+    const uint32_t bits2 = kiln_scalar_f32_bf16_bits_of(x2);
+    const uint32_t bits3 = kiln_scalar_f32_bf16_bits_of(x3);
+    const uint32_t truncated0 = (uint32_t)((int32_t)bits0 >> 16);
+    const uint32_t truncated1 = (uint32_t)((int32_t)bits1 >> 16);
+    const uint32_t truncated2 = (uint32_t)((int32_t)bits2 >> 16);
+    const uint32_t truncated3 = (uint32_t)((int32_t)bits3 >> 16);
+    const uint32_t nearest0 =
+        (uint32_t)((int32_t)((bits0 + under_half) + (truncated0 & lowest_bit)) >> 16);
+    const uint32_t nearest1 =
+        (uint32_t)((int32_t)((bits1 + under_half) + (truncated1 & lowest_bit)) >> 16);
+    const uint32_t nearest2 =
+        (uint32_t)((int32_t)((bits2 + under_half) + (truncated2 & lowest_bit)) >> 16);
+    const uint32_t nearest3 =
+        (uint32_t)((int32_t)((bits3 + under_half) + (truncated3 & lowest_bit)) >> 16);
     y[i] = (uint16_t)((x0 <= x0) ? nearest0 : (truncated0 | quiet));
     y[i + 1] = (uint16_t)((x1 <= x1) ? nearest1 : (truncated1 | quiet));
     y[i + 2] = (uint16_t)((x2 <= x2) ? nearest2 : (truncated2 | quiet));
@@ -57,10 +57,10 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__scalar_x4(size_t n, const float* x, 
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const int32_t bits0 = kiln_scalar_f32_bf16_bits_of(x0);
-    const int32_t truncated0 = bits0 >> 16;
-    const int32_t nearest0 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)bits0 + (uint32_t)under_half) + (uint32_t)(truncated0 & lowest_bit)) >> 16;
+    const uint32_t bits0 = kiln_scalar_f32_bf16_bits_of(x0);
+    const uint32_t truncated0 = (uint32_t)((int32_t)bits0 >> 16);
+    const uint32_t nearest0 =
+        (uint32_t)((int32_t)((bits0 + under_half) + (truncated0 & lowest_bit)) >> 16);
     y[i] = (uint16_t)((x0 <= x0) ? nearest0 : (truncated0 | quiet));
   }
 }

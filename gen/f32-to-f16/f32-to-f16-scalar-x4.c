@@ -39,8 +39,8 @@ KILN_INLINE float kiln_scalar_f32_f16_at_least(float x, float limit) {
 #ifndef KILN_SCALAR_F32_F16_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_F16_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_f16_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_f16_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -49,7 +49,7 @@ KILN_INLINE int32_t kiln_scalar_f32_f16_bits_of(float x) {
 #ifndef KILN_SCALAR_F32_F16_FROM_BITS_DEFINED
 #define KILN_SCALAR_F32_F16_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_f16_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f32_f16_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -63,12 +63,12 @@ KILN_ALIGNED void kiln_f32_to_f16_ukernel__scalar_x4(size_t n, const float* x, u
   if (n == 0) return;
   const float overflow = 65536.0f;
   const float smallest_normal = 6.1035156e-05f;
-  const int32_t exponent_bits = 0x7F800000;
-  const int32_t thirteen_octaves = 0x6800000;
-  const int32_t exponent_excess = 0x1C400;
-  const int32_t payload_bits = 1023;
-  const int32_t quiet_nan = 0x7E00;
-  const int32_t sign_bits = -0x8000;
+  const uint32_t exponent_bits = (uint32_t)0x7F800000;
+  const uint32_t thirteen_octaves = (uint32_t)0x6800000;
+  const uint32_t exponent_excess = (uint32_t)0x1C400;
+  const uint32_t payload_bits = (uint32_t)1023;
+  const uint32_t quiet_nan = (uint32_t)0x7E00;
+  const uint32_t sign_bits = (uint32_t)(-0x8000);
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -82,69 +82,74 @@ KILN_ALIGNED void kiln_f32_to_f16_ukernel__scalar_x4(size_t n, const float* x, u
     const float magnitude1 = kiln_scalar_f32_f16_at_most(kiln_scalar_f32_f16_abs(x1), overflow);
     const float magnitude2 = kiln_scalar_f32_f16_at_most(kiln_scalar_f32_f16_abs(x2), overflow);
     const float magnitude3 = kiln_scalar_f32_f16_at_most(kiln_scalar_f32_f16_abs(x3), overflow);
-    const int32_t power0 =
+    const uint32_t power0 =
         kiln_scalar_f32_f16_bits_of(kiln_scalar_f32_f16_at_least(magnitude0, smallest_normal)) &
         exponent_bits;
-    const int32_t power1 =
+    const uint32_t power1 =
         kiln_scalar_f32_f16_bits_of(kiln_scalar_f32_f16_at_least(magnitude1, smallest_normal)) &
         exponent_bits;
-    const int32_t power2 =
+    const uint32_t power2 =
         kiln_scalar_f32_f16_bits_of(kiln_scalar_f32_f16_at_least(magnitude2, smallest_normal)) &
         exponent_bits;
-    const int32_t power3 =
+    const uint32_t power3 =
         kiln_scalar_f32_f16_bits_of(kiln_scalar_f32_f16_at_least(magnitude3, smallest_normal)) &
         exponent_bits;
-    const int32_t magic0 = (int32_t)((uint32_t)power0 + (uint32_t)thirteen_octaves);
-    const int32_t magic1 = (int32_t)((uint32_t)power1 + (uint32_t)thirteen_octaves);
-    const int32_t magic2 = (int32_t)((uint32_t)power2 + (uint32_t)thirteen_octaves);
-    const int32_t magic3 = (int32_t)((uint32_t)power3 + (uint32_t)thirteen_octaves);
-    const int32_t steps0 =
-        (int32_t)((uint32_t)kiln_scalar_f32_f16_bits_of(magnitude0 + kiln_scalar_f32_f16_from_bits(magic0)) - (uint32_t)magic0);
-    const int32_t steps1 =
-        (int32_t)((uint32_t)kiln_scalar_f32_f16_bits_of(magnitude1 + kiln_scalar_f32_f16_from_bits(magic1)) - (uint32_t)magic1);
-    const int32_t steps2 =
-        (int32_t)((uint32_t)kiln_scalar_f32_f16_bits_of(magnitude2 + kiln_scalar_f32_f16_from_bits(magic2)) - (uint32_t)magic2);
-    const int32_t steps3 =
-        (int32_t)((uint32_t)kiln_scalar_f32_f16_bits_of(magnitude3 + kiln_scalar_f32_f16_from_bits(magic3)) - (uint32_t)magic3);
-    const int32_t number0 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)steps0 + (uint32_t)(power0 >> 13)) - (uint32_t)exponent_excess);
-    const int32_t number1 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)steps1 + (uint32_t)(power1 >> 13)) - (uint32_t)exponent_excess);
-    const int32_t number2 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)steps2 + (uint32_t)(power2 >> 13)) - (uint32_t)exponent_excess);
-    const int32_t number3 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)steps3 + (uint32_t)(power3 >> 13)) - (uint32_t)exponent_excess);
-    const int32_t nan0 = ((kiln_scalar_f32_f16_bits_of(x0) >> 13) & payload_bits) | quiet_nan;
-    const int32_t nan1 = ((kiln_scalar_f32_f16_bits_of(x1) >> 13) & payload_bits) | quiet_nan;
-    const int32_t nan2 = ((kiln_scalar_f32_f16_bits_of(x2) >> 13) & payload_bits) | quiet_nan;
-    const int32_t nan3 = ((kiln_scalar_f32_f16_bits_of(x3) >> 13) & payload_bits) | quiet_nan;
+    const uint32_t magic0 = power0 + thirteen_octaves;
+    const uint32_t magic1 = power1 + thirteen_octaves;
+    const uint32_t magic2 = power2 + thirteen_octaves;
+    const uint32_t magic3 = power3 + thirteen_octaves;
+    const uint32_t steps0 =
+        kiln_scalar_f32_f16_bits_of(magnitude0 + kiln_scalar_f32_f16_from_bits(magic0)) - magic0;
+    const uint32_t steps1 =
+        kiln_scalar_f32_f16_bits_of(magnitude1 + kiln_scalar_f32_f16_from_bits(magic1)) - magic1;
+    const uint32_t steps2 =
+        kiln_scalar_f32_f16_bits_of(magnitude2 + kiln_scalar_f32_f16_from_bits(magic2)) - magic2;
+    const uint32_t steps3 =
+        kiln_scalar_f32_f16_bits_of(magnitude3 + kiln_scalar_f32_f16_from_bits(magic3)) - magic3;
+    const uint32_t number0 = (steps0 + (uint32_t)((int32_t)power0 >> 13)) - exponent_excess;
+    const uint32_t number1 = (steps1 + (uint32_t)((int32_t)power1 >> 13)) - exponent_excess;
+    const uint32_t number2 = (steps2 + (uint32_t)((int32_t)power2 >> 13)) - exponent_excess;
+    const uint32_t number3 = (steps3 + (uint32_t)((int32_t)power3 >> 13)) - exponent_excess;
+    const uint32_t nan0 =
+        ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x0) >> 13) & payload_bits) | quiet_nan;
+    const uint32_t nan1 =
+        ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x1) >> 13) & payload_bits) | quiet_nan;
+    const uint32_t nan2 =
+        ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x2) >> 13) & payload_bits) | quiet_nan;
+    const uint32_t nan3 =
+        ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x3) >> 13) & payload_bits) | quiet_nan;
     y[i] =
-        (uint16_t)(((x0 <= x0) ? number0 : nan0) | ((kiln_scalar_f32_f16_bits_of(x0) >> 16) &
+        (uint16_t)(((x0 <=
+        x0) ? number0 : nan0) | ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x0) >> 16) &
         sign_bits));
     y[i + 1] =
-        (uint16_t)(((x1 <= x1) ? number1 : nan1) | ((kiln_scalar_f32_f16_bits_of(x1) >> 16) &
+        (uint16_t)(((x1 <=
+        x1) ? number1 : nan1) | ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x1) >> 16) &
         sign_bits));
     y[i + 2] =
-        (uint16_t)(((x2 <= x2) ? number2 : nan2) | ((kiln_scalar_f32_f16_bits_of(x2) >> 16) &
+        (uint16_t)(((x2 <=
+        x2) ? number2 : nan2) | ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x2) >> 16) &
         sign_bits));
     y[i + 3] =
-        (uint16_t)(((x3 <= x3) ? number3 : nan3) | ((kiln_scalar_f32_f16_bits_of(x3) >> 16) &
+        (uint16_t)(((x3 <=
+        x3) ? number3 : nan3) | ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x3) >> 16) &
         sign_bits));
   }
   for (; i < n; i++) {
     const float x0 = x[i];
     const float magnitude0 = kiln_scalar_f32_f16_at_most(kiln_scalar_f32_f16_abs(x0), overflow);
-    const int32_t power0 =
+    const uint32_t power0 =
         kiln_scalar_f32_f16_bits_of(kiln_scalar_f32_f16_at_least(magnitude0, smallest_normal)) &
         exponent_bits;
-    const int32_t magic0 = (int32_t)((uint32_t)power0 + (uint32_t)thirteen_octaves);
-    const int32_t steps0 =
-        (int32_t)((uint32_t)kiln_scalar_f32_f16_bits_of(magnitude0 + kiln_scalar_f32_f16_from_bits(magic0)) - (uint32_t)magic0);
-    const int32_t number0 =
-        (int32_t)((uint32_t)(int32_t)((uint32_t)steps0 + (uint32_t)(power0 >> 13)) - (uint32_t)exponent_excess);
-    const int32_t nan0 = ((kiln_scalar_f32_f16_bits_of(x0) >> 13) & payload_bits) | quiet_nan;
+    const uint32_t magic0 = power0 + thirteen_octaves;
+    const uint32_t steps0 =
+        kiln_scalar_f32_f16_bits_of(magnitude0 + kiln_scalar_f32_f16_from_bits(magic0)) - magic0;
+    const uint32_t number0 = (steps0 + (uint32_t)((int32_t)power0 >> 13)) - exponent_excess;
+    const uint32_t nan0 =
+        ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x0) >> 13) & payload_bits) | quiet_nan;
     y[i] =
-        (uint16_t)(((x0 <= x0) ? number0 : nan0) | ((kiln_scalar_f32_f16_bits_of(x0) >> 16) &
+        (uint16_t)(((x0 <=
+        x0) ? number0 : nan0) | ((uint32_t)((int32_t)kiln_scalar_f32_f16_bits_of(x0) >> 16) &
         sign_bits));
   }
 }

@@ -11,8 +11,8 @@
 #ifndef KILN_SCALAR_F32_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -21,7 +21,7 @@ KILN_INLINE int32_t kiln_scalar_f32_bits_of(float x) {
 #ifndef KILN_SCALAR_F32_FROM_BITS_DEFINED
 #define KILN_SCALAR_F32_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f32_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -59,8 +59,8 @@ KILN_INLINE float kiln_scalar_f32_log_of_any(float x) {
   const float zero = 0.0f;
   const float log_constant_2 = 64.0f;
   const float log_constant_3 = -64.0f;
-  const int32_t three_quarters_bits = 0x3F400000;
-  const int32_t fraction_bits = 0x7FFFFF;
+  const uint32_t three_quarters_bits = (uint32_t)0x3F400000;
+  const uint32_t fraction_bits = (uint32_t)0x7FFFFF;
   const float log_c7 = 0.054172218f;
   const float log_c6 = -0.12069927f;
   const float log_c5 = 0.14983025f;
@@ -70,20 +70,17 @@ KILN_INLINE float kiln_scalar_f32_log_of_any(float x) {
   const float log_c1 = 0.3333355f;
   const float log_c0 = -0.5000006f;
   const float ln2 = 0.6931472f;
-  const int32_t log_constant_4 = 0x7F800000;
+  const uint32_t log_constant_4 = (uint32_t)0x7F800000;
   const float infinity = kiln_scalar_f32_from_bits(log_constant_4);
-  const int32_t log_constant_5 = 0x7FC00000;
-  const int32_t log_constant_6 = -0x800000;
+  const uint32_t log_constant_5 = (uint32_t)0x7FC00000;
+  const uint32_t log_constant_6 = (uint32_t)(-0x800000);
   // Scaling toward 1 brings every positive finite x into split_float's range.
   const float scale0 = (x < constant) ? log_constant : ((x < log_constant) ? one : constant);
   const float octaves0 =
       (x < constant) ? log_constant_3 : ((x < log_constant) ? zero : log_constant_2);
-  const int32_t above0 =
-      (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x * scale0) - (uint32_t)three_quarters_bits);
-  const float e0 = (float)(above0 >> 23);
-  const float m0 =
-      kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above0 &
-      fraction_bits) + (uint32_t)three_quarters_bits));
+  const uint32_t above0 = kiln_scalar_f32_bits_of(x * scale0) - three_quarters_bits;
+  const float e0 = (float)(int32_t)(uint32_t)((int32_t)above0 >> 23);
+  const float m0 = kiln_scalar_f32_from_bits((above0 & fraction_bits) + three_quarters_bits);
   // With t = m - 1, log(m) = t + t^2 P(t).
   const float t0 = m0 - one;
   const float horner6_0 = kiln_scalar_f32_rounded(log_c7 * t0) + log_c6;
@@ -105,8 +102,8 @@ KILN_INTERNAL kiln_f32_vlog_ukernel kiln_f32_vlog_ukernel__scalar_x4;
 
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, float* y) {
-  const int32_t three_quarters_bits = 0x3F400000;
-  const int32_t fraction_bits = 0x7FFFFF;
+  const uint32_t three_quarters_bits = (uint32_t)0x3F400000;
+  const uint32_t fraction_bits = (uint32_t)0x7FFFFF;
   const float one = 1.0f;
   const float log_c7 = 0.054172218f;
   const float log_c6 = -0.12069927f;
@@ -126,30 +123,18 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, flo
     const float x2 = x[i + 2];
     const float x3 = x[i + 3];
     // x = m 2^e with m near 1, so log(x) = log(m) + e ln2.
-    const int32_t above0 =
-        (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x0) - (uint32_t)three_quarters_bits);
-    const int32_t above1 =
-        (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x1) - (uint32_t)three_quarters_bits);
-    const int32_t above2 =
-        (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x2) - (uint32_t)three_quarters_bits);
-    const int32_t above3 =
-        (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x3) - (uint32_t)three_quarters_bits);
-    const float e0 = (float)(above0 >> 23);
-    const float e1 = (float)(above1 >> 23);
-    const float e2 = (float)(above2 >> 23);
-    const float e3 = (float)(above3 >> 23);
-    const float m0 =
-        kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above0 &
-        fraction_bits) + (uint32_t)three_quarters_bits));
-    const float m1 =
-        kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above1 &
-        fraction_bits) + (uint32_t)three_quarters_bits));
-    const float m2 =
-        kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above2 &
-        fraction_bits) + (uint32_t)three_quarters_bits));
-    const float m3 =
-        kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above3 &
-        fraction_bits) + (uint32_t)three_quarters_bits));
+    const uint32_t above0 = kiln_scalar_f32_bits_of(x0) - three_quarters_bits;
+    const uint32_t above1 = kiln_scalar_f32_bits_of(x1) - three_quarters_bits;
+    const uint32_t above2 = kiln_scalar_f32_bits_of(x2) - three_quarters_bits;
+    const uint32_t above3 = kiln_scalar_f32_bits_of(x3) - three_quarters_bits;
+    const float e0 = (float)(int32_t)(uint32_t)((int32_t)above0 >> 23);
+    const float e1 = (float)(int32_t)(uint32_t)((int32_t)above1 >> 23);
+    const float e2 = (float)(int32_t)(uint32_t)((int32_t)above2 >> 23);
+    const float e3 = (float)(int32_t)(uint32_t)((int32_t)above3 >> 23);
+    const float m0 = kiln_scalar_f32_from_bits((above0 & fraction_bits) + three_quarters_bits);
+    const float m1 = kiln_scalar_f32_from_bits((above1 & fraction_bits) + three_quarters_bits);
+    const float m2 = kiln_scalar_f32_from_bits((above2 & fraction_bits) + three_quarters_bits);
+    const float m3 = kiln_scalar_f32_from_bits((above3 & fraction_bits) + three_quarters_bits);
     const float t0 = m0 - one;
     const float t1 = m1 - one;
     const float t2 = m2 - one;
@@ -205,12 +190,9 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__scalar_x4(size_t n, const float* x, flo
   }
   for (; i < n; i++) {
     const float x0 = x[i];
-    const int32_t above0 =
-        (int32_t)((uint32_t)kiln_scalar_f32_bits_of(x0) - (uint32_t)three_quarters_bits);
-    const float e0 = (float)(above0 >> 23);
-    const float m0 =
-        kiln_scalar_f32_from_bits((int32_t)((uint32_t)(above0 &
-        fraction_bits) + (uint32_t)three_quarters_bits));
+    const uint32_t above0 = kiln_scalar_f32_bits_of(x0) - three_quarters_bits;
+    const float e0 = (float)(int32_t)(uint32_t)((int32_t)above0 >> 23);
+    const float m0 = kiln_scalar_f32_from_bits((above0 & fraction_bits) + three_quarters_bits);
     const float t0 = m0 - one;
     const float horner6_0 = kiln_scalar_f32_rounded(log_c7 * t0) + log_c6;
     const float horner5_0 = kiln_scalar_f32_rounded(horner6_0 * t0) + log_c5;

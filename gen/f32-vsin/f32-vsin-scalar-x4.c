@@ -36,8 +36,8 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 #ifndef KILN_SCALAR_F32_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -46,7 +46,7 @@ KILN_INLINE int32_t kiln_scalar_f32_bits_of(float x) {
 #ifndef KILN_SCALAR_F32_FROM_BITS_DEFINED
 #define KILN_SCALAR_F32_FROM_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_from_bits(int32_t bits) {
+KILN_INLINE float kiln_scalar_f32_from_bits(uint32_t bits) {
   float x;
   KILN_MEMCPY(&x, &bits, sizeof(x));
   return x;
@@ -120,13 +120,13 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__scalar_x4(size_t n, const float* x, flo
     const float clamped3 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped3, minus_one), one);
     y[i] =
-        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted0) << 31));
+        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (kiln_scalar_f32_bits_of(shifted0) << 31));
     y[i + 1] =
-        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped1) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted1) << 31));
+        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped1) ^ (kiln_scalar_f32_bits_of(shifted1) << 31));
     y[i + 2] =
-        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped2) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted2) << 31));
+        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped2) ^ (kiln_scalar_f32_bits_of(shifted2) << 31));
     y[i + 3] =
-        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped3) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted3) << 31));
+        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped3) ^ (kiln_scalar_f32_bits_of(shifted3) << 31));
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -142,6 +142,6 @@ KILN_ALIGNED void kiln_f32_vsin_ukernel__scalar_x4(size_t n, const float* x, flo
     const float clamped0 =
         kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
     y[i] =
-        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (int32_t)((uint32_t)kiln_scalar_f32_bits_of(shifted0) << 31));
+        kiln_scalar_f32_from_bits(kiln_scalar_f32_bits_of(clamped0) ^ (kiln_scalar_f32_bits_of(shifted0) << 31));
   }
 }

@@ -40,11 +40,13 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_coarse(__m512d gate, __m512d x) {
   const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
   const __m512d minus_step = _mm512_set1_pd(0.6931471805599453);
-  const __m512d coth8 = _mm512_set1_pd(-1.6397203078755227e-06);
-  const __m512d coth6 = _mm512_set1_pd(6.613592122868871e-05);
-  const __m512d coth4 = _mm512_set1_pd(-0.0027777776914218403);
-  const __m512d coth2 = _mm512_set1_pd(0.16666666666481592);
-  const __m512d coth0 = _mm512_set1_pd(2.000000000000011);
+  const __m512d coth8 = _mm512_set1_pd(-2.0785924324848235e+24);
+  const __m512d coth6 = _mm512_set1_pd(8.383724024219415e+25);
+  const __m512d coth4 = _mm512_set1_pd(-3.521251557831481e+27);
+  const __m512d coth2 = _mm512_set1_pd(2.1127510003569213e+29);
+  const __m512d coth0 = _mm512_set1_pd(2.535301200456473e+30);
+  const __m512d scale = _mm512_set1_pd(1.2676506002282294e+30);
+  const __m512d minus_scale = _mm512_set1_pd(-1.2676506002282294e+30);
   const __m512d gated_tanh_saturated_low = _mm512_set1_pd(-20.101268236238415);
   const __m512d gated_tanh_saturated_high = _mm512_set1_pd(20.101268236238415);
   const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
@@ -54,6 +56,8 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_coarse(__m512d gate, __m512d x) {
   const __m512d gated_tanh_coth4 = _mm512_set1_pd(-0.022222221531374722);
   const __m512d gated_tanh_coth2 = _mm512_set1_pd(0.33333333332963183);
   const __m512d gated_tanh_coth0 = _mm512_set1_pd(1.0000000000000056);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512d gate_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, gate));
   const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
@@ -64,8 +68,8 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_coarse(__m512d gate, __m512d x) {
   const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
   const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
   const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-  const __m512d gate_sum0 = _mm512_add_pd(gate_a0, gate_t0);
-  const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
+  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
+  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
   const __m512d gate_denominator0 =
       _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -131,12 +135,14 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_full(__m512d gate, __m512d x) {
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
   const __m512d minus_step_high = _mm512_set1_pd(1.3862943611197807);
   const __m512d minus_step_low = _mm512_set1_pd(1.0995846037416742e-13);
-  const __m512d coth10 = _mm512_set1_pd(8.078222484327368e-11);
-  const __m512d coth8 = _mm512_set1_pd(-1.2917060339484967e-08);
-  const __m512d coth6 = _mm512_set1_pd(2.0667988281872754e-06);
-  const __m512d coth4 = _mm512_set1_pd(-0.0003472222222087076);
-  const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
-  const __m512d coth0 = _mm512_set1_pd(4.0);
+  const __m512d coth10 = _mm512_set1_pd(1.0240363581034766e+20);
+  const __m512d coth8 = _mm512_set1_pd(-1.6374319292532375e+22);
+  const __m512d coth6 = _mm512_set1_pd(2.619978775102601e+24);
+  const __m512d coth4 = _mm512_set1_pd(-4.4015645839544784e+26);
+  const __m512d coth2 = _mm512_set1_pd(1.056375500190184e+29);
+  const __m512d coth0 = _mm512_set1_pd(5.070602400912918e+30);
+  const __m512d scale = _mm512_set1_pd(1.2676506002282294e+30);
+  const __m512d minus_scale = _mm512_set1_pd(-1.2676506002282294e+30);
   const __m512d saturated = _mm512_set1_pd(20.101268236238415);
   const __m512d gated_tanh_per_step = _mm512_set1_pd(2.8853900817779268);
   const __m512d gated_tanh_magic = _mm512_set1_pd(6755399441056766.0);
@@ -164,8 +170,8 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_full(__m512d gate, __m512d x) {
   const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
   const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
   const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-  const __m512d gate_sum0 = _mm512_add_pd(gate_a0, gate_t0);
-  const __m512d gate_difference0 = _mm512_sub_pd(gate_a0, gate_t0);
+  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
+  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
   const __m512d gate_denominator0 =
       _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -352,8 +358,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t c
     double* h) {
   const __m512d stored_c0 = kiln_avx512_f64_load_some(c, i, count);
   const __m512d stored_h0 = kiln_avx512_f64_load_some(h, i, count);
-  const __m512d output0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const __m512d h0 = kiln_avx512_f64_settled(output0);
+  const __m512d h0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), h0);
   } else {

@@ -35,11 +35,13 @@ KILN_INLINE float64x2_t kiln_neonfma_f64_gated_tanh_coarse(float64x2_t gate, flo
   const float64x2_t per_step = vdupq_n_f64(-1.4426950408889634);
   const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
   const float64x2_t minus_step = vdupq_n_f64(0.6931471805599453);
-  const float64x2_t coth8 = vdupq_n_f64(-1.6397203078755227e-06);
-  const float64x2_t coth6 = vdupq_n_f64(6.613592122868871e-05);
-  const float64x2_t coth4 = vdupq_n_f64(-0.0027777776914218403);
-  const float64x2_t coth2 = vdupq_n_f64(0.16666666666481592);
-  const float64x2_t coth0 = vdupq_n_f64(2.000000000000011);
+  const float64x2_t coth8 = vdupq_n_f64(-2.0785924324848235e+24);
+  const float64x2_t coth6 = vdupq_n_f64(8.383724024219415e+25);
+  const float64x2_t coth4 = vdupq_n_f64(-3.521251557831481e+27);
+  const float64x2_t coth2 = vdupq_n_f64(2.1127510003569213e+29);
+  const float64x2_t coth0 = vdupq_n_f64(2.535301200456473e+30);
+  const float64x2_t scale = vdupq_n_f64(1.2676506002282294e+30);
+  const float64x2_t minus_scale = vdupq_n_f64(-1.2676506002282294e+30);
   const float64x2_t gated_tanh_saturated_low = vdupq_n_f64(-20.101268236238415);
   const float64x2_t gated_tanh_saturated_high = vdupq_n_f64(20.101268236238415);
   const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
@@ -49,6 +51,8 @@ KILN_INLINE float64x2_t kiln_neonfma_f64_gated_tanh_coarse(float64x2_t gate, flo
   const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
   const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
   const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(gate, saturated_low), saturated_high);
   const float64x2_t gate_shifted0 = vfmaq_f64(magic, gate_clamped0, per_step);
@@ -59,8 +63,8 @@ KILN_INLINE float64x2_t kiln_neonfma_f64_gated_tanh_coarse(float64x2_t gate, flo
   const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
   const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
   const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
-  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
+  const float64x2_t gate_sum0 = vfmaq_f64(gate_a0, gate_t0, scale);
+  const float64x2_t gate_difference0 = vfmaq_f64(gate_a0, gate_t0, minus_scale);
   const float64x2_t gate_denominator0 =
       vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -121,12 +125,14 @@ KILN_INLINE float64x2_t kiln_neonfma_f64_gated_tanh_full(float64x2_t gate, float
   const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
   const float64x2_t minus_step_high = vdupq_n_f64(1.3862943611197807);
   const float64x2_t minus_step_low = vdupq_n_f64(1.0995846037416742e-13);
-  const float64x2_t coth10 = vdupq_n_f64(8.078222484327368e-11);
-  const float64x2_t coth8 = vdupq_n_f64(-1.2917060339484967e-08);
-  const float64x2_t coth6 = vdupq_n_f64(2.0667988281872754e-06);
-  const float64x2_t coth4 = vdupq_n_f64(-0.0003472222222087076);
-  const float64x2_t coth2 = vdupq_n_f64(0.08333333333333277);
-  const float64x2_t coth0 = vdupq_n_f64(4.0);
+  const float64x2_t coth10 = vdupq_n_f64(1.0240363581034766e+20);
+  const float64x2_t coth8 = vdupq_n_f64(-1.6374319292532375e+22);
+  const float64x2_t coth6 = vdupq_n_f64(2.619978775102601e+24);
+  const float64x2_t coth4 = vdupq_n_f64(-4.4015645839544784e+26);
+  const float64x2_t coth2 = vdupq_n_f64(1.056375500190184e+29);
+  const float64x2_t coth0 = vdupq_n_f64(5.070602400912918e+30);
+  const float64x2_t scale = vdupq_n_f64(1.2676506002282294e+30);
+  const float64x2_t minus_scale = vdupq_n_f64(-1.2676506002282294e+30);
   const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
   const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
   const float64x2_t gated_tanh_magic = vdupq_n_f64(6755399441056766.0);
@@ -154,8 +160,8 @@ KILN_INLINE float64x2_t kiln_neonfma_f64_gated_tanh_full(float64x2_t gate, float
   const float64x2_t gate_horner2_0 = vfmaq_f64(coth4, gate_horner3_0, gate_t_squared0);
   const float64x2_t gate_horner1_0 = vfmaq_f64(coth2, gate_horner2_0, gate_t_squared0);
   const float64x2_t gate_a0 = vfmaq_f64(coth0, gate_horner1_0, gate_t_squared0);
-  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
-  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
+  const float64x2_t gate_sum0 = vfmaq_f64(gate_a0, gate_t0, scale);
+  const float64x2_t gate_difference0 = vfmaq_f64(gate_a0, gate_t0, minus_scale);
   const float64x2_t gate_denominator0 =
       vfmaq_f64(gate_sum0, kiln_aarch64_f64_pow2(gate_shifted0), gate_difference0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -334,8 +340,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(size_t i, size_t c
     double* h) {
   const float64x2_t stored_c0 = kiln_neonfma_f64_load_some(c, i, count);
   const float64x2_t stored_h0 = kiln_neonfma_f64_load_some(h, i, count);
-  const float64x2_t output0 = kiln_neonfma_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const float64x2_t h0 = kiln_neonfma_f64_settled(output0);
+  const float64x2_t h0 = kiln_neonfma_f64_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     vst1q_lane_f64(h + i, h0, 0);
   } else {

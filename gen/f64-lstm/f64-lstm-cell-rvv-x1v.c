@@ -43,11 +43,13 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_coarse(vfloat64m2_t gate, vfloa
   const vfloat64m2_t per_step = __riscv_vfmv_v_f_f64m2(-1.4426950408889634, SIZE_MAX);
   const vfloat64m2_t magic = __riscv_vfmv_v_f_f64m2(6755399441056767.0, SIZE_MAX);
   const vfloat64m2_t minus_step = __riscv_vfmv_v_f_f64m2(0.6931471805599453, SIZE_MAX);
-  const vfloat64m2_t coth8 = __riscv_vfmv_v_f_f64m2(-1.6397203078755227e-06, SIZE_MAX);
-  const vfloat64m2_t coth6 = __riscv_vfmv_v_f_f64m2(6.613592122868871e-05, SIZE_MAX);
-  const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-0.0027777776914218403, SIZE_MAX);
-  const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.16666666666481592, SIZE_MAX);
-  const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(2.000000000000011, SIZE_MAX);
+  const vfloat64m2_t coth8 = __riscv_vfmv_v_f_f64m2(-2.0785924324848235e+24, SIZE_MAX);
+  const vfloat64m2_t coth6 = __riscv_vfmv_v_f_f64m2(8.383724024219415e+25, SIZE_MAX);
+  const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-3.521251557831481e+27, SIZE_MAX);
+  const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(2.1127510003569213e+29, SIZE_MAX);
+  const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(2.535301200456473e+30, SIZE_MAX);
+  const vfloat64m2_t scale = __riscv_vfmv_v_f_f64m2(1.2676506002282294e+30, SIZE_MAX);
+  const vfloat64m2_t minus_scale = __riscv_vfmv_v_f_f64m2(-1.2676506002282294e+30, SIZE_MAX);
   const vfloat64m2_t gated_tanh_saturated_low =
       __riscv_vfmv_v_f_f64m2(-20.101268236238415, SIZE_MAX);
   const vfloat64m2_t gated_tanh_saturated_high =
@@ -59,6 +61,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_coarse(vfloat64m2_t gate, vfloa
   const vfloat64m2_t gated_tanh_coth4 = __riscv_vfmv_v_f_f64m2(-0.022222221531374722, SIZE_MAX);
   const vfloat64m2_t gated_tanh_coth2 = __riscv_vfmv_v_f_f64m2(0.33333333332963183, SIZE_MAX);
   const vfloat64m2_t gated_tanh_coth0 = __riscv_vfmv_v_f_f64m2(1.0000000000000056, SIZE_MAX);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat64m2_t gate_clamped0 =
       kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(gate, saturated_low), saturated_high);
@@ -72,8 +76,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_coarse(vfloat64m2_t gate, vfloa
   const vfloat64m2_t gate_horner1_0 =
       __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_sum0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
-  const vfloat64m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
+  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
+  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat64m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -129,12 +133,14 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_full(vfloat64m2_t gate, vfloat6
   const vfloat64m2_t magic = __riscv_vfmv_v_f_f64m2(6755399441056767.0, SIZE_MAX);
   const vfloat64m2_t minus_step_high = __riscv_vfmv_v_f_f64m2(1.3862943611197807, SIZE_MAX);
   const vfloat64m2_t minus_step_low = __riscv_vfmv_v_f_f64m2(1.0995846037416742e-13, SIZE_MAX);
-  const vfloat64m2_t coth10 = __riscv_vfmv_v_f_f64m2(8.078222484327368e-11, SIZE_MAX);
-  const vfloat64m2_t coth8 = __riscv_vfmv_v_f_f64m2(-1.2917060339484967e-08, SIZE_MAX);
-  const vfloat64m2_t coth6 = __riscv_vfmv_v_f_f64m2(2.0667988281872754e-06, SIZE_MAX);
-  const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-0.0003472222222087076, SIZE_MAX);
-  const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(0.08333333333333277, SIZE_MAX);
-  const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(4.0, SIZE_MAX);
+  const vfloat64m2_t coth10 = __riscv_vfmv_v_f_f64m2(1.0240363581034766e+20, SIZE_MAX);
+  const vfloat64m2_t coth8 = __riscv_vfmv_v_f_f64m2(-1.6374319292532375e+22, SIZE_MAX);
+  const vfloat64m2_t coth6 = __riscv_vfmv_v_f_f64m2(2.619978775102601e+24, SIZE_MAX);
+  const vfloat64m2_t coth4 = __riscv_vfmv_v_f_f64m2(-4.4015645839544784e+26, SIZE_MAX);
+  const vfloat64m2_t coth2 = __riscv_vfmv_v_f_f64m2(1.056375500190184e+29, SIZE_MAX);
+  const vfloat64m2_t coth0 = __riscv_vfmv_v_f_f64m2(5.070602400912918e+30, SIZE_MAX);
+  const vfloat64m2_t scale = __riscv_vfmv_v_f_f64m2(1.2676506002282294e+30, SIZE_MAX);
+  const vfloat64m2_t minus_scale = __riscv_vfmv_v_f_f64m2(-1.2676506002282294e+30, SIZE_MAX);
   const vfloat64m2_t saturated = __riscv_vfmv_v_f_f64m2(20.101268236238415, SIZE_MAX);
   const vfloat64m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f64m2(2.8853900817779268, SIZE_MAX);
   const vfloat64m2_t gated_tanh_magic = __riscv_vfmv_v_f_f64m2(6755399441056766.0, SIZE_MAX);
@@ -168,8 +174,8 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_full(vfloat64m2_t gate, vfloat6
   const vfloat64m2_t gate_horner1_0 =
       __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_sum0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
-  const vfloat64m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
+  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
+  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat64m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -341,8 +347,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t coun
     double* h) {
   const vfloat64m2_t stored_c0 = __riscv_vle64_v_f64m2(c + i, count);
   const vfloat64m2_t stored_h0 = __riscv_vle64_v_f64m2(h + i, count);
-  const vfloat64m2_t output0 = kiln_rvv_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const vfloat64m2_t h0 = kiln_rvv_f64_settled(output0);
+  const vfloat64m2_t h0 = kiln_rvv_f64_gated_tanh_coarse(stored_h0, stored_c0);
   __riscv_vse64(h + i, h0, count);
 }
 

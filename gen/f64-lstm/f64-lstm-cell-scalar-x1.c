@@ -57,11 +57,12 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_coarse(double gate, double x) {
   const double per_step = -1.4426950408889634;
   const double magic = 6755399441056767.0;
   const double minus_step = 0.6931471805599453;
-  const double coth8 = -1.6397203078755227e-06;
-  const double coth6 = 6.613592122868871e-05;
-  const double coth4 = -0.0027777776914218403;
-  const double coth2 = 0.16666666666481592;
-  const double coth0 = 2.000000000000011;
+  const double coth8 = -2.0785924324848235e+24;
+  const double coth6 = 8.383724024219415e+25;
+  const double coth4 = -3.521251557831481e+27;
+  const double coth2 = 2.1127510003569213e+29;
+  const double coth0 = 2.535301200456473e+30;
+  const double scale = 1.2676506002282294e+30;
   const double gated_tanh_saturated_low = -20.101268236238415;
   const double gated_tanh_saturated_high = 20.101268236238415;
   const double gated_tanh_per_step = 2.8853900817779268;
@@ -71,6 +72,8 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_coarse(double gate, double x) {
   const double gated_tanh_coth4 = -0.022222221531374722;
   const double gated_tanh_coth2 = 0.33333333332963183;
   const double gated_tanh_coth0 = 1.0000000000000056;
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const double gate_clamped0 =
       kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(gate, saturated_low), saturated_high);
@@ -82,8 +85,9 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_coarse(double gate, double x) {
   const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
   const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
   const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-  const double gate_sum0 = gate_a0 + gate_t0;
-  const double gate_difference0 = gate_a0 - gate_t0;
+  const double gate_scaled_t0 = gate_t0 * scale;
+  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
+  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
   const double gate_denominator0 =
       kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -164,12 +168,13 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double magic = 6755399441056767.0;
   const double minus_step_high = 1.3862943611197807;
   const double minus_step_low = 1.0995846037416742e-13;
-  const double coth10 = 8.078222484327368e-11;
-  const double coth8 = -1.2917060339484967e-08;
-  const double coth6 = 2.0667988281872754e-06;
-  const double coth4 = -0.0003472222222087076;
-  const double coth2 = 0.08333333333333277;
-  const double coth0 = 4.0;
+  const double coth10 = 1.0240363581034766e+20;
+  const double coth8 = -1.6374319292532375e+22;
+  const double coth6 = 2.619978775102601e+24;
+  const double coth4 = -4.4015645839544784e+26;
+  const double coth2 = 1.056375500190184e+29;
+  const double coth0 = 5.070602400912918e+30;
+  const double scale = 1.2676506002282294e+30;
   const double saturated = 20.101268236238415;
   const double gated_tanh_per_step = 2.8853900817779268;
   const double gated_tanh_magic = 6755399441056766.0;
@@ -198,8 +203,9 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
   const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
   const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-  const double gate_sum0 = gate_a0 + gate_t0;
-  const double gate_difference0 = gate_a0 - gate_t0;
+  const double gate_scaled_t0 = gate_t0 * scale;
+  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
+  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
   const double gate_denominator0 =
       kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -371,8 +377,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step2(size_t i, double* c, double* h) {
   const double stored_c0 = c[i];
   const double stored_h0 = h[i];
-  const double output0 = kiln_scalar_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const double h0 = kiln_scalar_f64_settled(output0);
+  const double h0 = kiln_scalar_f64_gated_tanh_coarse(stored_h0, stored_c0);
   h[i] = h0;
 }
 

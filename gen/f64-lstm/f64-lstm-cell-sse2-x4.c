@@ -48,11 +48,12 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_coarse(__m128d gate, __m128d x) {
   const __m128d per_step = _mm_set1_pd(-1.4426950408889634);
   const __m128d magic = _mm_set1_pd(6755399441056767.0);
   const __m128d minus_step = _mm_set1_pd(0.6931471805599453);
-  const __m128d coth8 = _mm_set1_pd(-1.6397203078755227e-06);
-  const __m128d coth6 = _mm_set1_pd(6.613592122868871e-05);
-  const __m128d coth4 = _mm_set1_pd(-0.0027777776914218403);
-  const __m128d coth2 = _mm_set1_pd(0.16666666666481592);
-  const __m128d coth0 = _mm_set1_pd(2.000000000000011);
+  const __m128d coth8 = _mm_set1_pd(-2.0785924324848235e+24);
+  const __m128d coth6 = _mm_set1_pd(8.383724024219415e+25);
+  const __m128d coth4 = _mm_set1_pd(-3.521251557831481e+27);
+  const __m128d coth2 = _mm_set1_pd(2.1127510003569213e+29);
+  const __m128d coth0 = _mm_set1_pd(2.535301200456473e+30);
+  const __m128d scale = _mm_set1_pd(1.2676506002282294e+30);
   const __m128d gated_tanh_saturated_low = _mm_set1_pd(-20.101268236238415);
   const __m128d gated_tanh_saturated_high = _mm_set1_pd(20.101268236238415);
   const __m128d gated_tanh_per_step = _mm_set1_pd(2.8853900817779268);
@@ -62,6 +63,8 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_coarse(__m128d gate, __m128d x) {
   const __m128d gated_tanh_coth4 = _mm_set1_pd(-0.022222221531374722);
   const __m128d gated_tanh_coth2 = _mm_set1_pd(0.33333333332963183);
   const __m128d gated_tanh_coth0 = _mm_set1_pd(1.0000000000000056);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m128d gate_clamped0 = _mm_min_pd(saturated_high, _mm_max_pd(saturated_low, gate));
   const __m128d gate_shifted0 =
@@ -78,8 +81,9 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_coarse(__m128d gate, __m128d x) {
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
   const __m128d gate_a0 =
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-  const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
-  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
+  const __m128d gate_scaled_t0 = _mm_mul_pd(gate_t0, scale);
+  const __m128d gate_sum0 = _mm_add_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
+  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
   const __m128d gate_denominator0 =
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
@@ -156,12 +160,13 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_full(__m128d gate, __m128d x) {
   const __m128d magic = _mm_set1_pd(6755399441056767.0);
   const __m128d minus_step_high = _mm_set1_pd(1.3862943611197807);
   const __m128d minus_step_low = _mm_set1_pd(1.0995846037416742e-13);
-  const __m128d coth10 = _mm_set1_pd(8.078222484327368e-11);
-  const __m128d coth8 = _mm_set1_pd(-1.2917060339484967e-08);
-  const __m128d coth6 = _mm_set1_pd(2.0667988281872754e-06);
-  const __m128d coth4 = _mm_set1_pd(-0.0003472222222087076);
-  const __m128d coth2 = _mm_set1_pd(0.08333333333333277);
-  const __m128d coth0 = _mm_set1_pd(4.0);
+  const __m128d coth10 = _mm_set1_pd(1.0240363581034766e+20);
+  const __m128d coth8 = _mm_set1_pd(-1.6374319292532375e+22);
+  const __m128d coth6 = _mm_set1_pd(2.619978775102601e+24);
+  const __m128d coth4 = _mm_set1_pd(-4.4015645839544784e+26);
+  const __m128d coth2 = _mm_set1_pd(1.056375500190184e+29);
+  const __m128d coth0 = _mm_set1_pd(5.070602400912918e+30);
+  const __m128d scale = _mm_set1_pd(1.2676506002282294e+30);
   const __m128d saturated = _mm_set1_pd(20.101268236238415);
   const __m128d gated_tanh_per_step = _mm_set1_pd(2.8853900817779268);
   const __m128d gated_tanh_magic = _mm_set1_pd(6755399441056766.0);
@@ -197,8 +202,9 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_full(__m128d gate, __m128d x) {
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner2_0, gate_t_squared0)), coth2);
   const __m128d gate_a0 =
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_horner1_0, gate_t_squared0)), coth0);
-  const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
-  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
+  const __m128d gate_scaled_t0 = _mm_mul_pd(gate_t0, scale);
+  const __m128d gate_sum0 = _mm_add_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
+  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
   const __m128d gate_denominator0 =
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(kiln_sse2_f64_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
@@ -410,8 +416,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step2(size_t i, size_t coun
     double* h) {
   const __m128d stored_c0 = kiln_sse2_f64_load_some(c, i, count);
   const __m128d stored_h0 = kiln_sse2_f64_load_some(h, i, count);
-  const __m128d output0 = kiln_sse2_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const __m128d h0 = kiln_sse2_f64_settled(output0);
+  const __m128d h0 = kiln_sse2_f64_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     _mm_store_sd(h + i, h0);
   } else {

@@ -30,11 +30,13 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_coarse(svfloat64_t gate, svfloat
   const svfloat64_t per_step = svdup_f64(-1.4426950408889634);
   const svfloat64_t magic = svdup_f64(6755399441056767.0);
   const svfloat64_t minus_step = svdup_f64(0.6931471805599453);
-  const svfloat64_t coth8 = svdup_f64(-1.6397203078755227e-06);
-  const svfloat64_t coth6 = svdup_f64(6.613592122868871e-05);
-  const svfloat64_t coth4 = svdup_f64(-0.0027777776914218403);
-  const svfloat64_t coth2 = svdup_f64(0.16666666666481592);
-  const svfloat64_t coth0 = svdup_f64(2.000000000000011);
+  const svfloat64_t coth8 = svdup_f64(-2.0785924324848235e+24);
+  const svfloat64_t coth6 = svdup_f64(8.383724024219415e+25);
+  const svfloat64_t coth4 = svdup_f64(-3.521251557831481e+27);
+  const svfloat64_t coth2 = svdup_f64(2.1127510003569213e+29);
+  const svfloat64_t coth0 = svdup_f64(2.535301200456473e+30);
+  const svfloat64_t scale = svdup_f64(1.2676506002282294e+30);
+  const svfloat64_t minus_scale = svdup_f64(-1.2676506002282294e+30);
   const svfloat64_t gated_tanh_saturated_low = svdup_f64(-20.101268236238415);
   const svfloat64_t gated_tanh_saturated_high = svdup_f64(20.101268236238415);
   const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
@@ -44,6 +46,8 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_coarse(svfloat64_t gate, svfloat
   const svfloat64_t gated_tanh_coth4 = svdup_f64(-0.022222221531374722);
   const svfloat64_t gated_tanh_coth2 = svdup_f64(0.33333333332963183);
   const svfloat64_t gated_tanh_coth0 = svdup_f64(1.0000000000000056);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat64_t gate_clamped0 =
       svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), gate, saturated_low), saturated_high);
@@ -55,8 +59,8 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_coarse(svfloat64_t gate, svfloat
   const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
   const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
   const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-  const svfloat64_t gate_sum0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
-  const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
+  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
+  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
   const svfloat64_t gate_denominator0 =
       svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -123,12 +127,14 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_full(svfloat64_t gate, svfloat64
   const svfloat64_t magic = svdup_f64(6755399441056767.0);
   const svfloat64_t minus_step_high = svdup_f64(1.3862943611197807);
   const svfloat64_t minus_step_low = svdup_f64(1.0995846037416742e-13);
-  const svfloat64_t coth10 = svdup_f64(8.078222484327368e-11);
-  const svfloat64_t coth8 = svdup_f64(-1.2917060339484967e-08);
-  const svfloat64_t coth6 = svdup_f64(2.0667988281872754e-06);
-  const svfloat64_t coth4 = svdup_f64(-0.0003472222222087076);
-  const svfloat64_t coth2 = svdup_f64(0.08333333333333277);
-  const svfloat64_t coth0 = svdup_f64(4.0);
+  const svfloat64_t coth10 = svdup_f64(1.0240363581034766e+20);
+  const svfloat64_t coth8 = svdup_f64(-1.6374319292532375e+22);
+  const svfloat64_t coth6 = svdup_f64(2.619978775102601e+24);
+  const svfloat64_t coth4 = svdup_f64(-4.4015645839544784e+26);
+  const svfloat64_t coth2 = svdup_f64(1.056375500190184e+29);
+  const svfloat64_t coth0 = svdup_f64(5.070602400912918e+30);
+  const svfloat64_t scale = svdup_f64(1.2676506002282294e+30);
+  const svfloat64_t minus_scale = svdup_f64(-1.2676506002282294e+30);
   const svfloat64_t saturated = svdup_f64(20.101268236238415);
   const svfloat64_t gated_tanh_per_step = svdup_f64(2.8853900817779268);
   const svfloat64_t gated_tanh_magic = svdup_f64(6755399441056766.0);
@@ -157,8 +163,8 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_full(svfloat64_t gate, svfloat64
   const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
   const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
   const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-  const svfloat64_t gate_sum0 = svadd_x(svptrue_b64(), gate_a0, gate_t0);
-  const svfloat64_t gate_difference0 = svsub_x(svptrue_b64(), gate_a0, gate_t0);
+  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
+  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
   const svfloat64_t gate_denominator0 =
       svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -337,8 +343,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step2(size_t i, size_t coun
     double* h) {
   const svfloat64_t stored_c0 = svld1(svwhilelt_b64_u64(0, count), c + i);
   const svfloat64_t stored_h0 = svld1(svwhilelt_b64_u64(0, count), h + i);
-  const svfloat64_t output0 = kiln_sve_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const svfloat64_t h0 = kiln_sve_f64_settled(output0);
+  const svfloat64_t h0 = kiln_sve_f64_gated_tanh_coarse(stored_h0, stored_c0);
   svst1(svwhilelt_b64_u64(0, count), h + i, h0);
 }
 

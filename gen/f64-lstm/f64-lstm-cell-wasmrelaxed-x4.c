@@ -28,11 +28,13 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_gated_tanh_coarse(v128_t gate, v128_t x)
   const v128_t per_step = wasm_f64x2_splat(-1.4426950408889634);
   const v128_t magic = wasm_f64x2_splat(6755399441056767.0);
   const v128_t minus_step = wasm_f64x2_splat(0.6931471805599453);
-  const v128_t coth8 = wasm_f64x2_splat(-1.6397203078755227e-06);
-  const v128_t coth6 = wasm_f64x2_splat(6.613592122868871e-05);
-  const v128_t coth4 = wasm_f64x2_splat(-0.0027777776914218403);
-  const v128_t coth2 = wasm_f64x2_splat(0.16666666666481592);
-  const v128_t coth0 = wasm_f64x2_splat(2.000000000000011);
+  const v128_t coth8 = wasm_f64x2_splat(-2.0785924324848235e+24);
+  const v128_t coth6 = wasm_f64x2_splat(8.383724024219415e+25);
+  const v128_t coth4 = wasm_f64x2_splat(-3.521251557831481e+27);
+  const v128_t coth2 = wasm_f64x2_splat(2.1127510003569213e+29);
+  const v128_t coth0 = wasm_f64x2_splat(2.535301200456473e+30);
+  const v128_t scale = wasm_f64x2_splat(1.2676506002282294e+30);
+  const v128_t minus_scale = wasm_f64x2_splat(-1.2676506002282294e+30);
   const v128_t gated_tanh_saturated_low = wasm_f64x2_splat(-20.101268236238415);
   const v128_t gated_tanh_saturated_high = wasm_f64x2_splat(20.101268236238415);
   const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
@@ -42,6 +44,8 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_gated_tanh_coarse(v128_t gate, v128_t x)
   const v128_t gated_tanh_coth4 = wasm_f64x2_splat(-0.022222221531374722);
   const v128_t gated_tanh_coth2 = wasm_f64x2_splat(0.33333333332963183);
   const v128_t gated_tanh_coth0 = wasm_f64x2_splat(1.0000000000000056);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f64x2_pmin(wasm_f64x2_pmax(gate, saturated_low), saturated_high);
@@ -53,8 +57,8 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_gated_tanh_coarse(v128_t gate, v128_t x)
   const v128_t gate_horner2_0 = wasm_f64x2_relaxed_madd(gate_horner3_0, gate_t_squared0, coth4);
   const v128_t gate_horner1_0 = wasm_f64x2_relaxed_madd(gate_horner2_0, gate_t_squared0, coth2);
   const v128_t gate_a0 = wasm_f64x2_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
-  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
-  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
+  const v128_t gate_sum0 = wasm_f64x2_relaxed_madd(gate_t0, scale, gate_a0);
+  const v128_t gate_difference0 = wasm_f64x2_relaxed_madd(gate_t0, minus_scale, gate_a0);
   const v128_t gate_denominator0 =
       wasm_f64x2_relaxed_madd(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -112,12 +116,14 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t magic = wasm_f64x2_splat(6755399441056767.0);
   const v128_t minus_step_high = wasm_f64x2_splat(1.3862943611197807);
   const v128_t minus_step_low = wasm_f64x2_splat(1.0995846037416742e-13);
-  const v128_t coth10 = wasm_f64x2_splat(8.078222484327368e-11);
-  const v128_t coth8 = wasm_f64x2_splat(-1.2917060339484967e-08);
-  const v128_t coth6 = wasm_f64x2_splat(2.0667988281872754e-06);
-  const v128_t coth4 = wasm_f64x2_splat(-0.0003472222222087076);
-  const v128_t coth2 = wasm_f64x2_splat(0.08333333333333277);
-  const v128_t coth0 = wasm_f64x2_splat(4.0);
+  const v128_t coth10 = wasm_f64x2_splat(1.0240363581034766e+20);
+  const v128_t coth8 = wasm_f64x2_splat(-1.6374319292532375e+22);
+  const v128_t coth6 = wasm_f64x2_splat(2.619978775102601e+24);
+  const v128_t coth4 = wasm_f64x2_splat(-4.4015645839544784e+26);
+  const v128_t coth2 = wasm_f64x2_splat(1.056375500190184e+29);
+  const v128_t coth0 = wasm_f64x2_splat(5.070602400912918e+30);
+  const v128_t scale = wasm_f64x2_splat(1.2676506002282294e+30);
+  const v128_t minus_scale = wasm_f64x2_splat(-1.2676506002282294e+30);
   const v128_t saturated = wasm_f64x2_splat(20.101268236238415);
   const v128_t gated_tanh_per_step = wasm_f64x2_splat(2.8853900817779268);
   const v128_t gated_tanh_magic = wasm_f64x2_splat(6755399441056766.0);
@@ -145,8 +151,8 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t gate_horner2_0 = wasm_f64x2_relaxed_madd(gate_horner3_0, gate_t_squared0, coth4);
   const v128_t gate_horner1_0 = wasm_f64x2_relaxed_madd(gate_horner2_0, gate_t_squared0, coth2);
   const v128_t gate_a0 = wasm_f64x2_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
-  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_t0);
-  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_t0);
+  const v128_t gate_sum0 = wasm_f64x2_relaxed_madd(gate_t0, scale, gate_a0);
+  const v128_t gate_difference0 = wasm_f64x2_relaxed_madd(gate_t0, minus_scale, gate_a0);
   const v128_t gate_denominator0 =
       wasm_f64x2_relaxed_madd(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -334,8 +340,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4_step2(size_t i, size
     double* c, double* h) {
   const v128_t stored_c0 = kiln_wasmrelaxed_f64_load_some(c, i, count);
   const v128_t stored_h0 = kiln_wasmrelaxed_f64_load_some(h, i, count);
-  const v128_t output0 = kiln_wasmrelaxed_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  const v128_t h0 = kiln_wasmrelaxed_f64_settled(output0);
+  const v128_t h0 = kiln_wasmrelaxed_f64_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     wasm_v128_store64_lane(h + i, h0, 0);
   } else {

@@ -32,32 +32,16 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-#ifndef KILN_RVV_F32_SIGMOID_FAST_DEFINED
-#define KILN_RVV_F32_SIGMOID_FAST_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_sigmoid_fast(vfloat32m2_t x) {
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
   const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0149903f, SIZE_MAX);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const vfloat32m2_t clamped0 =
-      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x, saturated_low), saturated_high);
-  const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
-  const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-  const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
-  const vfloat32m2_t sum0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
-  const vfloat32m2_t difference0 = __riscv_vfsub(coth0, t0, SIZE_MAX);
-  const vfloat32m2_t denominator0 =
-      __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-  return __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-}
-#endif
-
-#ifndef KILN_RVV_F32_TANH_FAST_DEFINED
-#define KILN_RVV_F32_TANH_FAST_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_tanh_fast(vfloat32m2_t x) {
   const vfloat32m2_t reach_squared = __riscv_vfmv_v_f_f32m2(25.0f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c1 = __riscv_vfmv_v_f_f32m2(155.31326f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c0 = __riscv_vfmv_v_f_f32m2(1526.5238f, SIZE_MAX);
@@ -66,38 +50,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_tanh_fast(vfloat32m2_t x) {
   const vfloat32m2_t tanh_denominator_c0 = __riscv_vfmv_v_f_f32m2(1526.8135f, SIZE_MAX);
   const vfloat32m2_t minus_one = __riscv_vfmv_v_f_f32m2(-1.0f, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const vfloat32m2_t x_squared0 =
-      kiln_rvv_f32_at_most(__riscv_vfmul(x, x, SIZE_MAX), reach_squared);
-  const vfloat32m2_t numerator_tail0 = __riscv_vfadd(x_squared0, tanh_numerator_c1, SIZE_MAX);
-  const vfloat32m2_t numerator0 =
-      __riscv_vfmul(x, __riscv_vfmacc(tanh_numerator_c0, numerator_tail0, x_squared0, SIZE_MAX),
-      SIZE_MAX);
-  const vfloat32m2_t horner1_0 =
-      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, x_squared0, SIZE_MAX);
-  const vfloat32m2_t denominator0 =
-      __riscv_vfmacc(tanh_denominator_c0, horner1_0, x_squared0, SIZE_MAX);
-  const vfloat32m2_t unclamped0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);
-  return kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(unclamped0, minus_one), one);
-}
-#endif
-
-#ifndef KILN_RVV_F32_SETTLED_DEFINED
-#define KILN_RVV_F32_SETTLED_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_settled(vfloat32m2_t x) {
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const vfloat32m2_t magnitude0 = __riscv_vfabs(x, SIZE_MAX);
-  return __riscv_vmerge(x, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-}
-#endif
-
-KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
 
   size_t i = 0;
   for (; i < n; i += lanes) {
@@ -109,15 +63,54 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float*
     const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
     const vfloat32m2_t hn0 = __riscv_vle32_v_f32m2(hn + i, count);
     const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
-    const vfloat32m2_t r0 = kiln_rvv_f32_sigmoid_fast(__riscv_vfadd(xr0, hr0, SIZE_MAX));
-    const vfloat32m2_t z0 = kiln_rvv_f32_sigmoid_fast(__riscv_vfadd(xz0, hz0, SIZE_MAX));
+    const vfloat32m2_t r_x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const vfloat32m2_t r_clamped0 =
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(r_x0, saturated_low), saturated_high);
+    const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
+    const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
+    const vfloat32m2_t r_t0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t r_sum0 = __riscv_vfadd(coth0, r_t0, SIZE_MAX);
+    const vfloat32m2_t r_difference0 = __riscv_vfsub(coth0, r_t0, SIZE_MAX);
+    const vfloat32m2_t r_denominator0 =
+        __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
+    const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
+    const vfloat32m2_t z_x0 = __riscv_vfadd(xz0, hz0, SIZE_MAX);
+    const vfloat32m2_t z_clamped0 =
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(z_x0, saturated_low), saturated_high);
+    const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
+    const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
+    const vfloat32m2_t z_t0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t z_sum0 = __riscv_vfadd(coth0, z_t0, SIZE_MAX);
+    const vfloat32m2_t z_difference0 = __riscv_vfsub(coth0, z_t0, SIZE_MAX);
+    const vfloat32m2_t z_denominator0 =
+        __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
+    const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
     const vfloat32m2_t candidate_input0 = __riscv_vfmacc(xn0, r0, hn0, SIZE_MAX);
-    const vfloat32m2_t candidate0 = kiln_rvv_f32_tanh_fast(candidate_input0);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const vfloat32m2_t n_x_squared0 =
+        kiln_rvv_f32_at_most(__riscv_vfmul(candidate_input0, candidate_input0, SIZE_MAX),
+        reach_squared);
+    const vfloat32m2_t n_numerator_tail0 = __riscv_vfadd(n_x_squared0, tanh_numerator_c1, SIZE_MAX);
+    const vfloat32m2_t n_numerator0 =
+        __riscv_vfmul(candidate_input0, __riscv_vfmacc(tanh_numerator_c0, n_numerator_tail0,
+        n_x_squared0, SIZE_MAX), SIZE_MAX);
+    const vfloat32m2_t n_horner1_0 =
+        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, n_x_squared0, SIZE_MAX);
+    const vfloat32m2_t n_denominator0 =
+        __riscv_vfmacc(tanh_denominator_c0, n_horner1_0, n_x_squared0, SIZE_MAX);
+    const vfloat32m2_t n_unclamped0 = __riscv_vfdiv(n_numerator0, n_denominator0, SIZE_MAX);
+    const vfloat32m2_t candidate0 =
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(n_unclamped0, minus_one), one);
     // Not n + z (h_prev - n), which would let a closed gate drift.
     const vfloat32m2_t fresh0 =
         __riscv_vfmul(__riscv_vfsub(one, z0, SIZE_MAX), candidate0, SIZE_MAX);
     const vfloat32m2_t state0 = __riscv_vfmacc(fresh0, z0, h_prev0, SIZE_MAX);
-    const vfloat32m2_t h0 = kiln_rvv_f32_settled(state0);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+    const vfloat32m2_t h0 =
+        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
+        SIZE_MAX);
     __riscv_vse32(h + i, h0, count);
   }
 }

@@ -45,55 +45,6 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-#ifndef KILN_SCALAR_F32_SIGMOID_FAST_DEFINED
-#define KILN_SCALAR_F32_SIGMOID_FAST_DEFINED
-KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_sigmoid_fast(float x) {
-  const float saturated_low = -88.72284f;
-  const float saturated_high = 22.18071f;
-  const float per_step = -1.442695f;
-  const float magic = 12583039.0f;
-  const float minus_step = 0.6931472f;
-  const float coth0 = 2.0149903f;
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const float clamped0 =
-      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x, saturated_low), saturated_high);
-  const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-  const float n0 = shifted0 - magic;
-  const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-  const float sum0 = coth0 + t0;
-  const float difference0 = coth0 - t0;
-  const float denominator0 =
-      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-  return sum0 / denominator0;
-}
-#endif
-
-#ifndef KILN_SCALAR_F32_TANH_FAST_DEFINED
-#define KILN_SCALAR_F32_TANH_FAST_DEFINED
-KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_tanh_fast(float x) {
-  const float reach_squared = 25.0f;
-  const float tanh_numerator_c1 = 155.31326f;
-  const float tanh_numerator_c0 = 1526.5238f;
-  const float tanh_denominator_c2 = 19.297935f;
-  const float tanh_denominator_c1 = 663.408f;
-  const float tanh_denominator_c0 = 1526.8135f;
-  const float minus_one = -1.0f;
-  const float one = 1.0f;
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const float x_squared0 = kiln_scalar_f32_at_most(x * x, reach_squared);
-  const float numerator_tail0 = x_squared0 + tanh_numerator_c1;
-  const float numerator0 =
-      x * (kiln_scalar_f32_rounded(numerator_tail0 * x_squared0) + tanh_numerator_c0);
-  const float horner1_0 =
-      kiln_scalar_f32_rounded(tanh_denominator_c2 * x_squared0) + tanh_denominator_c1;
-  const float denominator0 = kiln_scalar_f32_rounded(horner1_0 * x_squared0) + tanh_denominator_c0;
-  const float unclamped0 = numerator0 / denominator0;
-  return kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(unclamped0, minus_one), one);
-}
-#endif
-
 #ifndef KILN_SCALAR_F32_ABS_DEFINED
 #define KILN_SCALAR_F32_ABS_DEFINED
 KILN_TARGET_SCALAR
@@ -106,23 +57,26 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 }
 #endif
 
-#ifndef KILN_SCALAR_F32_SETTLED_DEFINED
-#define KILN_SCALAR_F32_SETTLED_DEFINED
-KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_settled(float x) {
-  const float negligible_state = 8.881784e-16f;
-  const float zero = 0.0f;
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const float magnitude0 = kiln_scalar_f32_abs(x);
-  return (magnitude0 < negligible_state) ? zero : x;
-}
-#endif
-
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__scalar_x1(size_t n, const float* xz,
     const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
     const float* h_prev, float* h) {
+  const float saturated_low = -88.72284f;
+  const float saturated_high = 22.18071f;
+  const float per_step = -1.442695f;
+  const float magic = 12583039.0f;
+  const float minus_step = 0.6931472f;
+  const float coth0 = 2.0149903f;
+  const float reach_squared = 25.0f;
+  const float tanh_numerator_c1 = 155.31326f;
+  const float tanh_numerator_c0 = 1526.5238f;
+  const float tanh_denominator_c2 = 19.297935f;
+  const float tanh_denominator_c1 = 663.408f;
+  const float tanh_denominator_c0 = 1526.8135f;
+  const float minus_one = -1.0f;
   const float one = 1.0f;
+  const float negligible_state = 8.881784e-16f;
+  const float zero = 0.0f;
 
   size_t i = 0;
   for (; i < n; i++) {
@@ -133,14 +87,49 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__scalar_x1(size_t n, const floa
     const float hr0 = hr[i];
     const float hn0 = hn[i];
     const float h_prev0 = h_prev[i];
-    const float r0 = kiln_scalar_f32_sigmoid_fast(xr0 + hr0);
-    const float z0 = kiln_scalar_f32_sigmoid_fast(xz0 + hz0);
+    const float r_x0 = xr0 + hr0;
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float r_clamped0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(r_x0, saturated_low), saturated_high);
+    const float r_shifted0 = kiln_scalar_f32_rounded(r_clamped0 * per_step) + magic;
+    const float r_n0 = r_shifted0 - magic;
+    const float r_t0 = kiln_scalar_f32_rounded(r_n0 * minus_step) + r_clamped0;
+    const float r_sum0 = coth0 + r_t0;
+    const float r_difference0 = coth0 - r_t0;
+    const float r_denominator0 =
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(r_shifted0) * r_difference0) + r_sum0;
+    const float r0 = r_sum0 / r_denominator0;
+    const float z_x0 = xz0 + hz0;
+    const float z_clamped0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_x0, saturated_low), saturated_high);
+    const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
+    const float z_n0 = z_shifted0 - magic;
+    const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step) + z_clamped0;
+    const float z_sum0 = coth0 + z_t0;
+    const float z_difference0 = coth0 - z_t0;
+    const float z_denominator0 =
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+    const float z0 = z_sum0 / z_denominator0;
     const float candidate_input0 = kiln_scalar_f32_rounded(r0 * hn0) + xn0;
-    const float candidate0 = kiln_scalar_f32_tanh_fast(candidate_input0);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const float n_x_squared0 =
+        kiln_scalar_f32_at_most(candidate_input0 * candidate_input0, reach_squared);
+    const float n_numerator_tail0 = n_x_squared0 + tanh_numerator_c1;
+    const float n_numerator0 =
+        candidate_input0 * (kiln_scalar_f32_rounded(n_numerator_tail0 * n_x_squared0) + tanh_numerator_c0);
+    const float n_horner1_0 =
+        kiln_scalar_f32_rounded(tanh_denominator_c2 * n_x_squared0) + tanh_denominator_c1;
+    const float n_denominator0 =
+        kiln_scalar_f32_rounded(n_horner1_0 * n_x_squared0) + tanh_denominator_c0;
+    const float n_unclamped0 = n_numerator0 / n_denominator0;
+    const float candidate0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(n_unclamped0, minus_one), one);
     // Not n + z (h_prev - n), which would let a closed gate drift.
     const float fresh0 = (one - z0) * candidate0;
     const float state0 = kiln_scalar_f32_rounded(z0 * h_prev0) + kiln_scalar_f32_rounded(fresh0);
-    const float h0 = kiln_scalar_f32_settled(state0);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const float magnitude0 = kiln_scalar_f32_abs(state0);
+    const float h0 = (magnitude0 < negligible_state) ? zero : state0;
     h[i] = h0;
   }
 }

@@ -19,52 +19,19 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 }
 #endif
 
-#ifndef KILN_AVX512_F32_SIGMOID_FAST_DEFINED
-#define KILN_AVX512_F32_SIGMOID_FAST_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_sigmoid_fast(__m512 x) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x));
-  const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-  const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-  const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-  const __m512 sum0 = _mm512_add_ps(coth0, t0);
-  const __m512 difference0 = _mm512_sub_ps(coth0, t0);
-  const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-  return _mm512_div_ps(sum0, denominator0);
-}
-#endif
+  const __m512 scale = _mm512_set1_ps(7.2057594e+16f);
+  const __m512 coth0 = _mm512_set1_ps(1.4519536e+17f);
+  const __m512 minus_scale = _mm512_set1_ps(-7.2057594e+16f);
 
-#ifndef KILN_AVX512_F32_ABS_DEFINED
-#define KILN_AVX512_F32_ABS_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
-  return _mm512_andnot_ps(_mm512_set1_ps(-0.0f), x);
-}
-#endif
-
-#ifndef KILN_AVX512_F32_SETTLED_DEFINED
-#define KILN_AVX512_F32_SETTLED_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_settled(__m512 x) {
-  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const __m512 magnitude0 = kiln_avx512_f32_abs(x);
-  return _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-      _CMP_LT_OQ), x);
-}
-#endif
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
-  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
     const __m512 xr0 = _mm512_loadu_ps(xr + i);
@@ -73,12 +40,28 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
     const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
     const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
-    const __m512 r1 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr1, hr1));
-    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
-    const __m512 reset_state1 = _mm512_mul_ps(r1, h_prev1);
-    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
-    const __m512 h1 = kiln_avx512_f32_settled(reset_state1);
+    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+    const __m512 x0 = _mm512_add_ps(xr0, hr0);
+    const __m512 x1 = _mm512_add_ps(xr1, hr1);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
+    const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x1));
+    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+    const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
+    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+    const __m512 n1 = _mm512_sub_ps(shifted1, magic);
+    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+    const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
+    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
+    const __m512 sum1 = _mm512_fmadd_ps(t1, scale, coth0);
+    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
+    const __m512 difference1 = _mm512_fmadd_ps(t1, minus_scale, coth0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
+    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 r1 = _mm512_div_ps(sum1, denominator1);
+    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
+    const __m512 h1 = _mm512_mul_ps(r1, h_prev1);
     _mm512_storeu_ps(h + i, h0);
     _mm512_storeu_ps(h + i + 16, h1);
   }
@@ -86,18 +69,32 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 xr0 = _mm512_loadu_ps(xr + i);
     const __m512 hr0 = _mm512_loadu_ps(hr + i);
     const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
-    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
-    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
+    const __m512 x0 = _mm512_add_ps(xr0, hr0);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
+    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
+    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
     _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
     const __m512 xr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xr + i);
     const __m512 hr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hr + i);
     const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
-    const __m512 r0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xr0, hr0));
-    const __m512 reset_state0 = _mm512_mul_ps(r0, h_prev0);
-    const __m512 h0 = kiln_avx512_f32_settled(reset_state0);
+    const __m512 x0 = _mm512_add_ps(xr0, hr0);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
+    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
+    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
+    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
+    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
   }
 }

@@ -32,52 +32,38 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-#ifndef KILN_RVV_F32_SIGMOID_FAST_DEFINED
-#define KILN_RVV_F32_SIGMOID_FAST_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_sigmoid_fast(vfloat32m2_t x) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0149903f, SIZE_MAX);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const vfloat32m2_t clamped0 =
-      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x, saturated_low), saturated_high);
-  const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
-  const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-  const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
-  const vfloat32m2_t sum0 = __riscv_vfadd(coth0, t0, SIZE_MAX);
-  const vfloat32m2_t difference0 = __riscv_vfsub(coth0, t0, SIZE_MAX);
-  const vfloat32m2_t denominator0 =
-      __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-  return __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-}
-#endif
+  const vfloat32m2_t scale = __riscv_vfmv_v_f_f32m2(7.2057594e+16f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(1.4519536e+17f, SIZE_MAX);
+  const vfloat32m2_t minus_scale = __riscv_vfmv_v_f_f32m2(-7.2057594e+16f, SIZE_MAX);
 
-#ifndef KILN_RVV_F32_SETTLED_DEFINED
-#define KILN_RVV_F32_SETTLED_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_settled(vfloat32m2_t x) {
-  const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const vfloat32m2_t magnitude0 = __riscv_vfabs(x, SIZE_MAX);
-  return __riscv_vmerge(x, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
-}
-#endif
-
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
     const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
     const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
     const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
-    const vfloat32m2_t r0 = kiln_rvv_f32_sigmoid_fast(__riscv_vfadd(xr0, hr0, SIZE_MAX));
-    const vfloat32m2_t reset_state0 = __riscv_vfmul(r0, h_prev0, SIZE_MAX);
-    const vfloat32m2_t h0 = kiln_rvv_f32_settled(reset_state0);
+    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+    const vfloat32m2_t x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const vfloat32m2_t clamped0 =
+        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, saturated_low), saturated_high);
+    const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
+    const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
+    const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
+    const vfloat32m2_t sum0 = __riscv_vfmacc(coth0, t0, scale, SIZE_MAX);
+    const vfloat32m2_t difference0 = __riscv_vfmacc(coth0, t0, minus_scale, SIZE_MAX);
+    const vfloat32m2_t denominator0 =
+        __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
+    const vfloat32m2_t r0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
+    const vfloat32m2_t h0 = __riscv_vfmul(r0, h_prev0, SIZE_MAX);
     __riscv_vse32(h + i, h0, count);
   }
 }

@@ -45,65 +45,37 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 }
 #endif
 
-#ifndef KILN_SCALAR_F32_SIGMOID_FAST_DEFINED
-#define KILN_SCALAR_F32_SIGMOID_FAST_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_sigmoid_fast(float x) {
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth0 = 2.0149903f;
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const float clamped0 =
-      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x, saturated_low), saturated_high);
-  const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-  const float n0 = shifted0 - magic;
-  const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-  const float sum0 = coth0 + t0;
-  const float difference0 = coth0 - t0;
-  const float denominator0 =
-      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-  return sum0 / denominator0;
-}
-#endif
+  const float scale = 7.2057594e+16f;
+  const float coth0 = 1.4519536e+17f;
 
-#ifndef KILN_SCALAR_F32_ABS_DEFINED
-#define KILN_SCALAR_F32_ABS_DEFINED
-KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_abs(float x) {
-  uint32_t bits;
-  KILN_MEMCPY(&bits, &x, sizeof(x));
-  bits &= ~UINT32_C(0x80000000);
-  KILN_MEMCPY(&x, &bits, sizeof(x));
-  return x;
-}
-#endif
-
-#ifndef KILN_SCALAR_F32_SETTLED_DEFINED
-#define KILN_SCALAR_F32_SETTLED_DEFINED
-KILN_TARGET_SCALAR
-KILN_INLINE float kiln_scalar_f32_settled(float x) {
-  const float negligible_state = 8.881784e-16f;
-  const float zero = 0.0f;
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const float magnitude0 = kiln_scalar_f32_abs(x);
-  return (magnitude0 < negligible_state) ? zero : x;
-}
-#endif
-
-KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
   for (; i < n; i++) {
     const float xr0 = xr[i];
     const float hr0 = hr[i];
     const float h_prev0 = h_prev[i];
-    const float r0 = kiln_scalar_f32_sigmoid_fast(xr0 + hr0);
-    const float reset_state0 = r0 * h_prev0;
-    const float h0 = kiln_scalar_f32_settled(reset_state0);
+    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+    const float x0 = xr0 + hr0;
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const float clamped0 =
+        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, saturated_low), saturated_high);
+    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
+    const float n0 = shifted0 - magic;
+    const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
+    const float scaled_t0 = t0 * scale;
+    const float sum0 = coth0 + kiln_scalar_f32_rounded(scaled_t0);
+    const float difference0 = coth0 - kiln_scalar_f32_rounded(scaled_t0);
+    const float denominator0 =
+        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+    const float r0 = sum0 / denominator0;
+    const float h0 = r0 * h_prev0;
     h[i] = h0;
   }
 }

@@ -28,49 +28,6 @@ KILN_INLINE __m128 kiln_sse2_f32_pow2(__m128 shifted) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_SIGMOID_FAST_DEFINED
-#define KILN_SSE2_F32_SIGMOID_FAST_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_sigmoid_fast(__m128 x) {
-  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
-  const __m128 saturated_high = _mm_set1_ps(22.18071f);
-  const __m128 per_step = _mm_set1_ps(-1.442695f);
-  const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(0.6931472f);
-  const __m128 coth0 = _mm_set1_ps(2.0149903f);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, x));
-  const __m128 shifted0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-  const __m128 n0 = _mm_sub_ps(shifted0, magic);
-  const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-  const __m128 sum0 = _mm_add_ps(coth0, t0);
-  const __m128 difference0 = _mm_sub_ps(coth0, t0);
-  const __m128 denominator0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-      sum0);
-  return _mm_div_ps(sum0, denominator0);
-}
-#endif
-
-#ifndef KILN_SSE2_F32_ABS_DEFINED
-#define KILN_SSE2_F32_ABS_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
-  return _mm_andnot_ps(_mm_set1_ps(-0.0f), x);
-}
-#endif
-
-#ifndef KILN_SSE2_F32_SETTLED_DEFINED
-#define KILN_SSE2_F32_SETTLED_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_settled(__m128 x) {
-  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const __m128 magnitude0 = kiln_sse2_f32_abs(x);
-  return _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), x);
-}
-#endif
-
 #ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
 #define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -96,6 +53,14 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__sse2_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
+  const __m128 magic = _mm_set1_ps(12583039.0f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 scale = _mm_set1_ps(7.2057594e+16f);
+  const __m128 coth0 = _mm_set1_ps(1.4519536e+17f);
+
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const __m128 xr0 = _mm_loadu_ps(xr + i);
@@ -104,12 +69,36 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__sse2_x8(size_t n, const float
     const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
     const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
     const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
-    const __m128 r0 = kiln_sse2_f32_sigmoid_fast(_mm_add_ps(xr0, hr0));
-    const __m128 r1 = kiln_sse2_f32_sigmoid_fast(_mm_add_ps(xr1, hr1));
-    const __m128 reset_state0 = _mm_mul_ps(r0, h_prev0);
-    const __m128 reset_state1 = _mm_mul_ps(r1, h_prev1);
-    const __m128 h0 = kiln_sse2_f32_settled(reset_state0);
-    const __m128 h1 = kiln_sse2_f32_settled(reset_state1);
+    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+    const __m128 x0 = _mm_add_ps(xr0, hr0);
+    const __m128 x1 = _mm_add_ps(xr1, hr1);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, x0));
+    const __m128 clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, x1));
+    const __m128 shifted0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+    const __m128 shifted1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped1, per_step)), magic);
+    const __m128 n0 = _mm_sub_ps(shifted0, magic);
+    const __m128 n1 = _mm_sub_ps(shifted1, magic);
+    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
+    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
+    const __m128 scaled_t1 = _mm_mul_ps(t1, scale);
+    const __m128 sum0 = _mm_add_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 sum1 = _mm_add_ps(coth0, kiln_sse2_f32_rounded(scaled_t1));
+    const __m128 difference0 = _mm_sub_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 difference1 = _mm_sub_ps(coth0, kiln_sse2_f32_rounded(scaled_t1));
+    const __m128 denominator0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
+        sum0);
+    const __m128 denominator1 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
+        sum1);
+    const __m128 r0 = _mm_div_ps(sum0, denominator0);
+    const __m128 r1 = _mm_div_ps(sum1, denominator1);
+    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
+    const __m128 h1 = _mm_mul_ps(r1, h_prev1);
     _mm_storeu_ps(h + i, h0);
     _mm_storeu_ps(h + i + 4, h1);
   }
@@ -117,18 +106,40 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__sse2_x8(size_t n, const float
     const __m128 xr0 = _mm_loadu_ps(xr + i);
     const __m128 hr0 = _mm_loadu_ps(hr + i);
     const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 r0 = kiln_sse2_f32_sigmoid_fast(_mm_add_ps(xr0, hr0));
-    const __m128 reset_state0 = _mm_mul_ps(r0, h_prev0);
-    const __m128 h0 = kiln_sse2_f32_settled(reset_state0);
+    const __m128 x0 = _mm_add_ps(xr0, hr0);
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, x0));
+    const __m128 shifted0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+    const __m128 n0 = _mm_sub_ps(shifted0, magic);
+    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
+    const __m128 sum0 = _mm_add_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 difference0 = _mm_sub_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 denominator0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
+        sum0);
+    const __m128 r0 = _mm_div_ps(sum0, denominator0);
+    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
     _mm_storeu_ps(h + i, h0);
   }
   if (i != n) {
     const __m128 xr0 = kiln_sse2_f32_load_partial(xr, i, n - i);
     const __m128 hr0 = kiln_sse2_f32_load_partial(hr, i, n - i);
     const __m128 h_prev0 = kiln_sse2_f32_load_partial(h_prev, i, n - i);
-    const __m128 r0 = kiln_sse2_f32_sigmoid_fast(_mm_add_ps(xr0, hr0));
-    const __m128 reset_state0 = _mm_mul_ps(r0, h_prev0);
-    const __m128 h0 = kiln_sse2_f32_settled(reset_state0);
+    const __m128 x0 = _mm_add_ps(xr0, hr0);
+    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, x0));
+    const __m128 shifted0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+    const __m128 n0 = _mm_sub_ps(shifted0, magic);
+    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
+    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
+    const __m128 sum0 = _mm_add_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 difference0 = _mm_sub_ps(coth0, kiln_sse2_f32_rounded(scaled_t0));
+    const __m128 denominator0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
+        sum0);
+    const __m128 r0 = _mm_div_ps(sum0, denominator0);
+    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
     kiln_sse2_f32_store_partial(h, i, n - i, h0);
   }
 }

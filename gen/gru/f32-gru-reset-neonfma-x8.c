@@ -40,53 +40,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_fraction(float32x4_t a, float32x4_t b) {
 }
 #endif
 
-#ifndef KILN_NEONFMA_F32_SIGMOID_FULL_DEFINED
-#define KILN_NEONFMA_F32_SIGMOID_FULL_DEFINED
-KILN_INLINE float32x4_t kiln_neonfma_f32_sigmoid_full(float32x4_t x) {
-  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
-  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
-  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
-  const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
-  const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
-  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
-  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
-  const float32x4_t coth0 = vdupq_n_f32(4.0f);
-  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-  const float32x4_t stretched0 = vaddq_f32(x, x);
-  const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
-  const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-  const float32x4_t n0 = vsubq_f32(shifted0, magic);
-  const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
-  const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
-  const float32x4_t t_squared0 = vmulq_f32(t0, t0);
-  const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
-  const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-  const float32x4_t sum0 = vaddq_f32(a0, t0);
-  const float32x4_t difference0 = vsubq_f32(a0, t0);
-  const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-  return kiln_neon_f32_fraction(sum0, denominator0);
-}
-#endif
-
-#ifndef KILN_NEON_F32_ZERO_WHERE_DEFINED
-#define KILN_NEON_F32_ZERO_WHERE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_zero_where(uint32x4_t where, float32x4_t x) {
-  return vreinterpretq_f32_u32(vbicq_u32(vreinterpretq_u32_f32(x), where));
-}
-#endif
-
-#ifndef KILN_NEONFMA_F32_SETTLED_DEFINED
-#define KILN_NEONFMA_F32_SETTLED_DEFINED
-KILN_INLINE float32x4_t kiln_neonfma_f32_settled(float32x4_t x) {
-  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const float32x4_t magnitude0 = vabsq_f32(x);
-  return kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), x);
-}
-#endif
-
 #ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 #define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -111,6 +64,18 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 
 KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
+  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
+  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
+  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
+  const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
+  const float32x4_t coth4 = vdupq_n_f32(-24914025000000.0f);
+  const float32x4_t coth2 = vdupq_n_f32(6004782000000000.0f);
+  const float32x4_t coth0 = vdupq_n_f32(2.8823038e+17f);
+  const float32x4_t scale = vdupq_n_f32(7.2057594e+16f);
+  const float32x4_t minus_scale = vdupq_n_f32(-7.2057594e+16f);
+
   size_t i = 0;
   for (; n - i >= 8; i += 8) {
     const float32x4_t xr0 = vld1q_f32(xr + i);
@@ -119,12 +84,38 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* 
     const float32x4_t hr1 = vld1q_f32(hr + i + 4);
     const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
     const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
-    const float32x4_t r0 = kiln_neonfma_f32_sigmoid_full(vaddq_f32(xr0, hr0));
-    const float32x4_t r1 = kiln_neonfma_f32_sigmoid_full(vaddq_f32(xr1, hr1));
-    const float32x4_t reset_state0 = vmulq_f32(r0, h_prev0);
-    const float32x4_t reset_state1 = vmulq_f32(r1, h_prev1);
-    const float32x4_t h0 = kiln_neonfma_f32_settled(reset_state0);
-    const float32x4_t h1 = kiln_neonfma_f32_settled(reset_state1);
+    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+    const float32x4_t x0 = vaddq_f32(xr0, hr0);
+    const float32x4_t x1 = vaddq_f32(xr1, hr1);
+    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t stretched1 = vaddq_f32(x1, x1);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+    const float32x4_t clamped1 = vminq_f32(vmaxq_f32(stretched1, saturated_low), saturated_high);
+    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
+    const float32x4_t shifted1 = vfmaq_f32(magic, clamped1, per_step);
+    const float32x4_t n0 = vsubq_f32(shifted0, magic);
+    const float32x4_t n1 = vsubq_f32(shifted1, magic);
+    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
+    const float32x4_t t_high1 = vfmaq_f32(clamped1, n1, minus_step_high);
+    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
+    const float32x4_t t1 = vfmaq_f32(t_high1, n1, minus_step_low);
+    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
+    const float32x4_t t_squared1 = vmulq_f32(t1, t1);
+    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
+    const float32x4_t horner1_1 = vfmaq_f32(coth2, coth4, t_squared1);
+    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
+    const float32x4_t a1 = vfmaq_f32(coth0, horner1_1, t_squared1);
+    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
+    const float32x4_t sum1 = vfmaq_f32(a1, t1, scale);
+    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
+    const float32x4_t difference1 = vfmaq_f32(a1, t1, minus_scale);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
+    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t r1 = kiln_neon_f32_fraction(sum1, denominator1);
+    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
+    const float32x4_t h1 = vmulq_f32(r1, h_prev1);
     vst1q_f32(h + i, h0);
     vst1q_f32(h + i + 4, h1);
   }
@@ -132,18 +123,42 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* 
     const float32x4_t xr0 = vld1q_f32(xr + i);
     const float32x4_t hr0 = vld1q_f32(hr + i);
     const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t r0 = kiln_neonfma_f32_sigmoid_full(vaddq_f32(xr0, hr0));
-    const float32x4_t reset_state0 = vmulq_f32(r0, h_prev0);
-    const float32x4_t h0 = kiln_neonfma_f32_settled(reset_state0);
+    const float32x4_t x0 = vaddq_f32(xr0, hr0);
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
+    const float32x4_t n0 = vsubq_f32(shifted0, magic);
+    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
+    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
+    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
+    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
+    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
+    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
+    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     vst1q_f32(h + i, h0);
   }
   if (i != n) {
     const float32x4_t xr0 = kiln_neon_f32_load_partial(xr, i, n - i);
     const float32x4_t hr0 = kiln_neon_f32_load_partial(hr, i, n - i);
     const float32x4_t h_prev0 = kiln_neon_f32_load_partial(h_prev, i, n - i);
-    const float32x4_t r0 = kiln_neonfma_f32_sigmoid_full(vaddq_f32(xr0, hr0));
-    const float32x4_t reset_state0 = vmulq_f32(r0, h_prev0);
-    const float32x4_t h0 = kiln_neonfma_f32_settled(reset_state0);
+    const float32x4_t x0 = vaddq_f32(xr0, hr0);
+    const float32x4_t stretched0 = vaddq_f32(x0, x0);
+    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
+    const float32x4_t n0 = vsubq_f32(shifted0, magic);
+    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
+    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
+    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
+    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
+    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
+    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
+    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
+    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
+    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
     kiln_neon_f32_store_partial(h, i, n - i, h0);
   }
 }

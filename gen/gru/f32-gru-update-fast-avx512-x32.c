@@ -19,52 +19,6 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 }
 #endif
 
-#ifndef KILN_AVX512_F32_SIGMOID_FAST_DEFINED
-#define KILN_AVX512_F32_SIGMOID_FAST_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_sigmoid_fast(__m512 x) {
-  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
-  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
-  const __m512 per_step = _mm512_set1_ps(-1.442695f);
-  const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x));
-  const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-  const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-  const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-  const __m512 sum0 = _mm512_add_ps(coth0, t0);
-  const __m512 difference0 = _mm512_sub_ps(coth0, t0);
-  const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-  return _mm512_div_ps(sum0, denominator0);
-}
-#endif
-
-#ifndef KILN_AVX512_F32_TANH_FAST_DEFINED
-#define KILN_AVX512_F32_TANH_FAST_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_tanh_fast(__m512 x) {
-  const __m512 reach_squared = _mm512_set1_ps(25.0f);
-  const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
-  const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);
-  const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
-  const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
-  const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
-  const __m512 minus_one = _mm512_set1_ps(-1.0f);
-  const __m512 one = _mm512_set1_ps(1.0f);
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const __m512 x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(x, x));
-  const __m512 numerator_tail0 = _mm512_add_ps(x_squared0, tanh_numerator_c1);
-  const __m512 numerator0 =
-      _mm512_mul_ps(x, _mm512_fmadd_ps(numerator_tail0, x_squared0, tanh_numerator_c0));
-  const __m512 horner1_0 = _mm512_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
-  const __m512 denominator0 = _mm512_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
-  const __m512 unclamped0 = _mm512_div_ps(numerator0, denominator0);
-  return _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-}
-#endif
-
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -73,23 +27,25 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 }
 #endif
 
-#ifndef KILN_AVX512_F32_SETTLED_DEFINED
-#define KILN_AVX512_F32_SETTLED_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_settled(__m512 x) {
-  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const __m512 magnitude0 = kiln_avx512_f32_abs(x);
-  return _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-      _CMP_LT_OQ), x);
-}
-#endif
-
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+  const __m512 reach_squared = _mm512_set1_ps(25.0f);
+  const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
+  const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);
+  const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
+  const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
+  const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
+  const __m512 minus_one = _mm512_set1_ps(-1.0f);
   const __m512 one = _mm512_set1_ps(1.0f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -103,19 +59,66 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
     const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
     const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    const __m512 z0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xz0, hz0));
-    const __m512 z1 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xz1, hz1));
+    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+    const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
+    const __m512 z_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x1));
+    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+    const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
+    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+    const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
+    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
+    const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step, z_clamped1);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_sum1 = _mm512_add_ps(coth0, z_t1);
+    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
+    const __m512 z_difference1 = _mm512_sub_ps(coth0, z_t1);
+    const __m512 z_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z_denominator1 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 candidate_input1 = _mm512_add_ps(xn1, hn1);
-    const __m512 candidate0 = kiln_avx512_f32_tanh_fast(candidate_input0);
-    const __m512 candidate1 = kiln_avx512_f32_tanh_fast(candidate_input1);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const __m512 n_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
+    const __m512 n_x_squared1 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input1, candidate_input1));
+    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
+    const __m512 n_numerator_tail1 = _mm512_add_ps(n_x_squared1, tanh_numerator_c1);
+    const __m512 n_numerator0 =
+        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
+        tanh_numerator_c0));
+    const __m512 n_numerator1 =
+        _mm512_mul_ps(candidate_input1, _mm512_fmadd_ps(n_numerator_tail1, n_x_squared1,
+        tanh_numerator_c0));
+    const __m512 n_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+    const __m512 n_horner1_1 =
+        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared1, tanh_denominator_c1);
+    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
+    const __m512 n_denominator1 = _mm512_fmadd_ps(n_horner1_1, n_x_squared1, tanh_denominator_c0);
+    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
+    const __m512 n_unclamped1 = _mm512_div_ps(n_numerator1, n_denominator1);
+    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
+    const __m512 candidate1 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped1));
     // Not n + z (h_prev - n), which would let a closed gate drift.
     const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
     const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
     const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
     const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
-    const __m512 h0 = kiln_avx512_f32_settled(state0);
-    const __m512 h1 = kiln_avx512_f32_settled(state1);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
+    const __m512 h0 =
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
+        _CMP_LT_OQ), state0);
+    const __m512 h1 =
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
+        _CMP_LT_OQ), state1);
     _mm512_storeu_ps(h + i, h0);
     _mm512_storeu_ps(h + i + 16, h1);
   }
@@ -125,12 +128,34 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 hz0 = _mm512_loadu_ps(hz + i);
     const __m512 hn0 = _mm512_loadu_ps(hn + i);
     const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 z0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xz0, hz0));
+    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
+    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
+    const __m512 z_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
-    const __m512 candidate0 = kiln_avx512_f32_tanh_fast(candidate_input0);
+    const __m512 n_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
+    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
+    const __m512 n_numerator0 =
+        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
+        tanh_numerator_c0));
+    const __m512 n_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
+    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
+    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
     const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
     const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 h0 = kiln_avx512_f32_settled(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 h0 =
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
+        _CMP_LT_OQ), state0);
     _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
@@ -139,12 +164,34 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__avx512_x32(size_t n, const f
     const __m512 hz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hz + i);
     const __m512 hn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hn + i);
     const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
-    const __m512 z0 = kiln_avx512_f32_sigmoid_fast(_mm512_add_ps(xz0, hz0));
+    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
+    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
+    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
+    const __m512 z_denominator0 =
+        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
-    const __m512 candidate0 = kiln_avx512_f32_tanh_fast(candidate_input0);
+    const __m512 n_x_squared0 =
+        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
+    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
+    const __m512 n_numerator0 =
+        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
+        tanh_numerator_c0));
+    const __m512 n_horner1_0 =
+        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
+    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
+    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
     const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
     const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 h0 = kiln_avx512_f32_settled(state0);
+    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+    const __m512 h0 =
+        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
+        _CMP_LT_OQ), state0);
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
   }
 }

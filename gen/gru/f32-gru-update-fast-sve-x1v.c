@@ -18,34 +18,16 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 }
 #endif
 
-#ifndef KILN_SVE_F32_SIGMOID_FAST_DEFINED
-#define KILN_SVE_F32_SIGMOID_FAST_DEFINED
 KILN_TARGET("+sve")
-KILN_INLINE svfloat32_t kiln_sve_f32_sigmoid_fast(svfloat32_t x) {
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+  const size_t lanes = svcntw();
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
   const svfloat32_t coth0 = svdup_f32(2.0149903f);
-  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-  const svfloat32_t clamped0 =
-      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), x, saturated_low), saturated_high);
-  const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
-  const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
-  const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step, clamped0);
-  const svfloat32_t sum0 = svadd_x(svptrue_b32(), coth0, t0);
-  const svfloat32_t difference0 = svsub_x(svptrue_b32(), coth0, t0);
-  const svfloat32_t denominator0 =
-      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
-  return svdiv_x(svptrue_b32(), sum0, denominator0);
-}
-#endif
-
-#ifndef KILN_SVE_F32_TANH_FAST_DEFINED
-#define KILN_SVE_F32_TANH_FAST_DEFINED
-KILN_TARGET("+sve")
-KILN_INLINE svfloat32_t kiln_sve_f32_tanh_fast(svfloat32_t x) {
   const svfloat32_t reach_squared = svdup_f32(25.0f);
   const svfloat32_t tanh_numerator_c1 = svdup_f32(155.31326f);
   const svfloat32_t tanh_numerator_c0 = svdup_f32(1526.5238f);
@@ -54,39 +36,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_tanh_fast(svfloat32_t x) {
   const svfloat32_t tanh_denominator_c0 = svdup_f32(1526.8135f);
   const svfloat32_t minus_one = svdup_f32(-1.0f);
   const svfloat32_t one = svdup_f32(1.0f);
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const svfloat32_t x_squared0 =
-      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), x, x), reach_squared);
-  const svfloat32_t numerator_tail0 = svadd_x(svptrue_b32(), x_squared0, tanh_numerator_c1);
-  const svfloat32_t numerator0 =
-      svmul_x(svptrue_b32(), x, svmad_x(svptrue_b32(), numerator_tail0, x_squared0,
-      tanh_numerator_c0));
-  const svfloat32_t horner1_0 =
-      svmad_x(svptrue_b32(), tanh_denominator_c2, x_squared0, tanh_denominator_c1);
-  const svfloat32_t denominator0 =
-      svmad_x(svptrue_b32(), horner1_0, x_squared0, tanh_denominator_c0);
-  const svfloat32_t unclamped0 = svdiv_x(svptrue_b32(), numerator0, denominator0);
-  return svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), unclamped0, minus_one), one);
-}
-#endif
-
-#ifndef KILN_SVE_F32_SETTLED_DEFINED
-#define KILN_SVE_F32_SETTLED_DEFINED
-KILN_TARGET("+sve")
-KILN_INLINE svfloat32_t kiln_sve_f32_settled(svfloat32_t x) {
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
-  // A state that decays in silence must reach zero: subnormals stick, and are slow.
-  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), x);
-  return svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, x);
-}
-#endif
-
-KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
-  const size_t lanes = svcntw();
-  const svfloat32_t one = svdup_f32(1.0f);
 
   size_t i = 0;
   for (; i < n; i += lanes) {
@@ -96,13 +47,41 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const floa
     const svfloat32_t hz0 = svld1(svwhilelt_b32_u64(0, count), hz + i);
     const svfloat32_t hn0 = svld1(svwhilelt_b32_u64(0, count), hn + i);
     const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
-    const svfloat32_t z0 = kiln_sve_f32_sigmoid_fast(svadd_x(svptrue_b32(), xz0, hz0));
+    const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const svfloat32_t z_clamped0 =
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), z_x0, saturated_low), saturated_high);
+    const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
+    const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
+    const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step, z_clamped0);
+    const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), coth0, z_t0);
+    const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), coth0, z_t0);
+    const svfloat32_t z_denominator0 =
+        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
+    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
     const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
-    const svfloat32_t candidate0 = kiln_sve_f32_tanh_fast(candidate_input0);
+    // A rational function of x. Past its reach it grows with x, and so passes 1.
+    const svfloat32_t n_x_squared0 =
+        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), candidate_input0, candidate_input0),
+        reach_squared);
+    const svfloat32_t n_numerator_tail0 = svadd_x(svptrue_b32(), n_x_squared0, tanh_numerator_c1);
+    const svfloat32_t n_numerator0 =
+        svmul_x(svptrue_b32(), candidate_input0, svmad_x(svptrue_b32(), n_numerator_tail0,
+        n_x_squared0, tanh_numerator_c0));
+    const svfloat32_t n_horner1_0 =
+        svmad_x(svptrue_b32(), tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+    const svfloat32_t n_denominator0 =
+        svmad_x(svptrue_b32(), n_horner1_0, n_x_squared0, tanh_denominator_c0);
+    const svfloat32_t n_unclamped0 = svdiv_x(svptrue_b32(), n_numerator0, n_denominator0);
+    const svfloat32_t candidate0 =
+        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), n_unclamped0, minus_one), one);
     // Not n + z (h_prev - n), which would let a closed gate drift.
     const svfloat32_t fresh0 = svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), one, z0), candidate0);
     const svfloat32_t state0 = svmad_x(svptrue_b32(), z0, h_prev0, fresh0);
-    const svfloat32_t h0 = kiln_sve_f32_settled(state0);
+    // A state that decays in silence must reach zero: subnormals stick, and are slow.
+    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+    const svfloat32_t h0 =
+        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
     svst1(svwhilelt_b32_u64(0, count), h + i, h0);
   }
 }

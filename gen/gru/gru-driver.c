@@ -51,9 +51,13 @@ static void kiln_f32_activation_pass(size_t n, const float* x, kiln_activation a
 // A state that decays in silence must reach zero: subnormals stick, and are slow.
 KILN_INLINE void kiln_f32_settle_pass(size_t n, float* state) {
   const float negligible = 8.881784e-16f;
-  for (size_t i = 0; i < n; i++) {
-    if ((state[i] < negligible) & (state[i] > -negligible)) state[i] = 0;
+  size_t i = 0;
+  // A fixed count lets compilers use vectors at -O2.
+  for (; n - i >= 16; i += 16) {
+    for (size_t j = 0; j < 16; j++) state[i + j] = (state[i + j] < negligible) &
+        (state[i + j] > -negligible) ? 0 : state[i + j];
   }
+  for (; i < n; i++) state[i] = (state[i] < negligible) & (state[i] > -negligible) ? 0 : state[i];
 }
 
 #endif

@@ -53,9 +53,10 @@ KILN_INLINE __m256 kiln_avx2_f32_gated_tanh_coarse(__m256 gate, __m256 x) {
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 vertex = _mm256_set1_ps(3.0074904f);
-  const __m256 remainder = _mm256_set1_ps(2.9850376f);
-  const __m256 minus_four_vertex = _mm256_set1_ps(-12.029962f);
+  const __m256 root_of_scale = _mm256_set1_ps(2097152.0f);
+  const __m256 vertex = _mm256_set1_ps(6307164.5f);
+  const __m256 remainder = _mm256_set1_ps(13128334000000.0f);
+  const __m256 minus_four_vertex = _mm256_set1_ps(-52908330000000.0f);
   const __m256 gated_tanh_saturated_low = _mm256_set1_ps(-10.050634f);
   const __m256 gated_tanh_saturated_high = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
@@ -63,13 +64,15 @@ KILN_INLINE __m256 kiln_avx2_f32_gated_tanh_coarse(__m256 gate, __m256 x) {
   const __m256 gated_tanh_vertex = _mm256_set1_ps(1.5037452f);
   const __m256 gated_tanh_remainder = _mm256_set1_ps(0.7462594f);
   const __m256 gated_tanh_minus_four_vertex = _mm256_set1_ps(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, gate));
   const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
   const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
   const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const __m256 gate_centred0 = _mm256_add_ps(gate_t0, vertex);
+  const __m256 gate_centred0 = _mm256_fmadd_ps(gate_t0, root_of_scale, vertex);
   const __m256 gate_sum0 = _mm256_fmadd_ps(gate_centred0, gate_centred0, remainder);
   const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
   const __m256 gate_denominator0 =
@@ -148,9 +151,11 @@ KILN_INLINE __m256 kiln_avx2_f32_gated_tanh_full(__m256 gate, __m256 x) {
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step_high = _mm256_set1_ps(1.3862915f);
   const __m256 minus_step_low = _mm256_set1_ps(2.8572135e-06f);
-  const __m256 coth4 = _mm256_set1_ps(-0.00034575156f);
-  const __m256 coth2 = _mm256_set1_ps(0.08333309f);
-  const __m256 coth0 = _mm256_set1_ps(4.0f);
+  const __m256 coth4 = _mm256_set1_ps(-1520631400.0f);
+  const __m256 coth2 = _mm256_set1_ps(366502800000.0f);
+  const __m256 coth0 = _mm256_set1_ps(17592186000000.0f);
+  const __m256 scale = _mm256_set1_ps(4398046500000.0f);
+  const __m256 minus_scale = _mm256_set1_ps(-4398046500000.0f);
   const __m256 saturated = _mm256_set1_ps(10.050634f);
   const __m256 gated_tanh_per_step = _mm256_set1_ps(2.88539f);
   const __m256 gated_tanh_magic = _mm256_set1_ps(12583038.0f);
@@ -170,8 +175,8 @@ KILN_INLINE __m256 kiln_avx2_f32_gated_tanh_full(__m256 gate, __m256 x) {
   const __m256 gate_t_squared0 = _mm256_mul_ps(gate_t0, gate_t0);
   const __m256 gate_horner1_0 = _mm256_fmadd_ps(coth4, gate_t_squared0, coth2);
   const __m256 gate_a0 = _mm256_fmadd_ps(gate_horner1_0, gate_t_squared0, coth0);
-  const __m256 gate_sum0 = _mm256_add_ps(gate_a0, gate_t0);
-  const __m256 gate_difference0 = _mm256_sub_ps(gate_a0, gate_t0);
+  const __m256 gate_sum0 = _mm256_fmadd_ps(gate_t0, scale, gate_a0);
+  const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_scale, gate_a0);
   const __m256 gate_denominator0 =
       _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -340,8 +345,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx2_x16_step2(size_t i, size_t cou
     float* h) {
   const __m256 stored_c0 = kiln_avx2_f32_load_some(c, i, count);
   const __m256 stored_h0 = kiln_avx2_f32_load_some(h, i, count);
-  const __m256 output0 = kiln_avx2_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const __m256 h0 = kiln_avx2_f32_settled(output0);
+  const __m256 h0 = kiln_avx2_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     kiln_avx_f32_store_partial(h, i, count, h0);
   } else {

@@ -39,9 +39,10 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_coarse(__m512 gate, __m512 x) {
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 vertex = _mm512_set1_ps(3.0074904f);
-  const __m512 remainder = _mm512_set1_ps(2.9850376f);
-  const __m512 minus_four_vertex = _mm512_set1_ps(-12.029962f);
+  const __m512 root_of_scale = _mm512_set1_ps(2097152.0f);
+  const __m512 vertex = _mm512_set1_ps(6307164.5f);
+  const __m512 remainder = _mm512_set1_ps(13128334000000.0f);
+  const __m512 minus_four_vertex = _mm512_set1_ps(-52908330000000.0f);
   const __m512 gated_tanh_saturated_low = _mm512_set1_ps(-10.050634f);
   const __m512 gated_tanh_saturated_high = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
@@ -49,13 +50,15 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_coarse(__m512 gate, __m512 x) {
   const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
   const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
   const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate));
   const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
   const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
   const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const __m512 gate_centred0 = _mm512_add_ps(gate_t0, vertex);
+  const __m512 gate_centred0 = _mm512_fmadd_ps(gate_t0, root_of_scale, vertex);
   const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
   const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
   const __m512 gate_denominator0 =
@@ -118,9 +121,11 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_full(__m512 gate, __m512 x) {
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
   const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
-  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
-  const __m512 coth0 = _mm512_set1_ps(4.0f);
+  const __m512 coth4 = _mm512_set1_ps(-1520631400.0f);
+  const __m512 coth2 = _mm512_set1_ps(366502800000.0f);
+  const __m512 coth0 = _mm512_set1_ps(17592186000000.0f);
+  const __m512 scale = _mm512_set1_ps(4398046500000.0f);
+  const __m512 minus_scale = _mm512_set1_ps(-4398046500000.0f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 gated_tanh_magic = _mm512_set1_ps(12583038.0f);
@@ -140,8 +145,8 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_full(__m512 gate, __m512 x) {
   const __m512 gate_t_squared0 = _mm512_mul_ps(gate_t0, gate_t0);
   const __m512 gate_horner1_0 = _mm512_fmadd_ps(coth4, gate_t_squared0, coth2);
   const __m512 gate_a0 = _mm512_fmadd_ps(gate_horner1_0, gate_t_squared0, coth0);
-  const __m512 gate_sum0 = _mm512_add_ps(gate_a0, gate_t0);
-  const __m512 gate_difference0 = _mm512_sub_ps(gate_a0, gate_t0);
+  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_t0, scale, gate_a0);
+  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_scale, gate_a0);
   const __m512 gate_denominator0 =
       _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -310,8 +315,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t c
     float* h) {
   const __m512 stored_c0 = kiln_avx512_f32_load_some(c, i, count);
   const __m512 stored_h0 = kiln_avx512_f32_load_some(h, i, count);
-  const __m512 output0 = kiln_avx512_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const __m512 h0 = kiln_avx512_f32_settled(output0);
+  const __m512 h0 = kiln_avx512_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
   } else {

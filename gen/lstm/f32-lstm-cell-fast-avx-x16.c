@@ -77,13 +77,16 @@ KILN_INLINE __m256 kiln_avx_f32_gated_tanh_fast(__m256 gate, __m256 x) {
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
   const __m256 magic = _mm256_set1_ps(12583039.0f);
   const __m256 minus_step = _mm256_set1_ps(0.6931472f);
-  const __m256 coth0 = _mm256_set1_ps(2.0149903f);
+  const __m256 scale = _mm256_set1_ps(4398046500000.0f);
+  const __m256 coth0 = _mm256_set1_ps(8862021000000.0f);
   const __m256 reach_squared = _mm256_set1_ps(25.0f);
   const __m256 tanh_numerator_c1 = _mm256_set1_ps(155.31326f);
   const __m256 tanh_numerator_c0 = _mm256_set1_ps(1526.5238f);
   const __m256 tanh_denominator_c2 = _mm256_set1_ps(19.297935f);
   const __m256 tanh_denominator_c1 = _mm256_set1_ps(663.408f);
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, gate));
   const __m256 gate_shifted0 =
@@ -91,8 +94,9 @@ KILN_INLINE __m256 kiln_avx_f32_gated_tanh_fast(__m256 gate, __m256 x) {
   const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
   const __m256 gate_t0 =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(gate_n0, minus_step)), gate_clamped0);
-  const __m256 gate_sum0 = _mm256_add_ps(coth0, gate_t0);
-  const __m256 gate_difference0 = _mm256_sub_ps(coth0, gate_t0);
+  const __m256 gate_scaled_t0 = _mm256_mul_ps(gate_t0, scale);
+  const __m256 gate_sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(gate_scaled_t0));
+  const __m256 gate_difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(gate_scaled_t0));
   const __m256 gate_denominator0 =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
@@ -263,8 +267,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx_x16_step2(size_t i, size_t
     float* h) {
   const __m256 stored_c0 = kiln_avx_f32_load_some(c, i, count);
   const __m256 stored_h0 = kiln_avx_f32_load_some(h, i, count);
-  const __m256 output0 = kiln_avx_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const __m256 h0 = kiln_avx_f32_settled(output0);
+  const __m256 h0 = kiln_avx_f32_gated_tanh_fast(stored_h0, stored_c0);
   if (count != 0) {
     kiln_avx_f32_store_partial(h, i, count, h0);
   } else {

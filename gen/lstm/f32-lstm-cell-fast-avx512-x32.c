@@ -54,20 +54,24 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_fast(__m512 gate, __m512 x) {
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step = _mm512_set1_ps(0.6931472f);
-  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+  const __m512 scale = _mm512_set1_ps(4398046500000.0f);
+  const __m512 coth0 = _mm512_set1_ps(8862021000000.0f);
+  const __m512 minus_scale = _mm512_set1_ps(-4398046500000.0f);
   const __m512 reach_squared = _mm512_set1_ps(25.0f);
   const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
   const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);
   const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
   const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate));
   const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
   const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
   const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-  const __m512 gate_sum0 = _mm512_add_ps(coth0, gate_t0);
-  const __m512 gate_difference0 = _mm512_sub_ps(coth0, gate_t0);
+  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_t0, scale, coth0);
+  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_scale, coth0);
   const __m512 gate_denominator0 =
       _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m512 tanh_x0 = kiln_avx512_f32_abs(x);
@@ -214,8 +218,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(size_t i, siz
     float* c, float* h) {
   const __m512 stored_c0 = kiln_avx512_f32_load_some(c, i, count);
   const __m512 stored_h0 = kiln_avx512_f32_load_some(h, i, count);
-  const __m512 output0 = kiln_avx512_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const __m512 h0 = kiln_avx512_f32_settled(output0);
+  const __m512 h0 = kiln_avx512_f32_gated_tanh_fast(stored_h0, stored_c0);
   if (count != 0) {
     _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
   } else {

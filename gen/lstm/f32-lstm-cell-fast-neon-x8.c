@@ -86,13 +86,16 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_fast(float32x4_t gate, float32x
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t coth0 = vdupq_n_f32(2.0149903f);
+  const float32x4_t scale = vdupq_n_f32(4398046500000.0f);
+  const float32x4_t coth0 = vdupq_n_f32(8862021000000.0f);
   const float32x4_t reach_squared = vdupq_n_f32(25.0f);
   const float32x4_t tanh_numerator_c1 = vdupq_n_f32(155.31326f);
   const float32x4_t tanh_numerator_c0 = vdupq_n_f32(1526.5238f);
   const float32x4_t tanh_denominator_c2 = vdupq_n_f32(19.297935f);
   const float32x4_t tanh_denominator_c1 = vdupq_n_f32(663.408f);
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   const float32x4_t gate_shifted0 =
@@ -100,8 +103,9 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_fast(float32x4_t gate, float32x
   const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
   const float32x4_t gate_t0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
-  const float32x4_t gate_sum0 = vaddq_f32(coth0, gate_t0);
-  const float32x4_t gate_difference0 = vsubq_f32(coth0, gate_t0);
+  const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
+  const float32x4_t gate_sum0 = vaddq_f32(coth0, kiln_neon_f32_rounded(gate_scaled_t0));
+  const float32x4_t gate_difference0 = vsubq_f32(coth0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
@@ -273,8 +277,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(size_t i, size_t
     float* h) {
   const float32x4_t stored_c0 = kiln_neon_f32_load_some(c, i, count);
   const float32x4_t stored_h0 = kiln_neon_f32_load_some(h, i, count);
-  const float32x4_t output0 = kiln_neon_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const float32x4_t h0 = kiln_neon_f32_settled(output0);
+  const float32x4_t h0 = kiln_neon_f32_gated_tanh_fast(stored_h0, stored_c0);
   if (count != 0) {
     kiln_neon_f32_store_partial(h, i, count, h0);
   } else {

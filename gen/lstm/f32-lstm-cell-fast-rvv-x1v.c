@@ -41,21 +41,25 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_fast(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(2.0149903f, SIZE_MAX);
+  const vfloat32m2_t scale = __riscv_vfmv_v_f_f32m2(4398046500000.0f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(8862021000000.0f, SIZE_MAX);
+  const vfloat32m2_t minus_scale = __riscv_vfmv_v_f_f32m2(-4398046500000.0f, SIZE_MAX);
   const vfloat32m2_t reach_squared = __riscv_vfmv_v_f_f32m2(25.0f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c1 = __riscv_vfmv_v_f_f32m2(155.31326f, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_c0 = __riscv_vfmv_v_f_f32m2(1526.5238f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c2 = __riscv_vfmv_v_f_f32m2(19.297935f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c1 = __riscv_vfmv_v_f_f32m2(663.408f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c0 = __riscv_vfmv_v_f_f32m2(1526.8135f, SIZE_MAX);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);
   const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
   const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
   const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-  const vfloat32m2_t gate_sum0 = __riscv_vfadd(coth0, gate_t0, SIZE_MAX);
-  const vfloat32m2_t gate_difference0 = __riscv_vfsub(coth0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(coth0, gate_t0, scale, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 = __riscv_vfmacc(coth0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat32m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat32m2_t tanh_x0 = __riscv_vfabs(x, SIZE_MAX);
@@ -179,8 +183,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__rvv_x1v_step2(size_t i, size_t
     float* h) {
   const vfloat32m2_t stored_c0 = __riscv_vle32_v_f32m2(c + i, count);
   const vfloat32m2_t stored_h0 = __riscv_vle32_v_f32m2(h + i, count);
-  const vfloat32m2_t output0 = kiln_rvv_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const vfloat32m2_t h0 = kiln_rvv_f32_settled(output0);
+  const vfloat32m2_t h0 = kiln_rvv_f32_gated_tanh_fast(stored_h0, stored_c0);
   __riscv_vse32(h + i, h0, count);
 }
 

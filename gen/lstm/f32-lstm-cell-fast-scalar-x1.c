@@ -80,21 +80,25 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_fast(float gate, float x) {
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float coth0 = 2.0149903f;
+  const float scale = 4398046500000.0f;
+  const float coth0 = 8862021000000.0f;
   const float reach_squared = 25.0f;
   const float tanh_numerator_c1 = 155.31326f;
   const float tanh_numerator_c0 = 1526.5238f;
   const float tanh_denominator_c2 = 19.297935f;
   const float tanh_denominator_c1 = 663.408f;
   const float tanh_denominator_c0 = 1526.8135f;
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);
   const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
   const float gate_n0 = gate_shifted0 - magic;
   const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-  const float gate_sum0 = coth0 + gate_t0;
-  const float gate_difference0 = coth0 - gate_t0;
+  const float gate_scaled_t0 = gate_t0 * scale;
+  const float gate_sum0 = coth0 + kiln_scalar_f32_rounded(gate_scaled_t0);
+  const float gate_difference0 = coth0 - kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_denominator0 =
       kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   const float tanh_x0 = kiln_scalar_f32_abs(x);
@@ -220,8 +224,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__scalar_x1_step2(size_t i, float* c, float* h) {
   const float stored_c0 = c[i];
   const float stored_h0 = h[i];
-  const float output0 = kiln_scalar_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const float h0 = kiln_scalar_f32_settled(output0);
+  const float h0 = kiln_scalar_f32_gated_tanh_fast(stored_h0, stored_c0);
   h[i] = h0;
 }
 

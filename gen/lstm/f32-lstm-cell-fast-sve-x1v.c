@@ -38,21 +38,25 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_fast(svfloat32_t gate, svfloat32
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
-  const svfloat32_t coth0 = svdup_f32(2.0149903f);
+  const svfloat32_t scale = svdup_f32(4398046500000.0f);
+  const svfloat32_t coth0 = svdup_f32(8862021000000.0f);
+  const svfloat32_t minus_scale = svdup_f32(-4398046500000.0f);
   const svfloat32_t reach_squared = svdup_f32(25.0f);
   const svfloat32_t tanh_numerator_c1 = svdup_f32(155.31326f);
   const svfloat32_t tanh_numerator_c0 = svdup_f32(1526.5238f);
   const svfloat32_t tanh_denominator_c2 = svdup_f32(19.297935f);
   const svfloat32_t tanh_denominator_c1 = svdup_f32(663.408f);
   const svfloat32_t tanh_denominator_c0 = svdup_f32(1526.8135f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);
   const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
   const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
   const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-  const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), coth0, gate_t0);
-  const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), coth0, gate_t0);
+  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, coth0);
+  const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, coth0);
   const svfloat32_t gate_denominator0 =
       svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), x);
@@ -183,8 +187,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__sve_x1v_step2(size_t i, size_t
     float* h) {
   const svfloat32_t stored_c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
   const svfloat32_t stored_h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
-  const svfloat32_t output0 = kiln_sve_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const svfloat32_t h0 = kiln_sve_f32_settled(output0);
+  const svfloat32_t h0 = kiln_sve_f32_gated_tanh_fast(stored_h0, stored_c0);
   svst1(svwhilelt_b32_u64(0, count), h + i, h0);
 }
 

@@ -43,21 +43,25 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_fast(v128_t gate, v128_t x) {
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
+  const v128_t scale = wasm_f32x4_splat(4398046500000.0f);
+  const v128_t coth0 = wasm_f32x4_splat(8862021000000.0f);
   const v128_t reach_squared = wasm_f32x4_splat(25.0f);
   const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
   const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);
   const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
   const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);
   const v128_t gate_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(gate_clamped0, per_step), magic);
   const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
   const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
-  const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_t0);
-  const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_t0);
+  const v128_t gate_scaled_t0 = wasm_f32x4_mul(gate_t0, scale);
+  const v128_t gate_sum0 = wasm_f32x4_add(coth0, gate_scaled_t0);
+  const v128_t gate_difference0 = wasm_f32x4_sub(coth0, gate_scaled_t0);
   const v128_t gate_denominator0 =
       wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
       gate_sum0);
@@ -208,8 +212,7 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(size_t i, si
     float* c, float* h) {
   const v128_t stored_c0 = kiln_wasmsimd_f32_load_some(c, i, count);
   const v128_t stored_h0 = kiln_wasmsimd_f32_load_some(h, i, count);
-  const v128_t output0 = kiln_wasmsimd_f32_gated_tanh_fast(stored_h0, stored_c0);
-  const v128_t h0 = kiln_wasmsimd_f32_settled(output0);
+  const v128_t h0 = kiln_wasmsimd_f32_gated_tanh_fast(stored_h0, stored_c0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(h, i, count, h0);
   } else {

@@ -79,9 +79,10 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_coarse(float32x4_t gate, float3
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
-  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
-  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
+  const float32x4_t root_of_scale = vdupq_n_f32(2097152.0f);
+  const float32x4_t vertex = vdupq_n_f32(6307164.5f);
+  const float32x4_t remainder = vdupq_n_f32(13128334000000.0f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-52908330000000.0f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
@@ -89,6 +90,8 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_coarse(float32x4_t gate, float3
   const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
   const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
   const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   const float32x4_t gate_shifted0 =
@@ -97,7 +100,8 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_coarse(float32x4_t gate, float3
   const float32x4_t gate_t0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+  const float32x4_t gate_centred0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_t0, root_of_scale)), vertex);
   const float32x4_t gate_sum0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_centred0, gate_centred0)), remainder);
   const float32x4_t gate_difference0 =
@@ -180,9 +184,10 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
   const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
-  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
-  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
-  const float32x4_t coth0 = vdupq_n_f32(4.0f);
+  const float32x4_t coth4 = vdupq_n_f32(-1520631400.0f);
+  const float32x4_t coth2 = vdupq_n_f32(366502800000.0f);
+  const float32x4_t coth0 = vdupq_n_f32(17592186000000.0f);
+  const float32x4_t scale = vdupq_n_f32(4398046500000.0f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_magic = vdupq_n_f32(12583038.0f);
@@ -207,8 +212,9 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, gate_t_squared0)), coth2);
   const float32x4_t gate_a0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_horner1_0, gate_t_squared0)), coth0);
-  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, gate_t0);
-  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+  const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
+  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
+  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
@@ -394,8 +400,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neon_x4_step2(size_t i, size_t coun
     float* h) {
   const float32x4_t stored_c0 = kiln_neon_f32_load_some(c, i, count);
   const float32x4_t stored_h0 = kiln_neon_f32_load_some(h, i, count);
-  const float32x4_t output0 = kiln_neon_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const float32x4_t h0 = kiln_neon_f32_settled(output0);
+  const float32x4_t h0 = kiln_neon_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     kiln_neon_f32_store_partial(h, i, count, h0);
   } else {

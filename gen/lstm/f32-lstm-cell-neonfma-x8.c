@@ -68,9 +68,10 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_coarse(float32x4_t gate, flo
   const float32x4_t per_step = vdupq_n_f32(-1.442695f);
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
-  const float32x4_t vertex = vdupq_n_f32(3.0074904f);
-  const float32x4_t remainder = vdupq_n_f32(2.9850376f);
-  const float32x4_t minus_four_vertex = vdupq_n_f32(-12.029962f);
+  const float32x4_t root_of_scale = vdupq_n_f32(2097152.0f);
+  const float32x4_t vertex = vdupq_n_f32(6307164.5f);
+  const float32x4_t remainder = vdupq_n_f32(13128334000000.0f);
+  const float32x4_t minus_four_vertex = vdupq_n_f32(-52908330000000.0f);
   const float32x4_t gated_tanh_saturated_low = vdupq_n_f32(-10.050634f);
   const float32x4_t gated_tanh_saturated_high = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
@@ -78,13 +79,15 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_coarse(float32x4_t gate, flo
   const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
   const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
   const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
   const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
   const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float32x4_t gate_centred0 = vaddq_f32(gate_t0, vertex);
+  const float32x4_t gate_centred0 = vfmaq_f32(vertex, gate_t0, root_of_scale);
   const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
   const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
   const float32x4_t gate_denominator0 =
@@ -156,9 +159,11 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_full(float32x4_t gate, float
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
   const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
-  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
-  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
-  const float32x4_t coth0 = vdupq_n_f32(4.0f);
+  const float32x4_t coth4 = vdupq_n_f32(-1520631400.0f);
+  const float32x4_t coth2 = vdupq_n_f32(366502800000.0f);
+  const float32x4_t coth0 = vdupq_n_f32(17592186000000.0f);
+  const float32x4_t scale = vdupq_n_f32(4398046500000.0f);
+  const float32x4_t minus_scale = vdupq_n_f32(-4398046500000.0f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_magic = vdupq_n_f32(12583038.0f);
@@ -178,8 +183,8 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_full(float32x4_t gate, float
   const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
   const float32x4_t gate_horner1_0 = vfmaq_f32(coth2, coth4, gate_t_squared0);
   const float32x4_t gate_a0 = vfmaq_f32(coth0, gate_horner1_0, gate_t_squared0);
-  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, gate_t0);
-  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
+  const float32x4_t gate_sum0 = vfmaq_f32(gate_a0, gate_t0, scale);
+  const float32x4_t gate_difference0 = vfmaq_f32(gate_a0, gate_t0, minus_scale);
   const float32x4_t gate_denominator0 =
       vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -339,8 +344,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x8_step2(size_t i, size_t c
     float* h) {
   const float32x4_t stored_c0 = kiln_neonfma_f32_load_some(c, i, count);
   const float32x4_t stored_h0 = kiln_neonfma_f32_load_some(h, i, count);
-  const float32x4_t output0 = kiln_neonfma_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const float32x4_t h0 = kiln_neonfma_f32_settled(output0);
+  const float32x4_t h0 = kiln_neonfma_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     kiln_neon_f32_store_partial(h, i, count, h0);
   } else {

@@ -42,9 +42,10 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_coarse(vfloat32m2_t gate, vfloa
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(0.6931472f, SIZE_MAX);
-  const vfloat32m2_t vertex = __riscv_vfmv_v_f_f32m2(3.0074904f, SIZE_MAX);
-  const vfloat32m2_t remainder = __riscv_vfmv_v_f_f32m2(2.9850376f, SIZE_MAX);
-  const vfloat32m2_t minus_four_vertex = __riscv_vfmv_v_f_f32m2(-12.029962f, SIZE_MAX);
+  const vfloat32m2_t root_of_scale = __riscv_vfmv_v_f_f32m2(2097152.0f, SIZE_MAX);
+  const vfloat32m2_t vertex = __riscv_vfmv_v_f_f32m2(6307164.5f, SIZE_MAX);
+  const vfloat32m2_t remainder = __riscv_vfmv_v_f_f32m2(13128334000000.0f, SIZE_MAX);
+  const vfloat32m2_t minus_four_vertex = __riscv_vfmv_v_f_f32m2(-52908330000000.0f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_low = __riscv_vfmv_v_f_f32m2(-10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_saturated_high = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
@@ -52,6 +53,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_coarse(vfloat32m2_t gate, vfloa
   const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);
@@ -59,7 +62,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_coarse(vfloat32m2_t gate, vfloa
   const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
   const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const vfloat32m2_t gate_centred0 = __riscv_vfadd(gate_t0, vertex, SIZE_MAX);
+  const vfloat32m2_t gate_centred0 = __riscv_vfmacc(vertex, gate_t0, root_of_scale, SIZE_MAX);
   const vfloat32m2_t gate_sum0 = __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
   const vfloat32m2_t gate_difference0 =
       __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
@@ -112,9 +115,11 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_full(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step_high = __riscv_vfmv_v_f_f32m2(1.3862915f, SIZE_MAX);
   const vfloat32m2_t minus_step_low = __riscv_vfmv_v_f_f32m2(2.8572135e-06f, SIZE_MAX);
-  const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-0.00034575156f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.08333309f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(4.0f, SIZE_MAX);
+  const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-1520631400.0f, SIZE_MAX);
+  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(366502800000.0f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(17592186000000.0f, SIZE_MAX);
+  const vfloat32m2_t scale = __riscv_vfmv_v_f_f32m2(4398046500000.0f, SIZE_MAX);
+  const vfloat32m2_t minus_scale = __riscv_vfmv_v_f_f32m2(-4398046500000.0f, SIZE_MAX);
   const vfloat32m2_t saturated = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
@@ -135,8 +140,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_full(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
   const vfloat32m2_t gate_horner1_0 = __riscv_vfmacc(coth2, coth4, gate_t_squared0, SIZE_MAX);
   const vfloat32m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-  const vfloat32m2_t gate_sum0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
-  const vfloat32m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat32m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -283,8 +288,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t coun
     float* h) {
   const vfloat32m2_t stored_c0 = __riscv_vle32_v_f32m2(c + i, count);
   const vfloat32m2_t stored_h0 = __riscv_vle32_v_f32m2(h + i, count);
-  const vfloat32m2_t output0 = kiln_rvv_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const vfloat32m2_t h0 = kiln_rvv_f32_settled(output0);
+  const vfloat32m2_t h0 = kiln_rvv_f32_gated_tanh_coarse(stored_h0, stored_c0);
   __riscv_vse32(h + i, h0, count);
 }
 

@@ -56,9 +56,10 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_coarse(float gate, float x) {
   const float per_step = -1.442695f;
   const float magic = 12583039.0f;
   const float minus_step = 0.6931472f;
-  const float vertex = 3.0074904f;
-  const float remainder = 2.9850376f;
-  const float minus_four_vertex = -12.029962f;
+  const float root_of_scale = 2097152.0f;
+  const float vertex = 6307164.5f;
+  const float remainder = 13128334000000.0f;
+  const float minus_four_vertex = -52908330000000.0f;
   const float gated_tanh_saturated_low = -10.050634f;
   const float gated_tanh_saturated_high = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
@@ -66,6 +67,8 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_coarse(float gate, float x) {
   const float gated_tanh_vertex = 1.5037452f;
   const float gated_tanh_remainder = 0.7462594f;
   const float gated_tanh_minus_four_vertex = -6.014981f;
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);
@@ -73,7 +76,7 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_coarse(float gate, float x) {
   const float gate_n0 = gate_shifted0 - magic;
   const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float gate_centred0 = gate_t0 + vertex;
+  const float gate_centred0 = kiln_scalar_f32_rounded(gate_t0 * root_of_scale) + vertex;
   const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
   const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
   const float gate_denominator0 =
@@ -149,9 +152,10 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_full(float gate, float x) {
   const float magic = 12583039.0f;
   const float minus_step_high = 1.3862915f;
   const float minus_step_low = 2.8572135e-06f;
-  const float coth4 = -0.00034575156f;
-  const float coth2 = 0.08333309f;
-  const float coth0 = 4.0f;
+  const float coth4 = -1520631400.0f;
+  const float coth2 = 366502800000.0f;
+  const float coth0 = 17592186000000.0f;
+  const float scale = 4398046500000.0f;
   const float saturated = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_magic = 12583038.0f;
@@ -172,8 +176,9 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_full(float gate, float x) {
   const float gate_t_squared0 = gate_t0 * gate_t0;
   const float gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * gate_t_squared0) + coth2;
   const float gate_a0 = kiln_scalar_f32_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-  const float gate_sum0 = gate_a0 + gate_t0;
-  const float gate_difference0 = gate_a0 - gate_t0;
+  const float gate_scaled_t0 = gate_t0 * scale;
+  const float gate_sum0 = gate_a0 + kiln_scalar_f32_rounded(gate_scaled_t0);
+  const float gate_difference0 = gate_a0 - kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_denominator0 =
       kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -323,8 +328,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x1_step2(size_t i, float* c, float* h) {
   const float stored_c0 = c[i];
   const float stored_h0 = h[i];
-  const float output0 = kiln_scalar_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const float h0 = kiln_scalar_f32_settled(output0);
+  const float h0 = kiln_scalar_f32_gated_tanh_coarse(stored_h0, stored_c0);
   h[i] = h0;
 }
 

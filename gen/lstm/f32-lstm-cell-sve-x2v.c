@@ -29,9 +29,10 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_coarse(svfloat32_t gate, svfloat
   const svfloat32_t per_step = svdup_f32(-1.442695f);
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step = svdup_f32(0.6931472f);
-  const svfloat32_t vertex = svdup_f32(3.0074904f);
-  const svfloat32_t remainder = svdup_f32(2.9850376f);
-  const svfloat32_t minus_four_vertex = svdup_f32(-12.029962f);
+  const svfloat32_t root_of_scale = svdup_f32(2097152.0f);
+  const svfloat32_t vertex = svdup_f32(6307164.5f);
+  const svfloat32_t remainder = svdup_f32(13128334000000.0f);
+  const svfloat32_t minus_four_vertex = svdup_f32(-52908330000000.0f);
   const svfloat32_t gated_tanh_saturated_low = svdup_f32(-10.050634f);
   const svfloat32_t gated_tanh_saturated_high = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
@@ -39,6 +40,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_coarse(svfloat32_t gate, svfloat
   const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
   const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
   const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);
@@ -46,7 +49,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_coarse(svfloat32_t gate, svfloat
   const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
   const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const svfloat32_t gate_centred0 = svadd_x(svptrue_b32(), gate_t0, vertex);
+  const svfloat32_t gate_centred0 = svmad_x(svptrue_b32(), gate_t0, root_of_scale, vertex);
   const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
   const svfloat32_t gate_difference0 =
       svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
@@ -110,9 +113,11 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_full(svfloat32_t gate, svfloat32
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step_high = svdup_f32(1.3862915f);
   const svfloat32_t minus_step_low = svdup_f32(2.8572135e-06f);
-  const svfloat32_t coth4 = svdup_f32(-0.00034575156f);
-  const svfloat32_t coth2 = svdup_f32(0.08333309f);
-  const svfloat32_t coth0 = svdup_f32(4.0f);
+  const svfloat32_t coth4 = svdup_f32(-1520631400.0f);
+  const svfloat32_t coth2 = svdup_f32(366502800000.0f);
+  const svfloat32_t coth0 = svdup_f32(17592186000000.0f);
+  const svfloat32_t scale = svdup_f32(4398046500000.0f);
+  const svfloat32_t minus_scale = svdup_f32(-4398046500000.0f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
   const svfloat32_t gated_tanh_magic = svdup_f32(12583038.0f);
@@ -133,8 +138,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_full(svfloat32_t gate, svfloat32
   const svfloat32_t gate_t_squared0 = svmul_x(svptrue_b32(), gate_t0, gate_t0);
   const svfloat32_t gate_horner1_0 = svmad_x(svptrue_b32(), coth4, gate_t_squared0, coth2);
   const svfloat32_t gate_a0 = svmad_x(svptrue_b32(), gate_horner1_0, gate_t_squared0, coth0);
-  const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), gate_a0, gate_t0);
-  const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), gate_a0, gate_t0);
+  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, gate_a0);
+  const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, gate_a0);
   const svfloat32_t gate_denominator0 =
       svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -288,8 +293,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x2v_step2(size_t i, size_t coun
     float* h) {
   const svfloat32_t stored_c0 = svld1(svwhilelt_b32_u64(0, count), c + i);
   const svfloat32_t stored_h0 = svld1(svwhilelt_b32_u64(0, count), h + i);
-  const svfloat32_t output0 = kiln_sve_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const svfloat32_t h0 = kiln_sve_f32_settled(output0);
+  const svfloat32_t h0 = kiln_sve_f32_gated_tanh_coarse(stored_h0, stored_c0);
   svst1(svwhilelt_b32_u64(0, count), h + i, h0);
 }
 

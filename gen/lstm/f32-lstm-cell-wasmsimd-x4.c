@@ -37,9 +37,10 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_coarse(v128_t gate, v128_t x) {
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
-  const v128_t vertex = wasm_f32x4_splat(3.0074904f);
-  const v128_t remainder = wasm_f32x4_splat(2.9850376f);
-  const v128_t minus_four_vertex = wasm_f32x4_splat(-12.029962f);
+  const v128_t root_of_scale = wasm_f32x4_splat(2097152.0f);
+  const v128_t vertex = wasm_f32x4_splat(6307164.5f);
+  const v128_t remainder = wasm_f32x4_splat(13128334000000.0f);
+  const v128_t minus_four_vertex = wasm_f32x4_splat(-52908330000000.0f);
   const v128_t gated_tanh_saturated_low = wasm_f32x4_splat(-10.050634f);
   const v128_t gated_tanh_saturated_high = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
@@ -47,6 +48,8 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_coarse(v128_t gate, v128_t x) {
   const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
   const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
   const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
+  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
+  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);
@@ -54,7 +57,7 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_coarse(v128_t gate, v128_t x) {
   const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
   const v128_t gate_t0 = wasm_f32x4_add(wasm_f32x4_mul(gate_n0, minus_step), gate_clamped0);
   // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const v128_t gate_centred0 = wasm_f32x4_add(gate_t0, vertex);
+  const v128_t gate_centred0 = wasm_f32x4_add(wasm_f32x4_mul(gate_t0, root_of_scale), vertex);
   const v128_t gate_sum0 = wasm_f32x4_add(wasm_f32x4_mul(gate_centred0, gate_centred0), remainder);
   const v128_t gate_difference0 =
       wasm_f32x4_add(wasm_f32x4_mul(gate_t0, minus_four_vertex), gate_sum0);
@@ -123,9 +126,10 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step_high = wasm_f32x4_splat(1.3862915f);
   const v128_t minus_step_low = wasm_f32x4_splat(2.8572135e-06f);
-  const v128_t coth4 = wasm_f32x4_splat(-0.00034575156f);
-  const v128_t coth2 = wasm_f32x4_splat(0.08333309f);
-  const v128_t coth0 = wasm_f32x4_splat(4.0f);
+  const v128_t coth4 = wasm_f32x4_splat(-1520631400.0f);
+  const v128_t coth2 = wasm_f32x4_splat(366502800000.0f);
+  const v128_t coth0 = wasm_f32x4_splat(17592186000000.0f);
+  const v128_t scale = wasm_f32x4_splat(4398046500000.0f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_magic = wasm_f32x4_splat(12583038.0f);
@@ -146,8 +150,9 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
   const v128_t gate_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, gate_t_squared0), coth2);
   const v128_t gate_a0 = wasm_f32x4_add(wasm_f32x4_mul(gate_horner1_0, gate_t_squared0), coth0);
-  const v128_t gate_sum0 = wasm_f32x4_add(gate_a0, gate_t0);
-  const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
+  const v128_t gate_scaled_t0 = wasm_f32x4_mul(gate_t0, scale);
+  const v128_t gate_sum0 = wasm_f32x4_add(gate_a0, gate_scaled_t0);
+  const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_scaled_t0);
   const v128_t gate_denominator0 =
       wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0),
       gate_sum0);
@@ -313,8 +318,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x4_step2(size_t i, size_t 
     float* h) {
   const v128_t stored_c0 = kiln_wasmsimd_f32_load_some(c, i, count);
   const v128_t stored_h0 = kiln_wasmsimd_f32_load_some(h, i, count);
-  const v128_t output0 = kiln_wasmsimd_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  const v128_t h0 = kiln_wasmsimd_f32_settled(output0);
+  const v128_t h0 = kiln_wasmsimd_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(h, i, count, h0);
   } else {

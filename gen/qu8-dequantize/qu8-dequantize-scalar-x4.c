@@ -25,14 +25,14 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__scalar_x4(size_t n, const uint8_t
     const int32_t centred1 = x1 - zero_point;
     const int32_t centred2 = x2 - zero_point;
     const int32_t centred3 = x3 - zero_point;
-    y[i] = (float)centred0 * scale;
-    y[i + 1] = (float)centred1 * scale;
-    y[i + 2] = (float)centred2 * scale;
-    y[i + 3] = (float)centred3 * scale;
+    y[i] = (float)(int32_t)(uint32_t)centred0 * scale;
+    y[i + 1] = (float)(int32_t)(uint32_t)centred1 * scale;
+    y[i + 2] = (float)(int32_t)(uint32_t)centred2 * scale;
+    y[i + 3] = (float)(int32_t)(uint32_t)centred3 * scale;
   }
   for (; i < n; i++) {
     const int32_t x0 = x[i];
     const int32_t centred0 = x0 - zero_point;
-    y[i] = (float)centred0 * scale;
+    y[i] = (float)(int32_t)(uint32_t)centred0 * scale;
   }
 }

@@ -20,8 +20,8 @@ KILN_INLINE float kiln_scalar_f32_qu8_at_most(float x, float limit) {
 #ifndef KILN_SCALAR_F32_QU8_BITS_OF_DEFINED
 #define KILN_SCALAR_F32_QU8_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_qu8_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_f32_qu8_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -30,8 +30,8 @@ KILN_INLINE int32_t kiln_scalar_f32_qu8_bits_of(float x) {
 #ifndef KILN_SCALAR_F32_QU8_I32_MAX_DEFINED
 #define KILN_SCALAR_F32_QU8_I32_MAX_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_f32_qu8_i32_max(int32_t a, int32_t b) {
-  return a > b ? a : b;
+KILN_INLINE uint32_t kiln_scalar_f32_qu8_i32_max(uint32_t a, uint32_t b) {
+  return (int32_t)a > (int32_t)b ? a : b;
 }
 #endif
 
@@ -53,8 +53,8 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
   const float minus_limit = -16384.0f;
   const float limit = 16384.0f;
   const float magic = 12582912.0f;
-  const int32_t no_bits = 0;
-  const int32_t magic_bits = 0x4B400000;
+  const uint32_t no_bits = (uint32_t)0;
+  const uint32_t magic_bits = (uint32_t)0x4B400000;
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
@@ -79,22 +79,22 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
     const float shifted1 = clamped1 + magic;
     const float shifted2 = clamped2 + magic;
     const float shifted3 = clamped3 + magic;
-    const int32_t shifted_bits0 =
+    const uint32_t shifted_bits0 =
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted0), no_bits);
-    const int32_t shifted_bits1 =
+    const uint32_t shifted_bits1 =
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted1), no_bits);
-    const int32_t shifted_bits2 =
+    const uint32_t shifted_bits2 =
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted2), no_bits);
-    const int32_t shifted_bits3 =
+    const uint32_t shifted_bits3 =
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted3), no_bits);
-    const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
-    const int32_t nearest1 = (int32_t)((uint32_t)shifted_bits1 - (uint32_t)magic_bits);
-    const int32_t nearest2 = (int32_t)((uint32_t)shifted_bits2 - (uint32_t)magic_bits);
-    const int32_t nearest3 = (int32_t)((uint32_t)shifted_bits3 - (uint32_t)magic_bits);
-    const int32_t offset0 = nearest0 + zero_point;
-    const int32_t offset1 = nearest1 + zero_point;
-    const int32_t offset2 = nearest2 + zero_point;
-    const int32_t offset3 = nearest3 + zero_point;
+    const uint32_t nearest0 = shifted_bits0 - magic_bits;
+    const uint32_t nearest1 = shifted_bits1 - magic_bits;
+    const uint32_t nearest2 = shifted_bits2 - magic_bits;
+    const uint32_t nearest3 = shifted_bits3 - magic_bits;
+    const int32_t offset0 = (int32_t)nearest0 + zero_point;
+    const int32_t offset1 = (int32_t)nearest1 + zero_point;
+    const int32_t offset2 = (int32_t)nearest2 + zero_point;
+    const int32_t offset3 = (int32_t)nearest3 + zero_point;
     y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
     y[i + 1] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset1);
     y[i + 2] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset2);
@@ -106,10 +106,10 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
     const float clamped0 =
         (minus_limit <= quotient0) ? kiln_scalar_f32_qu8_at_most(quotient0, limit) : minus_limit;
     const float shifted0 = clamped0 + magic;
-    const int32_t shifted_bits0 =
+    const uint32_t shifted_bits0 =
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted0), no_bits);
-    const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
-    const int32_t offset0 = nearest0 + zero_point;
+    const uint32_t nearest0 = shifted_bits0 - magic_bits;
+    const int32_t offset0 = (int32_t)nearest0 + zero_point;
     y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
   }
 }

@@ -20,8 +20,8 @@ KILN_INLINE float kiln_scalar_qu8_rounded(float x) {
 #ifndef KILN_SCALAR_QU8_BITS_OF_DEFINED
 #define KILN_SCALAR_QU8_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_qu8_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -30,8 +30,8 @@ KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
 #ifndef KILN_SCALAR_QU8_I32_MAX_DEFINED
 #define KILN_SCALAR_QU8_I32_MAX_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_qu8_i32_max(int32_t a, int32_t b) {
-  return a > b ? a : b;
+KILN_INLINE uint32_t kiln_scalar_qu8_i32_max(uint32_t a, uint32_t b) {
+  return (int32_t)a > (int32_t)b ? a : b;
 }
 #endif
 
@@ -52,8 +52,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x1(size_t n, const uint8_t*
   const int32_t b_zero_point = params->private_b_zero_point;
   const float scale = params->private_scale;
   const float magic = 12582912.0f;
-  const int32_t no_bits = 0;
-  const int32_t magic_bits = 0x4B400000;
+  const uint32_t no_bits = (uint32_t)0;
+  const uint32_t magic_bits = (uint32_t)0x4B400000;
   const int32_t y_zero_point = params->private_y_zero_point;
   const int32_t y_min = params->private_y_min;
   const int32_t y_max = params->private_y_max;
@@ -64,14 +64,15 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x1(size_t n, const uint8_t*
     const int32_t b0 = b[i];
     const int32_t a_centred0 = a0 - a_zero_point;
     const int32_t b_centred0 = b0 - b_zero_point;
-    const int32_t product0 = a_centred0 * b_centred0;
-    const float scaled0 = (float)product0 * scale;
+    const uint32_t product0 = (uint32_t)(a_centred0 * b_centred0);
+    const float scaled0 = (float)(int32_t)product0 * scale;
     // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
     const float shifted0 = kiln_scalar_qu8_rounded(scaled0) + magic;
-    const int32_t shifted_bits0 =
+    const uint32_t shifted_bits0 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted0), no_bits);
-    const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
-    const int32_t offset0 = nearest0 + y_zero_point;
+    const uint32_t nearest0 = shifted_bits0 - magic_bits;
+    const int32_t packed0 = (int32_t)nearest0;
+    const int32_t offset0 = packed0 + y_zero_point;
     y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

@@ -20,8 +20,8 @@ KILN_INLINE float kiln_scalar_qu8_rounded(float x) {
 #ifndef KILN_SCALAR_QU8_BITS_OF_DEFINED
 #define KILN_SCALAR_QU8_BITS_OF_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
-  int32_t bits;
+KILN_INLINE uint32_t kiln_scalar_qu8_bits_of(float x) {
+  uint32_t bits;
   KILN_MEMCPY(&bits, &x, sizeof(bits));
   return bits;
 }
@@ -30,8 +30,8 @@ KILN_INLINE int32_t kiln_scalar_qu8_bits_of(float x) {
 #ifndef KILN_SCALAR_QU8_I32_MAX_DEFINED
 #define KILN_SCALAR_QU8_I32_MAX_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE int32_t kiln_scalar_qu8_i32_max(int32_t a, int32_t b) {
-  return a > b ? a : b;
+KILN_INLINE uint32_t kiln_scalar_qu8_i32_max(uint32_t a, uint32_t b) {
+  return (int32_t)a > (int32_t)b ? a : b;
 }
 #endif
 
@@ -52,8 +52,8 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t*
   const int32_t b_zero_point = params->private_b_zero_point;
   const float scale = params->private_scale;
   const float magic = 12582912.0f;
-  const int32_t no_bits = 0;
-  const int32_t magic_bits = 0x4B400000;
+  const uint32_t no_bits = (uint32_t)0;
+  const uint32_t magic_bits = (uint32_t)0x4B400000;
   const int32_t y_zero_point = params->private_y_zero_point;
   const int32_t y_min = params->private_y_min;
   const int32_t y_max = params->private_y_max;
@@ -76,35 +76,39 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t*
     const int32_t b_centred1 = b1 - b_zero_point;
     const int32_t b_centred2 = b2 - b_zero_point;
     const int32_t b_centred3 = b3 - b_zero_point;
-    const int32_t product0 = a_centred0 * b_centred0;
-    const int32_t product1 = a_centred1 * b_centred1;
-    const int32_t product2 = a_centred2 * b_centred2;
-    const int32_t product3 = a_centred3 * b_centred3;
-    const float scaled0 = (float)product0 * scale;
-    const float scaled1 = (float)product1 * scale;
-    const float scaled2 = (float)product2 * scale;
-    const float scaled3 = (float)product3 * scale;
+    const uint32_t product0 = (uint32_t)(a_centred0 * b_centred0);
+    const uint32_t product1 = (uint32_t)(a_centred1 * b_centred1);
+    const uint32_t product2 = (uint32_t)(a_centred2 * b_centred2);
+    const uint32_t product3 = (uint32_t)(a_centred3 * b_centred3);
+    const float scaled0 = (float)(int32_t)product0 * scale;
+    const float scaled1 = (float)(int32_t)product1 * scale;
+    const float scaled2 = (float)(int32_t)product2 * scale;
+    const float scaled3 = (float)(int32_t)product3 * scale;
     // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
     const float shifted0 = kiln_scalar_qu8_rounded(scaled0) + magic;
     const float shifted1 = kiln_scalar_qu8_rounded(scaled1) + magic;
     const float shifted2 = kiln_scalar_qu8_rounded(scaled2) + magic;
     const float shifted3 = kiln_scalar_qu8_rounded(scaled3) + magic;
-    const int32_t shifted_bits0 =
+    const uint32_t shifted_bits0 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted0), no_bits);
-    const int32_t shifted_bits1 =
+    const uint32_t shifted_bits1 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted1), no_bits);
-    const int32_t shifted_bits2 =
+    const uint32_t shifted_bits2 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted2), no_bits);
-    const int32_t shifted_bits3 =
+    const uint32_t shifted_bits3 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted3), no_bits);
-    const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
-    const int32_t nearest1 = (int32_t)((uint32_t)shifted_bits1 - (uint32_t)magic_bits);
-    const int32_t nearest2 = (int32_t)((uint32_t)shifted_bits2 - (uint32_t)magic_bits);
-    const int32_t nearest3 = (int32_t)((uint32_t)shifted_bits3 - (uint32_t)magic_bits);
-    const int32_t offset0 = nearest0 + y_zero_point;
-    const int32_t offset1 = nearest1 + y_zero_point;
-    const int32_t offset2 = nearest2 + y_zero_point;
-    const int32_t offset3 = nearest3 + y_zero_point;
+    const uint32_t nearest0 = shifted_bits0 - magic_bits;
+    const uint32_t nearest1 = shifted_bits1 - magic_bits;
+    const uint32_t nearest2 = shifted_bits2 - magic_bits;
+    const uint32_t nearest3 = shifted_bits3 - magic_bits;
+    const int32_t packed0 = (int32_t)nearest0;
+    const int32_t packed1 = (int32_t)nearest1;
+    const int32_t packed2 = (int32_t)nearest2;
+    const int32_t packed3 = (int32_t)nearest3;
+    const int32_t offset0 = packed0 + y_zero_point;
+    const int32_t offset1 = packed1 + y_zero_point;
+    const int32_t offset2 = packed2 + y_zero_point;
+    const int32_t offset3 = packed3 + y_zero_point;
     y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
     y[i + 1] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
     y[i + 2] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset2, y_min, y_max);
@@ -115,13 +119,14 @@ KILN_ALIGNED void kiln_qu8_vmul_fp32_ukernel__scalar_x4(size_t n, const uint8_t*
     const int32_t b0 = b[i];
     const int32_t a_centred0 = a0 - a_zero_point;
     const int32_t b_centred0 = b0 - b_zero_point;
-    const int32_t product0 = a_centred0 * b_centred0;
-    const float scaled0 = (float)product0 * scale;
+    const uint32_t product0 = (uint32_t)(a_centred0 * b_centred0);
+    const float scaled0 = (float)(int32_t)product0 * scale;
     const float shifted0 = kiln_scalar_qu8_rounded(scaled0) + magic;
-    const int32_t shifted_bits0 =
+    const uint32_t shifted_bits0 =
         kiln_scalar_qu8_i32_max(kiln_scalar_qu8_bits_of(shifted0), no_bits);
-    const int32_t nearest0 = (int32_t)((uint32_t)shifted_bits0 - (uint32_t)magic_bits);
-    const int32_t offset0 = nearest0 + y_zero_point;
+    const uint32_t nearest0 = shifted_bits0 - magic_bits;
+    const int32_t packed0 = (int32_t)nearest0;
+    const int32_t offset0 = packed0 + y_zero_point;
     y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

@@ -25,9 +25,9 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x1(size_t n, const uint8_t
   const int32_t b_zero_point = params->private_b_zero_point;
   const int32_t multiplier = params->private_multiplier;
   const int32_t shift = params->private_shift;
-  const int32_t multiplier_high = multiplier >> 14;
-  const int32_t multiplier_low = multiplier & 0x3FFF;
-  const int32_t half_step = INT32_C(1) << (shift - 1);
+  const uint32_t multiplier_high = (uint32_t)(multiplier >> 14);
+  const uint32_t multiplier_low = (uint32_t)(multiplier & 0x3FFF);
+  const uint32_t half_step = (uint32_t)(INT32_C(1) << (shift - 1));
   const int32_t y_zero_point = params->private_y_zero_point;
   const int32_t y_min = params->private_y_min;
   const int32_t y_max = params->private_y_max;
@@ -38,13 +38,14 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x1(size_t n, const uint8_t
     const int32_t b0 = b[i];
     const int32_t a_centred0 = a0 - a_zero_point;
     const int32_t b_centred0 = b0 - b_zero_point;
-    const int32_t product0 = a_centred0 * b_centred0;
+    const uint32_t product0 = (uint32_t)(a_centred0 * b_centred0);
     // The 40-bit product in two halves. Dropping its low bits early does not change the floor.
-    const int32_t product_high0 = (int32_t)((uint32_t)product0 * (uint32_t)multiplier_high);
-    const int32_t product_low0 = (int32_t)((uint32_t)product0 * (uint32_t)multiplier_low);
-    const int32_t scaled0 = (int32_t)((uint32_t)product_high0 + (uint32_t)(product_low0 >> 14));
-    const int32_t nearest0 = (int32_t)((uint32_t)scaled0 + (uint32_t)half_step) >> shift;
-    const int32_t offset0 = nearest0 + y_zero_point;
+    const uint32_t product_high0 = product0 * multiplier_high;
+    const uint32_t product_low0 = product0 * multiplier_low;
+    const uint32_t scaled0 = product_high0 + (uint32_t)((int32_t)product_low0 >> 14);
+    const uint32_t nearest0 = (uint32_t)((int32_t)(scaled0 + half_step) >> shift);
+    const int32_t packed0 = (int32_t)nearest0;
+    const int32_t offset0 = packed0 + y_zero_point;
     y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
   }
 }

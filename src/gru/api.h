@@ -39,7 +39,7 @@ KILN_API kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const flo
                                        const kiln_gru_options* options);
 
 // reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r.
-// A value below 2^-50 is stored as 0.
+// A value below 2^-50 may be stored as 0. None is subnormal if h_prev came from the cell.
 KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_gates,
                                         const float* h_prev, float* reset_h,
                                         const kiln_gru_options* options);

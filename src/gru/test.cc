@@ -72,8 +72,7 @@ TEST(GruCell, StoresNoTinyState) {
   std::vector<float> x = random.Vector<float>(2 * d, -100, 5);
   x.resize(3 * d);
   const std::vector<float> recurrent(3 * d);
-  const std::vector<float> h_prev = random.Vector<float>(d, -1e-12, 1e-12);
-  const auto is_tiny = [](float value) { return value != 0 && std::abs(value) < 0x1p-50f; };
+  const std::vector<float> h_prev = random.Vector<float>(d, 0x1p-50, 0x1p-46);
   for (int form = 0; form < 16; form++) {
     kiln_gru_options options = {};
     options.flags = form & (KILN_REPRODUCIBLE | KILN_FAST);
@@ -83,6 +82,8 @@ TEST(GruCell, StoresNoTinyState) {
       std::vector<float> h(d);
       ASSERT_EQ(function(d, x.data(), recurrent.data(), h_prev.data(), h.data(), &options),
                 KILN_OK);
+      const float least = function == kiln_f32_gru_cell ? 0x1p-50f : 0x1p-126f;
+      const auto is_tiny = [&](float value) { return value != 0 && std::abs(value) < least; };
       EXPECT_EQ(std::count_if(h.begin(), h.end(), is_tiny), 0) << "form " << form;
     }
   }

@@ -23,7 +23,7 @@ typedef struct kiln_lstm_options {
 //   o = gate(zo + po * c)         h = o * cell(c)
 // `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
 // the first step, where c is the second term alone. `c` may be `c_prev`.
-// A c or h below 2^-50 is stored as 0, so that the state never turns subnormal.
+// The state never turns subnormal: a c below 2^-50 is stored as 0, and so may an h be.
 //
 // With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
 // product stays within 8. With others, they are within 1e-5 for inputs up to 1.

@@ -227,7 +227,7 @@ class Builder:
         pairs = zip(word.parameters.values(), arguments, strict=True)
         values = [self.coerce(word.name, _resolved(kind, over), each) for kind, each in pairs]
         isa, element = self.primitives.isa, self.primitives.element
-        name = "_".join(["kiln", isa.name, element.name, word.name, *options.values()])
+        name = "_".join(["kiln", isa.name, element.name, word.name, *map(str, options.values())])
         if name not in self._helpers:
             self._define_shared(name, word, over, values, options)
         parts = _substitute((self._helpers[name].pattern,), values)
