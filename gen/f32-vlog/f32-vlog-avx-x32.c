@@ -67,6 +67,9 @@ KILN_INLINE __m256 kiln_avx_f32_log_of_any(__m256 x) {
   const __m256 octaves0 =
       kiln_avx_f32_select(_mm256_cmp_ps(x, constant, _CMP_LT_OQ), log_constant_3,
       kiln_avx_f32_select(_mm256_cmp_ps(x, log_constant, _CMP_LT_OQ), zero, log_constant_2));
+  const __m256 not_positive0 =
+      kiln_avx_f32_select(_mm256_cmp_ps(x, zero, _CMP_LT_OQ), _mm256_castsi256_ps(log_constant_5),
+      _mm256_castsi256_ps(log_constant_6));
   const __m256i above0 =
       kiln_mm256_sub_epi32(_mm256_castps_si256(_mm256_mul_ps(x, scale0)), three_quarters_bits);
   const __m256 e0 = _mm256_cvtepi32_ps(kiln_mm256_srai_epi32(above0, 23));
@@ -91,9 +94,6 @@ KILN_INLINE __m256 kiln_avx_f32_log_of_any(__m256 x) {
   const __m256 log_m0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(curve0, t0)), t0);
   const __m256 finite0 =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(_mm256_add_ps(e0, octaves0), ln2)), log_m0);
-  const __m256 not_positive0 =
-      kiln_avx_f32_select(_mm256_cmp_ps(x, zero, _CMP_LT_OQ), _mm256_castsi256_ps(log_constant_5),
-      _mm256_castsi256_ps(log_constant_6));
   return kiln_avx_f32_select(_mm256_cmp_ps(x, infinity, _CMP_LT_OQ),
       kiln_avx_f32_select(_mm256_cmp_ps(x, zero, _CMP_LE_OQ), not_positive0, finite0), x);
 }

@@ -59,6 +59,9 @@ KILN_INLINE float32x4_t kiln_neon_f32_log_of_any(float32x4_t x) {
   const float32x4_t octaves0 =
       vbslq_f32(vcltq_f32(x, constant), log_constant_3,
       vbslq_f32(vcltq_f32(x, log_constant), zero, log_constant_2));
+  const float32x4_t not_positive0 =
+      vbslq_f32(vcltq_f32(x, zero), vreinterpretq_f32_s32(log_constant_5),
+      vreinterpretq_f32_s32(log_constant_6));
   const int32x4_t above0 =
       vsubq_s32(vreinterpretq_s32_f32(vmulq_f32(x, scale0)), three_quarters_bits);
   const float32x4_t e0 = vcvtq_f32_s32(vshlq_s32(above0, vdupq_n_s32(-23)));
@@ -77,9 +80,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_log_of_any(float32x4_t x) {
   const float32x4_t log_m0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(curve0, t0)), t0);
   const float32x4_t finite0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vaddq_f32(e0, octaves0), ln2)), log_m0);
-  const float32x4_t not_positive0 =
-      vbslq_f32(vcltq_f32(x, zero), vreinterpretq_f32_s32(log_constant_5),
-      vreinterpretq_f32_s32(log_constant_6));
   return vbslq_f32(vcltq_f32(x, infinity), vbslq_f32(vcleq_f32(x, zero), not_positive0, finite0),
       x);
 }

@@ -49,6 +49,9 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_log_of_any(float32x4_t x) {
   const float32x4_t octaves0 =
       vbslq_f32(vcltq_f32(x, constant), log_constant_3,
       vbslq_f32(vcltq_f32(x, log_constant), zero, log_constant_2));
+  const float32x4_t not_positive0 =
+      vbslq_f32(vcltq_f32(x, zero), vreinterpretq_f32_s32(log_constant_5),
+      vreinterpretq_f32_s32(log_constant_6));
   const int32x4_t above0 =
       vsubq_s32(vreinterpretq_s32_f32(vmulq_f32(x, scale0)), three_quarters_bits);
   const float32x4_t e0 = vcvtq_f32_s32(vshlq_s32(above0, vdupq_n_s32(-23)));
@@ -65,9 +68,6 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_log_of_any(float32x4_t x) {
   const float32x4_t curve0 = vmulq_f32(t0, vfmaq_f32(log_c0, horner1_0, t0));
   const float32x4_t log_m0 = vfmaq_f32(t0, curve0, t0);
   const float32x4_t finite0 = vfmaq_f32(log_m0, vaddq_f32(e0, octaves0), ln2);
-  const float32x4_t not_positive0 =
-      vbslq_f32(vcltq_f32(x, zero), vreinterpretq_f32_s32(log_constant_5),
-      vreinterpretq_f32_s32(log_constant_6));
   return vbslq_f32(vcltq_f32(x, infinity), vbslq_f32(vcleq_f32(x, zero), not_positive0, finite0),
       x);
 }

@@ -41,6 +41,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_log_of_any(vfloat32m2_t x) {
   const vfloat32m2_t octaves0 =
       __riscv_vmerge(__riscv_vmerge(log_constant_2, zero, __riscv_vmflt(x, log_constant, SIZE_MAX),
       SIZE_MAX), log_constant_3, __riscv_vmflt(x, constant, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t not_positive0 =
+      __riscv_vmerge(__riscv_vreinterpret_f32m2(log_constant_6),
+      __riscv_vreinterpret_f32m2(log_constant_5), __riscv_vmflt(x, zero, SIZE_MAX), SIZE_MAX);
   const vint32m2_t above0 =
       __riscv_vsub(__riscv_vreinterpret_i32m2(__riscv_vfmul(x, scale0, SIZE_MAX)),
       three_quarters_bits, SIZE_MAX);
@@ -61,9 +64,6 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_log_of_any(vfloat32m2_t x) {
   const vfloat32m2_t log_m0 = __riscv_vfmacc(t0, curve0, t0, SIZE_MAX);
   const vfloat32m2_t finite0 =
       __riscv_vfmacc(log_m0, __riscv_vfadd(e0, octaves0, SIZE_MAX), ln2, SIZE_MAX);
-  const vfloat32m2_t not_positive0 =
-      __riscv_vmerge(__riscv_vreinterpret_f32m2(log_constant_6),
-      __riscv_vreinterpret_f32m2(log_constant_5), __riscv_vmflt(x, zero, SIZE_MAX), SIZE_MAX);
   return __riscv_vmerge(x, __riscv_vmerge(finite0, not_positive0, __riscv_vmfle(x, zero, SIZE_MAX),
       SIZE_MAX), __riscv_vmflt(x, infinity, SIZE_MAX), SIZE_MAX);
 }

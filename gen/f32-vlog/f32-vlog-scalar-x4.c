@@ -78,6 +78,8 @@ KILN_INLINE float kiln_scalar_f32_log_of_any(float x) {
   const float scale0 = (x < constant) ? log_constant : ((x < log_constant) ? one : constant);
   const float octaves0 =
       (x < constant) ? log_constant_3 : ((x < log_constant) ? zero : log_constant_2);
+  const float not_positive0 =
+      (x < zero) ? kiln_scalar_f32_from_bits(log_constant_5) : kiln_scalar_f32_from_bits(log_constant_6);
   const uint32_t above0 = kiln_scalar_f32_bits_of(x * scale0) - three_quarters_bits;
   const float e0 = (float)(int32_t)(uint32_t)((int32_t)above0 >> 23);
   const float m0 = kiln_scalar_f32_from_bits((above0 & fraction_bits) + three_quarters_bits);
@@ -92,8 +94,6 @@ KILN_INLINE float kiln_scalar_f32_log_of_any(float x) {
   const float curve0 = t0 * (kiln_scalar_f32_rounded(horner1_0 * t0) + log_c0);
   const float log_m0 = kiln_scalar_f32_rounded(curve0 * t0) + t0;
   const float finite0 = kiln_scalar_f32_rounded((e0 + octaves0) * ln2) + log_m0;
-  const float not_positive0 =
-      (x < zero) ? kiln_scalar_f32_from_bits(log_constant_5) : kiln_scalar_f32_from_bits(log_constant_6);
   return (x < infinity) ? ((x <= zero) ? not_positive0 : finite0) : x;
 }
 #endif

@@ -67,6 +67,9 @@ KILN_INLINE __m128 kiln_sse2_f32_log_of_any(__m128 x) {
   const __m128 octaves0 =
       kiln_sse2_f32_select(_mm_cmplt_ps(x, constant), log_constant_3,
       kiln_sse2_f32_select(_mm_cmplt_ps(x, log_constant), zero, log_constant_2));
+  const __m128 not_positive0 =
+      kiln_sse2_f32_select(_mm_cmplt_ps(x, zero), _mm_castsi128_ps(log_constant_5),
+      _mm_castsi128_ps(log_constant_6));
   const __m128i above0 =
       _mm_sub_epi32(_mm_castps_si128(_mm_mul_ps(x, scale0)), three_quarters_bits);
   const __m128 e0 = _mm_cvtepi32_ps(_mm_srai_epi32(above0, 23));
@@ -85,9 +88,6 @@ KILN_INLINE __m128 kiln_sse2_f32_log_of_any(__m128 x) {
   const __m128 log_m0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(curve0, t0)), t0);
   const __m128 finite0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(_mm_add_ps(e0, octaves0), ln2)), log_m0);
-  const __m128 not_positive0 =
-      kiln_sse2_f32_select(_mm_cmplt_ps(x, zero), _mm_castsi128_ps(log_constant_5),
-      _mm_castsi128_ps(log_constant_6));
   return kiln_sse2_f32_select(_mm_cmplt_ps(x, infinity),
       kiln_sse2_f32_select(_mm_cmple_ps(x, zero), not_positive0, finite0), x);
 }

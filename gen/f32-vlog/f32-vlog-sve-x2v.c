@@ -42,6 +42,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_log_of_any(svfloat32_t x) {
   const svfloat32_t octaves0 =
       svsel(svcmplt(svptrue_b32(), x, constant), log_constant_3,
       svsel(svcmplt(svptrue_b32(), x, log_constant), zero, log_constant_2));
+  const svfloat32_t not_positive0 =
+      svsel(svcmplt(svptrue_b32(), x, zero), svreinterpret_f32(log_constant_5),
+      svreinterpret_f32(log_constant_6));
   const svint32_t above0 =
       svsub_x(svptrue_b32(), svreinterpret_s32(svmul_x(svptrue_b32(), x, scale0)),
       three_quarters_bits);
@@ -63,9 +66,6 @@ KILN_INLINE svfloat32_t kiln_sve_f32_log_of_any(svfloat32_t x) {
   const svfloat32_t log_m0 = svmad_x(svptrue_b32(), curve0, t0, t0);
   const svfloat32_t finite0 =
       svmad_x(svptrue_b32(), svadd_x(svptrue_b32(), e0, octaves0), ln2, log_m0);
-  const svfloat32_t not_positive0 =
-      svsel(svcmplt(svptrue_b32(), x, zero), svreinterpret_f32(log_constant_5),
-      svreinterpret_f32(log_constant_6));
   return svsel(svcmplt(svptrue_b32(), x, infinity),
       svsel(svcmple(svptrue_b32(), x, zero), not_positive0, finite0), x);
 }

@@ -40,6 +40,8 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_log_of_any(v128_t x) {
   const v128_t octaves0 =
       wasm_v128_bitselect(log_constant_3, wasm_v128_bitselect(zero, log_constant_2,
       wasm_f32x4_lt(x, log_constant)), wasm_f32x4_lt(x, constant));
+  const v128_t not_positive0 =
+      wasm_v128_bitselect(log_constant_5, log_constant_6, wasm_f32x4_lt(x, zero));
   const v128_t above0 = wasm_i32x4_sub(wasm_f32x4_mul(x, scale0), three_quarters_bits);
   const v128_t e0 = wasm_f32x4_convert_i32x4(wasm_i32x4_shr(above0, (uint32_t)23));
   const v128_t m0 = wasm_i32x4_add(wasm_v128_and(above0, fraction_bits), three_quarters_bits);
@@ -54,8 +56,6 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_log_of_any(v128_t x) {
   const v128_t curve0 = wasm_f32x4_mul(t0, wasm_f32x4_add(wasm_f32x4_mul(horner1_0, t0), log_c0));
   const v128_t log_m0 = wasm_f32x4_add(wasm_f32x4_mul(curve0, t0), t0);
   const v128_t finite0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_add(e0, octaves0), ln2), log_m0);
-  const v128_t not_positive0 =
-      wasm_v128_bitselect(log_constant_5, log_constant_6, wasm_f32x4_lt(x, zero));
   return wasm_v128_bitselect(wasm_v128_bitselect(not_positive0, finite0, wasm_f32x4_le(x, zero)),
       x, wasm_f32x4_lt(x, log_constant_4));
 }

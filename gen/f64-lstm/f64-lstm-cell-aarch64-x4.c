@@ -62,50 +62,50 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_coarse(float64x2_t gate, flo
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(gate, saturated_low), saturated_high);
-  const float64x2_t gate_shifted0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_clamped0, per_step)), magic);
-  const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
-  const float64x2_t gate_t0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step)), gate_clamped0);
-  const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-  const float64x2_t gate_horner3_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(coth8, gate_t_squared0)), coth6);
-  const float64x2_t gate_horner2_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner3_0, gate_t_squared0)), coth4);
-  const float64x2_t gate_horner1_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
-  const float64x2_t gate_a0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
-  const float64x2_t gate_scaled_t0 = vmulq_f64(gate_t0, scale);
-  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
-  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
-  const float64x2_t gate_denominator0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
-      gate_difference0)), gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const float64x2_t tanh_clamped0 =
       vminq_f64(vmaxq_f64(x, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float64x2_t gate_shifted0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_clamped0, per_step)), magic);
   const float64x2_t tanh_shifted0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_clamped0, gated_tanh_per_step)), magic);
+  const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
   const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, magic);
+  const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+  const float64x2_t gate_t0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step)), gate_clamped0);
   const float64x2_t tanh_t0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_n0, gated_tanh_minus_step)), tanh_clamped0);
+  const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
+  const float64x2_t gate_scaled_t0 = vmulq_f64(gate_t0, scale);
   const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
+  const float64x2_t gate_horner3_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(coth8, gate_t_squared0)), coth6);
   const float64x2_t tanh_horner3_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gated_tanh_coth8, tanh_t_squared0)),
       gated_tanh_coth6);
+  const float64x2_t gate_horner2_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner3_0, gate_t_squared0)), coth4);
   const float64x2_t tanh_horner2_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner3_0, tanh_t_squared0)),
       gated_tanh_coth4);
+  const float64x2_t gate_horner1_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
   const float64x2_t tanh_horner1_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner2_0, tanh_t_squared0)),
       gated_tanh_coth2);
+  const float64x2_t gate_a0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
   const float64x2_t tanh_a0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner1_0, tanh_t_squared0)),
       gated_tanh_coth0);
+  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
+  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
   const float64x2_t tanh_sum0 = vaddq_f64(tanh_a0, tanh_t0);
   const float64x2_t tanh_difference0 = vsubq_f64(tanh_a0, tanh_t0);
-  const float64x2_t tanh_power0 = kiln_aarch64_f64_pow2(tanh_shifted0);
+  const float64x2_t gate_denominator0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
   const float64x2_t tanh_numerator0 =
       vsubq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_power0, tanh_sum0)), tanh_difference0);
   const float64x2_t tanh_denominator0 =
@@ -173,66 +173,66 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_full(float64x2_t gate, float
   const float64x2_t one = vdupq_n_f64(1.0);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const float64x2_t gate_stretched0 = vaddq_f64(gate, gate);
-  const float64x2_t gate_clamped0 =
-      vminq_f64(vmaxq_f64(gate_stretched0, saturated_low), saturated_high);
-  const float64x2_t gate_shifted0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_clamped0, per_step)), magic);
-  const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
-  const float64x2_t gate_t_high0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step_high)), gate_clamped0);
-  const float64x2_t gate_t0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step_low)), gate_t_high0);
-  const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-  const float64x2_t gate_horner4_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(coth10, gate_t_squared0)), coth8);
-  const float64x2_t gate_horner3_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner4_0, gate_t_squared0)), coth6);
-  const float64x2_t gate_horner2_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner3_0, gate_t_squared0)), coth4);
-  const float64x2_t gate_horner1_0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
-  const float64x2_t gate_a0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
-  const float64x2_t gate_scaled_t0 = vmulq_f64(gate_t0, scale);
-  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
-  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
-  const float64x2_t gate_denominator0 =
-      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
-      gate_difference0)), gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const float64x2_t tanh_clamped0 = vminq_f64(vabsq_f64(x), saturated);
+  const float64x2_t gate_clamped0 =
+      vminq_f64(vmaxq_f64(gate_stretched0, saturated_low), saturated_high);
   const float64x2_t tanh_shifted0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_clamped0, gated_tanh_per_step)),
       gated_tanh_magic);
+  const float64x2_t gate_shifted0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_clamped0, per_step)), magic);
   const float64x2_t tanh_n0 = vsubq_f64(tanh_shifted0, gated_tanh_magic);
+  const float64x2_t tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(tanh_shifted0), one_half);
+  const float64x2_t gate_n0 = vsubq_f64(gate_shifted0, magic);
   const float64x2_t tanh_t_high0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_n0, gated_tanh_minus_step_high)),
       tanh_clamped0);
+  const float64x2_t gate_t_high0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step_high)), gate_clamped0);
   const float64x2_t tanh_t0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_n0, gated_tanh_minus_step_low)),
       tanh_t_high0);
-  const float64x2_t tanh_growth0 = vsubq_f64(kiln_aarch64_f64_pow2(tanh_shifted0), one_half);
+  const float64x2_t gate_t0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step_low)), gate_t_high0);
   const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
+  const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
+  const float64x2_t gate_scaled_t0 = vmulq_f64(gate_t0, scale);
   const float64x2_t tanh_horner4_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gated_tanh_coth10, tanh_t_squared0)),
       gated_tanh_coth8);
+  const float64x2_t gate_horner4_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(coth10, gate_t_squared0)), coth8);
   const float64x2_t tanh_horner3_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner4_0, tanh_t_squared0)),
       gated_tanh_coth6);
+  const float64x2_t gate_horner3_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner4_0, gate_t_squared0)), coth6);
   const float64x2_t tanh_horner2_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner3_0, tanh_t_squared0)),
       gated_tanh_coth4);
+  const float64x2_t gate_horner2_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner3_0, gate_t_squared0)), coth4);
   const float64x2_t tanh_horner1_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner2_0, tanh_t_squared0)),
       gated_tanh_coth2);
+  const float64x2_t gate_horner1_0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner2_0, gate_t_squared0)), coth2);
   const float64x2_t tanh_a_less_one0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_horner1_0, tanh_t_squared0)), zero);
+  const float64x2_t gate_a0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_horner1_0, gate_t_squared0)), coth0);
   const float64x2_t tanh_numerator0 =
       vaddq_f64(tanh_growth0, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_growth0,
       vaddq_f64(tanh_a_less_one0, tanh_t0))), tanh_t0));
+  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
+  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
   const float64x2_t tanh_denominator0 =
       vaddq_f64(vaddq_f64(tanh_numerator0, vsubq_f64(tanh_a_less_one0, tanh_t0)), one);
+  const float64x2_t gate_denominator0 =
+      vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(kiln_aarch64_f64_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
   const float64x2_t numerator0 = vmulq_f64(gate_sum0, tanh_numerator0);
   const float64x2_t denominator0 = vmulq_f64(gate_denominator0, tanh_denominator0);
   const float64x2_t quotient0 = vdivq_f64(numerator0, denominator0);

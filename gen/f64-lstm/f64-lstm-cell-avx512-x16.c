@@ -60,33 +60,33 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_coarse(__m512d gate, __m512d x) {
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512d gate_clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, gate));
-  const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
-  const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
-  const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step, gate_clamped0);
-  const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
-  const __m512d gate_horner3_0 = _mm512_fmadd_pd(coth8, gate_t_squared0, coth6);
-  const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
-  const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
-  const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
-  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
-  const __m512d gate_denominator0 =
-      _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const __m512d tanh_clamped0 =
       _mm512_min_pd(gated_tanh_saturated_high, _mm512_max_pd(gated_tanh_saturated_low, x));
+  const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
   const __m512d tanh_shifted0 = _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, magic);
+  const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
   const __m512d tanh_n0 = _mm512_sub_pd(tanh_shifted0, magic);
+  const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+  const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step, gate_clamped0);
   const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
   const __m512d tanh_t_squared0 = _mm512_mul_pd(tanh_t0, tanh_t0);
+  const __m512d gate_horner3_0 = _mm512_fmadd_pd(coth8, gate_t_squared0, coth6);
   const __m512d tanh_horner3_0 =
       _mm512_fmadd_pd(gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+  const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
   const __m512d tanh_horner2_0 = _mm512_fmadd_pd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+  const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
   const __m512d tanh_horner1_0 = _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+  const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
   const __m512d tanh_a0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
+  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
   const __m512d tanh_sum0 = _mm512_add_pd(tanh_a0, tanh_t0);
   const __m512d tanh_difference0 = _mm512_sub_pd(tanh_a0, tanh_t0);
-  const __m512d tanh_power0 = kiln_avx512_f64_pow2(tanh_shifted0);
+  const __m512d gate_denominator0 =
+      _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m512d tanh_numerator0 = _mm512_fmsub_pd(tanh_power0, tanh_sum0, tanh_difference0);
   const __m512d tanh_denominator0 = _mm512_fmadd_pd(tanh_power0, tanh_sum0, tanh_difference0);
   // One division serves both the sigmoid and the tanh.
@@ -158,43 +158,43 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_full(__m512d gate, __m512d x) {
   const __m512d one = _mm512_set1_pd(1.0);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const __m512d gate_stretched0 = _mm512_add_pd(gate, gate);
-  const __m512d gate_clamped0 =
-      _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, gate_stretched0));
-  const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
-  const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
-  const __m512d gate_t_high0 = _mm512_fmadd_pd(gate_n0, minus_step_high, gate_clamped0);
-  const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step_low, gate_t_high0);
-  const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
-  const __m512d gate_horner4_0 = _mm512_fmadd_pd(coth10, gate_t_squared0, coth8);
-  const __m512d gate_horner3_0 = _mm512_fmadd_pd(gate_horner4_0, gate_t_squared0, coth6);
-  const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
-  const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
-  const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
-  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
-  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
-  const __m512d gate_denominator0 =
-      _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const __m512d tanh_clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(x));
+  const __m512d gate_clamped0 =
+      _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, gate_stretched0));
   const __m512d tanh_shifted0 =
       _mm512_fmadd_pd(tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const __m512d gate_shifted0 = _mm512_fmadd_pd(gate_clamped0, per_step, magic);
   const __m512d tanh_n0 = _mm512_sub_pd(tanh_shifted0, gated_tanh_magic);
-  const __m512d tanh_t_high0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step_high, tanh_clamped0);
-  const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step_low, tanh_t_high0);
   const __m512d tanh_growth0 = _mm512_sub_pd(kiln_avx512_f64_pow2(tanh_shifted0), one_half);
+  const __m512d gate_n0 = _mm512_sub_pd(gate_shifted0, magic);
+  const __m512d tanh_t_high0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step_high, tanh_clamped0);
+  const __m512d gate_t_high0 = _mm512_fmadd_pd(gate_n0, minus_step_high, gate_clamped0);
+  const __m512d tanh_t0 = _mm512_fmadd_pd(tanh_n0, gated_tanh_minus_step_low, tanh_t_high0);
+  const __m512d gate_t0 = _mm512_fmadd_pd(gate_n0, minus_step_low, gate_t_high0);
   const __m512d tanh_t_squared0 = _mm512_mul_pd(tanh_t0, tanh_t0);
+  const __m512d gate_t_squared0 = _mm512_mul_pd(gate_t0, gate_t0);
   const __m512d tanh_horner4_0 =
       _mm512_fmadd_pd(gated_tanh_coth10, tanh_t_squared0, gated_tanh_coth8);
+  const __m512d gate_horner4_0 = _mm512_fmadd_pd(coth10, gate_t_squared0, coth8);
   const __m512d tanh_horner3_0 = _mm512_fmadd_pd(tanh_horner4_0, tanh_t_squared0, gated_tanh_coth6);
+  const __m512d gate_horner3_0 = _mm512_fmadd_pd(gate_horner4_0, gate_t_squared0, coth6);
   const __m512d tanh_horner2_0 = _mm512_fmadd_pd(tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+  const __m512d gate_horner2_0 = _mm512_fmadd_pd(gate_horner3_0, gate_t_squared0, coth4);
   const __m512d tanh_horner1_0 = _mm512_fmadd_pd(tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+  const __m512d gate_horner1_0 = _mm512_fmadd_pd(gate_horner2_0, gate_t_squared0, coth2);
   const __m512d tanh_a_less_one0 = _mm512_fmadd_pd(tanh_horner1_0, tanh_t_squared0, zero);
+  const __m512d gate_a0 = _mm512_fmadd_pd(gate_horner1_0, gate_t_squared0, coth0);
   const __m512d tanh_numerator0 =
       _mm512_add_pd(tanh_growth0, _mm512_fmadd_pd(tanh_growth0,
       _mm512_add_pd(tanh_a_less_one0, tanh_t0), tanh_t0));
+  const __m512d gate_sum0 = _mm512_fmadd_pd(gate_t0, scale, gate_a0);
+  const __m512d gate_difference0 = _mm512_fmadd_pd(gate_t0, minus_scale, gate_a0);
   const __m512d tanh_denominator0 =
       _mm512_add_pd(_mm512_add_pd(tanh_numerator0, _mm512_sub_pd(tanh_a_less_one0, tanh_t0)), one);
+  const __m512d gate_denominator0 =
+      _mm512_fmadd_pd(kiln_avx512_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m512d numerator0 = _mm512_mul_pd(gate_sum0, tanh_numerator0);
   const __m512d denominator0 = _mm512_mul_pd(gate_denominator0, tanh_denominator0);
   const __m512d quotient0 = _mm512_div_pd(numerator0, denominator0);

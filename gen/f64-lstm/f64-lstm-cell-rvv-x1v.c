@@ -66,41 +66,41 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_coarse(vfloat64m2_t gate, vfloa
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat64m2_t gate_clamped0 =
       kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(gate, saturated_low), saturated_high);
-  const vfloat64m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-  const vfloat64m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-  const vfloat64m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-  const vfloat64m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
-  const vfloat64m2_t gate_horner3_0 = __riscv_vfmacc(coth6, coth8, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_horner2_0 =
-      __riscv_vfmacc(coth4, gate_horner3_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_horner1_0 =
-      __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
-  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
-  const vfloat64m2_t gate_denominator0 =
-      __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const vfloat64m2_t tanh_clamped0 =
       kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const vfloat64m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
   const vfloat64m2_t tanh_shifted0 =
       __riscv_vfmacc(magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat64m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
   const vfloat64m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
+  const vfloat64m2_t tanh_power0 = kiln_rvv_f64_pow2(tanh_shifted0);
+  const vfloat64m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
   const vfloat64m2_t tanh_t0 =
       __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+  const vfloat64m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
   const vfloat64m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
+  const vfloat64m2_t gate_horner3_0 = __riscv_vfmacc(coth6, coth8, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner3_0 =
       __riscv_vfmacc(gated_tanh_coth6, gated_tanh_coth8, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner2_0 =
+      __riscv_vfmacc(coth4, gate_horner3_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner2_0 =
       __riscv_vfmacc(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner1_0 =
+      __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner1_0 =
       __riscv_vfmacc(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_a0 =
       __riscv_vfmacc(gated_tanh_coth0, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
+  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat64m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
   const vfloat64m2_t tanh_difference0 = __riscv_vfsub(tanh_a0, tanh_t0, SIZE_MAX);
-  const vfloat64m2_t tanh_power0 = kiln_rvv_f64_pow2(tanh_shifted0);
+  const vfloat64m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat64m2_t tanh_numerator0 =
       __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
   const vfloat64m2_t tanh_denominator0 =
@@ -158,55 +158,55 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_gated_tanh_full(vfloat64m2_t gate, vfloat6
   const vfloat64m2_t one = __riscv_vfmv_v_f_f64m2(1.0, SIZE_MAX);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const vfloat64m2_t gate_stretched0 = __riscv_vfadd(gate, gate, SIZE_MAX);
-  const vfloat64m2_t gate_clamped0 =
-      kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(gate_stretched0, saturated_low), saturated_high);
-  const vfloat64m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-  const vfloat64m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-  const vfloat64m2_t gate_t_high0 =
-      __riscv_vfmacc(gate_clamped0, gate_n0, minus_step_high, SIZE_MAX);
-  const vfloat64m2_t gate_t0 = __riscv_vfmacc(gate_t_high0, gate_n0, minus_step_low, SIZE_MAX);
-  const vfloat64m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
-  const vfloat64m2_t gate_horner4_0 = __riscv_vfmacc(coth8, coth10, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_horner3_0 =
-      __riscv_vfmacc(coth6, gate_horner4_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_horner2_0 =
-      __riscv_vfmacc(coth4, gate_horner3_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_horner1_0 =
-      __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
-  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
-  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
-  const vfloat64m2_t gate_denominator0 =
-      __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const vfloat64m2_t tanh_clamped0 = kiln_rvv_f64_at_most(__riscv_vfabs(x, SIZE_MAX), saturated);
+  const vfloat64m2_t gate_clamped0 =
+      kiln_rvv_f64_at_most(kiln_rvv_f64_at_least(gate_stretched0, saturated_low), saturated_high);
   const vfloat64m2_t tanh_shifted0 =
       __riscv_vfmacc(gated_tanh_magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat64m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
   const vfloat64m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, gated_tanh_magic, SIZE_MAX);
-  const vfloat64m2_t tanh_t_high0 =
-      __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step_high, SIZE_MAX);
-  const vfloat64m2_t tanh_t0 =
-      __riscv_vfmacc(tanh_t_high0, tanh_n0, gated_tanh_minus_step_low, SIZE_MAX);
   const vfloat64m2_t tanh_growth0 =
       __riscv_vfsub(kiln_rvv_f64_pow2(tanh_shifted0), one_half, SIZE_MAX);
+  const vfloat64m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
+  const vfloat64m2_t tanh_t_high0 =
+      __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step_high, SIZE_MAX);
+  const vfloat64m2_t gate_t_high0 =
+      __riscv_vfmacc(gate_clamped0, gate_n0, minus_step_high, SIZE_MAX);
+  const vfloat64m2_t tanh_t0 =
+      __riscv_vfmacc(tanh_t_high0, tanh_n0, gated_tanh_minus_step_low, SIZE_MAX);
+  const vfloat64m2_t gate_t0 = __riscv_vfmacc(gate_t_high0, gate_n0, minus_step_low, SIZE_MAX);
   const vfloat64m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
+  const vfloat64m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
   const vfloat64m2_t tanh_horner4_0 =
       __riscv_vfmacc(gated_tanh_coth8, gated_tanh_coth10, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner4_0 = __riscv_vfmacc(coth8, coth10, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner3_0 =
       __riscv_vfmacc(gated_tanh_coth6, tanh_horner4_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner3_0 =
+      __riscv_vfmacc(coth6, gate_horner4_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner2_0 =
       __riscv_vfmacc(gated_tanh_coth4, tanh_horner3_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner2_0 =
+      __riscv_vfmacc(coth4, gate_horner3_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_horner1_0 =
       __riscv_vfmacc(gated_tanh_coth2, tanh_horner2_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_horner1_0 =
+      __riscv_vfmacc(coth2, gate_horner2_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_a_less_one0 =
       __riscv_vfmacc(zero, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
+  const vfloat64m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
   const vfloat64m2_t tanh_numerator0 =
       __riscv_vfadd(tanh_growth0, __riscv_vfmacc(tanh_t0, tanh_growth0,
       __riscv_vfadd(tanh_a_less_one0, tanh_t0, SIZE_MAX), SIZE_MAX), SIZE_MAX);
+  const vfloat64m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
+  const vfloat64m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat64m2_t tanh_denominator0 =
       __riscv_vfadd(__riscv_vfadd(tanh_numerator0, __riscv_vfsub(tanh_a_less_one0, tanh_t0,
       SIZE_MAX), SIZE_MAX), one, SIZE_MAX);
+  const vfloat64m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f64_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat64m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
   const vfloat64m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
   const vfloat64m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);

@@ -77,38 +77,38 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_coarse(double gate, double x) {
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const double gate_clamped0 =
       kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(gate, saturated_low), saturated_high);
-  const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
-  const double gate_n0 = gate_shifted0 - magic;
-  const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step) + gate_clamped0;
-  const double gate_t_squared0 = gate_t0 * gate_t0;
-  const double gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * gate_t_squared0) + coth6;
-  const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
-  const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
-  const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-  const double gate_scaled_t0 = gate_t0 * scale;
-  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
-  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
-  const double gate_denominator0 =
-      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const double tanh_clamped0 =
       kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
   const double tanh_shifted0 = kiln_scalar_f64_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+  const double gate_n0 = gate_shifted0 - magic;
   const double tanh_n0 = tanh_shifted0 - magic;
+  const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
+  const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step) + gate_clamped0;
   const double tanh_t0 = kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+  const double gate_t_squared0 = gate_t0 * gate_t0;
+  const double gate_scaled_t0 = gate_t0 * scale;
   const double tanh_t_squared0 = tanh_t0 * tanh_t0;
+  const double gate_horner3_0 = kiln_scalar_f64_rounded(coth8 * gate_t_squared0) + coth6;
   const double tanh_horner3_0 =
       kiln_scalar_f64_rounded(gated_tanh_coth8 * tanh_t_squared0) + gated_tanh_coth6;
+  const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
   const double tanh_horner2_0 =
       kiln_scalar_f64_rounded(tanh_horner3_0 * tanh_t_squared0) + gated_tanh_coth4;
+  const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
   const double tanh_horner1_0 =
       kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
+  const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
   const double tanh_a0 =
       kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + gated_tanh_coth0;
+  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
+  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
   const double tanh_sum0 = tanh_a0 + tanh_t0;
   const double tanh_difference0 = tanh_a0 - tanh_t0;
-  const double tanh_power0 = kiln_scalar_f64_pow2(tanh_shifted0);
+  const double gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   const double tanh_numerator0 =
       kiln_scalar_f64_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
   const double tanh_denominator0 =
@@ -190,48 +190,48 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double one = 1.0;
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const double gate_stretched0 = gate + gate;
-  const double gate_clamped0 =
-      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(gate_stretched0, saturated_low),
-      saturated_high);
-  const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
-  const double gate_n0 = gate_shifted0 - magic;
-  const double gate_t_high0 = kiln_scalar_f64_rounded(gate_n0 * minus_step_high) + gate_clamped0;
-  const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step_low) + gate_t_high0;
-  const double gate_t_squared0 = gate_t0 * gate_t0;
-  const double gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * gate_t_squared0) + coth8;
-  const double gate_horner3_0 = kiln_scalar_f64_rounded(gate_horner4_0 * gate_t_squared0) + coth6;
-  const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
-  const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
-  const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
-  const double gate_scaled_t0 = gate_t0 * scale;
-  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
-  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
-  const double gate_denominator0 =
-      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const double tanh_clamped0 = kiln_scalar_f64_at_most(kiln_scalar_f64_abs(x), saturated);
+  const double gate_clamped0 =
+      kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(gate_stretched0, saturated_low),
+      saturated_high);
   const double tanh_shifted0 =
       kiln_scalar_f64_rounded(tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
+  const double gate_shifted0 = kiln_scalar_f64_rounded(gate_clamped0 * per_step) + magic;
   const double tanh_n0 = tanh_shifted0 - gated_tanh_magic;
+  const double tanh_growth0 = kiln_scalar_f64_pow2(tanh_shifted0) - one_half;
+  const double gate_n0 = gate_shifted0 - magic;
   const double tanh_t_high0 =
       kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step_high) + tanh_clamped0;
+  const double gate_t_high0 = kiln_scalar_f64_rounded(gate_n0 * minus_step_high) + gate_clamped0;
   const double tanh_t0 =
       kiln_scalar_f64_rounded(tanh_n0 * gated_tanh_minus_step_low) + tanh_t_high0;
-  const double tanh_growth0 = kiln_scalar_f64_pow2(tanh_shifted0) - one_half;
+  const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step_low) + gate_t_high0;
   const double tanh_t_squared0 = tanh_t0 * tanh_t0;
+  const double gate_t_squared0 = gate_t0 * gate_t0;
+  const double gate_scaled_t0 = gate_t0 * scale;
   const double tanh_horner4_0 =
       kiln_scalar_f64_rounded(gated_tanh_coth10 * tanh_t_squared0) + gated_tanh_coth8;
+  const double gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * gate_t_squared0) + coth8;
   const double tanh_horner3_0 =
       kiln_scalar_f64_rounded(tanh_horner4_0 * tanh_t_squared0) + gated_tanh_coth6;
+  const double gate_horner3_0 = kiln_scalar_f64_rounded(gate_horner4_0 * gate_t_squared0) + coth6;
   const double tanh_horner2_0 =
       kiln_scalar_f64_rounded(tanh_horner3_0 * tanh_t_squared0) + gated_tanh_coth4;
+  const double gate_horner2_0 = kiln_scalar_f64_rounded(gate_horner3_0 * gate_t_squared0) + coth4;
   const double tanh_horner1_0 =
       kiln_scalar_f64_rounded(tanh_horner2_0 * tanh_t_squared0) + gated_tanh_coth2;
+  const double gate_horner1_0 = kiln_scalar_f64_rounded(gate_horner2_0 * gate_t_squared0) + coth2;
   const double tanh_a_less_one0 = kiln_scalar_f64_rounded(tanh_horner1_0 * tanh_t_squared0) + zero;
+  const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
   const double tanh_numerator0 =
       tanh_growth0 + (kiln_scalar_f64_rounded(tanh_growth0 * (tanh_a_less_one0 + tanh_t0)) + tanh_t0);
+  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
+  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
   const double tanh_denominator0 = (tanh_numerator0 + (tanh_a_less_one0 - tanh_t0)) + one;
+  const double gate_denominator0 =
+      kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   const double numerator0 = gate_sum0 * tanh_numerator0;
   const double denominator0 = gate_denominator0 * tanh_denominator0;
   const double quotient0 = numerator0 / denominator0;

@@ -51,38 +51,38 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_coarse(svfloat64_t gate, svfloat
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat64_t gate_clamped0 =
       svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), gate, saturated_low), saturated_high);
-  const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
-  const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
-  const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step, gate_clamped0);
-  const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
-  const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), coth8, gate_t_squared0, coth6);
-  const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
-  const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
-  const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
-  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
-  const svfloat64_t gate_denominator0 =
-      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const svfloat64_t tanh_clamped0 =
       svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
   const svfloat64_t tanh_shifted0 =
       svmad_x(svptrue_b64(), tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
   const svfloat64_t tanh_n0 = svsub_x(svptrue_b64(), tanh_shifted0, magic);
+  const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
+  const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step, gate_clamped0);
   const svfloat64_t tanh_t0 = svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
   const svfloat64_t tanh_t_squared0 = svmul_x(svptrue_b64(), tanh_t0, tanh_t0);
+  const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), coth8, gate_t_squared0, coth6);
   const svfloat64_t tanh_horner3_0 =
       svmad_x(svptrue_b64(), gated_tanh_coth8, tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
   const svfloat64_t tanh_horner2_0 =
       svmad_x(svptrue_b64(), tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
   const svfloat64_t tanh_horner1_0 =
       svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
   const svfloat64_t tanh_a0 =
       svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, gated_tanh_coth0);
+  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
+  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
   const svfloat64_t tanh_sum0 = svadd_x(svptrue_b64(), tanh_a0, tanh_t0);
   const svfloat64_t tanh_difference0 = svsub_x(svptrue_b64(), tanh_a0, tanh_t0);
-  const svfloat64_t tanh_power0 = kiln_sve_f64_pow2(tanh_shifted0);
+  const svfloat64_t gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat64_t tanh_numerator0 =
       svmad_x(svptrue_b64(), tanh_power0, tanh_sum0, svneg_x(svptrue_b64(), tanh_difference0));
   const svfloat64_t tanh_denominator0 =
@@ -150,52 +150,52 @@ KILN_INLINE svfloat64_t kiln_sve_f64_gated_tanh_full(svfloat64_t gate, svfloat64
   const svfloat64_t one = svdup_f64(1.0);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const svfloat64_t gate_stretched0 = svadd_x(svptrue_b64(), gate, gate);
-  const svfloat64_t gate_clamped0 =
-      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), gate_stretched0, saturated_low),
-      saturated_high);
-  const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
-  const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
-  const svfloat64_t gate_t_high0 = svmad_x(svptrue_b64(), gate_n0, minus_step_high, gate_clamped0);
-  const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step_low, gate_t_high0);
-  const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
-  const svfloat64_t gate_horner4_0 = svmad_x(svptrue_b64(), coth10, gate_t_squared0, coth8);
-  const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), gate_horner4_0, gate_t_squared0, coth6);
-  const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
-  const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
-  const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
-  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
-  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
-  const svfloat64_t gate_denominator0 =
-      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const svfloat64_t tanh_clamped0 = svmin_x(svptrue_b64(), svabs_x(svptrue_b64(), x), saturated);
+  const svfloat64_t gate_clamped0 =
+      svmin_x(svptrue_b64(), svmax_x(svptrue_b64(), gate_stretched0, saturated_low),
+      saturated_high);
   const svfloat64_t tanh_shifted0 =
       svmad_x(svptrue_b64(), tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
+  const svfloat64_t gate_shifted0 = svmad_x(svptrue_b64(), gate_clamped0, per_step, magic);
   const svfloat64_t tanh_n0 = svsub_x(svptrue_b64(), tanh_shifted0, gated_tanh_magic);
-  const svfloat64_t tanh_t_high0 =
-      svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step_high, tanh_clamped0);
-  const svfloat64_t tanh_t0 =
-      svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step_low, tanh_t_high0);
   const svfloat64_t tanh_growth0 =
       svsub_x(svptrue_b64(), kiln_sve_f64_pow2(tanh_shifted0), one_half);
+  const svfloat64_t gate_n0 = svsub_x(svptrue_b64(), gate_shifted0, magic);
+  const svfloat64_t tanh_t_high0 =
+      svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step_high, tanh_clamped0);
+  const svfloat64_t gate_t_high0 = svmad_x(svptrue_b64(), gate_n0, minus_step_high, gate_clamped0);
+  const svfloat64_t tanh_t0 =
+      svmad_x(svptrue_b64(), tanh_n0, gated_tanh_minus_step_low, tanh_t_high0);
+  const svfloat64_t gate_t0 = svmad_x(svptrue_b64(), gate_n0, minus_step_low, gate_t_high0);
   const svfloat64_t tanh_t_squared0 = svmul_x(svptrue_b64(), tanh_t0, tanh_t0);
+  const svfloat64_t gate_t_squared0 = svmul_x(svptrue_b64(), gate_t0, gate_t0);
   const svfloat64_t tanh_horner4_0 =
       svmad_x(svptrue_b64(), gated_tanh_coth10, tanh_t_squared0, gated_tanh_coth8);
+  const svfloat64_t gate_horner4_0 = svmad_x(svptrue_b64(), coth10, gate_t_squared0, coth8);
   const svfloat64_t tanh_horner3_0 =
       svmad_x(svptrue_b64(), tanh_horner4_0, tanh_t_squared0, gated_tanh_coth6);
+  const svfloat64_t gate_horner3_0 = svmad_x(svptrue_b64(), gate_horner4_0, gate_t_squared0, coth6);
   const svfloat64_t tanh_horner2_0 =
       svmad_x(svptrue_b64(), tanh_horner3_0, tanh_t_squared0, gated_tanh_coth4);
+  const svfloat64_t gate_horner2_0 = svmad_x(svptrue_b64(), gate_horner3_0, gate_t_squared0, coth4);
   const svfloat64_t tanh_horner1_0 =
       svmad_x(svptrue_b64(), tanh_horner2_0, tanh_t_squared0, gated_tanh_coth2);
+  const svfloat64_t gate_horner1_0 = svmad_x(svptrue_b64(), gate_horner2_0, gate_t_squared0, coth2);
   const svfloat64_t tanh_a_less_one0 =
       svmad_x(svptrue_b64(), tanh_horner1_0, tanh_t_squared0, zero);
+  const svfloat64_t gate_a0 = svmad_x(svptrue_b64(), gate_horner1_0, gate_t_squared0, coth0);
   const svfloat64_t tanh_numerator0 =
       svadd_x(svptrue_b64(), tanh_growth0, svmad_x(svptrue_b64(), tanh_growth0,
       svadd_x(svptrue_b64(), tanh_a_less_one0, tanh_t0), tanh_t0));
+  const svfloat64_t gate_sum0 = svmad_x(svptrue_b64(), gate_t0, scale, gate_a0);
+  const svfloat64_t gate_difference0 = svmad_x(svptrue_b64(), gate_t0, minus_scale, gate_a0);
   const svfloat64_t tanh_denominator0 =
       svadd_x(svptrue_b64(), svadd_x(svptrue_b64(), tanh_numerator0,
       svsub_x(svptrue_b64(), tanh_a_less_one0, tanh_t0)), one);
+  const svfloat64_t gate_denominator0 =
+      svmad_x(svptrue_b64(), kiln_sve_f64_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat64_t numerator0 = svmul_x(svptrue_b64(), gate_sum0, tanh_numerator0);
   const svfloat64_t denominator0 = svmul_x(svptrue_b64(), gate_denominator0, tanh_denominator0);
   const svfloat64_t quotient0 = svdiv_x(svptrue_b64(), numerator0, denominator0);

@@ -48,42 +48,42 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_gated_tanh_coarse(v128_t gate, v128_t x) {
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f64x2_pmin(wasm_f64x2_pmax(gate, saturated_low), saturated_high);
-  const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
-  const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
-  const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
-  const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
-  const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
-  const v128_t gate_horner2_0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
-  const v128_t gate_horner1_0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
-  const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
-  const v128_t gate_scaled_t0 = wasm_f64x2_mul(gate_t0, scale);
-  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_scaled_t0);
-  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_scaled_t0);
-  const v128_t gate_denominator0 =
-      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
-      gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const v128_t tanh_clamped0 =
       wasm_f64x2_pmin(wasm_f64x2_pmax(x, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
   const v128_t tanh_shifted0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), magic);
+  const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
   const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, magic);
+  const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
+  const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step), gate_clamped0);
   const v128_t tanh_t0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step), tanh_clamped0);
+  const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
+  const v128_t gate_scaled_t0 = wasm_f64x2_mul(gate_t0, scale);
   const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
+  const v128_t gate_horner3_0 = wasm_f64x2_add(wasm_f64x2_mul(coth8, gate_t_squared0), coth6);
   const v128_t tanh_horner3_0 =
       wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth8, tanh_t_squared0), gated_tanh_coth6);
+  const v128_t gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
   const v128_t tanh_horner2_0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
+  const v128_t gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
   const v128_t tanh_horner1_0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
+  const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
   const v128_t tanh_a0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), gated_tanh_coth0);
+  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_scaled_t0);
+  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_scaled_t0);
   const v128_t tanh_sum0 = wasm_f64x2_add(tanh_a0, tanh_t0);
   const v128_t tanh_difference0 = wasm_f64x2_sub(tanh_a0, tanh_t0);
-  const v128_t tanh_power0 = wasm_i64x2_shl(tanh_shifted0, 52);
+  const v128_t gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
+      gate_sum0);
   const v128_t tanh_numerator0 =
       wasm_f64x2_sub(wasm_f64x2_mul(tanh_power0, tanh_sum0), tanh_difference0);
   const v128_t tanh_denominator0 =
@@ -144,56 +144,56 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t one = wasm_f64x2_splat(1.0);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_stretched0 = wasm_f64x2_add(gate, gate);
-  const v128_t gate_clamped0 =
-      wasm_f64x2_pmin(wasm_f64x2_pmax(gate_stretched0, saturated_low), saturated_high);
-  const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
-  const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
-  const v128_t gate_t_high0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step_high), gate_clamped0);
-  const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step_low), gate_t_high0);
-  const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
-  const v128_t gate_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, gate_t_squared0), coth8);
-  const v128_t gate_horner3_0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_horner4_0, gate_t_squared0), coth6);
-  const v128_t gate_horner2_0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
-  const v128_t gate_horner1_0 =
-      wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
-  const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
-  const v128_t gate_scaled_t0 = wasm_f64x2_mul(gate_t0, scale);
-  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_scaled_t0);
-  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_scaled_t0);
-  const v128_t gate_denominator0 =
-      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
-      gate_sum0);
   // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
   // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
   const v128_t tanh_clamped0 = wasm_f64x2_pmin(wasm_f64x2_abs(x), saturated);
+  const v128_t gate_clamped0 =
+      wasm_f64x2_pmin(wasm_f64x2_pmax(gate_stretched0, saturated_low), saturated_high);
   const v128_t tanh_shifted0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_clamped0, gated_tanh_per_step), gated_tanh_magic);
+  const v128_t gate_shifted0 = wasm_f64x2_add(wasm_f64x2_mul(gate_clamped0, per_step), magic);
   const v128_t tanh_n0 = wasm_f64x2_sub(tanh_shifted0, gated_tanh_magic);
+  const v128_t tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(tanh_shifted0, 52), one_half);
+  const v128_t gate_n0 = wasm_f64x2_sub(gate_shifted0, magic);
   const v128_t tanh_t_high0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step_high), tanh_clamped0);
+  const v128_t gate_t_high0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step_high), gate_clamped0);
   const v128_t tanh_t0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_n0, gated_tanh_minus_step_low), tanh_t_high0);
-  const v128_t tanh_growth0 = wasm_f64x2_sub(wasm_i64x2_shl(tanh_shifted0, 52), one_half);
+  const v128_t gate_t0 = wasm_f64x2_add(wasm_f64x2_mul(gate_n0, minus_step_low), gate_t_high0);
   const v128_t tanh_t_squared0 = wasm_f64x2_mul(tanh_t0, tanh_t0);
+  const v128_t gate_t_squared0 = wasm_f64x2_mul(gate_t0, gate_t0);
+  const v128_t gate_scaled_t0 = wasm_f64x2_mul(gate_t0, scale);
   const v128_t tanh_horner4_0 =
       wasm_f64x2_add(wasm_f64x2_mul(gated_tanh_coth10, tanh_t_squared0), gated_tanh_coth8);
+  const v128_t gate_horner4_0 = wasm_f64x2_add(wasm_f64x2_mul(coth10, gate_t_squared0), coth8);
   const v128_t tanh_horner3_0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner4_0, tanh_t_squared0), gated_tanh_coth6);
+  const v128_t gate_horner3_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner4_0, gate_t_squared0), coth6);
   const v128_t tanh_horner2_0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner3_0, tanh_t_squared0), gated_tanh_coth4);
+  const v128_t gate_horner2_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner3_0, gate_t_squared0), coth4);
   const v128_t tanh_horner1_0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner2_0, tanh_t_squared0), gated_tanh_coth2);
+  const v128_t gate_horner1_0 =
+      wasm_f64x2_add(wasm_f64x2_mul(gate_horner2_0, gate_t_squared0), coth2);
   const v128_t tanh_a_less_one0 =
       wasm_f64x2_add(wasm_f64x2_mul(tanh_horner1_0, tanh_t_squared0), zero);
+  const v128_t gate_a0 = wasm_f64x2_add(wasm_f64x2_mul(gate_horner1_0, gate_t_squared0), coth0);
   const v128_t tanh_numerator0 =
       wasm_f64x2_add(tanh_growth0, wasm_f64x2_add(wasm_f64x2_mul(tanh_growth0,
       wasm_f64x2_add(tanh_a_less_one0, tanh_t0)), tanh_t0));
+  const v128_t gate_sum0 = wasm_f64x2_add(gate_a0, gate_scaled_t0);
+  const v128_t gate_difference0 = wasm_f64x2_sub(gate_a0, gate_scaled_t0);
   const v128_t tanh_denominator0 =
       wasm_f64x2_add(wasm_f64x2_add(tanh_numerator0, wasm_f64x2_sub(tanh_a_less_one0, tanh_t0)),
       one);
+  const v128_t gate_denominator0 =
+      wasm_f64x2_add(wasm_f64x2_mul(wasm_i64x2_shl(gate_shifted0, 52), gate_difference0),
+      gate_sum0);
   const v128_t numerator0 = wasm_f64x2_mul(gate_sum0, tanh_numerator0);
   const v128_t denominator0 = wasm_f64x2_mul(gate_denominator0, tanh_denominator0);
   const v128_t quotient0 = wasm_f64x2_div(numerator0, denominator0);

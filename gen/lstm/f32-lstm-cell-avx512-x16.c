@@ -54,25 +54,25 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_coarse(__m512 gate, __m512 x) {
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate));
-  const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
-  const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
-  const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const __m512 gate_centred0 = _mm512_fmadd_ps(gate_t0, root_of_scale, vertex);
-  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
-  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
-  const __m512 gate_denominator0 =
-      _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const __m512 tanh_clamped0 =
       _mm512_min_ps(gated_tanh_saturated_high, _mm512_max_ps(gated_tanh_saturated_low, x));
+  const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
   const __m512 tanh_shifted0 = _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, magic);
+  const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
   const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, magic);
-  const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
-  const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
-  const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
-  const __m512 tanh_difference0 = _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
   const __m512 tanh_power0 = kiln_avx512_f32_pow2(tanh_shifted0);
+  const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step, gate_clamped0);
+  const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const __m512 gate_centred0 = _mm512_fmadd_ps(gate_t0, root_of_scale, vertex);
+  const __m512 tanh_centred0 = _mm512_add_ps(tanh_t0, gated_tanh_vertex);
+  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_centred0, gate_centred0, remainder);
+  const __m512 tanh_sum0 = _mm512_fmadd_ps(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_four_vertex, gate_sum0);
+  const __m512 tanh_difference0 = _mm512_fmadd_ps(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
+  const __m512 gate_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m512 tanh_numerator0 = _mm512_fmsub_ps(tanh_power0, tanh_sum0, tanh_difference0);
   const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_power0, tanh_sum0, tanh_difference0);
   // One division serves both the sigmoid and the tanh.
@@ -136,34 +136,34 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_full(__m512 gate, __m512 x) {
   const __m512 one = _mm512_set1_ps(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_stretched0 = _mm512_add_ps(gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m512 tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(x));
   const __m512 gate_clamped0 =
       _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate_stretched0));
+  const __m512 tanh_shifted0 =
+      _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
   const __m512 gate_shifted0 = _mm512_fmadd_ps(gate_clamped0, per_step, magic);
+  const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, gated_tanh_magic);
+  const __m512 tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(tanh_shifted0), one_half);
   const __m512 gate_n0 = _mm512_sub_ps(gate_shifted0, magic);
+  const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, minus_step, tanh_clamped0);
   const __m512 gate_t_high0 = _mm512_fmadd_ps(gate_n0, minus_step_high, gate_clamped0);
+  const __m512 tanh_t_squared0 = _mm512_mul_ps(tanh_t0, tanh_t0);
   const __m512 gate_t0 = _mm512_fmadd_ps(gate_n0, minus_step_low, gate_t_high0);
+  const __m512 tanh_horner1_0 =
+      _mm512_fmadd_ps(gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
   const __m512 gate_t_squared0 = _mm512_mul_ps(gate_t0, gate_t0);
+  const __m512 tanh_a0 = _mm512_fmadd_ps(tanh_horner1_0, tanh_t_squared0, one);
   const __m512 gate_horner1_0 = _mm512_fmadd_ps(coth4, gate_t_squared0, coth2);
+  const __m512 tanh_sum0 = _mm512_add_ps(tanh_a0, tanh_t0);
   const __m512 gate_a0 = _mm512_fmadd_ps(gate_horner1_0, gate_t_squared0, coth0);
+  const __m512 tanh_numerator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_t0);
+  const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_a0);
   const __m512 gate_sum0 = _mm512_fmadd_ps(gate_t0, scale, gate_a0);
   const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_scale, gate_a0);
   const __m512 gate_denominator0 =
       _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const __m512 tanh_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(x));
-  const __m512 tanh_shifted0 =
-      _mm512_fmadd_ps(tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-  const __m512 tanh_n0 = _mm512_sub_ps(tanh_shifted0, gated_tanh_magic);
-  const __m512 tanh_t0 = _mm512_fmadd_ps(tanh_n0, minus_step, tanh_clamped0);
-  const __m512 tanh_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(tanh_shifted0), one_half);
-  const __m512 tanh_t_squared0 = _mm512_mul_ps(tanh_t0, tanh_t0);
-  const __m512 tanh_horner1_0 =
-      _mm512_fmadd_ps(gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
-  const __m512 tanh_a0 = _mm512_fmadd_ps(tanh_horner1_0, tanh_t_squared0, one);
-  const __m512 tanh_sum0 = _mm512_add_ps(tanh_a0, tanh_t0);
-  const __m512 tanh_numerator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_t0);
-  const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_a0);
   const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);
   const __m512 denominator0 = _mm512_mul_ps(gate_denominator0, tanh_denominator0);
   const __m512 quotient0 = _mm512_div_ps(numerator0, denominator0);

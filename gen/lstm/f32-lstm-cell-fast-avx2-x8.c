@@ -81,25 +81,25 @@ KILN_INLINE __m256 kiln_avx2_f32_gated_tanh_fast(__m256 gate, __m256 x) {
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, gate));
-  const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
-  const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
-  const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
-  const __m256 gate_sum0 = _mm256_fmadd_ps(gate_t0, scale, coth0);
-  const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_scale, coth0);
-  const __m256 gate_denominator0 =
-      _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m256 tanh_x0 = kiln_avx_f32_abs(x);
+  const __m256 gate_shifted0 = _mm256_fmadd_ps(gate_clamped0, per_step, magic);
   // A rational function of x. Past its reach it grows with x, and so passes 1.
   const __m256 tanh_x_squared0 = _mm256_min_ps(reach_squared, _mm256_mul_ps(tanh_x0, tanh_x0));
+  const __m256 gate_n0 = _mm256_sub_ps(gate_shifted0, magic);
   const __m256 tanh_numerator_tail0 = _mm256_add_ps(tanh_x_squared0, tanh_numerator_c1);
+  const __m256 tanh_horner1_0 =
+      _mm256_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const __m256 gate_t0 = _mm256_fmadd_ps(gate_n0, minus_step, gate_clamped0);
   const __m256 tanh_numerator0 =
       _mm256_mul_ps(tanh_x0, _mm256_fmadd_ps(tanh_numerator_tail0, tanh_x_squared0,
       tanh_numerator_c0));
-  const __m256 tanh_horner1_0 =
-      _mm256_fmadd_ps(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
   const __m256 tanh_denominator0 =
       _mm256_fmadd_ps(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const __m256 gate_sum0 = _mm256_fmadd_ps(gate_t0, scale, coth0);
+  const __m256 gate_difference0 = _mm256_fmadd_ps(gate_t0, minus_scale, coth0);
   const __m256 tanh_numerator_2_0 = _mm256_min_ps(tanh_denominator0, tanh_numerator0);
+  const __m256 gate_denominator0 =
+      _mm256_fmadd_ps(kiln_avx2_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // One division serves both the sigmoid and the tanh.
   const __m256 numerator0 = _mm256_mul_ps(gate_sum0, tanh_numerator_2_0);
   const __m256 denominator0 = _mm256_mul_ps(gate_denominator0, tanh_denominator0);

@@ -98,31 +98,31 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_fast(float32x4_t gate, float32x
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
+  const float32x4_t tanh_x0 = vabsq_f32(x);
   const float32x4_t gate_shifted0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped0, per_step)), magic);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
   const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+  const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
+  const float32x4_t tanh_horner1_0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, tanh_x_squared0)),
+      tanh_denominator_c1);
   const float32x4_t gate_t0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
+  const float32x4_t tanh_numerator0 =
+      vmulq_f32(tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_numerator_tail0,
+      tanh_x_squared0)), tanh_numerator_c0));
+  const float32x4_t tanh_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_x_squared0)),
+      tanh_denominator_c0);
   const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
+  const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
   const float32x4_t gate_sum0 = vaddq_f32(coth0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_difference0 = vsubq_f32(coth0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
-  const float32x4_t tanh_x0 = vabsq_f32(x);
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const float32x4_t tanh_x_squared0 = vminq_f32(vmulq_f32(tanh_x0, tanh_x0), reach_squared);
-  const float32x4_t tanh_numerator_tail0 = vaddq_f32(tanh_x_squared0, tanh_numerator_c1);
-  const float32x4_t tanh_numerator0 =
-      vmulq_f32(tanh_x0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_numerator_tail0,
-      tanh_x_squared0)), tanh_numerator_c0));
-  const float32x4_t tanh_horner1_0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, tanh_x_squared0)),
-      tanh_denominator_c1);
-  const float32x4_t tanh_denominator0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_x_squared0)),
-      tanh_denominator_c0);
-  const float32x4_t tanh_numerator_2_0 = vminq_f32(tanh_numerator0, tanh_denominator0);
   // One division serves both the sigmoid and the tanh.
   const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator_2_0);
   const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);

@@ -55,27 +55,27 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_fast(vfloat32m2_t gate, vfloat3
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);
-  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(coth0, gate_t0, scale, SIZE_MAX);
-  const vfloat32m2_t gate_difference0 = __riscv_vfmacc(coth0, gate_t0, minus_scale, SIZE_MAX);
-  const vfloat32m2_t gate_denominator0 =
-      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat32m2_t tanh_x0 = __riscv_vfabs(x, SIZE_MAX);
+  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
   // A rational function of x. Past its reach it grows with x, and so passes 1.
   const vfloat32m2_t tanh_x_squared0 =
       kiln_rvv_f32_at_most(__riscv_vfmul(tanh_x0, tanh_x0, SIZE_MAX), reach_squared);
+  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_tail0 =
       __riscv_vfadd(tanh_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t tanh_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
   const vfloat32m2_t tanh_numerator0 =
       __riscv_vfmul(tanh_x0, __riscv_vfmacc(tanh_numerator_c0, tanh_numerator_tail0,
       tanh_x_squared0, SIZE_MAX), SIZE_MAX);
-  const vfloat32m2_t tanh_horner1_0 =
-      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, tanh_x_squared0, SIZE_MAX);
   const vfloat32m2_t tanh_denominator0 =
       __riscv_vfmacc(tanh_denominator_c0, tanh_horner1_0, tanh_x_squared0, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(coth0, gate_t0, scale, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 = __riscv_vfmacc(coth0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat32m2_t tanh_numerator_2_0 = kiln_rvv_f32_at_most(tanh_numerator0, tanh_denominator0);
+  const vfloat32m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // One division serves both the sigmoid and the tanh.
   const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator_2_0, SIZE_MAX);
   const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);

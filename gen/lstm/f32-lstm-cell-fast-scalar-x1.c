@@ -93,25 +93,25 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_fast(float gate, float x) {
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);
+  const float tanh_x0 = kiln_scalar_f32_abs(x);
   const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float tanh_x_squared0 = kiln_scalar_f32_at_most(tanh_x0 * tanh_x0, reach_squared);
   const float gate_n0 = gate_shifted0 - magic;
+  const float tanh_numerator_tail0 = tanh_x_squared0 + tanh_numerator_c1;
+  const float tanh_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * tanh_x_squared0) + tanh_denominator_c1;
   const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
+  const float tanh_numerator0 =
+      tanh_x0 * (kiln_scalar_f32_rounded(tanh_numerator_tail0 * tanh_x_squared0) + tanh_numerator_c0);
+  const float tanh_denominator0 =
+      kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_x_squared0) + tanh_denominator_c0;
   const float gate_scaled_t0 = gate_t0 * scale;
+  const float tanh_numerator_2_0 = kiln_scalar_f32_at_most(tanh_numerator0, tanh_denominator0);
   const float gate_sum0 = coth0 + kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_difference0 = coth0 - kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_denominator0 =
       kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-  const float tanh_x0 = kiln_scalar_f32_abs(x);
-  // A rational function of x. Past its reach it grows with x, and so passes 1.
-  const float tanh_x_squared0 = kiln_scalar_f32_at_most(tanh_x0 * tanh_x0, reach_squared);
-  const float tanh_numerator_tail0 = tanh_x_squared0 + tanh_numerator_c1;
-  const float tanh_numerator0 =
-      tanh_x0 * (kiln_scalar_f32_rounded(tanh_numerator_tail0 * tanh_x_squared0) + tanh_numerator_c0);
-  const float tanh_horner1_0 =
-      kiln_scalar_f32_rounded(tanh_denominator_c2 * tanh_x_squared0) + tanh_denominator_c1;
-  const float tanh_denominator0 =
-      kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_x_squared0) + tanh_denominator_c0;
-  const float tanh_numerator_2_0 = kiln_scalar_f32_at_most(tanh_numerator0, tanh_denominator0);
   // One division serves both the sigmoid and the tanh.
   const float numerator0 = gate_sum0 * tanh_numerator_2_0;
   const float denominator0 = gate_denominator0 * tanh_denominator0;

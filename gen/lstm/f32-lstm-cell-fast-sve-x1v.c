@@ -52,27 +52,27 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_fast(svfloat32_t gate, svfloat32
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);
-  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
-  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
-  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, coth0);
-  const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, coth0);
-  const svfloat32_t gate_denominator0 =
-      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat32_t tanh_x0 = svabs_x(svptrue_b32(), x);
+  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
   // A rational function of x. Past its reach it grows with x, and so passes 1.
   const svfloat32_t tanh_x_squared0 =
       svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), tanh_x0, tanh_x0), reach_squared);
+  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
   const svfloat32_t tanh_numerator_tail0 =
       svadd_x(svptrue_b32(), tanh_x_squared0, tanh_numerator_c1);
+  const svfloat32_t tanh_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
   const svfloat32_t tanh_numerator0 =
       svmul_x(svptrue_b32(), tanh_x0, svmad_x(svptrue_b32(), tanh_numerator_tail0, tanh_x_squared0,
       tanh_numerator_c0));
-  const svfloat32_t tanh_horner1_0 =
-      svmad_x(svptrue_b32(), tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
   const svfloat32_t tanh_denominator0 =
       svmad_x(svptrue_b32(), tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, coth0);
+  const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, coth0);
   const svfloat32_t tanh_numerator_2_0 = svmin_x(svptrue_b32(), tanh_numerator0, tanh_denominator0);
+  const svfloat32_t gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // One division serves both the sigmoid and the tanh.
   const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator_2_0);
   const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);

@@ -57,25 +57,25 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_fast(v128_t gate, v128_t x) {
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);
-  const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
-  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-  const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-  const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_t0, scale, coth0);
-  const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_scale, coth0);
-  const v128_t gate_denominator0 =
-      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
   const v128_t tanh_x0 = wasm_f32x4_abs(x);
+  const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
   // A rational function of x. Past its reach it grows with x, and so passes 1.
   const v128_t tanh_x_squared0 = wasm_f32x4_pmin(wasm_f32x4_mul(tanh_x0, tanh_x0), reach_squared);
+  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
   const v128_t tanh_numerator_tail0 = wasm_f32x4_add(tanh_x_squared0, tanh_numerator_c1);
+  const v128_t tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
+  const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
   const v128_t tanh_numerator0 =
       wasm_f32x4_mul(tanh_x0, wasm_f32x4_relaxed_madd(tanh_numerator_tail0, tanh_x_squared0,
       tanh_numerator_c0));
-  const v128_t tanh_horner1_0 =
-      wasm_f32x4_relaxed_madd(tanh_denominator_c2, tanh_x_squared0, tanh_denominator_c1);
   const v128_t tanh_denominator0 =
       wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_x_squared0, tanh_denominator_c0);
+  const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_t0, scale, coth0);
+  const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_scale, coth0);
   const v128_t tanh_numerator_2_0 = wasm_f32x4_pmin(tanh_numerator0, tanh_denominator0);
+  const v128_t gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
   // One division serves both the sigmoid and the tanh.
   const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator_2_0);
   const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);

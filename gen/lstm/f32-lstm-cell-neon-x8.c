@@ -94,36 +94,36 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_coarse(float32x4_t gate, float3
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
-  const float32x4_t gate_shifted0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped0, per_step)), magic);
-  const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
-  const float32x4_t gate_t0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float32x4_t gate_centred0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_t0, root_of_scale)), vertex);
-  const float32x4_t gate_sum0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_centred0, gate_centred0)), remainder);
-  const float32x4_t gate_difference0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_t0, minus_four_vertex)), gate_sum0);
-  const float32x4_t gate_denominator0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
-      gate_difference0)), gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const float32x4_t tanh_clamped0 =
       vminq_f32(vmaxq_f32(x, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float32x4_t gate_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped0, per_step)), magic);
   const float32x4_t tanh_shifted0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_clamped0, gated_tanh_per_step)), magic);
+  const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
   const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
+  const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
+  const float32x4_t gate_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step)), gate_clamped0);
   const float32x4_t tanh_t0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_n0, gated_tanh_minus_step)), tanh_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const float32x4_t gate_centred0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_t0, root_of_scale)), vertex);
   const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+  const float32x4_t gate_sum0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_centred0, gate_centred0)), remainder);
   const float32x4_t tanh_sum0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_centred0, tanh_centred0)),
       gated_tanh_remainder);
+  const float32x4_t gate_difference0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_t0, minus_four_vertex)), gate_sum0);
   const float32x4_t tanh_difference0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_t0, gated_tanh_minus_four_vertex)), tanh_sum0);
-  const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
+  const float32x4_t gate_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
   const float32x4_t tanh_numerator0 =
       vsubq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_power0, tanh_sum0)), tanh_difference0);
   const float32x4_t tanh_denominator0 =
@@ -198,47 +198,47 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
   const float32x4_t one = vdupq_n_f32(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_stretched0 = vaddq_f32(gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float32x4_t tanh_clamped0 = vminq_f32(vabsq_f32(x), saturated);
   const float32x4_t gate_clamped0 =
       vminq_f32(vmaxq_f32(gate_stretched0, saturated_low), saturated_high);
+  const float32x4_t tanh_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
   const float32x4_t gate_shifted0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_clamped0, per_step)), magic);
+  const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, gated_tanh_magic);
+  const float32x4_t tanh_growth0 = vsubq_f32(kiln_neon_f32_pow2(tanh_shifted0), one_half);
   const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+  const float32x4_t tanh_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_n0, minus_step)), tanh_clamped0);
   const float32x4_t gate_t_high0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step_high)), gate_clamped0);
+  const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
   const float32x4_t gate_t0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_n0, minus_step_low)), gate_t_high0);
+  const float32x4_t tanh_horner1_0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gated_tanh_coth4, tanh_t_squared0)),
+      gated_tanh_coth2);
   const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
+  const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
+  const float32x4_t tanh_a0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_t_squared0)), one);
   const float32x4_t gate_horner1_0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(coth4, gate_t_squared0)), coth2);
+  const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
   const float32x4_t gate_a0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gate_horner1_0, gate_t_squared0)), coth0);
-  const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
+  const float32x4_t tanh_numerator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_t0);
+  const float32x4_t tanh_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_a0);
   const float32x4_t gate_sum0 = vaddq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_difference0 = vsubq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
   const float32x4_t gate_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const float32x4_t tanh_clamped0 = vminq_f32(vabsq_f32(x), saturated);
-  const float32x4_t tanh_shifted0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_clamped0, gated_tanh_per_step)),
-      gated_tanh_magic);
-  const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, gated_tanh_magic);
-  const float32x4_t tanh_t0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_n0, minus_step)), tanh_clamped0);
-  const float32x4_t tanh_growth0 = vsubq_f32(kiln_neon_f32_pow2(tanh_shifted0), one_half);
-  const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-  const float32x4_t tanh_horner1_0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gated_tanh_coth4, tanh_t_squared0)),
-      gated_tanh_coth2);
-  const float32x4_t tanh_a0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_t_squared0)), one);
-  const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-  const float32x4_t tanh_numerator0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_t0);
-  const float32x4_t tanh_denominator0 =
-      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_a0);
   const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
   const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
   const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);

@@ -83,25 +83,25 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_coarse(float32x4_t gate, flo
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
-  const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
-  const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
-  const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float32x4_t gate_centred0 = vfmaq_f32(vertex, gate_t0, root_of_scale);
-  const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
-  const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
-  const float32x4_t gate_denominator0 =
-      vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const float32x4_t tanh_clamped0 =
       vminq_f32(vmaxq_f32(x, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
   const float32x4_t tanh_shifted0 = vfmaq_f32(magic, tanh_clamped0, gated_tanh_per_step);
+  const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
   const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, magic);
-  const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
-  const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
-  const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
-  const float32x4_t tanh_difference0 = vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
   const float32x4_t tanh_power0 = kiln_neon_f32_pow2(tanh_shifted0);
+  const float32x4_t gate_t0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step);
+  const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, gated_tanh_minus_step);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const float32x4_t gate_centred0 = vfmaq_f32(vertex, gate_t0, root_of_scale);
+  const float32x4_t tanh_centred0 = vaddq_f32(tanh_t0, gated_tanh_vertex);
+  const float32x4_t gate_sum0 = vfmaq_f32(remainder, gate_centred0, gate_centred0);
+  const float32x4_t tanh_sum0 = vfmaq_f32(gated_tanh_remainder, tanh_centred0, tanh_centred0);
+  const float32x4_t gate_difference0 = vfmaq_f32(gate_sum0, gate_t0, minus_four_vertex);
+  const float32x4_t tanh_difference0 = vfmaq_f32(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex);
+  const float32x4_t gate_denominator0 =
+      vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
   const float32x4_t tanh_numerator0 =
       vfmaq_f32(vnegq_f32(tanh_difference0), tanh_power0, tanh_sum0);
   const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_difference0, tanh_power0, tanh_sum0);
@@ -174,32 +174,32 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_full(float32x4_t gate, float
   const float32x4_t one = vdupq_n_f32(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_stretched0 = vaddq_f32(gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float32x4_t tanh_clamped0 = vminq_f32(vabsq_f32(x), saturated);
   const float32x4_t gate_clamped0 =
       vminq_f32(vmaxq_f32(gate_stretched0, saturated_low), saturated_high);
+  const float32x4_t tanh_shifted0 = vfmaq_f32(gated_tanh_magic, tanh_clamped0, gated_tanh_per_step);
   const float32x4_t gate_shifted0 = vfmaq_f32(magic, gate_clamped0, per_step);
+  const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, gated_tanh_magic);
+  const float32x4_t tanh_growth0 = vsubq_f32(kiln_neon_f32_pow2(tanh_shifted0), one_half);
   const float32x4_t gate_n0 = vsubq_f32(gate_shifted0, magic);
+  const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, minus_step);
   const float32x4_t gate_t_high0 = vfmaq_f32(gate_clamped0, gate_n0, minus_step_high);
+  const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
   const float32x4_t gate_t0 = vfmaq_f32(gate_t_high0, gate_n0, minus_step_low);
+  const float32x4_t tanh_horner1_0 = vfmaq_f32(gated_tanh_coth2, gated_tanh_coth4, tanh_t_squared0);
   const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
+  const float32x4_t tanh_a0 = vfmaq_f32(one, tanh_horner1_0, tanh_t_squared0);
   const float32x4_t gate_horner1_0 = vfmaq_f32(coth2, coth4, gate_t_squared0);
+  const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
   const float32x4_t gate_a0 = vfmaq_f32(coth0, gate_horner1_0, gate_t_squared0);
+  const float32x4_t tanh_numerator0 = vfmaq_f32(tanh_t0, tanh_growth0, tanh_sum0);
+  const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_a0, tanh_growth0, tanh_sum0);
   const float32x4_t gate_sum0 = vfmaq_f32(gate_a0, gate_t0, scale);
   const float32x4_t gate_difference0 = vfmaq_f32(gate_a0, gate_t0, minus_scale);
   const float32x4_t gate_denominator0 =
       vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const float32x4_t tanh_clamped0 = vminq_f32(vabsq_f32(x), saturated);
-  const float32x4_t tanh_shifted0 = vfmaq_f32(gated_tanh_magic, tanh_clamped0, gated_tanh_per_step);
-  const float32x4_t tanh_n0 = vsubq_f32(tanh_shifted0, gated_tanh_magic);
-  const float32x4_t tanh_t0 = vfmaq_f32(tanh_clamped0, tanh_n0, minus_step);
-  const float32x4_t tanh_growth0 = vsubq_f32(kiln_neon_f32_pow2(tanh_shifted0), one_half);
-  const float32x4_t tanh_t_squared0 = vmulq_f32(tanh_t0, tanh_t0);
-  const float32x4_t tanh_horner1_0 = vfmaq_f32(gated_tanh_coth2, gated_tanh_coth4, tanh_t_squared0);
-  const float32x4_t tanh_a0 = vfmaq_f32(one, tanh_horner1_0, tanh_t_squared0);
-  const float32x4_t tanh_sum0 = vaddq_f32(tanh_a0, tanh_t0);
-  const float32x4_t tanh_numerator0 = vfmaq_f32(tanh_t0, tanh_growth0, tanh_sum0);
-  const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_a0, tanh_growth0, tanh_sum0);
   const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);
   const float32x4_t denominator0 = vmulq_f32(gate_denominator0, tanh_denominator0);
   const float32x4_t quotient0 = kiln_neon_f32_fraction(numerator0, denominator0);

@@ -58,31 +58,31 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_coarse(vfloat32m2_t gate, vfloa
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);
-  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
-  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
-  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const vfloat32m2_t gate_centred0 = __riscv_vfmacc(vertex, gate_t0, root_of_scale, SIZE_MAX);
-  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
-  const vfloat32m2_t gate_difference0 =
-      __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
-  const vfloat32m2_t gate_denominator0 =
-      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const vfloat32m2_t tanh_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
   const vfloat32m2_t tanh_shifted0 =
       __riscv_vfmacc(magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
   const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t tanh_power0 = kiln_rvv_f32_pow2(tanh_shifted0);
+  const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_clamped0, gate_n0, minus_step, SIZE_MAX);
   const vfloat32m2_t tanh_t0 =
       __riscv_vfmacc(tanh_clamped0, tanh_n0, gated_tanh_minus_step, SIZE_MAX);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const vfloat32m2_t gate_centred0 = __riscv_vfmacc(vertex, gate_t0, root_of_scale, SIZE_MAX);
   const vfloat32m2_t tanh_centred0 = __riscv_vfadd(tanh_t0, gated_tanh_vertex, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(remainder, gate_centred0, gate_centred0, SIZE_MAX);
   const vfloat32m2_t tanh_sum0 =
       __riscv_vfmacc(gated_tanh_remainder, tanh_centred0, tanh_centred0, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 =
+      __riscv_vfmacc(gate_sum0, gate_t0, minus_four_vertex, SIZE_MAX);
   const vfloat32m2_t tanh_difference0 =
       __riscv_vfmacc(tanh_sum0, tanh_t0, gated_tanh_minus_four_vertex, SIZE_MAX);
-  const vfloat32m2_t tanh_power0 = kiln_rvv_f32_pow2(tanh_shifted0);
+  const vfloat32m2_t gate_denominator0 =
+      __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat32m2_t tanh_numerator0 =
       __riscv_vfmacc(__riscv_vfneg(tanh_difference0, SIZE_MAX), tanh_power0, tanh_sum0, SIZE_MAX);
   const vfloat32m2_t tanh_denominator0 =
@@ -130,36 +130,36 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_full(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_stretched0 = __riscv_vfadd(gate, gate, SIZE_MAX);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const vfloat32m2_t tanh_clamped0 = kiln_rvv_f32_at_most(__riscv_vfabs(x, SIZE_MAX), saturated);
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t tanh_shifted0 =
+      __riscv_vfmacc(gated_tanh_magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
   const vfloat32m2_t gate_shifted0 = __riscv_vfmacc(magic, gate_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, gated_tanh_magic, SIZE_MAX);
+  const vfloat32m2_t tanh_growth0 =
+      __riscv_vfsub(kiln_rvv_f32_pow2(tanh_shifted0), one_half, SIZE_MAX);
   const vfloat32m2_t gate_n0 = __riscv_vfsub(gate_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t tanh_t0 = __riscv_vfmacc(tanh_clamped0, tanh_n0, minus_step, SIZE_MAX);
   const vfloat32m2_t gate_t_high0 =
       __riscv_vfmacc(gate_clamped0, gate_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
   const vfloat32m2_t gate_t0 = __riscv_vfmacc(gate_t_high0, gate_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t tanh_horner1_0 =
+      __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, tanh_t_squared0, SIZE_MAX);
   const vfloat32m2_t gate_t_squared0 = __riscv_vfmul(gate_t0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t tanh_a0 = __riscv_vfmacc(one, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
   const vfloat32m2_t gate_horner1_0 = __riscv_vfmacc(coth2, coth4, gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
   const vfloat32m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
+  const vfloat32m2_t tanh_numerator0 = __riscv_vfmacc(tanh_t0, tanh_growth0, tanh_sum0, SIZE_MAX);
+  const vfloat32m2_t tanh_denominator0 = __riscv_vfmacc(tanh_a0, tanh_growth0, tanh_sum0, SIZE_MAX);
   const vfloat32m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
   const vfloat32m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
   const vfloat32m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const vfloat32m2_t tanh_clamped0 = kiln_rvv_f32_at_most(__riscv_vfabs(x, SIZE_MAX), saturated);
-  const vfloat32m2_t tanh_shifted0 =
-      __riscv_vfmacc(gated_tanh_magic, tanh_clamped0, gated_tanh_per_step, SIZE_MAX);
-  const vfloat32m2_t tanh_n0 = __riscv_vfsub(tanh_shifted0, gated_tanh_magic, SIZE_MAX);
-  const vfloat32m2_t tanh_t0 = __riscv_vfmacc(tanh_clamped0, tanh_n0, minus_step, SIZE_MAX);
-  const vfloat32m2_t tanh_growth0 =
-      __riscv_vfsub(kiln_rvv_f32_pow2(tanh_shifted0), one_half, SIZE_MAX);
-  const vfloat32m2_t tanh_t_squared0 = __riscv_vfmul(tanh_t0, tanh_t0, SIZE_MAX);
-  const vfloat32m2_t tanh_horner1_0 =
-      __riscv_vfmacc(gated_tanh_coth2, gated_tanh_coth4, tanh_t_squared0, SIZE_MAX);
-  const vfloat32m2_t tanh_a0 = __riscv_vfmacc(one, tanh_horner1_0, tanh_t_squared0, SIZE_MAX);
-  const vfloat32m2_t tanh_sum0 = __riscv_vfadd(tanh_a0, tanh_t0, SIZE_MAX);
-  const vfloat32m2_t tanh_numerator0 = __riscv_vfmacc(tanh_t0, tanh_growth0, tanh_sum0, SIZE_MAX);
-  const vfloat32m2_t tanh_denominator0 = __riscv_vfmacc(tanh_a0, tanh_growth0, tanh_sum0, SIZE_MAX);
   const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);
   const vfloat32m2_t denominator0 = __riscv_vfmul(gate_denominator0, tanh_denominator0, SIZE_MAX);
   const vfloat32m2_t quotient0 = __riscv_vfdiv(numerator0, denominator0, SIZE_MAX);

@@ -72,28 +72,28 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_coarse(float gate, float x) {
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);
-  const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
-  const float gate_n0 = gate_shifted0 - magic;
-  const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const float gate_centred0 = kiln_scalar_f32_rounded(gate_t0 * root_of_scale) + vertex;
-  const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
-  const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
-  const float gate_denominator0 =
-      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const float tanh_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
   const float tanh_shifted0 = kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + magic;
+  const float gate_n0 = gate_shifted0 - magic;
   const float tanh_n0 = tanh_shifted0 - magic;
+  const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
+  const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step) + gate_clamped0;
   const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * gated_tanh_minus_step) + tanh_clamped0;
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const float gate_centred0 = kiln_scalar_f32_rounded(gate_t0 * root_of_scale) + vertex;
   const float tanh_centred0 = tanh_t0 + gated_tanh_vertex;
+  const float gate_sum0 = kiln_scalar_f32_rounded(gate_centred0 * gate_centred0) + remainder;
   const float tanh_sum0 =
       kiln_scalar_f32_rounded(tanh_centred0 * tanh_centred0) + gated_tanh_remainder;
+  const float gate_difference0 = kiln_scalar_f32_rounded(gate_t0 * minus_four_vertex) + gate_sum0;
   const float tanh_difference0 =
       kiln_scalar_f32_rounded(tanh_t0 * gated_tanh_minus_four_vertex) + tanh_sum0;
-  const float tanh_power0 = kiln_scalar_f32_pow2(tanh_shifted0);
+  const float gate_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) - tanh_difference0;
   const float tanh_denominator0 =
       kiln_scalar_f32_rounded(tanh_power0 * tanh_sum0) + tanh_difference0;
@@ -166,36 +166,36 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_full(float gate, float x) {
   const float one = 1.0f;
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const float gate_stretched0 = gate + gate;
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(x), saturated);
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate_stretched0, saturated_low),
       saturated_high);
+  const float tanh_shifted0 =
+      kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
   const float gate_shifted0 = kiln_scalar_f32_rounded(gate_clamped0 * per_step) + magic;
+  const float tanh_n0 = tanh_shifted0 - gated_tanh_magic;
+  const float tanh_growth0 = kiln_scalar_f32_pow2(tanh_shifted0) - one_half;
   const float gate_n0 = gate_shifted0 - magic;
+  const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * minus_step) + tanh_clamped0;
   const float gate_t_high0 = kiln_scalar_f32_rounded(gate_n0 * minus_step_high) + gate_clamped0;
+  const float tanh_t_squared0 = tanh_t0 * tanh_t0;
   const float gate_t0 = kiln_scalar_f32_rounded(gate_n0 * minus_step_low) + gate_t_high0;
+  const float tanh_horner1_0 =
+      kiln_scalar_f32_rounded(gated_tanh_coth4 * tanh_t_squared0) + gated_tanh_coth2;
   const float gate_t_squared0 = gate_t0 * gate_t0;
-  const float gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * gate_t_squared0) + coth2;
-  const float gate_a0 = kiln_scalar_f32_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
   const float gate_scaled_t0 = gate_t0 * scale;
+  const float tanh_a0 = kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_t_squared0) + one;
+  const float gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * gate_t_squared0) + coth2;
+  const float tanh_sum0 = tanh_a0 + tanh_t0;
+  const float gate_a0 = kiln_scalar_f32_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
+  const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_t0;
+  const float tanh_denominator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_a0;
   const float gate_sum0 = gate_a0 + kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_difference0 = gate_a0 - kiln_scalar_f32_rounded(gate_scaled_t0);
   const float gate_denominator0 =
       kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const float tanh_clamped0 = kiln_scalar_f32_at_most(kiln_scalar_f32_abs(x), saturated);
-  const float tanh_shifted0 =
-      kiln_scalar_f32_rounded(tanh_clamped0 * gated_tanh_per_step) + gated_tanh_magic;
-  const float tanh_n0 = tanh_shifted0 - gated_tanh_magic;
-  const float tanh_t0 = kiln_scalar_f32_rounded(tanh_n0 * minus_step) + tanh_clamped0;
-  const float tanh_growth0 = kiln_scalar_f32_pow2(tanh_shifted0) - one_half;
-  const float tanh_t_squared0 = tanh_t0 * tanh_t0;
-  const float tanh_horner1_0 =
-      kiln_scalar_f32_rounded(gated_tanh_coth4 * tanh_t_squared0) + gated_tanh_coth2;
-  const float tanh_a0 = kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_t_squared0) + one;
-  const float tanh_sum0 = tanh_a0 + tanh_t0;
-  const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_t0;
-  const float tanh_denominator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_a0;
   const float numerator0 = gate_sum0 * tanh_numerator0;
   const float denominator0 = gate_denominator0 * tanh_denominator0;
   const float quotient0 = numerator0 / denominator0;

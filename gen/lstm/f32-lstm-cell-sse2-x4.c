@@ -73,37 +73,37 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_coarse(__m128 gate, __m128 x) {
   // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, gate));
-  const __m128 gate_shifted0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
-  const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
-  const __m128 gate_t0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const __m128 gate_centred0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, root_of_scale)), vertex);
-  const __m128 gate_sum0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
-  const __m128 gate_difference0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
-  const __m128 gate_denominator0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
-      gate_difference0)), gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const __m128 tanh_clamped0 =
       _mm_min_ps(gated_tanh_saturated_high, _mm_max_ps(gated_tanh_saturated_low, x));
+  const __m128 gate_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
   const __m128 tanh_shifted0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)), magic);
+  const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
   const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, magic);
+  const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
+  const __m128 gate_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step)), gate_clamped0);
   const __m128 tanh_t0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, gated_tanh_minus_step)), tanh_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const __m128 gate_centred0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, root_of_scale)), vertex);
   const __m128 tanh_centred0 = _mm_add_ps(tanh_t0, gated_tanh_vertex);
+  const __m128 gate_sum0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_centred0, gate_centred0)), remainder);
   const __m128 tanh_sum0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_centred0, tanh_centred0)),
       gated_tanh_remainder);
+  const __m128 gate_difference0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_t0, minus_four_vertex)), gate_sum0);
   const __m128 tanh_difference0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_t0, gated_tanh_minus_four_vertex)),
       tanh_sum0);
-  const __m128 tanh_power0 = kiln_sse2_f32_pow2(tanh_shifted0);
+  const __m128 gate_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
+      gate_difference0)), gate_sum0);
   const __m128 tanh_numerator0 =
       _mm_sub_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_power0, tanh_sum0)), tanh_difference0);
   const __m128 tanh_denominator0 =
@@ -178,47 +178,47 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_full(__m128 gate, __m128 x) {
   const __m128 one = _mm_set1_ps(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const __m128 gate_stretched0 = _mm_add_ps(gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m128 tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(x));
   const __m128 gate_clamped0 =
       _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, gate_stretched0));
+  const __m128 tanh_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)),
+      gated_tanh_magic);
   const __m128 gate_shifted0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_clamped0, per_step)), magic);
+  const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, gated_tanh_magic);
+  const __m128 tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(tanh_shifted0), one_half);
   const __m128 gate_n0 = _mm_sub_ps(gate_shifted0, magic);
+  const __m128 tanh_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, minus_step)), tanh_clamped0);
   const __m128 gate_t_high0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step_high)), gate_clamped0);
+  const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
   const __m128 gate_t0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_n0, minus_step_low)), gate_t_high0);
+  const __m128 tanh_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, tanh_t_squared0)),
+      gated_tanh_coth2);
   const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
+  const __m128 gate_scaled_t0 = _mm_mul_ps(gate_t0, scale);
+  const __m128 tanh_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_horner1_0, tanh_t_squared0)), one);
   const __m128 gate_horner1_0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, gate_t_squared0)), coth2);
+  const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
   const __m128 gate_a0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gate_horner1_0, gate_t_squared0)), coth0);
-  const __m128 gate_scaled_t0 = _mm_mul_ps(gate_t0, scale);
+  const __m128 tanh_numerator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_t0);
+  const __m128 tanh_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_a0);
   const __m128 gate_sum0 = _mm_add_ps(gate_a0, kiln_sse2_f32_rounded(gate_scaled_t0));
   const __m128 gate_difference0 = _mm_sub_ps(gate_a0, kiln_sse2_f32_rounded(gate_scaled_t0));
   const __m128 gate_denominator0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const __m128 tanh_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(x));
-  const __m128 tanh_shifted0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_clamped0, gated_tanh_per_step)),
-      gated_tanh_magic);
-  const __m128 tanh_n0 = _mm_sub_ps(tanh_shifted0, gated_tanh_magic);
-  const __m128 tanh_t0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_n0, minus_step)), tanh_clamped0);
-  const __m128 tanh_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(tanh_shifted0), one_half);
-  const __m128 tanh_t_squared0 = _mm_mul_ps(tanh_t0, tanh_t0);
-  const __m128 tanh_horner1_0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, tanh_t_squared0)),
-      gated_tanh_coth2);
-  const __m128 tanh_a0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_horner1_0, tanh_t_squared0)), one);
-  const __m128 tanh_sum0 = _mm_add_ps(tanh_a0, tanh_t0);
-  const __m128 tanh_numerator0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_t0);
-  const __m128 tanh_denominator0 =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_a0);
   const __m128 numerator0 = _mm_mul_ps(gate_sum0, tanh_numerator0);
   const __m128 denominator0 = _mm_mul_ps(gate_denominator0, tanh_denominator0);
   const __m128 quotient0 = _mm_div_ps(numerator0, denominator0);

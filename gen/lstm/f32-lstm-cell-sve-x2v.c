@@ -45,30 +45,30 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_coarse(svfloat32_t gate, svfloat
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);
-  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
-  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
-  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const svfloat32_t gate_centred0 = svmad_x(svptrue_b32(), gate_t0, root_of_scale, vertex);
-  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
-  const svfloat32_t gate_difference0 =
-      svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
-  const svfloat32_t gate_denominator0 =
-      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const svfloat32_t tanh_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), x, gated_tanh_saturated_low),
       gated_tanh_saturated_high);
+  const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
   const svfloat32_t tanh_shifted0 =
       svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, magic);
+  const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
   const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, magic);
+  const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
+  const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step, gate_clamped0);
   const svfloat32_t tanh_t0 = svmad_x(svptrue_b32(), tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const svfloat32_t gate_centred0 = svmad_x(svptrue_b32(), gate_t0, root_of_scale, vertex);
   const svfloat32_t tanh_centred0 = svadd_x(svptrue_b32(), tanh_t0, gated_tanh_vertex);
+  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_centred0, gate_centred0, remainder);
   const svfloat32_t tanh_sum0 =
       svmad_x(svptrue_b32(), tanh_centred0, tanh_centred0, gated_tanh_remainder);
+  const svfloat32_t gate_difference0 =
+      svmad_x(svptrue_b32(), gate_t0, minus_four_vertex, gate_sum0);
   const svfloat32_t tanh_difference0 =
       svmad_x(svptrue_b32(), tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-  const svfloat32_t tanh_power0 = kiln_sve_f32_pow2(tanh_shifted0);
+  const svfloat32_t gate_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat32_t tanh_numerator0 =
       svmad_x(svptrue_b32(), tanh_power0, tanh_sum0, svneg_x(svptrue_b32(), tanh_difference0));
   const svfloat32_t tanh_denominator0 =
@@ -128,36 +128,36 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_full(svfloat32_t gate, svfloat32
   const svfloat32_t one = svdup_f32(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_stretched0 = svadd_x(svptrue_b32(), gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const svfloat32_t tanh_clamped0 = svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), x), saturated);
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate_stretched0, saturated_low),
       saturated_high);
+  const svfloat32_t tanh_shifted0 =
+      svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
   const svfloat32_t gate_shifted0 = svmad_x(svptrue_b32(), gate_clamped0, per_step, magic);
+  const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, gated_tanh_magic);
+  const svfloat32_t tanh_growth0 =
+      svsub_x(svptrue_b32(), kiln_sve_f32_pow2(tanh_shifted0), one_half);
   const svfloat32_t gate_n0 = svsub_x(svptrue_b32(), gate_shifted0, magic);
+  const svfloat32_t tanh_t0 = svmad_x(svptrue_b32(), tanh_n0, minus_step, tanh_clamped0);
   const svfloat32_t gate_t_high0 = svmad_x(svptrue_b32(), gate_n0, minus_step_high, gate_clamped0);
+  const svfloat32_t tanh_t_squared0 = svmul_x(svptrue_b32(), tanh_t0, tanh_t0);
   const svfloat32_t gate_t0 = svmad_x(svptrue_b32(), gate_n0, minus_step_low, gate_t_high0);
+  const svfloat32_t tanh_horner1_0 =
+      svmad_x(svptrue_b32(), gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
   const svfloat32_t gate_t_squared0 = svmul_x(svptrue_b32(), gate_t0, gate_t0);
+  const svfloat32_t tanh_a0 = svmad_x(svptrue_b32(), tanh_horner1_0, tanh_t_squared0, one);
   const svfloat32_t gate_horner1_0 = svmad_x(svptrue_b32(), coth4, gate_t_squared0, coth2);
+  const svfloat32_t tanh_sum0 = svadd_x(svptrue_b32(), tanh_a0, tanh_t0);
   const svfloat32_t gate_a0 = svmad_x(svptrue_b32(), gate_horner1_0, gate_t_squared0, coth0);
+  const svfloat32_t tanh_numerator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_t0);
+  const svfloat32_t tanh_denominator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_a0);
   const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, gate_a0);
   const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, gate_a0);
   const svfloat32_t gate_denominator0 =
       svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const svfloat32_t tanh_clamped0 = svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), x), saturated);
-  const svfloat32_t tanh_shifted0 =
-      svmad_x(svptrue_b32(), tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-  const svfloat32_t tanh_n0 = svsub_x(svptrue_b32(), tanh_shifted0, gated_tanh_magic);
-  const svfloat32_t tanh_t0 = svmad_x(svptrue_b32(), tanh_n0, minus_step, tanh_clamped0);
-  const svfloat32_t tanh_growth0 =
-      svsub_x(svptrue_b32(), kiln_sve_f32_pow2(tanh_shifted0), one_half);
-  const svfloat32_t tanh_t_squared0 = svmul_x(svptrue_b32(), tanh_t0, tanh_t0);
-  const svfloat32_t tanh_horner1_0 =
-      svmad_x(svptrue_b32(), gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
-  const svfloat32_t tanh_a0 = svmad_x(svptrue_b32(), tanh_horner1_0, tanh_t_squared0, one);
-  const svfloat32_t tanh_sum0 = svadd_x(svptrue_b32(), tanh_a0, tanh_t0);
-  const svfloat32_t tanh_numerator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_t0);
-  const svfloat32_t tanh_denominator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_a0);
   const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);
   const svfloat32_t denominator0 = svmul_x(svptrue_b32(), gate_denominator0, tanh_denominator0);
   const svfloat32_t quotient0 = svdiv_x(svptrue_b32(), numerator0, denominator0);

@@ -53,27 +53,27 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_coarse(v128_t gate, v128_t x)
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);
-  const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
-  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
-  const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
-  // a + t and a - t, both divided by a's last coefficient, by completing the square.
-  const v128_t gate_centred0 = wasm_f32x4_relaxed_madd(gate_t0, root_of_scale, vertex);
-  const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_centred0, gate_centred0, remainder);
-  const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_four_vertex, gate_sum0);
-  const v128_t gate_denominator0 =
-      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
   const v128_t tanh_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(x, gated_tanh_saturated_low), gated_tanh_saturated_high);
+  const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
   const v128_t tanh_shifted0 = wasm_f32x4_relaxed_madd(tanh_clamped0, gated_tanh_per_step, magic);
+  const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
   const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, magic);
+  const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
+  const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step, gate_clamped0);
   const v128_t tanh_t0 = wasm_f32x4_relaxed_madd(tanh_n0, gated_tanh_minus_step, tanh_clamped0);
+  // a + t and a - t, both divided by a's last coefficient, by completing the square.
+  const v128_t gate_centred0 = wasm_f32x4_relaxed_madd(gate_t0, root_of_scale, vertex);
   const v128_t tanh_centred0 = wasm_f32x4_add(tanh_t0, gated_tanh_vertex);
+  const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_centred0, gate_centred0, remainder);
   const v128_t tanh_sum0 =
       wasm_f32x4_relaxed_madd(tanh_centred0, tanh_centred0, gated_tanh_remainder);
+  const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_four_vertex, gate_sum0);
   const v128_t tanh_difference0 =
       wasm_f32x4_relaxed_madd(tanh_t0, gated_tanh_minus_four_vertex, tanh_sum0);
-  const v128_t tanh_power0 = wasm_i32x4_shl(tanh_shifted0, 23);
+  const v128_t gate_denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
   const v128_t tanh_numerator0 =
       wasm_f32x4_relaxed_madd(tanh_power0, tanh_sum0, wasm_f32x4_neg(tanh_difference0));
   const v128_t tanh_denominator0 =
@@ -137,34 +137,34 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t one = wasm_f32x4_splat(1.0f);
   // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_stretched0 = wasm_f32x4_add(gate, gate);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const v128_t tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(x), saturated);
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate_stretched0, saturated_low), saturated_high);
+  const v128_t tanh_shifted0 =
+      wasm_f32x4_relaxed_madd(tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
   const v128_t gate_shifted0 = wasm_f32x4_relaxed_madd(gate_clamped0, per_step, magic);
+  const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, gated_tanh_magic);
+  const v128_t tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(tanh_shifted0, 23), one_half);
   const v128_t gate_n0 = wasm_f32x4_sub(gate_shifted0, magic);
+  const v128_t tanh_t0 = wasm_f32x4_relaxed_madd(tanh_n0, minus_step, tanh_clamped0);
   const v128_t gate_t_high0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step_high, gate_clamped0);
+  const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
   const v128_t gate_t0 = wasm_f32x4_relaxed_madd(gate_n0, minus_step_low, gate_t_high0);
+  const v128_t tanh_horner1_0 =
+      wasm_f32x4_relaxed_madd(gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
   const v128_t gate_t_squared0 = wasm_f32x4_mul(gate_t0, gate_t0);
+  const v128_t tanh_a0 = wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_t_squared0, one);
   const v128_t gate_horner1_0 = wasm_f32x4_relaxed_madd(coth4, gate_t_squared0, coth2);
+  const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
   const v128_t gate_a0 = wasm_f32x4_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
+  const v128_t tanh_numerator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_t0);
+  const v128_t tanh_denominator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_a0);
   const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_t0, scale, gate_a0);
   const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_scale, gate_a0);
   const v128_t gate_denominator0 =
       wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
-  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-  const v128_t tanh_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(x), saturated);
-  const v128_t tanh_shifted0 =
-      wasm_f32x4_relaxed_madd(tanh_clamped0, gated_tanh_per_step, gated_tanh_magic);
-  const v128_t tanh_n0 = wasm_f32x4_sub(tanh_shifted0, gated_tanh_magic);
-  const v128_t tanh_t0 = wasm_f32x4_relaxed_madd(tanh_n0, minus_step, tanh_clamped0);
-  const v128_t tanh_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(tanh_shifted0, 23), one_half);
-  const v128_t tanh_t_squared0 = wasm_f32x4_mul(tanh_t0, tanh_t0);
-  const v128_t tanh_horner1_0 =
-      wasm_f32x4_relaxed_madd(gated_tanh_coth4, tanh_t_squared0, gated_tanh_coth2);
-  const v128_t tanh_a0 = wasm_f32x4_relaxed_madd(tanh_horner1_0, tanh_t_squared0, one);
-  const v128_t tanh_sum0 = wasm_f32x4_add(tanh_a0, tanh_t0);
-  const v128_t tanh_numerator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_t0);
-  const v128_t tanh_denominator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_a0);
   const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);
   const v128_t denominator0 = wasm_f32x4_mul(gate_denominator0, tanh_denominator0);
   const v128_t quotient0 = wasm_f32x4_div(numerator0, denominator0);

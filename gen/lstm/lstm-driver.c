@@ -53,8 +53,8 @@ KILN_INLINE void kiln_f32_settle_pass(size_t n, float* state) {
   const float negligible = 8.881784e-16f;
   size_t i = 0;
   // A fixed count lets compilers use vectors at -O2.
-  for (; n - i >= 16; i += 16) {
-    for (size_t j = 0; j < 16; j++) state[i + j] = (state[i + j] < negligible) &
+  for (; n - i >= 4; i += 4) {
+    for (size_t j = 0; j < 4; j++) state[i + j] = (state[i + j] < negligible) &
         (state[i + j] > -negligible) ? 0 : state[i + j];
   }
   for (; i < n; i++) state[i] = (state[i] < negligible) & (state[i] > -negligible) ? 0 : state[i];

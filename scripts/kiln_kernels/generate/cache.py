@@ -18,7 +18,9 @@ class OpCache:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._folder = library.root / ".cache/generate"
-        shared = [*(library.root / "templates").rglob("*"), *library.root.glob("src/runtime/*.h")]
+        templates = (library.root / "templates").rglob("*")
+        shared = [path for path in templates if not path.name.endswith(".md.j2")]
+        shared += library.root.glob("src/runtime/*.h")
         self._common = _digest([*_GENERATOR.rglob("*.py"), *shared], jinja2.__version__)
 
     def get(self, op: Op, render: Callable[[Library, Op], dict[str, str]]) -> dict[str, str]:

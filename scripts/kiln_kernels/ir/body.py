@@ -67,6 +67,16 @@ class FunctionBody:
         return re.sub(r" \+ 0(?=[,)\]])", "", "\n".join(_pruned(lines)))
 
 
+def interleaved(declarations: str) -> str:
+    """Orders them by depth, so that independent chains alternate. A CPU then overlaps them well."""
+    depths: dict[str, int] = {}
+    ordered = []
+    for match in re.finditer(r"(?m)(?:^//#.*\n)*^const \w+ (\w+) = (.*)$", declarations):
+        depths[match[1]] = 1 + max(depths.get(name, 0) for name in names_in(match[2]))
+        ordered.append((depths[match[1]], match[0]))
+    return "\n".join(text for _, text in sorted(ordered, key=lambda pair: pair[0]))
+
+
 def names_in(code: str) -> set[str]:
     return set(IDENTIFIER.findall(re.sub(r"//.*", "", code)))
 

@@ -37,6 +37,8 @@ def load_user_op(library: Library, folder: Path) -> Op:
     for since, keys in _STABLE_KEYS.items():
         for key in (key for key in keys if key in spec.values and since > version):
             raise spec.error(key, f"it needs version = {since}")
+    if "results" in spec.values and "shape" not in spec.values:
+        raise spec.error("results", 'it needs shape = "row"')
     stable = {key for keys in _STABLE_KEYS.values() for key in keys}
     spec.allow_only({"version", *(stable & family_keys(spec, STABLE_SHAPES))})
     spec.choice("type", ("f32", "f64"))
