@@ -1,6 +1,7 @@
 // The only test in its program, so that these really are the first calls. Run it under TSan.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -53,7 +54,11 @@ TEST(FirstCalls, MayRace) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  for (const std::vector<double>& result : results) EXPECT_EQ(result, CallEverything(batches));
+  const std::vector<double> expected = CallEverything(batches);
+  for (const std::vector<double>& result : results) {
+    // The logarithm of a negative input is NaN, which == would not match.
+    EXPECT_TRUE(std::equal(result.begin(), result.end(), expected.begin(), kiln_spec_identical));
+  }
 }
 
 }  // namespace
