@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks exp, sigmoid and tanh on every f32 input and on 10^8 f64 inputs. See --help.
+# Checks each inexact function on every f32 input and on 10^8 f64 inputs. See --help.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh

@@ -23,6 +23,13 @@ std::vector<Subject> PeersOf(std::string_view op, const void* x, void* y) {
     return Subject{"XNNPACK", bench::XnnUnary(kind, kBlock, static_cast<const float*>(x),
                                               static_cast<float*>(y))};
   };
+  const auto libmvec = [=](auto function) {
+    return Subject{"libmvec",
+                   [=] { function(kBlock, static_cast<const float*>(x), static_cast<float*>(y)); }};
+  };
+  if (op == "f32-vlog") return {libmvec(libmvec_log_f32)};
+  if (op == "f32-vsin") return {libmvec(libmvec_sin_f32)};
+  if (op == "f32-vcos") return {libmvec(libmvec_cos_f32)};
   if (op == "f32-vexp") return Libraries(libmvec_exp_f32, sleef_exp_f32, x, y);
   if (op == "f64-vexp") return Libraries(libmvec_exp_f64, sleef_exp_f64, x, y);
   if (op == "f64-vtanh") return Libraries(libmvec_tanh_f64, sleef_tanh_f64, x, y);
