@@ -54,10 +54,10 @@ KILN_INLINE void kiln_f32_settle_pass(size_t n, float* state) {
   size_t i = 0;
   // A fixed count lets compilers use vectors at -O2.
   for (; n - i >= 16; i += 16) {
-    for (size_t j = 0; j < 16; j++) state[i + j] = (state[i + j] < negligible) &
-        (state[i + j] > -negligible) ? 0 : state[i + j];
+    for (size_t j = 0; j < 16; j++) state[i + j] =
+        ((state[i + j] < negligible) & (state[i + j] > -negligible)) ? 0 : state[i + j];
   }
-  for (; i < n; i++) state[i] = (state[i] < negligible) & (state[i] > -negligible) ? 0 : state[i];
+  for (; i < n; i++) state[i] = ((state[i] < negligible) & (state[i] > -negligible)) ? 0 : state[i];
 }
 
 #endif
