@@ -149,9 +149,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum1(size_t n, const float*
     const __m256 folded4_0 = _mm256_add_ps(folded0, kiln_avx_f32_lanes_from(folded0, 4));
     const __m256 folded2_0 = _mm256_add_ps(folded4_0, kiln_avx_f32_lanes_from(folded4_0, 2));
     const __m256 folded1_0 = _mm256_add_ps(folded2_0, kiln_avx_f32_lanes_from(folded2_0, 1));
-    row_sum1_so_far += _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    *row_sum1 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    row_sum1_so_far += *row_sum1;
   }
-  *row_sum1 = (float)row_sum1_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
 }
 
 KILN_TARGET("avx")
@@ -245,14 +247,17 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_sum2(size_t n, const float*
     const __m256 folded4_0 = _mm256_add_ps(folded0, kiln_avx_f32_lanes_from(folded0, 4));
     const __m256 folded2_0 = _mm256_add_ps(folded4_0, kiln_avx_f32_lanes_from(folded4_0, 2));
     const __m256 folded1_0 = _mm256_add_ps(folded2_0, kiln_avx_f32_lanes_from(folded2_0, 1));
-    row_sum2_so_far += _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    *row_sum2 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    row_sum2_so_far += *row_sum2;
     const __m256 folded4_2_0 = _mm256_add_ps(folded_2_0, kiln_avx_f32_lanes_from(folded_2_0, 4));
     const __m256 folded2_2_0 = _mm256_add_ps(folded4_2_0, kiln_avx_f32_lanes_from(folded4_2_0, 2));
     const __m256 folded1_2_0 = _mm256_add_ps(folded2_2_0, kiln_avx_f32_lanes_from(folded2_2_0, 1));
-    row_sum3_so_far += _mm_cvtss_f32(_mm256_castps256_ps128(folded1_2_0));
+    *row_sum3 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_2_0));
+    row_sum3_so_far += *row_sum3;
   }
-  *row_sum2 = (float)row_sum2_so_far;
-  *row_sum3 = (float)row_sum3_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum3 = (float)row_sum3_so_far;
 }
 
 KILN_TARGET("avx")

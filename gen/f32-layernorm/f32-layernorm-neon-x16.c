@@ -164,9 +164,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum1(size_t n, const float
     const float32x4_t folded_2_0 = vaddq_f32(folded0, folded1);
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
-    row_sum1_so_far += vgetq_lane_f32(folded1_0, 0);
+    *row_sum1 = vgetq_lane_f32(folded1_0, 0);
+    row_sum1_so_far += *row_sum1;
   }
-  *row_sum1 = (float)row_sum1_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
 }
 
 KILN_TARGET_NEON
@@ -255,14 +257,17 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
     const float32x4_t folded_4_0 = vaddq_f32(folded_3_0, folded_3_1);
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
-    row_sum2_so_far += vgetq_lane_f32(folded1_0, 0);
+    *row_sum2 = vgetq_lane_f32(folded1_0, 0);
+    row_sum2_so_far += *row_sum2;
     const float32x4_t folded2_2_0 = vaddq_f32(folded_4_0, kiln_neon_f32_lanes_from(folded_4_0, 2));
     const float32x4_t folded1_2_0 =
         vaddq_f32(folded2_2_0, kiln_neon_f32_lanes_from(folded2_2_0, 1));
-    row_sum3_so_far += vgetq_lane_f32(folded1_2_0, 0);
+    *row_sum3 = vgetq_lane_f32(folded1_2_0, 0);
+    row_sum3_so_far += *row_sum3;
   }
-  *row_sum2 = (float)row_sum2_so_far;
-  *row_sum3 = (float)row_sum3_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum3 = (float)row_sum3_so_far;
 }
 
 KILN_TARGET_NEON

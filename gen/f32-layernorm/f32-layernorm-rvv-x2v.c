@@ -65,9 +65,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum1(size_t n, const float*
       }
     }
 
-    row_sum1_so_far += __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    *row_sum1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    row_sum1_so_far += *row_sum1;
   }
-  *row_sum1 = (float)row_sum1_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
 }
 
 KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float* x, float row_sum1,
@@ -137,12 +139,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
       }
     }
 
-    row_sum2_so_far += __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    *row_sum2 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    row_sum2_so_far += *row_sum2;
 
-    row_sum3_so_far += __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[1], 1));
+    *row_sum3 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[1], 1));
+    row_sum3_so_far += *row_sum3;
   }
-  *row_sum2 = (float)row_sum2_so_far;
-  *row_sum3 = (float)row_sum3_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum3 = (float)row_sum3_so_far;
 }
 
 KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const float* x,

@@ -75,9 +75,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum1(size_t n, const floa
       }
     }
 
-    row_sum1_so_far += totals[0][0];
+    *row_sum1 = totals[0][0];
+    row_sum1_so_far += *row_sum1;
   }
-  *row_sum1 = (float)row_sum1_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
 }
 
 KILN_TARGET_SCALAR
@@ -149,12 +151,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
       }
     }
 
-    row_sum2_so_far += totals[0][0];
+    *row_sum2 = totals[0][0];
+    row_sum2_so_far += *row_sum2;
 
-    row_sum3_so_far += totals[1][0];
+    *row_sum3 = totals[1][0];
+    row_sum3_so_far += *row_sum3;
   }
-  *row_sum2 = (float)row_sum2_so_far;
-  *row_sum3 = (float)row_sum3_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum3 = (float)row_sum3_so_far;
 }
 
 KILN_TARGET_SCALAR
@@ -219,17 +224,22 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float normal1 = (centred1 - per_row_2) * factor;
       const float normal2 = (centred2 - per_row_2) * factor;
       const float normal3 = (centred3 - per_row_2) * factor;
-      y[i] = kiln_scalar_f32_rounded(normal0) + bias0;
-      y[i + 1] = kiln_scalar_f32_rounded(normal1) + bias1;
-      y[i + 2] = kiln_scalar_f32_rounded(normal2) + bias2;
-      y[i + 3] = kiln_scalar_f32_rounded(normal3) + bias3;
+      const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
+      const float y1 = kiln_scalar_f32_rounded(normal1) + bias1;
+      const float y2 = kiln_scalar_f32_rounded(normal2) + bias2;
+      const float y3 = kiln_scalar_f32_rounded(normal3) + bias3;
+      y[i] = y0;
+      y[i + 1] = y1;
+      y[i + 2] = y2;
+      y[i + 3] = y3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
       const float bias0 = bias[i];
       const float centred0 = x0 - per_row;
       const float normal0 = (centred0 - per_row_2) * factor;
-      y[i] = kiln_scalar_f32_rounded(normal0) + bias0;
+      const float y0 = kiln_scalar_f32_rounded(normal0) + bias0;
+      y[i] = y0;
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -294,10 +304,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float scaled1 = normal1 * weight1;
       const float scaled2 = normal2 * weight2;
       const float scaled3 = normal3 * weight3;
-      y[i] = kiln_scalar_f32_rounded(scaled0) + bias0;
-      y[i + 1] = kiln_scalar_f32_rounded(scaled1) + bias1;
-      y[i + 2] = kiln_scalar_f32_rounded(scaled2) + bias2;
-      y[i + 3] = kiln_scalar_f32_rounded(scaled3) + bias3;
+      const float y0 = kiln_scalar_f32_rounded(scaled0) + bias0;
+      const float y1 = kiln_scalar_f32_rounded(scaled1) + bias1;
+      const float y2 = kiln_scalar_f32_rounded(scaled2) + bias2;
+      const float y3 = kiln_scalar_f32_rounded(scaled3) + bias3;
+      y[i] = y0;
+      y[i + 1] = y1;
+      y[i + 2] = y2;
+      y[i + 3] = y3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
@@ -306,7 +320,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
       const float centred0 = x0 - per_row;
       const float normal0 = (centred0 - per_row_2) * factor;
       const float scaled0 = normal0 * weight0;
-      y[i] = kiln_scalar_f32_rounded(scaled0) + bias0;
+      const float y0 = kiln_scalar_f32_rounded(scaled0) + bias0;
+      y[i] = y0;
     }
   }
 }

@@ -147,7 +147,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx2_x32_largest1(size_t n, const
   const __m256 folded4_0 = _mm256_max_ps(kiln_avx_f32_lanes_from(folded_2_0, 4), folded_2_0);
   const __m256 folded2_0 = _mm256_max_ps(kiln_avx_f32_lanes_from(folded4_0, 2), folded4_0);
   const __m256 folded1_0 = _mm256_max_ps(kiln_avx_f32_lanes_from(folded2_0, 1), folded2_0);
-  *row_largest1 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0)) + 0.0f;
+  *row_largest1 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -284,9 +284,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx2_x32_sum2(size_t n, const flo
     const __m256 folded4_0 = _mm256_add_ps(folded0, kiln_avx_f32_lanes_from(folded0, 4));
     const __m256 folded2_0 = _mm256_add_ps(folded4_0, kiln_avx_f32_lanes_from(folded4_0, 2));
     const __m256 folded1_0 = _mm256_add_ps(folded2_0, kiln_avx_f32_lanes_from(folded2_0, 1));
-    row_sum2_so_far += _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    *row_sum2 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
+    row_sum2_so_far += *row_sum2;
   }
-  *row_sum2 = (float)row_sum2_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
 }
 
 KILN_TARGET("avx2,fma,f16c")

@@ -90,7 +90,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_largest1(size_t n, cons
   const float folded0 = kiln_scalar_f32_at_least(total0, total2);
   const float folded1 = kiln_scalar_f32_at_least(total1, total3);
   const float folded_2_0 = kiln_scalar_f32_at_least(folded0, folded1);
-  *row_largest1 = folded_2_0 + 0.0f;
+  *row_largest1 = folded_2_0;
 }
 
 KILN_TARGET_SCALAR
@@ -196,9 +196,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_sum2(size_t n, const fl
       }
     }
 
-    row_sum2_so_far += totals[0][0];
+    *row_sum2 = totals[0][0];
+    row_sum2_so_far += *row_sum2;
   }
-  *row_sum2 = (float)row_sum2_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
 }
 
 KILN_TARGET_SCALAR
@@ -261,15 +263,20 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__scalar_x4_store3(size_t n, const 
     const float below1 = x1 - row_largest1;
     const float below2 = x2 - row_largest1;
     const float below3 = x3 - row_largest1;
-    y[i] = below0 - per_row;
-    y[i + 1] = below1 - per_row;
-    y[i + 2] = below2 - per_row;
-    y[i + 3] = below3 - per_row;
+    const float y0 = below0 - per_row;
+    const float y1 = below1 - per_row;
+    const float y2 = below2 - per_row;
+    const float y3 = below3 - per_row;
+    y[i] = y0;
+    y[i + 1] = y1;
+    y[i + 2] = y2;
+    y[i + 3] = y3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
     const float below0 = x0 - row_largest1;
-    y[i] = below0 - per_row;
+    const float y0 = below0 - per_row;
+    y[i] = y0;
   }
 }
 

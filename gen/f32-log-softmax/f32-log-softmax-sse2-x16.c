@@ -112,7 +112,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_largest1(size_t n, const
   const __m128 folded_2_0 = _mm_max_ps(folded1, folded0);
   const __m128 folded2_0 = _mm_max_ps(kiln_sse2_f32_lanes_from(folded_2_0, 2), folded_2_0);
   const __m128 folded1_0 = _mm_max_ps(kiln_sse2_f32_lanes_from(folded2_0, 1), folded2_0);
-  *row_largest1 = _mm_cvtss_f32(folded1_0) + 0.0f;
+  *row_largest1 = _mm_cvtss_f32(folded1_0);
 }
 
 KILN_TARGET("sse2")
@@ -280,9 +280,11 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_sum2(size_t n, const flo
     const __m128 folded_2_0 = _mm_add_ps(folded0, folded1);
     const __m128 folded2_0 = _mm_add_ps(folded_2_0, kiln_sse2_f32_lanes_from(folded_2_0, 2));
     const __m128 folded1_0 = _mm_add_ps(folded2_0, kiln_sse2_f32_lanes_from(folded2_0, 1));
-    row_sum2_so_far += _mm_cvtss_f32(folded1_0);
+    *row_sum2 = _mm_cvtss_f32(folded1_0);
+    row_sum2_so_far += *row_sum2;
   }
-  *row_sum2 = (float)row_sum2_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
 }
 
 KILN_TARGET("sse2")

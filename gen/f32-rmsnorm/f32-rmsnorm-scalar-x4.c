@@ -66,9 +66,11 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(size_t n, const float*
       }
     }
 
-    row_sum1_so_far += totals[0][0];
+    *row_sum1 = totals[0][0];
+    row_sum1_so_far += *row_sum1;
   }
-  *row_sum1 = (float)row_sum1_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
 }
 
 KILN_TARGET_SCALAR
@@ -89,14 +91,19 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
       const float x1 = x[i + 1];
       const float x2 = x[i + 2];
       const float x3 = x[i + 3];
-      y[i] = x0 * factor;
-      y[i + 1] = x1 * factor;
-      y[i + 2] = x2 * factor;
-      y[i + 3] = x3 * factor;
+      const float y0 = x0 * factor;
+      const float y1 = x1 * factor;
+      const float y2 = x2 * factor;
+      const float y3 = x3 * factor;
+      y[i] = y0;
+      y[i + 1] = y1;
+      y[i + 2] = y2;
+      y[i + 3] = y3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
-      y[i] = x0 * factor;
+      const float y0 = x0 * factor;
+      y[i] = y0;
     }
   } else {
     size_t i = 0;
@@ -109,15 +116,20 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
       const float weight1 = weight[i + 1];
       const float weight2 = weight[i + 2];
       const float weight3 = weight[i + 3];
-      y[i] = (x0 * factor) * weight0;
-      y[i + 1] = (x1 * factor) * weight1;
-      y[i + 2] = (x2 * factor) * weight2;
-      y[i + 3] = (x3 * factor) * weight3;
+      const float y0 = (x0 * factor) * weight0;
+      const float y1 = (x1 * factor) * weight1;
+      const float y2 = (x2 * factor) * weight2;
+      const float y3 = (x3 * factor) * weight3;
+      y[i] = y0;
+      y[i + 1] = y1;
+      y[i + 2] = y2;
+      y[i + 3] = y3;
     }
     for (; i < n; i++) {
       const float x0 = x[i];
       const float weight0 = weight[i];
-      y[i] = (x0 * factor) * weight0;
+      const float y0 = (x0 * factor) * weight0;
+      y[i] = y0;
     }
   }
 }

@@ -55,7 +55,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_largest1(size_t n, const floa
     }
   }
 
-  *row_largest1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1)) + 0.0f;
+  *row_largest1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
 }
 
 KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_sum2(size_t n, const float* x, float* y,
@@ -113,9 +113,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_sum2(size_t n, const float* x
       }
     }
 
-    row_sum2_so_far += __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    *row_sum2 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
+    row_sum2_so_far += *row_sum2;
   }
-  *row_sum2 = (float)row_sum2_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;
 }
 
 KILN_INLINE void kiln_f32_softmax_ukernel__rvv_x1v_store3(size_t n, float* y, float row_sum2) {

@@ -78,7 +78,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_largest1(size_t n, const fl
   const float folded0 = kiln_scalar_f32_at_least(total0, total2);
   const float folded1 = kiln_scalar_f32_at_least(total1, total3);
   const float folded_2_0 = kiln_scalar_f32_at_least(folded0, folded1);
-  *row_largest1 = folded_2_0 + 0.0f;
+  *row_largest1 = folded_2_0;
 }
 
 KILN_TARGET_SCALAR
@@ -188,9 +188,11 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_sum2(size_t n, const float*
       }
     }
 
-    row_sum2_so_far += totals[0][0];
+    *row_sum2 = totals[0][0];
+    row_sum2_so_far += *row_sum2;
   }
-  *row_sum2 = (float)row_sum2_so_far;
+  // A short row need not wait for the conversions.
+  if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;
 }
 
 KILN_TARGET_SCALAR

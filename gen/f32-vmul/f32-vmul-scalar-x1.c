@@ -15,6 +15,7 @@ KILN_ALIGNED void kiln_f32_vmul_ukernel__scalar_x1(size_t n, const float* a, con
   for (; i < n; i++) {
     const float a0 = a[i];
     const float b0 = b[i];
-    y[i] = a0 * b0;
+    const float y0 = a0 * b0;
+    y[i] = y0;
   }
 }

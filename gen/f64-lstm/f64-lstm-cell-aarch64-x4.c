@@ -58,8 +58,6 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_coarse(float64x2_t gate, flo
   const float64x2_t gated_tanh_coth4 = vdupq_n_f64(-0.022222221531374722);
   const float64x2_t gated_tanh_coth2 = vdupq_n_f64(0.33333333332963183);
   const float64x2_t gated_tanh_coth0 = vdupq_n_f64(1.0000000000000056);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float64x2_t gate_clamped0 = vminq_f64(vmaxq_f64(gate, saturated_low), saturated_high);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -151,13 +149,12 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_full(float64x2_t gate, float
   const float64x2_t magic = vdupq_n_f64(6755399441056767.0);
   const float64x2_t minus_step_high = vdupq_n_f64(1.3862943611197807);
   const float64x2_t minus_step_low = vdupq_n_f64(1.0995846037416742e-13);
-  const float64x2_t coth10 = vdupq_n_f64(1.0240363581034766e+20);
-  const float64x2_t coth8 = vdupq_n_f64(-1.6374319292532375e+22);
-  const float64x2_t coth6 = vdupq_n_f64(2.619978775102601e+24);
-  const float64x2_t coth4 = vdupq_n_f64(-4.4015645839544784e+26);
-  const float64x2_t coth2 = vdupq_n_f64(1.056375500190184e+29);
-  const float64x2_t coth0 = vdupq_n_f64(5.070602400912918e+30);
-  const float64x2_t scale = vdupq_n_f64(1.2676506002282294e+30);
+  const float64x2_t coth10 = vdupq_n_f64(8.078222484327368e-11);
+  const float64x2_t coth8 = vdupq_n_f64(-1.2917060339484967e-08);
+  const float64x2_t coth6 = vdupq_n_f64(2.0667988281872754e-06);
+  const float64x2_t coth4 = vdupq_n_f64(-0.0003472222222087076);
+  const float64x2_t coth2 = vdupq_n_f64(0.08333333333333277);
+  const float64x2_t coth0 = vdupq_n_f64(4.0);
   const float64x2_t saturated = vdupq_n_f64(20.101268236238415);
   const float64x2_t gated_tanh_per_step = vdupq_n_f64(2.8853900817779268);
   const float64x2_t gated_tanh_magic = vdupq_n_f64(6755399441056766.0);
@@ -198,7 +195,6 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_full(float64x2_t gate, float
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gate_n0, minus_step_low)), gate_t_high0);
   const float64x2_t tanh_t_squared0 = vmulq_f64(tanh_t0, tanh_t0);
   const float64x2_t gate_t_squared0 = vmulq_f64(gate_t0, gate_t0);
-  const float64x2_t gate_scaled_t0 = vmulq_f64(gate_t0, scale);
   const float64x2_t tanh_horner4_0 =
       vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(gated_tanh_coth10, tanh_t_squared0)),
       gated_tanh_coth8);
@@ -226,8 +222,8 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_gated_tanh_full(float64x2_t gate, float
   const float64x2_t tanh_numerator0 =
       vaddq_f64(tanh_growth0, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(tanh_growth0,
       vaddq_f64(tanh_a_less_one0, tanh_t0))), tanh_t0));
-  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
-  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, kiln_aarch64_f64_rounded(gate_scaled_t0));
+  const float64x2_t gate_sum0 = vaddq_f64(gate_a0, gate_t0);
+  const float64x2_t gate_difference0 = vsubq_f64(gate_a0, gate_t0);
   const float64x2_t tanh_denominator0 =
       vaddq_f64(vaddq_f64(tanh_numerator0, vsubq_f64(tanh_a_less_one0, tanh_t0)), one);
   const float64x2_t gate_denominator0 =

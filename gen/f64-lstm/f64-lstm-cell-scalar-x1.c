@@ -72,8 +72,6 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_coarse(double gate, double x) {
   const double gated_tanh_coth4 = -0.022222221531374722;
   const double gated_tanh_coth2 = 0.33333333332963183;
   const double gated_tanh_coth0 = 1.0000000000000056;
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const double gate_clamped0 =
       kiln_scalar_f64_at_most(kiln_scalar_f64_at_least(gate, saturated_low), saturated_high);
@@ -168,13 +166,12 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double magic = 6755399441056767.0;
   const double minus_step_high = 1.3862943611197807;
   const double minus_step_low = 1.0995846037416742e-13;
-  const double coth10 = 1.0240363581034766e+20;
-  const double coth8 = -1.6374319292532375e+22;
-  const double coth6 = 2.619978775102601e+24;
-  const double coth4 = -4.4015645839544784e+26;
-  const double coth2 = 1.056375500190184e+29;
-  const double coth0 = 5.070602400912918e+30;
-  const double scale = 1.2676506002282294e+30;
+  const double coth10 = 8.078222484327368e-11;
+  const double coth8 = -1.2917060339484967e-08;
+  const double coth6 = 2.0667988281872754e-06;
+  const double coth4 = -0.0003472222222087076;
+  const double coth2 = 0.08333333333333277;
+  const double coth0 = 4.0;
   const double saturated = 20.101268236238415;
   const double gated_tanh_per_step = 2.8853900817779268;
   const double gated_tanh_magic = 6755399441056766.0;
@@ -210,7 +207,6 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double gate_t0 = kiln_scalar_f64_rounded(gate_n0 * minus_step_low) + gate_t_high0;
   const double tanh_t_squared0 = tanh_t0 * tanh_t0;
   const double gate_t_squared0 = gate_t0 * gate_t0;
-  const double gate_scaled_t0 = gate_t0 * scale;
   const double tanh_horner4_0 =
       kiln_scalar_f64_rounded(gated_tanh_coth10 * tanh_t_squared0) + gated_tanh_coth8;
   const double gate_horner4_0 = kiln_scalar_f64_rounded(coth10 * gate_t_squared0) + coth8;
@@ -227,8 +223,8 @@ KILN_INLINE double kiln_scalar_f64_gated_tanh_full(double gate, double x) {
   const double gate_a0 = kiln_scalar_f64_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
   const double tanh_numerator0 =
       tanh_growth0 + (kiln_scalar_f64_rounded(tanh_growth0 * (tanh_a_less_one0 + tanh_t0)) + tanh_t0);
-  const double gate_sum0 = gate_a0 + kiln_scalar_f64_rounded(gate_scaled_t0);
-  const double gate_difference0 = gate_a0 - kiln_scalar_f64_rounded(gate_scaled_t0);
+  const double gate_sum0 = gate_a0 + gate_t0;
+  const double gate_difference0 = gate_a0 - gate_t0;
   const double tanh_denominator0 = (tanh_numerator0 + (tanh_a_less_one0 - tanh_t0)) + one;
   const double gate_denominator0 =
       kiln_scalar_f64_rounded(kiln_scalar_f64_pow2(gate_shifted0) * gate_difference0) + gate_sum0;

@@ -63,8 +63,6 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_coarse(__m128d gate, __m128d x) {
   const __m128d gated_tanh_coth4 = _mm_set1_pd(-0.022222221531374722);
   const __m128d gated_tanh_coth2 = _mm_set1_pd(0.33333333332963183);
   const __m128d gated_tanh_coth0 = _mm_set1_pd(1.0000000000000056);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m128d gate_clamped0 = _mm_min_pd(saturated_high, _mm_max_pd(saturated_low, gate));
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -160,13 +158,12 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_full(__m128d gate, __m128d x) {
   const __m128d magic = _mm_set1_pd(6755399441056767.0);
   const __m128d minus_step_high = _mm_set1_pd(1.3862943611197807);
   const __m128d minus_step_low = _mm_set1_pd(1.0995846037416742e-13);
-  const __m128d coth10 = _mm_set1_pd(1.0240363581034766e+20);
-  const __m128d coth8 = _mm_set1_pd(-1.6374319292532375e+22);
-  const __m128d coth6 = _mm_set1_pd(2.619978775102601e+24);
-  const __m128d coth4 = _mm_set1_pd(-4.4015645839544784e+26);
-  const __m128d coth2 = _mm_set1_pd(1.056375500190184e+29);
-  const __m128d coth0 = _mm_set1_pd(5.070602400912918e+30);
-  const __m128d scale = _mm_set1_pd(1.2676506002282294e+30);
+  const __m128d coth10 = _mm_set1_pd(8.078222484327368e-11);
+  const __m128d coth8 = _mm_set1_pd(-1.2917060339484967e-08);
+  const __m128d coth6 = _mm_set1_pd(2.0667988281872754e-06);
+  const __m128d coth4 = _mm_set1_pd(-0.0003472222222087076);
+  const __m128d coth2 = _mm_set1_pd(0.08333333333333277);
+  const __m128d coth0 = _mm_set1_pd(4.0);
   const __m128d saturated = _mm_set1_pd(20.101268236238415);
   const __m128d gated_tanh_per_step = _mm_set1_pd(2.8853900817779268);
   const __m128d gated_tanh_magic = _mm_set1_pd(6755399441056766.0);
@@ -207,7 +204,6 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_full(__m128d gate, __m128d x) {
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gate_n0, minus_step_low)), gate_t_high0);
   const __m128d tanh_t_squared0 = _mm_mul_pd(tanh_t0, tanh_t0);
   const __m128d gate_t_squared0 = _mm_mul_pd(gate_t0, gate_t0);
-  const __m128d gate_scaled_t0 = _mm_mul_pd(gate_t0, scale);
   const __m128d tanh_horner4_0 =
       _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(gated_tanh_coth10, tanh_t_squared0)),
       gated_tanh_coth8);
@@ -235,8 +231,8 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_full(__m128d gate, __m128d x) {
   const __m128d tanh_numerator0 =
       _mm_add_pd(tanh_growth0, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(tanh_growth0,
       _mm_add_pd(tanh_a_less_one0, tanh_t0))), tanh_t0));
-  const __m128d gate_sum0 = _mm_add_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
-  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, kiln_sse2_f64_rounded(gate_scaled_t0));
+  const __m128d gate_sum0 = _mm_add_pd(gate_a0, gate_t0);
+  const __m128d gate_difference0 = _mm_sub_pd(gate_a0, gate_t0);
   const __m128d tanh_denominator0 =
       _mm_add_pd(_mm_add_pd(tanh_numerator0, _mm_sub_pd(tanh_a_less_one0, tanh_t0)), one);
   const __m128d gate_denominator0 =

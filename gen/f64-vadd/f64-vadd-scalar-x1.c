@@ -17,6 +17,7 @@ KILN_ALIGNED void kiln_f64_vadd_ukernel__scalar_x1(size_t n, const double* a, co
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    y[i] = a0 + b0;
+    const double y0 = a0 + b0;
+    y[i] = y0;
   }
 }

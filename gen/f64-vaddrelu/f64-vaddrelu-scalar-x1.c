@@ -25,6 +25,7 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__scalar_x1(size_t n, const double* a
   for (; i < n; i++) {
     const double a0 = a[i];
     const double b0 = b[i];
-    y[i] = kiln_scalar_f64_relu(a0 + b0);
+    const double y0 = kiln_scalar_f64_relu(a0 + b0);
+    y[i] = y0;
   }
 }

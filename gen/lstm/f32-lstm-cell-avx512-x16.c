@@ -50,8 +50,6 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_coarse(__m512 gate, __m512 x) {
   const __m512 gated_tanh_vertex = _mm512_set1_ps(1.5037452f);
   const __m512 gated_tanh_remainder = _mm512_set1_ps(0.7462594f);
   const __m512 gated_tanh_minus_four_vertex = _mm512_set1_ps(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate));
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -121,11 +119,9 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_full(__m512 gate, __m512 x) {
   const __m512 magic = _mm512_set1_ps(12583039.0f);
   const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
   const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-1520631400.0f);
-  const __m512 coth2 = _mm512_set1_ps(366502800000.0f);
-  const __m512 coth0 = _mm512_set1_ps(17592186000000.0f);
-  const __m512 scale = _mm512_set1_ps(4398046500000.0f);
-  const __m512 minus_scale = _mm512_set1_ps(-4398046500000.0f);
+  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
+  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
+  const __m512 coth0 = _mm512_set1_ps(4.0f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 gated_tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 gated_tanh_magic = _mm512_set1_ps(12583038.0f);
@@ -160,8 +156,8 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_full(__m512 gate, __m512 x) {
   const __m512 gate_a0 = _mm512_fmadd_ps(gate_horner1_0, gate_t_squared0, coth0);
   const __m512 tanh_numerator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_t0);
   const __m512 tanh_denominator0 = _mm512_fmadd_ps(tanh_growth0, tanh_sum0, tanh_a0);
-  const __m512 gate_sum0 = _mm512_fmadd_ps(gate_t0, scale, gate_a0);
-  const __m512 gate_difference0 = _mm512_fmadd_ps(gate_t0, minus_scale, gate_a0);
+  const __m512 gate_sum0 = _mm512_add_ps(gate_a0, gate_t0);
+  const __m512 gate_difference0 = _mm512_sub_ps(gate_a0, gate_t0);
   const __m512 gate_denominator0 =
       _mm512_fmadd_ps(kiln_avx512_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const __m512 numerator0 = _mm512_mul_ps(gate_sum0, tanh_numerator0);

@@ -85,8 +85,6 @@ KILN_INLINE __m256 kiln_avx_f32_gated_tanh_fast(__m256 gate, __m256 x) {
   const __m256 tanh_denominator_c2 = _mm256_set1_ps(19.297935f);
   const __m256 tanh_denominator_c1 = _mm256_set1_ps(663.408f);
   const __m256 tanh_denominator_c0 = _mm256_set1_ps(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m256 gate_clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, gate));
   const __m256 tanh_x0 = kiln_avx_f32_abs(x);

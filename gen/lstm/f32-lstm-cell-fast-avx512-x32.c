@@ -63,8 +63,6 @@ KILN_INLINE __m512 kiln_avx512_f32_gated_tanh_fast(__m512 gate, __m512 x) {
   const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
   const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
   const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m512 gate_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, gate));
   const __m512 tanh_x0 = kiln_avx512_f32_abs(x);

@@ -84,8 +84,6 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_fast(float32x4_t gate, float
   const float32x4_t tanh_denominator_c2 = vdupq_n_f32(19.297935f);
   const float32x4_t tanh_denominator_c1 = vdupq_n_f32(663.408f);
   const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   const float32x4_t tanh_x0 = vabsq_f32(x);

@@ -50,8 +50,6 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_fast(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t tanh_denominator_c2 = __riscv_vfmv_v_f_f32m2(19.297935f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c1 = __riscv_vfmv_v_f_f32m2(663.408f, SIZE_MAX);
   const vfloat32m2_t tanh_denominator_c0 = __riscv_vfmv_v_f_f32m2(1526.8135f, SIZE_MAX);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);

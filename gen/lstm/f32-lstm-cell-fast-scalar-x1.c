@@ -88,8 +88,6 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_fast(float gate, float x) {
   const float tanh_denominator_c2 = 19.297935f;
   const float tanh_denominator_c1 = 663.408f;
   const float tanh_denominator_c0 = 1526.8135f;
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);

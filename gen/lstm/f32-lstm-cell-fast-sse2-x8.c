@@ -81,8 +81,6 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_fast(__m128 gate, __m128 x) {
   const __m128 tanh_denominator_c2 = _mm_set1_ps(19.297935f);
   const __m128 tanh_denominator_c1 = _mm_set1_ps(663.408f);
   const __m128 tanh_denominator_c0 = _mm_set1_ps(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, gate));
   const __m128 tanh_x0 = kiln_sse2_f32_abs(x);

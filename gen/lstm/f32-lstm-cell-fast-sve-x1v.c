@@ -47,8 +47,6 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_fast(svfloat32_t gate, svfloat32
   const svfloat32_t tanh_denominator_c2 = svdup_f32(19.297935f);
   const svfloat32_t tanh_denominator_c1 = svdup_f32(663.408f);
   const svfloat32_t tanh_denominator_c0 = svdup_f32(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);

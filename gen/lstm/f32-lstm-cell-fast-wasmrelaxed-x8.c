@@ -52,8 +52,6 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_fast(v128_t gate, v128_t x) {
   const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
   const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
   const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);

@@ -90,8 +90,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_coarse(float32x4_t gate, float3
   const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
   const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
   const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -184,10 +182,9 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
   const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
-  const float32x4_t coth4 = vdupq_n_f32(-1520631400.0f);
-  const float32x4_t coth2 = vdupq_n_f32(366502800000.0f);
-  const float32x4_t coth0 = vdupq_n_f32(17592186000000.0f);
-  const float32x4_t scale = vdupq_n_f32(4398046500000.0f);
+  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
+  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
+  const float32x4_t coth0 = vdupq_n_f32(4.0f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_magic = vdupq_n_f32(12583038.0f);
@@ -222,7 +219,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(gated_tanh_coth4, tanh_t_squared0)),
       gated_tanh_coth2);
   const float32x4_t gate_t_squared0 = vmulq_f32(gate_t0, gate_t0);
-  const float32x4_t gate_scaled_t0 = vmulq_f32(gate_t0, scale);
   const float32x4_t tanh_a0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_horner1_0, tanh_t_squared0)), one);
   const float32x4_t gate_horner1_0 =
@@ -234,8 +230,8 @@ KILN_INLINE float32x4_t kiln_neon_f32_gated_tanh_full(float32x4_t gate, float32x
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_t0);
   const float32x4_t tanh_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_growth0, tanh_sum0)), tanh_a0);
-  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
-  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, kiln_neon_f32_rounded(gate_scaled_t0));
+  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, gate_t0);
+  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
   const float32x4_t gate_denominator0 =
       vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);

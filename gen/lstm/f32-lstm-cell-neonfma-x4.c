@@ -79,8 +79,6 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_coarse(float32x4_t gate, flo
   const float32x4_t gated_tanh_vertex = vdupq_n_f32(1.5037452f);
   const float32x4_t gated_tanh_remainder = vdupq_n_f32(0.7462594f);
   const float32x4_t gated_tanh_minus_four_vertex = vdupq_n_f32(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float32x4_t gate_clamped0 = vminq_f32(vmaxq_f32(gate, saturated_low), saturated_high);
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -159,11 +157,9 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_full(float32x4_t gate, float
   const float32x4_t magic = vdupq_n_f32(12583039.0f);
   const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
   const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
-  const float32x4_t coth4 = vdupq_n_f32(-1520631400.0f);
-  const float32x4_t coth2 = vdupq_n_f32(366502800000.0f);
-  const float32x4_t coth0 = vdupq_n_f32(17592186000000.0f);
-  const float32x4_t scale = vdupq_n_f32(4398046500000.0f);
-  const float32x4_t minus_scale = vdupq_n_f32(-4398046500000.0f);
+  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
+  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
+  const float32x4_t coth0 = vdupq_n_f32(4.0f);
   const float32x4_t saturated = vdupq_n_f32(10.050634f);
   const float32x4_t gated_tanh_per_step = vdupq_n_f32(2.88539f);
   const float32x4_t gated_tanh_magic = vdupq_n_f32(12583038.0f);
@@ -196,8 +192,8 @@ KILN_INLINE float32x4_t kiln_neonfma_f32_gated_tanh_full(float32x4_t gate, float
   const float32x4_t gate_a0 = vfmaq_f32(coth0, gate_horner1_0, gate_t_squared0);
   const float32x4_t tanh_numerator0 = vfmaq_f32(tanh_t0, tanh_growth0, tanh_sum0);
   const float32x4_t tanh_denominator0 = vfmaq_f32(tanh_a0, tanh_growth0, tanh_sum0);
-  const float32x4_t gate_sum0 = vfmaq_f32(gate_a0, gate_t0, scale);
-  const float32x4_t gate_difference0 = vfmaq_f32(gate_a0, gate_t0, minus_scale);
+  const float32x4_t gate_sum0 = vaddq_f32(gate_a0, gate_t0);
+  const float32x4_t gate_difference0 = vsubq_f32(gate_a0, gate_t0);
   const float32x4_t gate_denominator0 =
       vfmaq_f32(gate_sum0, kiln_neon_f32_pow2(gate_shifted0), gate_difference0);
   const float32x4_t numerator0 = vmulq_f32(gate_sum0, tanh_numerator0);

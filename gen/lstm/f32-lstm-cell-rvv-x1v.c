@@ -53,8 +53,6 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_coarse(vfloat32m2_t gate, vfloa
   const vfloat32m2_t gated_tanh_vertex = __riscv_vfmv_v_f_f32m2(1.5037452f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_remainder = __riscv_vfmv_v_f_f32m2(0.7462594f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_minus_four_vertex = __riscv_vfmv_v_f_f32m2(-6.014981f, SIZE_MAX);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const vfloat32m2_t gate_clamped0 =
       kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(gate, saturated_low), saturated_high);
@@ -115,11 +113,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_full(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
   const vfloat32m2_t minus_step_high = __riscv_vfmv_v_f_f32m2(1.3862915f, SIZE_MAX);
   const vfloat32m2_t minus_step_low = __riscv_vfmv_v_f_f32m2(2.8572135e-06f, SIZE_MAX);
-  const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-1520631400.0f, SIZE_MAX);
-  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(366502800000.0f, SIZE_MAX);
-  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(17592186000000.0f, SIZE_MAX);
-  const vfloat32m2_t scale = __riscv_vfmv_v_f_f32m2(4398046500000.0f, SIZE_MAX);
-  const vfloat32m2_t minus_scale = __riscv_vfmv_v_f_f32m2(-4398046500000.0f, SIZE_MAX);
+  const vfloat32m2_t coth4 = __riscv_vfmv_v_f_f32m2(-0.00034575156f, SIZE_MAX);
+  const vfloat32m2_t coth2 = __riscv_vfmv_v_f_f32m2(0.08333309f, SIZE_MAX);
+  const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(4.0f, SIZE_MAX);
   const vfloat32m2_t saturated = __riscv_vfmv_v_f_f32m2(10.050634f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_per_step = __riscv_vfmv_v_f_f32m2(2.88539f, SIZE_MAX);
   const vfloat32m2_t gated_tanh_magic = __riscv_vfmv_v_f_f32m2(12583038.0f, SIZE_MAX);
@@ -156,8 +152,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_gated_tanh_full(vfloat32m2_t gate, vfloat3
   const vfloat32m2_t gate_a0 = __riscv_vfmacc(coth0, gate_horner1_0, gate_t_squared0, SIZE_MAX);
   const vfloat32m2_t tanh_numerator0 = __riscv_vfmacc(tanh_t0, tanh_growth0, tanh_sum0, SIZE_MAX);
   const vfloat32m2_t tanh_denominator0 = __riscv_vfmacc(tanh_a0, tanh_growth0, tanh_sum0, SIZE_MAX);
-  const vfloat32m2_t gate_sum0 = __riscv_vfmacc(gate_a0, gate_t0, scale, SIZE_MAX);
-  const vfloat32m2_t gate_difference0 = __riscv_vfmacc(gate_a0, gate_t0, minus_scale, SIZE_MAX);
+  const vfloat32m2_t gate_sum0 = __riscv_vfadd(gate_a0, gate_t0, SIZE_MAX);
+  const vfloat32m2_t gate_difference0 = __riscv_vfsub(gate_a0, gate_t0, SIZE_MAX);
   const vfloat32m2_t gate_denominator0 =
       __riscv_vfmacc(gate_sum0, kiln_rvv_f32_pow2(gate_shifted0), gate_difference0, SIZE_MAX);
   const vfloat32m2_t numerator0 = __riscv_vfmul(gate_sum0, tanh_numerator0, SIZE_MAX);

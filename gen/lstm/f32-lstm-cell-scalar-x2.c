@@ -67,8 +67,6 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_coarse(float gate, float x) {
   const float gated_tanh_vertex = 1.5037452f;
   const float gated_tanh_remainder = 0.7462594f;
   const float gated_tanh_minus_four_vertex = -6.014981f;
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const float gate_clamped0 =
       kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(gate, saturated_low), saturated_high);
@@ -152,10 +150,9 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_full(float gate, float x) {
   const float magic = 12583039.0f;
   const float minus_step_high = 1.3862915f;
   const float minus_step_low = 2.8572135e-06f;
-  const float coth4 = -1520631400.0f;
-  const float coth2 = 366502800000.0f;
-  const float coth0 = 17592186000000.0f;
-  const float scale = 4398046500000.0f;
+  const float coth4 = -0.00034575156f;
+  const float coth2 = 0.08333309f;
+  const float coth0 = 4.0f;
   const float saturated = 10.050634f;
   const float gated_tanh_per_step = 2.88539f;
   const float gated_tanh_magic = 12583038.0f;
@@ -185,15 +182,14 @@ KILN_INLINE float kiln_scalar_f32_gated_tanh_full(float gate, float x) {
   const float tanh_horner1_0 =
       kiln_scalar_f32_rounded(gated_tanh_coth4 * tanh_t_squared0) + gated_tanh_coth2;
   const float gate_t_squared0 = gate_t0 * gate_t0;
-  const float gate_scaled_t0 = gate_t0 * scale;
   const float tanh_a0 = kiln_scalar_f32_rounded(tanh_horner1_0 * tanh_t_squared0) + one;
   const float gate_horner1_0 = kiln_scalar_f32_rounded(coth4 * gate_t_squared0) + coth2;
   const float tanh_sum0 = tanh_a0 + tanh_t0;
   const float gate_a0 = kiln_scalar_f32_rounded(gate_horner1_0 * gate_t_squared0) + coth0;
   const float tanh_numerator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_t0;
   const float tanh_denominator0 = kiln_scalar_f32_rounded(tanh_growth0 * tanh_sum0) + tanh_a0;
-  const float gate_sum0 = gate_a0 + kiln_scalar_f32_rounded(gate_scaled_t0);
-  const float gate_difference0 = gate_a0 - kiln_scalar_f32_rounded(gate_scaled_t0);
+  const float gate_sum0 = gate_a0 + gate_t0;
+  const float gate_difference0 = gate_a0 - gate_t0;
   const float gate_denominator0 =
       kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(gate_shifted0) * gate_difference0) + gate_sum0;
   const float numerator0 = gate_sum0 * tanh_numerator0;

@@ -69,8 +69,6 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_coarse(__m128 gate, __m128 x) {
   const __m128 gated_tanh_vertex = _mm_set1_ps(1.5037452f);
   const __m128 gated_tanh_remainder = _mm_set1_ps(0.7462594f);
   const __m128 gated_tanh_minus_four_vertex = _mm_set1_ps(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const __m128 gate_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, gate));
   // With x = n ln2 / 2 + t and a = t coth(t), e^2x = 2^n (a + t) / (a - t).
@@ -164,10 +162,9 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_full(__m128 gate, __m128 x) {
   const __m128 magic = _mm_set1_ps(12583039.0f);
   const __m128 minus_step_high = _mm_set1_ps(1.3862915f);
   const __m128 minus_step_low = _mm_set1_ps(2.8572135e-06f);
-  const __m128 coth4 = _mm_set1_ps(-1520631400.0f);
-  const __m128 coth2 = _mm_set1_ps(366502800000.0f);
-  const __m128 coth0 = _mm_set1_ps(17592186000000.0f);
-  const __m128 scale = _mm_set1_ps(4398046500000.0f);
+  const __m128 coth4 = _mm_set1_ps(-0.00034575156f);
+  const __m128 coth2 = _mm_set1_ps(0.08333309f);
+  const __m128 coth0 = _mm_set1_ps(4.0f);
   const __m128 saturated = _mm_set1_ps(10.050634f);
   const __m128 gated_tanh_per_step = _mm_set1_ps(2.88539f);
   const __m128 gated_tanh_magic = _mm_set1_ps(12583038.0f);
@@ -202,7 +199,6 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_full(__m128 gate, __m128 x) {
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(gated_tanh_coth4, tanh_t_squared0)),
       gated_tanh_coth2);
   const __m128 gate_t_squared0 = _mm_mul_ps(gate_t0, gate_t0);
-  const __m128 gate_scaled_t0 = _mm_mul_ps(gate_t0, scale);
   const __m128 tanh_a0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_horner1_0, tanh_t_squared0)), one);
   const __m128 gate_horner1_0 =
@@ -214,8 +210,8 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_full(__m128 gate, __m128 x) {
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_t0);
   const __m128 tanh_denominator0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_growth0, tanh_sum0)), tanh_a0);
-  const __m128 gate_sum0 = _mm_add_ps(gate_a0, kiln_sse2_f32_rounded(gate_scaled_t0));
-  const __m128 gate_difference0 = _mm_sub_ps(gate_a0, kiln_sse2_f32_rounded(gate_scaled_t0));
+  const __m128 gate_sum0 = _mm_add_ps(gate_a0, gate_t0);
+  const __m128 gate_difference0 = _mm_sub_ps(gate_a0, gate_t0);
   const __m128 gate_denominator0 =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(gate_shifted0),
       gate_difference0)), gate_sum0);

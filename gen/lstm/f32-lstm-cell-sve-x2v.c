@@ -40,8 +40,6 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_coarse(svfloat32_t gate, svfloat
   const svfloat32_t gated_tanh_vertex = svdup_f32(1.5037452f);
   const svfloat32_t gated_tanh_remainder = svdup_f32(0.7462594f);
   const svfloat32_t gated_tanh_minus_four_vertex = svdup_f32(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const svfloat32_t gate_clamped0 =
       svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), gate, saturated_low), saturated_high);
@@ -113,11 +111,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_full(svfloat32_t gate, svfloat32
   const svfloat32_t magic = svdup_f32(12583039.0f);
   const svfloat32_t minus_step_high = svdup_f32(1.3862915f);
   const svfloat32_t minus_step_low = svdup_f32(2.8572135e-06f);
-  const svfloat32_t coth4 = svdup_f32(-1520631400.0f);
-  const svfloat32_t coth2 = svdup_f32(366502800000.0f);
-  const svfloat32_t coth0 = svdup_f32(17592186000000.0f);
-  const svfloat32_t scale = svdup_f32(4398046500000.0f);
-  const svfloat32_t minus_scale = svdup_f32(-4398046500000.0f);
+  const svfloat32_t coth4 = svdup_f32(-0.00034575156f);
+  const svfloat32_t coth2 = svdup_f32(0.08333309f);
+  const svfloat32_t coth0 = svdup_f32(4.0f);
   const svfloat32_t saturated = svdup_f32(10.050634f);
   const svfloat32_t gated_tanh_per_step = svdup_f32(2.88539f);
   const svfloat32_t gated_tanh_magic = svdup_f32(12583038.0f);
@@ -154,8 +150,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_gated_tanh_full(svfloat32_t gate, svfloat32
   const svfloat32_t gate_a0 = svmad_x(svptrue_b32(), gate_horner1_0, gate_t_squared0, coth0);
   const svfloat32_t tanh_numerator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_t0);
   const svfloat32_t tanh_denominator0 = svmad_x(svptrue_b32(), tanh_growth0, tanh_sum0, tanh_a0);
-  const svfloat32_t gate_sum0 = svmad_x(svptrue_b32(), gate_t0, scale, gate_a0);
-  const svfloat32_t gate_difference0 = svmad_x(svptrue_b32(), gate_t0, minus_scale, gate_a0);
+  const svfloat32_t gate_sum0 = svadd_x(svptrue_b32(), gate_a0, gate_t0);
+  const svfloat32_t gate_difference0 = svsub_x(svptrue_b32(), gate_a0, gate_t0);
   const svfloat32_t gate_denominator0 =
       svmad_x(svptrue_b32(), kiln_sve_f32_pow2(gate_shifted0), gate_difference0, gate_sum0);
   const svfloat32_t numerator0 = svmul_x(svptrue_b32(), gate_sum0, tanh_numerator0);

@@ -48,8 +48,6 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_coarse(v128_t gate, v128_t x)
   const v128_t gated_tanh_vertex = wasm_f32x4_splat(1.5037452f);
   const v128_t gated_tanh_remainder = wasm_f32x4_splat(0.7462594f);
   const v128_t gated_tanh_minus_four_vertex = wasm_f32x4_splat(-6.014981f);
-  // The gate's two parts are scaled up, so that the denominator overflows, and the result is 0,
-  // before the result could be subnormal.
   // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
   const v128_t gate_clamped0 =
       wasm_f32x4_pmin(wasm_f32x4_pmax(gate, saturated_low), saturated_high);
@@ -122,11 +120,9 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t magic = wasm_f32x4_splat(12583039.0f);
   const v128_t minus_step_high = wasm_f32x4_splat(1.3862915f);
   const v128_t minus_step_low = wasm_f32x4_splat(2.8572135e-06f);
-  const v128_t coth4 = wasm_f32x4_splat(-1520631400.0f);
-  const v128_t coth2 = wasm_f32x4_splat(366502800000.0f);
-  const v128_t coth0 = wasm_f32x4_splat(17592186000000.0f);
-  const v128_t scale = wasm_f32x4_splat(4398046500000.0f);
-  const v128_t minus_scale = wasm_f32x4_splat(-4398046500000.0f);
+  const v128_t coth4 = wasm_f32x4_splat(-0.00034575156f);
+  const v128_t coth2 = wasm_f32x4_splat(0.08333309f);
+  const v128_t coth0 = wasm_f32x4_splat(4.0f);
   const v128_t saturated = wasm_f32x4_splat(10.050634f);
   const v128_t gated_tanh_per_step = wasm_f32x4_splat(2.88539f);
   const v128_t gated_tanh_magic = wasm_f32x4_splat(12583038.0f);
@@ -161,8 +157,8 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_gated_tanh_full(v128_t gate, v128_t x) {
   const v128_t gate_a0 = wasm_f32x4_relaxed_madd(gate_horner1_0, gate_t_squared0, coth0);
   const v128_t tanh_numerator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_t0);
   const v128_t tanh_denominator0 = wasm_f32x4_relaxed_madd(tanh_growth0, tanh_sum0, tanh_a0);
-  const v128_t gate_sum0 = wasm_f32x4_relaxed_madd(gate_t0, scale, gate_a0);
-  const v128_t gate_difference0 = wasm_f32x4_relaxed_madd(gate_t0, minus_scale, gate_a0);
+  const v128_t gate_sum0 = wasm_f32x4_add(gate_a0, gate_t0);
+  const v128_t gate_difference0 = wasm_f32x4_sub(gate_a0, gate_t0);
   const v128_t gate_denominator0 =
       wasm_f32x4_relaxed_madd(wasm_i32x4_shl(gate_shifted0, 23), gate_difference0, gate_sum0);
   const v128_t numerator0 = wasm_f32x4_mul(gate_sum0, tanh_numerator0);

@@ -109,10 +109,14 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__scalar_x4(size_t n, const int8_t* 
     const int32_t offset1 = packed1 + y_zero_point;
     const int32_t offset2 = packed2 + y_zero_point;
     const int32_t offset3 = packed3 + y_zero_point;
-    y[i] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
-    y[i + 1] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset1, y_min, y_max);
-    y[i + 2] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset2, y_min, y_max);
-    y[i + 3] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset3, y_min, y_max);
+    const int32_t y0 = kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
+    const int32_t y1 = kiln_scalar_qs8_narrow_clamped(offset1, y_min, y_max);
+    const int32_t y2 = kiln_scalar_qs8_narrow_clamped(offset2, y_min, y_max);
+    const int32_t y3 = kiln_scalar_qs8_narrow_clamped(offset3, y_min, y_max);
+    y[i] = (int8_t)y0;
+    y[i + 1] = (int8_t)y1;
+    y[i + 2] = (int8_t)y2;
+    y[i + 3] = (int8_t)y3;
   }
   for (; i < n; i++) {
     const int32_t a0 = a[i];
@@ -127,6 +131,7 @@ KILN_ALIGNED void kiln_qs8_vmul_fp32_ukernel__scalar_x4(size_t n, const int8_t* 
     const uint32_t nearest0 = shifted_bits0 - magic_bits;
     const int32_t packed0 = (int32_t)nearest0;
     const int32_t offset0 = packed0 + y_zero_point;
-    y[i] = (int8_t)kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
+    const int32_t y0 = kiln_scalar_qs8_narrow_clamped(offset0, y_min, y_max);
+    y[i] = (int8_t)y0;
   }
 }

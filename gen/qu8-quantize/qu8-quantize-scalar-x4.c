@@ -95,10 +95,14 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
     const int32_t offset1 = (int32_t)nearest1 + zero_point;
     const int32_t offset2 = (int32_t)nearest2 + zero_point;
     const int32_t offset3 = (int32_t)nearest3 + zero_point;
-    y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
-    y[i + 1] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset1);
-    y[i + 2] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset2);
-    y[i + 3] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset3);
+    const int32_t y0 = kiln_scalar_f32_qu8_narrow(offset0);
+    const int32_t y1 = kiln_scalar_f32_qu8_narrow(offset1);
+    const int32_t y2 = kiln_scalar_f32_qu8_narrow(offset2);
+    const int32_t y3 = kiln_scalar_f32_qu8_narrow(offset3);
+    y[i] = (uint8_t)y0;
+    y[i + 1] = (uint8_t)y1;
+    y[i + 2] = (uint8_t)y2;
+    y[i + 3] = (uint8_t)y3;
   }
   for (; i < n; i++) {
     const float x0 = x[i];
@@ -110,6 +114,7 @@ KILN_ALIGNED void kiln_qu8_quantize_ukernel__scalar_x4(size_t n, const float* x,
         kiln_scalar_f32_qu8_i32_max(kiln_scalar_f32_qu8_bits_of(shifted0), no_bits);
     const uint32_t nearest0 = shifted_bits0 - magic_bits;
     const int32_t offset0 = (int32_t)nearest0 + zero_point;
-    y[i] = (uint8_t)kiln_scalar_f32_qu8_narrow(offset0);
+    const int32_t y0 = kiln_scalar_f32_qu8_narrow(offset0);
+    y[i] = (uint8_t)y0;
   }
 }

@@ -57,8 +57,10 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x2(size_t n, const uint8_t
     const int32_t packed1 = (int32_t)nearest1;
     const int32_t offset0 = packed0 + y_zero_point;
     const int32_t offset1 = packed1 + y_zero_point;
-    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
-    y[i + 1] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
+    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
+    const int32_t y1 = kiln_scalar_qu8_narrow_clamped(offset1, y_min, y_max);
+    y[i] = (uint8_t)y0;
+    y[i + 1] = (uint8_t)y1;
   }
   for (; i < n; i++) {
     const int32_t a0 = a[i];
@@ -72,6 +74,7 @@ KILN_ALIGNED void kiln_qu8_vmul_rndnu_ukernel__scalar_x2(size_t n, const uint8_t
     const uint32_t nearest0 = (uint32_t)((int32_t)(scaled0 + half_step) >> shift);
     const int32_t packed0 = (int32_t)nearest0;
     const int32_t offset0 = packed0 + y_zero_point;
-    y[i] = (uint8_t)kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
+    const int32_t y0 = kiln_scalar_qu8_narrow_clamped(offset0, y_min, y_max);
+    y[i] = (uint8_t)y0;
   }
 }

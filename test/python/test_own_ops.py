@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from kiln_kernels.cli import commands
 from kiln_kernels.errors import KilnError
-from kiln_kernels.kernels.variants import Variant, render_variant, tiles_of
+from kiln_kernels.kernels.variants import render_variant, variants_of
 from kiln_kernels.library import Library
-from kiln_kernels.ops.user_ops import load_own_op
+from kiln_kernels.ops.user_ops import load_user_op
 
 EVERY_WORD = ROOT / "test/python/formats/v1-op"
 QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
@@ -250,10 +250,10 @@ def test_no_formula_gives_a_traceback(gate, tokens):
     line = " ".join(tokens)
     (gate / "formula.txt").write_text(f"y = {line}{')' * (line.count('(') - line.count(')'))}")
     try:
-        family, isa = load_own_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
+        family, isa = load_user_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
         assert (
             "y[i] = "
-            in render_variant(LIBRARY, Variant(family, isa, tiles_of(family, isa)[-1])).source
+            in render_variant(LIBRARY, variants_of(family, isa)[-1]).functions
         )
     except KilnError as error:
         assert re.match(r"f32-gate/formula.txt:\d+: ", str(error))

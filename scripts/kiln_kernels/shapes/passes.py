@@ -136,7 +136,8 @@ class _Run:
         if reducers:
             arguments["n"] = self._splat("n", builder.scalar("(float)n"))
         only_stored = [name for name in operands.outputs if family.formula.uses(name) == 1]
-        named = builder.run(family.formula, arguments, only_stored)
+        # Scalar code keeps them apart from the stores, or GCC makes branches of its choices.
+        named = builder.run(family.formula, arguments, only_stored * (builder.primitives.lanes != "1"))
 
         found = self._found
         outputs = {o: self._final(named, o, family.element.output.vector) for o in operands.outputs}
@@ -182,14 +183,14 @@ class _Run:
         return self._reloaded[output]
 
     def _reducer(self, word: str) -> Callable[..., Value]:
-        def reduce(x: object, *, loses_nan: bool = False) -> Value:
+        def reduce(x: object, *, loose: bool = False) -> Value:
             reductions = self._found.reductions
             if len(reductions) == MAX_REDUCTIONS:
                 raise FormulaError(f"a formula has at most {MAX_REDUCTIONS} sums and maxima")
             counts = word == "count_while"
             terms = self._builder.coerce(word, "mask" if counts else "real", x)
             name = f"{REDUCTION_PREFIX}{word}{len(reductions) + 1}"
-            reductions.append(Reduction(self._builder, word, name, terms, loses_nan))
+            reductions.append(Reduction(self._builder, word, name, terms, loose))
             total = replace(self._builder.scalar(name), uniform=self._hoists, stage=terms.stage + 1)
             return total if counts else self._splat(name, total)
 

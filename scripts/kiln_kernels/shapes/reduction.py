@@ -15,7 +15,7 @@ class Reduction:
     word: str
     name: str  # Of the C variable that holds its result.
     terms: Value
-    loses_nan: bool  # A faster `largest`, for a formula that finds NaN in another way.
+    loose: bool  # A faster `largest`, for a formula that minds neither NaN nor the sign of 0.
 
     @property
     def stage(self) -> int:
@@ -30,7 +30,7 @@ class Reduction:
         return lowest
 
     def combine(self, total: Value, terms: Value) -> Value:
-        word = "add" if self.word == "sum" else "at_least" if self.loses_nan else "larger"
+        word = "add" if self.word == "sum" else "at_least" if self.loose else "larger"
         combined: Value = self.builder.call(word, total, terms)
         return combined
 
