@@ -6,7 +6,7 @@ import random
 import struct
 
 import pytest
-from conftest import run
+from conftest import edit, run
 
 OUTPUTS = [f"out{number}" for number in range(12)]
 ISAS = ("scalar", "sse2")
@@ -47,6 +47,24 @@ class Arithmetic:
     def max(self, a, b):
         return math.nan if math.isnan(a) or math.isnan(b) else max(a, b)
 
+    def sqrt(self, x):
+        return math.nan if x < 0 else self.round(math.sqrt(x))
+
+    def nearest(self, x):
+        return math.copysign(round(x), x) if math.isfinite(x) else x
+
+    def sum(self, terms):
+        """In the documented order: 64 running totals for each 32 lines, folded by halves."""
+        total = 0.0
+        for start in range(0, len(terms), 2048):
+            columns = [0.0] * 64
+            for index, term in enumerate(terms[start : start + 2048]):
+                columns[index % 64] = self.round(columns[index % 64] + term)
+            while half := len(columns) // 2:
+                columns = [self.round(columns[i] + columns[i + half]) for i in range(half)]
+            total += columns[0]
+        return self.round(total)
+
     def muladd(self, a, b, c):
         return self.round(self.round(a * b) + c)
 
@@ -79,6 +97,8 @@ def forms(m):
         ("clamp({}, {}, {})", "rrr", lambda x, low, high: m.min(m.max(x, low), high + 0.0)),
         ("at_most({}, {})", "rn", m.min),
         ("at_least({}, {})", "rn", m.max),
+        ("sqrt({})", "r", m.sqrt),
+        ("round({})", "r", m.nearest),
         ("relu({})", "r", lambda a: 0.0 if a <= 0 else a),
     ]
     mask = [
@@ -178,3 +198,41 @@ def test_random_formulas_mean_what_they_say(seed, tmp_path, kiln):
         except UnspecifiedError:
             continue
     assert compared > 200
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_row_formulas_mean_what_they_say(seed, tmp_path, kiln):
+    rng, m = random.Random(seed), Arithmetic("f")
+    # Each reduction may use those before it. The limits keep one NaN from hiding all else.
+    names, steps = ["a", "b", "c", "s", "n"], []
+    for name, word in zip(["p", "q", "r"], rng.sample(["sum", "sum", "largest"], 3), strict=True):
+        text, meaning = expression(rng, m, "r", list(names), 3)
+        steps.append((name, word, text, meaning))
+        names.append(name)
+    lines = [
+        f"t = {text}\n{name} = {word}(select(abs(t) < 99, t, a))" for name, word, text, _ in steps
+    ]
+    write_op(tmp_path / "op", "f32", [*lines, "y = a * p - q + r"], ["y"])
+    spec, unroll = tmp_path / "op/spec.toml", [1, 2, 3, 4, 6, 8][seed]
+    edit(spec, "version = 1", "version = 2\nshape = 'row'\nresults = ['p', 'q', 'r']")
+    edit(spec, "[1]", f"[{unroll}]")
+    kernels = compiled_kernels(tmp_path / "op", kiln, "clang-19" if seed % 2 else "gcc")
+
+    compared = 0
+    for n in [1, 3, 4, 21, 64, 127, 300, 4099]:
+        inputs = [[m.round(rng.gauss(0, 3)) for _ in range(n)] for _ in "abc"]
+        known = {"s": 1.5, "n": float(n)}
+        rows = [dict(zip("abc", each, strict=True)) for each in zip(*inputs, strict=True)]
+        try:
+            for name, word, _, meaning in steps:
+                terms = [t if abs(t := meaning(row | known)) < 99 else row["a"] for row in rows]
+                known[name] = m.sum(terms) if word == "sum" else max(terms) + 0.0
+        except UnspecifiedError:
+            continue
+        p, q, r = (known[name] for name in "pqr")
+        for kernel in kernels.values():
+            y, *results = call(kernel, ctypes.c_float, inputs, 1.5, 4)
+            assert [result[0] for result in results] == [p, q, r]
+            assert list(y) == [m.round(m.round(m.round(a * p) - q) + r) for a in inputs[0]]
+            compared += 1
+    assert compared > 0

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kiln_kernels import ctext
+from kiln_kernels.generate import files
 
 
 def snapshot(root):
@@ -38,6 +39,47 @@ def test_leaves_unchanged_files_alone(checkout, kiln):
     assert times == {path: path.stat().st_mtime_ns for path in times}
 
 
+def test_an_edit_renders_only_its_op_again(tmp_path, kiln, monkeypatch):
+    root = copy_checkout(tmp_path, ["f32-vmul", "f64-vmul", "f32-vadd"])
+    kiln("generate", "--root", root)
+    rendered = []
+    expand = files.expand_family
+    monkeypatch.setattr(files, "expand_family", lambda *a: rendered.append(a[1].op) or expand(*a))
+    for path, old, new, ops in [
+        ("src/f32-vadd/spec.toml", '"y = a + b"', '"y = b + a"', ["f32-vadd"]),
+        ("src/f32-vmul/spec.toml", '"y = a * b"', '"y = b * a"', ["f32-vmul", "f64-vmul"]),
+        ("templates/isa/sse2.toml", "_loadu_$p", "_load_$p", ["f32-vadd", "f32-vmul", "f64-vmul"]),
+    ]:
+        edit(root / path, old, new)
+        rendered.clear()
+        kiln("generate", "--root", root)
+        assert rendered == ops
+        assert kiln("generate", "--check", "--root", root)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("rank = 135", "rank = 130", "key 'rank': avx2 has it too"),
+        ('group = "4"', "", "key 'dot.names.group': it is missing: a [dot] table inherits nothing"),
+        ("load_b = ", "load_c = ", "key 'dot.load_b': it is missing"),
+    ],
+)
+def test_a_bad_isa_is_named(checkout, kiln, old, new, message):
+    edit(checkout / "templates/isa/avxvnni.toml", old, new)
+    status, printed = kiln("generate", "--root", checkout)
+    assert (status, "avxvnni.toml" in printed) == (2, True)
+    assert message in printed
+
+
+def test_only_the_shapes_know_which_shape_a_family_has():
+    package = ROOT / "scripts/kiln_kernels"
+    assert len(list(package.glob("*.py"))) <= 12
+    asking = re.compile(r"(Map|Row|Matmul|Vector)Shape|shapes\.(map|row|matmul)|shape *[=!]= ")
+    for path in [*package.rglob("*.py"), *(ROOT / "templates").rglob("*.j2")]:
+        assert path.parent.name == "shapes" or not asking.search(path.read_text()), path
+
+
 def test_check_names_stale_and_orphaned_files_and_writes_nothing(checkout, kiln):
     clean = snapshot(checkout)
     edit(checkout / "gen/f32-vmul/f32-vmul-avx-x16.c", "_mul_", "_add_")
@@ -57,10 +99,11 @@ def test_check_names_stale_and_orphaned_files_and_writes_nothing(checkout, kiln)
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version = 1", "version = 2", "key 'version': this Kiln reads version 1"),
-        ("version = 1", "", "key 'version': it is missing"),
+        ("version = 2", "version = 3", "key 'version': this Kiln reads version 1 or 2"),
+        ("version = 2", "", "key 'version': it is missing"),
         ("inputs =", "imputs =", "key 'imputs': unknown key (did you mean 'inputs'?)"),
         ('"f32"', '"f16"', "key 'type': 'f16' is not one of"),
+        ('"f32"', '"f8"', "key 'type': 'f8' is not one of"),
         ('"f32"', "32", "key 'type': expected a string"),
         ('"f32"', '"f32', "line 3"),
         ('"b"]', '"b); abort("]', "key 'inputs': 'b); abort(' is not a lower-case C identifier"),

@@ -22,7 +22,7 @@ def test_a_new_tiling_gives_a_kernel_that_compiles_alone(checkout, kiln):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (TILING, 'sse2 = "4x2"', "key 'tiles.sse2': it needs a tile of one row"),
+        (TILING, 'sse2 = "4x2"', "key 'tiles.sse2': it needs a patch of one row"),
         (TILING, 'sse2 = "9x9 1x4"', "at most 32 accumulators, found '9x9'"),
         (TILING, 'sse2 = "4by2 1x4"', "found '4by2'"),
         ("sse2 =", "sse3 =", "key 'tiles.sse3': unknown key"),
@@ -35,3 +35,27 @@ def test_a_bad_spec_is_named(checkout, kiln, old, new, message):
     status, printed = kiln("generate", "--root", checkout)
     assert status != 0
     assert message in printed
+
+
+def test_a_dot_scheme_inherits_no_optional_word(tmp_path, kiln):
+    root = copy_checkout(tmp_path, ["gemm", "i8-gemm"])
+    edit(root / "templates/isa/avxvnni.toml", "load_b_rows =", "unused =")
+    assert kiln("generate", "--root", root)[0] == 0
+    (source,) = (root / "gen/i8-gemm").glob("*avxvnni*")
+    assert "_in_place" not in source.read_text()
+
+
+@pytest.mark.parametrize(
+    ("op", "template", "old", "new"),
+    [
+        ("f32-gemm", "gemm-f32.c.j2", "sum + bias.part(j)", "v.gelu(v.log(sum))"),
+        ("i8-gemm", "gemm-i8.c.j2", "row + offset", "v.bits_of(v.gelu(v.log(v.to_real(row))))"),
+    ],
+)
+def test_maths_words_work_in_a_product(op, template, old, new, tmp_path, kiln):
+    root = copy_checkout(tmp_path, ["gemm", op])
+    edit(root / "templates/shapes" / template, old, new)
+    assert kiln("generate", "--root", root)[0] == 0
+    unity = root / f"gen/{op}/{op}-unity.c"
+    for compiler in ["cc", "aarch64-linux-gnu-gcc"]:
+        run(compiler, "-std=c99", "-Wall", "-Wno-unused", "-Werror", "-fsyntax-only", unity)

@@ -15,7 +15,8 @@ from kiln_kernels.kernels.variants import render_variant, variants_of
 from kiln_kernels.library import Library
 from kiln_kernels.ops.user_ops import load_user_op
 
-EVERY_WORD = ROOT / "test/python/formats/v1-op"
+# Between them, these have every key and every word.
+STORED_OPS = sorted((ROOT / "test/python/formats").glob("v*-op"))
 QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 
@@ -27,9 +28,9 @@ def gate(tmp_path, kiln, monkeypatch):
     return Path("f32-gate")
 
 
-@pytest.mark.parametrize("name", ["my_gate", "deep/er/f64-gate"])
+@pytest.mark.parametrize("name", ["my_gate", "deep/er/f64-gate", "row"])
 def test_a_new_op_passes_as_it_is(name, tmp_path, kiln):
-    assert kiln("new", tmp_path / name)[0] == 0
+    assert kiln("new", *["--row"] * (name == "row"), tmp_path / name)[0] == 0
     status, printed = kiln("test", tmp_path / name, "--cc", f"cc -std=c99 {STRICT}")
     assert status == 0, printed
     assert {"scalar", "sse2"} <= set(re.findall(r"ok +\w+_ukernel__(\w+)_x", printed))
@@ -55,17 +56,17 @@ def test_the_docs_show_what_kiln_new_writes(gate):
         ),
     ],
 )
-def test_a_version_1_op_with_every_word_still_passes(compiler, runner, isas, kiln):
-    status, printed = kiln("test", EVERY_WORD, "--cc", f"{compiler} {STRICT}", "--runner", runner)
+def test_ops_of_every_version_with_every_word_still_pass(compiler, runner, isas, kiln):
+    status, printed = kiln("test", *STORED_OPS, "--cc", f"{compiler} {STRICT}", "--runner", runner)
     assert status == 0, printed
     assert isas <= set(re.findall(r"ok +\w+_ukernel__(\w+)_x", printed))
 
 
-def test_every_stable_word_is_listed_and_in_that_op(kiln):
+def test_every_stable_word_is_listed_and_in_those_ops(kiln):
     words = re.findall(r"(?m)^(\w+)\(", kiln("list", "--words")[1])
     assert {"sigmoid", "select"} < set(words)
     for word in words:
-        assert f"{word}(" in (EVERY_WORD / "spec.toml").read_text()
+        assert f"{word}(" in "".join((op / "spec.toml").read_text() for op in STORED_OPS)
         assert f"`{word}(" in (ROOT / "docs/vocabulary.md").read_text()
 
 
@@ -169,9 +170,11 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
         ("formula.txt", "sigmoid", "fmaxf", "(did you mean 'max'?)"),
         ("formula.txt", "sigmoid", "Tanh", "(did you mean 'tanh'?)"),
         ("formula.txt", "sigmoid", "pow2", ":1: no word is called 'pow2' (the nearest is '"),
-        ("formula.txt", "sigmoid", "sum", ":1: no word is called 'sum', and none has that meaning"),
+        ("formula.txt", "sigmoid", "sum", ':1: sum needs shape = "row" in the spec'),
+        ("formula.txt", "sigmoid", "mean", "'mean'; over a row, write sum(x) / n"),
+        ("formula.txt", "sigmoid", "max", "expected max(a, b); over a row, write largest(x)"),
         ("formula.txt", "sigmoid", "argmax", "'argmax', and none has that meaning"),
-        ("formula.txt", "sigmoid", "sin", "'sin', and none has that meaning"),
+        ("formula.txt", "sigmoid", "sinh", "'sinh', and none has that meaning"),
         ("formula.txt", "y =", "p = [1]\n" + "p = p + p\n" * 40 + "y =", "the limit of 10,000"),
         ("formula.txt", "y =", "p = [1]\np = [p, p]\ny =", ":3: a list cannot hold a list"),
         ("formula.txt", "+ c", "+ 1 / 0", ":2: float division by zero"),
@@ -200,7 +203,10 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
         ("formula.txt", "y =", "a = a\n" * 4000 + "y =", ": the formula is past the limit"),
         ("reference.c", "double a", "float a", ":4: to match the spec, it must define"),
         ("reference.c", "double a, double b", "double b, double a", ":4: to match the spec"),
-        ("spec.toml", "version = 1", "version = 2", ":2: key 'version': this Kiln reads version 1"),
+        ("spec.toml", "version = 2", "version = 3", ":2: key 'version': this Kiln reads version 1"),
+        ("spec.toml", "version = 2", 'version = 1\nshape = "row"', "'shape': it needs version = 2"),
+        ("spec.toml", "scalars =", "results =", ":6: key 'results': it needs shape = \"row\""),
+        ("spec.toml", "scalars = []", 'shape = "matmul"', "'matmul' is not one of map, row"),
         ("spec.toml", "scalars =", "scalar =", ":6: key 'scalar': unknown key (did you mean"),
         ("spec.toml", "scalars =", "needs =", ":6: key 'needs': unknown key"),
         ("spec.toml", '"f32"', '"qu8"', ":4: key 'type': 'qu8' is not one of f32, f64"),
@@ -232,6 +238,57 @@ def test_a_mistake_gets_its_file_and_line(gate, kiln, file, old, new, message):
     assert message in printed
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        (
+            "formula.txt",
+            "sum(x) / n",
+            "x / n",
+            ":2: the result 'mean' must be one value for the row",
+        ),
+        ("formula.txt", "mean", "average", "the result 'mean' is never set"),
+        (
+            "formula.txt",
+            "sum(x) /",
+            "sum(x < 1) /",
+            ":2: sum needs a value of kind 'real', not mask",
+        ),
+        ("formula.txt", "sum(x) /", "sum(x) + " * 12 + "sum(x) /", "at most 12 sums and maxima"),
+        ("spec.toml", '"f32"', '"f64"', "key 'type': a row op must be f32"),
+        ("spec.toml", '["strength"]', '["end"]', "the name 'end' is reserved"),
+        ("spec.toml", "[-2, -1, 3]", "[-2, -1]", "examples[0].y': expected as many numbers as 'x'"),
+        (
+            "reference.c",
+            "double* mean",
+            "double mean",
+            "it must define void row_reference(size_t n",
+        ),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_in_a_row_op_is_named(tmp_path, kiln, file, old, new, message):
+    assert kiln("new", "--row", tmp_path / "row")[0] == 0
+    edit(tmp_path / "row" / file, old, new)
+    status, printed = kiln("test", tmp_path / "row")
+    assert (status, str(tmp_path / "row" / file) in printed) == (2, True)
+    assert message in printed
+
+
+def test_version_1_may_use_later_words_as_names(gate, kiln):
+    edit(gate / "spec.toml", "version = 2", "version = 1")
+    (gate / "formula.txt").write_text(
+        "n = b\nsqrt = sigmoid(n)\nlog = a * sqrt\nsum = c\ny = log + sum"
+    )
+    assert kiln("test", gate, *QUICK)[0] == 0
+
+
+def test_a_word_of_f32_alone_is_refused_in_f64(tmp_path, kiln):
+    assert kiln("new", tmp_path / "f64-op")[0] == 0
+    edit(tmp_path / "f64-op/formula.txt", "sigmoid", "log")
+    assert "formula.txt:1: log exists only in f32" in kiln("test", tmp_path / "f64-op")[1]
+
+
 def test_the_compiler_names_the_line_of_a_bad_reference(gate):
     edit(gate / "reference.c", "exp(-b)", "exp(-d)")
     result = run(ROOT / "scripts/kiln", "test", gate, check=False)
@@ -251,10 +308,7 @@ def test_no_formula_gives_a_traceback(gate, tokens):
     (gate / "formula.txt").write_text(f"y = {line}{')' * (line.count('(') - line.count(')'))}")
     try:
         family, isa = load_user_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
-        assert (
-            "y[i] = "
-            in render_variant(LIBRARY, variants_of(family, isa)[-1]).functions
-        )
+        assert "y[i] = " in render_variant(LIBRARY, variants_of(family, isa)[-1]).functions
     except KilnError as error:
         assert re.match(r"f32-gate/formula.txt:\d+: ", str(error))
 

@@ -281,3 +281,8 @@ def test_a_header_is_merged_once_unless_its_first_copy_may_be_compiled_out(tmp_p
     assert copies("#if A\n@\n@\n#else\n@\n#endif\n@\n") == 3
     with pytest.raises(KilnError, match="includes itself"):
         copies('#include "a.c"\n')
+
+
+def test_a_recurrent_layer_is_under_20000_lines(tmp_path, kiln):
+    assert kiln("vendor", "lstm-layer", "-o", tmp_path)[0] == 0
+    assert sum(len(path.read_text().splitlines()) for path in tmp_path.iterdir()) < 20_000

@@ -1,6 +1,7 @@
 """The Python packages, installed and used away from the checkout."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -17,7 +18,7 @@ ISOLATED = {name: value for name, value in os.environ.items() if name != "PYTHON
 def repository(tmp_path_factory):
     """The working tree as a repository, so that uncommitted changes are tested too."""
     folder = tmp_path_factory.mktemp("source") / "kiln"
-    ignored = shutil.ignore_patterns(".git", ".*_cache", ".venv", "bazel-*", "build", "dist")
+    ignored = shutil.ignore_patterns(".git", ".*cache", ".venv", "bazel-*", "build", "dist")
     shutil.copytree(ROOT, folder, ignore=ignored)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
@@ -64,6 +65,23 @@ def test_the_worked_example_goes_from_new_to_vendored(wheel, tmp_path):
         " return y != 5; }"
     )
     run("cc", "main.c", "copy/my.c", cwd=tmp_path)
+    run(tmp_path / "a.out")
+
+
+def test_an_l2_normalization_goes_from_new_to_vendored(wheel, tmp_path):
+    installed = install(wheel, tmp_path)
+    installed("new", "--row", "f32-l2norm")
+    guide = (ROOT / "docs/your-own-op.md").read_text().split("## A row op")[1]
+    for name, text in re.findall(r"(?s)`([\w.]+)`:\n\n```\w*\n(.*?)```", guide)[:3]:
+        (tmp_path / "f32-l2norm" / name).write_text(text)
+    assert "ok       kiln_f32_l2norm_ukernel__sse2" in installed("test", "f32-l2norm").stdout
+    installed("vendor", "f32-l2norm", "-o", "copy")
+    (tmp_path / "main.c").write_text(
+        '#include "copy/kiln.h"\n'
+        "int main(void) { float x[] = {3, 4}, norm; kiln_f32_l2norm(2, x, 1e-12f, x, &norm);"
+        " return norm != 5 || x[1] != 0.8f; }"
+    )
+    run("cc", "main.c", "copy/kiln.c", cwd=tmp_path)
     run(tmp_path / "a.out")
 
 

@@ -30,7 +30,9 @@ class FunctionBody:
             self._prologue += [*notes, f"const {c_type} {name} = {expression};"]
         return self._hoisted[c_type, expression]
 
-    def declare(self, name: str, c_type: str, expressions: tuple[str, ...], *, one_line: bool = False) -> tuple[str, ...]:
+    def declare(
+        self, name: str, c_type: str, expressions: tuple[str, ...], *, one_line: bool = False
+    ) -> tuple[str, ...]:
         """Declares one numbered variable for each expression."""
         for stem in _candidates([name]):
             separator = "_" if stem[-1].isdigit() else ""

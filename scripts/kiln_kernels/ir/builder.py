@@ -242,7 +242,11 @@ class Builder:
         named = zip(word.parameters, values, strict=True)
         inputs = (Value(self.call, v.kind, (each,), storage=v.storage) for each, v in named)
         result = self.call(word.name, *inputs, **options)
-        body = self.finish(f"{interleaved(self.body.flush())}\nreturn {result};").replace("\n\n", "\n").strip()
+        body = (
+            self.finish(f"{interleaved(self.body.flush())}\nreturn {result};")
+            .replace("\n\n", "\n")
+            .strip()
+        )
         self._helpers[name] = self.primitives.helper(name, self.primitives.isa, word, over, body)
         self._shared_products |= {name} if result.product else set()
         self.body, self._prefix, self._waiting_notes = caller

@@ -36,6 +36,14 @@ _OTHER_FUNCTIONS = re.compile(
     r"|cbrt|pow|log(2|10|1p)?|exp(2|10|m1)|a?(sin|cos)h?|a?tan|atan[h2]|erfc?|floor|ceil|trunc"
     r"|round|rint|f?mod|hypot|elu|selu)f?"
 )
+# What a row op writes for these.
+_ROW_IDIOMS = {
+    "mean": "sum(x) / n",
+    "dot": "sum(a * b)",
+    "norm": "sqrt(sum(x * x))",
+    "max": "largest(x)",
+    "min": "-largest(-x)",
+}
 _OPERATORS: dict[type[ast.AST], Callable[..., object]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -187,7 +195,11 @@ class _Checker:
         return length
 
     def _check_call(self, node: ast.Call, name: str, depth: int) -> None:
-        if not (word := self._words.get(name)):
+        word = self._words.get(name)
+        if name in _ROW_IDIOMS and (not word or len(node.args) == 1):
+            usage = f"expected {word.usage}" if word else f"no word is called '{name}'"
+            raise self._error(node, f"{usage}; over a row, write {_ROW_IDIOMS[name]}")
+        if not word:
             hint = suggestion(name.lower(), self._words, always=True)
             if _OTHER_FUNCTIONS.fullmatch(name.lower()):
                 hint = suggestion(name.lower(), {name.lower().removesuffix("f")} & set(self._words))

@@ -95,6 +95,6 @@ def _read_tiling(table: Table, isa: str) -> Tiling:
             raise table.error(isa, f"expected {expected}, found '{word}'")
         patches.add(Patch(int(match[1]), int(match[2])))
     if all(patch.rows > 1 for patch in patches):
-        raise table.error(isa, "it needs a tile of one row")
+        raise table.error(isa, "it needs a patch of one row")
     ordered = tuple(sorted(patches, reverse=True))
     return Tiling("", ordered[0].vectors, loop, ordered)

@@ -137,7 +137,9 @@ class _Run:
             arguments["n"] = self._splat("n", builder.scalar("(float)n"))
         only_stored = [name for name in operands.outputs if family.formula.uses(name) == 1]
         # Scalar code keeps them apart from the stores, or GCC makes branches of its choices.
-        named = builder.run(family.formula, arguments, only_stored * (builder.primitives.lanes != "1"))
+        named = builder.run(
+            family.formula, arguments, only_stored * (builder.primitives.lanes != "1")
+        )
 
         found = self._found
         outputs = {o: self._final(named, o, family.element.output.vector) for o in operands.outputs}

@@ -94,6 +94,10 @@ def _read_element(spec: Table, operands: Operands) -> Element:
     name = spec.choice("type", OPERAND_TYPES)
     output = spec.choice("output_type", OPERAND_TYPES, name)
     element = Element(OPERAND_TYPES[name], OPERAND_TYPES[output])
+    if name not in ("f32", "f64", "qu8", "qs8") and not element.converts:
+        raise spec.error(
+            "type", f"'{name}' is not one of f32, f64, qu8, qs8, unless it is converted"
+        )
     if element.converts:
         if {name, output} - {"qu8", "qs8", "f16", "bf16"} != {"f32"}:
             raise spec.error("output_type", "conversions are between f32 and qu8, qs8, f16 or bf16")
