@@ -19,7 +19,7 @@
 
 // Goes after the update of a sum, in a tile that takes every register. Clang 19 would otherwise
 // load the next row's operand early, spill a sum, and run at half the speed.
-#if KILN_CLANG && KILN_ARCH_X86
+#if KILN_CLANG >= 10 && KILN_ARCH_X86
 #define KILN_GEMM_SETTLE(sum) __asm__ volatile("" : : "v"(sum))
 #else
 #define KILN_GEMM_SETTLE(sum) (void)0

@@ -86,6 +86,9 @@ static __attribute__((used)) void kiln_refuse_fast_math(float x, float y) {
 // the result's bits. Pragmas do not stop that in every compiler.
 #if !(KILN_GCC || KILN_CLANG) || defined(__wasm__) || defined(__SOFTFP__)
 #define KILN_KEEP_ROUNDED(value) (void)0
+#elif KILN_ARCH_X86 && KILN_CLANG && KILN_CLANG < 10
+// These refuse a register that is wider than the command line's, whatever the function's target.
+#define KILN_KEEP_ROUNDED(value) __asm__("" : "+m"(value))
 #elif KILN_ARCH_X86
 #define KILN_KEEP_ROUNDED(value) __asm__("" : "+v"(value))
 #elif KILN_ARCH_ARM64 || (KILN_ARCH_ARM32 && defined(__ARM_FP) && (__ARM_FP & 8))
