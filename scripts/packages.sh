@@ -36,7 +36,8 @@ _kiln_group() {
     onnx) echo libonnx-testdata ;;
     venv) echo python3-venv ;;
     # XNNPACK's and oneDNN's APIs differ between Debian's releases, so the system's will not do.
-    peers) echo libsleef-dev libcjson-dev conda:{onednn=3.13,openblas=0.3.34,onnxruntime-cpp} \
+    peers) echo libsleef-dev libxsmm-dev libcjson-dev \
+      conda:{onednn=3.13,openblas=0.3.34,onnxruntime-cpp} \
       trixie:lib{xnnpack-dev,xnnpack0.20241108,cpuinfo0,pthreadpool-dev,pthreadpool0} \
       trixie:lib{c6,stdc++6,gcc-s1} ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck ;;

@@ -7,12 +7,24 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bench/peers/score.h"
+
 // oneDNN takes its thread count from libgomp, whose header Clang does not find.
 extern "C" void omp_set_num_threads(int count);
 
 namespace kiln::bench {
 
 using DnnlOperands = std::unordered_map<int, dnnl::memory>;
+
+// One thread, and no ISA beyond that of --isa. Kiln has no AMX kernels, so that is always left out.
+inline void StartDnnl() {
+  omp_set_num_threads(1);
+  dnnl_cpu_isa_t isa = dnnl_cpu_isa_avx512_core_bf16;
+  if ((kiln_cpu_detect() & KILN_CPU_AVX512) == 0) {
+    isa = (kiln_cpu_detect() & KILN_CPU_AVXVNNI) != 0 ? dnnl_cpu_isa_avx2_vnni : dnnl_cpu_isa_avx2;
+  }
+  Require(dnnl_set_max_cpu_isa(isa) == dnnl_success, "capping oneDNN's ISA");
+}
 
 inline const dnnl::engine& DnnlEngine() {
   static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
