@@ -9,6 +9,7 @@ KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
@@ -58,6 +59,7 @@ KILN_INTERNAL extern kiln_family kiln_f32_gru_reset_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gru_update_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gru_update_fast_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
+KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_dequantize_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_quantize_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_vmul_fp32_family;
@@ -70,11 +72,15 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmul_rndnu_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_fp32_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
+#define KILN_HAS_F32_GEMM_DOT 1
+#define KILN_HAS_I8_GEMM_DOT 1
+
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
   &kiln_f16_to_f32_family, \
   &kiln_f32_argmax_family, \
   &kiln_f32_gemm_family, \
+  &kiln_f32_gemm_dot_family, \
   &kiln_f32_layernorm_family, \
   &kiln_f32_log_softmax_family, \
   &kiln_f32_rmsnorm_family, \
@@ -124,6 +130,7 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_gru_update_family, \
   &kiln_f32_gru_update_fast_family, \
   &kiln_i8_gemm_family, \
+  &kiln_i8_gemm_dot_family, \
   &kiln_qs8_dequantize_family, \
   &kiln_qs8_quantize_family, \
   &kiln_qs8_vmul_fp32_family, \

@@ -6,6 +6,7 @@ set(KILN_OP_SOURCES
   gen/f32-argmax/f32-argmax-unity.c
   gen/gemm/gemm-unity.c
   gen/f32-gemm/f32-gemm-unity.c
+  gen/f32-gemm-dot/f32-gemm-dot-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c
   gen/f32-log-softmax/f32-log-softmax-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c
@@ -51,6 +52,7 @@ set(KILN_OP_SOURCES
   gen/rnn/rnn-unity.c
   gen/gru-layer/gru-layer-unity.c
   gen/i8-gemm/i8-gemm-unity.c
+  gen/i8-gemm-dot/i8-gemm-dot-unity.c
   gen/lstm-layer/lstm-layer-unity.c
   gen/qs8-dequantize/qs8-dequantize-unity.c
   gen/qs8-quantize/qs8-quantize-unity.c

@@ -39,6 +39,11 @@ typedef kiln_f32_argmax_ukernel* kiln_f32_argmax_ukernel_fn;
 #define KILN_GEMM_TRANSPOSE_B 0x200u  // `b` holds n rows of k elements, as nn.Linear's weight.
 #define KILN_GEMM_ACCUMULATE 0x400u   // Add to C. Without it, C is written and never read.
 #define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to the options' [min, max].
+// Lets Kiln sum f32 products in lanes and blocks: faster with few rows and B transposed, or with few
+// columns, and more accurate for a large k. The bits may then depend on the shape, the layout and
+// the ISA, but not on the threads. It is refused with KILN_REPRODUCIBLE. 8-bit products, which are
+// exact in any order, ignore it.
+#define KILN_GEMM_ANY_ORDER 0x1000u
 
 // Two dense row-major tensors, seen as matrices (Paddle's `mul`). The first `x_num_col_dims`
 // dimensions of x make its rows and the others its columns, and likewise for y. Each
@@ -69,7 +74,7 @@ KILN_API kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shap
 // then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
 // count, on packing, on transposition, or on the other rows and columns. Its error is within the
 // standard bound for a sum of k + 2 terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4
-// of their sum. For less, split k and add the parts' results.
+// of their sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.
@@ -123,6 +128,8 @@ KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, siz
 KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
                                           const float* y, float* out,
                                           const kiln_f32_gemm_options* options);
+
+// ---- f32-gemm-dot
 
 // ---- f32-layernorm
 
@@ -823,6 +830,8 @@ KILN_API kiln_status kiln_u8s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, 
 KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
                                          const uint8_t* y, int32_t* out,
                                          const kiln_i8_gemm_options* options);
+
+// ---- i8-gemm-dot
 
 // ---- lstm-layer
 

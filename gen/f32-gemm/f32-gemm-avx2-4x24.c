@@ -56,9 +56,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_4x24_tiling(void)
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE size_t kiln_f32_gemm_avx2_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_avx2_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -228,53 +227,21 @@ KILN_INLINE size_t kiln_f32_gemm_avx2_patches(const kiln_f32_gemm_block* block, 
   return column;
 }
 
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_4x24(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 4, column, end, 4, 3, 0);
-}
+#define KILN_F32_GEMM_AVX2(rows, vectors) KILN_TARGET("avx2,fma,f16c") \
+  static size_t kiln_f32_gemm_avx2_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_avx2_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_AVX2(4, 1) KILN_F32_GEMM_AVX2(4, 2) KILN_F32_GEMM_AVX2(4, 3)
+KILN_F32_GEMM_AVX2(3, 2) KILN_F32_GEMM_AVX2(3, 3)
+KILN_F32_GEMM_AVX2(2, 2) KILN_F32_GEMM_AVX2(2, 3) KILN_F32_GEMM_AVX2(2, 4)
+KILN_F32_GEMM_AVX2(1, 2) KILN_F32_GEMM_AVX2(1, 3) KILN_F32_GEMM_AVX2(1, 4)
+KILN_F32_GEMM_AVX2(1, 5) KILN_F32_GEMM_AVX2(1, 6) KILN_F32_GEMM_AVX2(1, 7)
+KILN_F32_GEMM_AVX2(1, 8)
 
 KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_4x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 4, column, end, 4, 2, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_2x32(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_1x64(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 8, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_1x32(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_1x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, 1, column, end, 1, 2, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_4x8(const kiln_f32_gemm_block* block, size_t row, size_t height,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx2_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_gemm_avx2_4x8_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_avx2_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_avx2_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_avx2_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -304,30 +271,16 @@ static void kiln_f32_gemm_avx2_clamp(const kiln_f32_gemm_block* block, size_t ro
 KILN_TARGET("avx2,fma,f16c")
 void kiln_f32_gemm_ukernel__avx2_4x24(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const size_t n = block->n;
-  // One vector has too few sums to hide their latency, so end with 2 + 2 rather than 3 + 1.
-  const size_t vectors = n / 8;
-  const size_t wide_end = vectors > 3 && vectors % 3 == 1 ? n - 16 : n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (wide_end - column >= 24) column = kiln_f32_gemm_avx2_4x24(block, row, column, wide_end);
-      if (n - column >= 16) column = kiln_f32_gemm_avx2_4x16(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 32) column = kiln_f32_gemm_avx2_2x32(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 64) column = kiln_f32_gemm_avx2_1x64(block, row, column, n);
-      if (n - column >= 32) column = kiln_f32_gemm_avx2_1x32(block, row, column, n);
-      if (n - column >= 16) column = kiln_f32_gemm_avx2_1x16(block, row, column, n);
-    }
-    if (n - column >= 8) column = kiln_f32_gemm_avx2_4x8(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_avx2_4x8_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_avx2_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_1x2, kiln_f32_gemm_avx2_1x3,
+        kiln_f32_gemm_avx2_1x4, kiln_f32_gemm_avx2_1x5, kiln_f32_gemm_avx2_1x6,
+        kiln_f32_gemm_avx2_1x7, kiln_f32_gemm_avx2_1x8}},
+    {4, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_2x2, kiln_f32_gemm_avx2_2x3,
+        kiln_f32_gemm_avx2_2x4}},
+    {3, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_3x2, kiln_f32_gemm_avx2_3x3}},
+    {3, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_4x2, kiln_f32_gemm_avx2_4x3}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, 8, kiln_f32_gemm_avx2_partial, kiln_f32_gemm_avx2_clamp);
 }
 
 KILN_TARGET("avx2,fma,f16c")

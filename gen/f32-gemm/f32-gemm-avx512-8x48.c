@@ -25,9 +25,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_8x48_tiling(voi
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -55,8 +54,8 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
     __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
     __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-    __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero;
-    __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero;
+    __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero, s4_3 = zero;
+    __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero, s5_3 = zero;
     __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
     __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
@@ -83,9 +82,11 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
       if (rows > 4) s4_0 = kiln_avx512_f32_load_some(c4, column, count);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
+      if (rows > 4 && vectors > 3) s4_3 = _mm512_loadu_ps(c4 + column + 48);
       if (rows > 5) s5_0 = kiln_avx512_f32_load_some(c5, column, count);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
+      if (rows > 5 && vectors > 3) s5_3 = _mm512_loadu_ps(c5 + column + 48);
       if (rows > 6) s6_0 = kiln_avx512_f32_load_some(c6, column, count);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
@@ -125,9 +126,11 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
       if (rows > 4) s4_0 = _mm512_add_ps(s4_0, bias0);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, bias1);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, bias2);
+      if (rows > 4 && vectors > 3) s4_3 = _mm512_add_ps(s4_3, bias3);
       if (rows > 5) s5_0 = _mm512_add_ps(s5_0, bias0);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, bias1);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, bias2);
+      if (rows > 5 && vectors > 3) s5_3 = _mm512_add_ps(s5_3, bias3);
       if (rows > 6) s6_0 = _mm512_add_ps(s6_0, bias0);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, bias1);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, bias2);
@@ -184,10 +187,12 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
       if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+      if (rows > 4 && vectors > 3) s4_3 = _mm512_fmadd_ps(x4_0, w3, s4_3);
       const __m512 x5_0 = _mm512_set1_ps(a5[i]);
       if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+      if (rows > 5 && vectors > 3) s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
       const __m512 x6_0 = _mm512_set1_ps(a6[i]);
       if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
@@ -231,9 +236,11 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
     if (rows > 4) _mm512_storeu_ps(c4 + column, s4_0);
     if (rows > 4 && vectors > 1) _mm512_storeu_ps(c4 + column + 16, s4_1);
     if (rows > 4 && vectors > 2) _mm512_storeu_ps(c4 + column + 32, s4_2);
+    if (rows > 4 && vectors > 3) _mm512_storeu_ps(c4 + column + 48, s4_3);
     if (rows > 5) _mm512_storeu_ps(c5 + column, s5_0);
     if (rows > 5 && vectors > 1) _mm512_storeu_ps(c5 + column + 16, s5_1);
     if (rows > 5 && vectors > 2) _mm512_storeu_ps(c5 + column + 32, s5_2);
+    if (rows > 5 && vectors > 3) _mm512_storeu_ps(c5 + column + 48, s5_3);
     if (rows > 6) _mm512_storeu_ps(c6 + column, s6_0);
     if (rows > 6 && vectors > 1) _mm512_storeu_ps(c6 + column + 16, s6_1);
     if (rows > 6 && vectors > 2) _mm512_storeu_ps(c6 + column + 32, s6_2);
@@ -244,59 +251,25 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(const kiln_f32_gemm_block* block
   return column;
 }
 
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_8x48(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 8, column, end, 8, 3, 0);
-}
+#define KILN_F32_GEMM_AVX512(rows, vectors) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
+  static size_t kiln_f32_gemm_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_avx512_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_AVX512(8, 1) KILN_F32_GEMM_AVX512(8, 2) KILN_F32_GEMM_AVX512(8, 3)
+KILN_F32_GEMM_AVX512(7, 2) KILN_F32_GEMM_AVX512(7, 3)
+KILN_F32_GEMM_AVX512(6, 2) KILN_F32_GEMM_AVX512(6, 3) KILN_F32_GEMM_AVX512(6, 4)
+KILN_F32_GEMM_AVX512(5, 2) KILN_F32_GEMM_AVX512(5, 3) KILN_F32_GEMM_AVX512(5, 4)
+KILN_F32_GEMM_AVX512(4, 2) KILN_F32_GEMM_AVX512(4, 3) KILN_F32_GEMM_AVX512(4, 4)
+KILN_F32_GEMM_AVX512(3, 2) KILN_F32_GEMM_AVX512(3, 3) KILN_F32_GEMM_AVX512(3, 4)
+KILN_F32_GEMM_AVX512(2, 2) KILN_F32_GEMM_AVX512(2, 3) KILN_F32_GEMM_AVX512(2, 4)
+KILN_F32_GEMM_AVX512(1, 2) KILN_F32_GEMM_AVX512(1, 3) KILN_F32_GEMM_AVX512(1, 4)
+KILN_F32_GEMM_AVX512(1, 5) KILN_F32_GEMM_AVX512(1, 6) KILN_F32_GEMM_AVX512(1, 7)
+KILN_F32_GEMM_AVX512(1, 8)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_8x32(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 8, column, end, 8, 2, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_4x64(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 4, column, end, 4, 4, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_2x64(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_1x128(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 8, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_1x64(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_1x32(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, 1, column, end, 1, 2, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_8x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, 0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_gemm_avx512_8x16_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
+static size_t kiln_f32_gemm_avx512_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -326,33 +299,25 @@ static void kiln_f32_gemm_avx512_clamp(const kiln_f32_gemm_block* block, size_t 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const size_t n = block->n;
-  // One vector has too few sums to hide their latency, so end with 2 + 2 rather than 3 + 1.
-  const size_t vectors = n / 16;
-  const size_t wide_end = vectors > 3 && vectors % 3 == 1 ? n - 32 : n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 8) {
-      rows = 8;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (wide_end - column >= 48) column = kiln_f32_gemm_avx512_8x48(block, row, column, wide_end);
-      if (n - column >= 32) column = kiln_f32_gemm_avx512_8x32(block, row, column, n);
-    } else if (block->m - row >= 4) {
-      rows = 4;
-      if (n - column >= 64) column = kiln_f32_gemm_avx512_4x64(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 64) column = kiln_f32_gemm_avx512_2x64(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 128) column = kiln_f32_gemm_avx512_1x128(block, row, column, n);
-      if (n - column >= 64) column = kiln_f32_gemm_avx512_1x64(block, row, column, n);
-      if (n - column >= 32) column = kiln_f32_gemm_avx512_1x32(block, row, column, n);
-    }
-    if (n - column >= 16) column = kiln_f32_gemm_avx512_8x16(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_avx512_8x16_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_avx512_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_1x2, kiln_f32_gemm_avx512_1x3,
+        kiln_f32_gemm_avx512_1x4, kiln_f32_gemm_avx512_1x5, kiln_f32_gemm_avx512_1x6,
+        kiln_f32_gemm_avx512_1x7, kiln_f32_gemm_avx512_1x8}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_2x2, kiln_f32_gemm_avx512_2x3,
+        kiln_f32_gemm_avx512_2x4}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_3x2, kiln_f32_gemm_avx512_3x3,
+        kiln_f32_gemm_avx512_3x4}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_4x2, kiln_f32_gemm_avx512_4x3,
+        kiln_f32_gemm_avx512_4x4}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_5x2, kiln_f32_gemm_avx512_5x3,
+        kiln_f32_gemm_avx512_5x4}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_6x2, kiln_f32_gemm_avx512_6x3,
+        kiln_f32_gemm_avx512_6x4}},
+    {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_7x2, kiln_f32_gemm_avx512_7x3}},
+    {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_8x2, kiln_f32_gemm_avx512_8x3}},
+  };
+  kiln_f32_gemm_cover(block, strips, 8, 16, kiln_f32_gemm_avx512_partial,
+      kiln_f32_gemm_avx512_clamp);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")

@@ -56,9 +56,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_4x8_tiling(void);
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET_NEON
-KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
@@ -73,21 +72,27 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
   const float* a3 = height > 3 ? a2 + block->lda : a2;
   float* c3 = height > 3 ? c2 + block->ldc : c2;
   for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+        s0_6 = zero, s0_7 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero;
+    float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
       s0_0 = kiln_neon_f32_load_some(c0, column, count);
       if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
       if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
       if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
+      if (vectors > 4) s0_4 = vld1q_f32(c0 + column + 16);
+      if (vectors > 5) s0_5 = vld1q_f32(c0 + column + 20);
+      if (vectors > 6) s0_6 = vld1q_f32(c0 + column + 24);
+      if (vectors > 7) s0_7 = vld1q_f32(c0 + column + 28);
       if (rows > 1) s1_0 = kiln_neon_f32_load_some(c1, column, count);
       if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
       if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
       if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
       if (rows > 2) s2_0 = kiln_neon_f32_load_some(c2, column, count);
       if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
+      if (rows > 2 && vectors > 2) s2_2 = vld1q_f32(c2 + column + 8);
       if (rows > 3) s3_0 = kiln_neon_f32_load_some(c3, column, count);
       if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
     }
@@ -96,16 +101,25 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
       const float32x4_t bias1 = vectors > 1 ? vld1q_f32(block->bias + column + 4) : zero;
       const float32x4_t bias2 = vectors > 2 ? vld1q_f32(block->bias + column + 8) : zero;
       const float32x4_t bias3 = vectors > 3 ? vld1q_f32(block->bias + column + 12) : zero;
+      const float32x4_t bias4 = vectors > 4 ? vld1q_f32(block->bias + column + 16) : zero;
+      const float32x4_t bias5 = vectors > 5 ? vld1q_f32(block->bias + column + 20) : zero;
+      const float32x4_t bias6 = vectors > 6 ? vld1q_f32(block->bias + column + 24) : zero;
+      const float32x4_t bias7 = vectors > 7 ? vld1q_f32(block->bias + column + 28) : zero;
       s0_0 = vaddq_f32(s0_0, bias0);
       if (vectors > 1) s0_1 = vaddq_f32(s0_1, bias1);
       if (vectors > 2) s0_2 = vaddq_f32(s0_2, bias2);
       if (vectors > 3) s0_3 = vaddq_f32(s0_3, bias3);
+      if (vectors > 4) s0_4 = vaddq_f32(s0_4, bias4);
+      if (vectors > 5) s0_5 = vaddq_f32(s0_5, bias5);
+      if (vectors > 6) s0_6 = vaddq_f32(s0_6, bias6);
+      if (vectors > 7) s0_7 = vaddq_f32(s0_7, bias7);
       if (rows > 1) s1_0 = vaddq_f32(s1_0, bias0);
       if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, bias1);
       if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, bias2);
       if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, bias3);
       if (rows > 2) s2_0 = vaddq_f32(s2_0, bias0);
       if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(s2_2, bias2);
       if (rows > 3) s3_0 = vaddq_f32(s3_0, bias0);
       if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, bias1);
     }
@@ -114,6 +128,10 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
     const float* b1 = vectors > 1 ? b0 + 4 * block->b_column_step : b0;
     const float* b2 = vectors > 2 ? b1 + 4 * block->b_column_step : b0;
     const float* b3 = vectors > 3 ? b2 + 4 * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + 4 * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + 4 * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
@@ -121,12 +139,20 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
       const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
       const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
       const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
+      const float32x4_t w4 = vectors > 4 ? vld1q_f32(b4 + at) : zero;
+      const float32x4_t w5 = vectors > 5 ? vld1q_f32(b5 + at) : zero;
+      const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
+      const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
       at += b_row_step;
       const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
       s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
       if (vectors > 1) s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
       if (vectors > 2) s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
       if (vectors > 3) s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
+      if (vectors > 4) s0_4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w4)), s0_4);
+      if (vectors > 5) s0_5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w5)), s0_5);
+      if (vectors > 6) s0_6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w6)), s0_6);
+      if (vectors > 7) s0_7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w7)), s0_7);
       const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
       if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
       if (rows > 1 && vectors > 1) s1_1 =
@@ -139,6 +165,8 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
       if (rows > 2) s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
       if (rows > 2 && vectors > 1) s2_1 =
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+      if (rows > 2 && vectors > 2) s2_2 =
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w2)), s2_2);
       const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
       if (rows > 3) s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
       if (rows > 3 && vectors > 1) s3_1 =
@@ -155,47 +183,38 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(const kiln_f32_gemm_block* block, 
     if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
     if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
     if (vectors > 3) vst1q_f32(c0 + column + 12, s0_3);
+    if (vectors > 4) vst1q_f32(c0 + column + 16, s0_4);
+    if (vectors > 5) vst1q_f32(c0 + column + 20, s0_5);
+    if (vectors > 6) vst1q_f32(c0 + column + 24, s0_6);
+    if (vectors > 7) vst1q_f32(c0 + column + 28, s0_7);
     if (rows > 1) vst1q_f32(c1 + column, s1_0);
     if (rows > 1 && vectors > 1) vst1q_f32(c1 + column + 4, s1_1);
     if (rows > 1 && vectors > 2) vst1q_f32(c1 + column + 8, s1_2);
     if (rows > 1 && vectors > 3) vst1q_f32(c1 + column + 12, s1_3);
     if (rows > 2) vst1q_f32(c2 + column, s2_0);
     if (rows > 2 && vectors > 1) vst1q_f32(c2 + column + 4, s2_1);
+    if (rows > 2 && vectors > 2) vst1q_f32(c2 + column + 8, s2_2);
     if (rows > 3) vst1q_f32(c3 + column, s3_0);
     if (rows > 3 && vectors > 1) vst1q_f32(c3 + column + 4, s3_1);
   }
   return column;
 }
 
-KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_4x8(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_neon_patches(block, row, 4, column, end, 4, 2, 0);
-}
+#define KILN_F32_GEMM_NEON(rows, vectors) KILN_TARGET_NEON \
+  static size_t kiln_f32_gemm_neon_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_neon_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_NEON(4, 1) KILN_F32_GEMM_NEON(4, 2)
+KILN_F32_GEMM_NEON(3, 2) KILN_F32_GEMM_NEON(3, 3)
+KILN_F32_GEMM_NEON(2, 2) KILN_F32_GEMM_NEON(2, 3) KILN_F32_GEMM_NEON(2, 4)
+KILN_F32_GEMM_NEON(1, 2) KILN_F32_GEMM_NEON(1, 3) KILN_F32_GEMM_NEON(1, 4)
+KILN_F32_GEMM_NEON(1, 5) KILN_F32_GEMM_NEON(1, 6) KILN_F32_GEMM_NEON(1, 7)
+KILN_F32_GEMM_NEON(1, 8)
 
 KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_2x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_neon_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_1x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_neon_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_4x4(const kiln_f32_gemm_block* block, size_t row, size_t height,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-KILN_TARGET_NEON
-static size_t kiln_f32_gemm_neon_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_neon_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -224,24 +243,16 @@ static void kiln_f32_gemm_neon_clamp(const kiln_f32_gemm_block* block, size_t ro
 
 KILN_TARGET_NEON
 void kiln_f32_gemm_ukernel__neon_4x8(const kiln_f32_gemm_block* block) {
-  const size_t n = block->n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (n - column >= 8) column = kiln_f32_gemm_neon_4x8(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 16) column = kiln_f32_gemm_neon_2x16(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 16) column = kiln_f32_gemm_neon_1x16(block, row, column, n);
-    }
-    if (n - column >= 4) column = kiln_f32_gemm_neon_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_neon_4x4_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_neon_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_1x2, kiln_f32_gemm_neon_1x3,
+        kiln_f32_gemm_neon_1x4, kiln_f32_gemm_neon_1x5, kiln_f32_gemm_neon_1x6,
+        kiln_f32_gemm_neon_1x7, kiln_f32_gemm_neon_1x8}},
+    {4, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_2x2, kiln_f32_gemm_neon_2x3,
+        kiln_f32_gemm_neon_2x4}},
+    {3, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_3x2, kiln_f32_gemm_neon_3x3}},
+    {2, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_4x2}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_neon_partial, kiln_f32_gemm_neon_clamp);
 }
 
 KILN_TARGET_NEON

@@ -44,9 +44,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(vo
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
@@ -341,45 +340,21 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(const kiln_f32_gemm_block* bloc
   return column;
 }
 
-static size_t kiln_f32_gemm_neonfma_4x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 4, column, end, 4, 4, 0);
-}
+#define KILN_F32_GEMM_NEONFMA(rows, vectors)  \
+  static size_t kiln_f32_gemm_neonfma_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_neonfma_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_NEONFMA(4, 1) KILN_F32_GEMM_NEONFMA(4, 2) KILN_F32_GEMM_NEONFMA(4, 3)
+KILN_F32_GEMM_NEONFMA(4, 4)
+KILN_F32_GEMM_NEONFMA(3, 2) KILN_F32_GEMM_NEONFMA(3, 3) KILN_F32_GEMM_NEONFMA(3, 4)
+KILN_F32_GEMM_NEONFMA(2, 2) KILN_F32_GEMM_NEONFMA(2, 3) KILN_F32_GEMM_NEONFMA(2, 4)
+KILN_F32_GEMM_NEONFMA(1, 2) KILN_F32_GEMM_NEONFMA(1, 3) KILN_F32_GEMM_NEONFMA(1, 4)
+KILN_F32_GEMM_NEONFMA(1, 5) KILN_F32_GEMM_NEONFMA(1, 6) KILN_F32_GEMM_NEONFMA(1, 7)
+KILN_F32_GEMM_NEONFMA(1, 8)
 
-static size_t kiln_f32_gemm_neonfma_4x8(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 4, column, end, 4, 2, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_2x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_1x32(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 8, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_1x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_1x8(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, 1, column, end, 1, 2, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_4x4(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  return kiln_f32_gemm_neonfma_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-static size_t kiln_f32_gemm_neonfma_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_neonfma_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_neonfma_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_neonfma_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -406,27 +381,19 @@ static void kiln_f32_gemm_neonfma_clamp(const kiln_f32_gemm_block* block, size_t
 }
 
 void kiln_f32_gemm_ukernel__neonfma_4x16(const kiln_f32_gemm_block* block) {
-  const size_t n = block->n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (n - column >= 16) column = kiln_f32_gemm_neonfma_4x16(block, row, column, n);
-      if (n - column >= 8) column = kiln_f32_gemm_neonfma_4x8(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 16) column = kiln_f32_gemm_neonfma_2x16(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 32) column = kiln_f32_gemm_neonfma_1x32(block, row, column, n);
-      if (n - column >= 16) column = kiln_f32_gemm_neonfma_1x16(block, row, column, n);
-      if (n - column >= 8) column = kiln_f32_gemm_neonfma_1x8(block, row, column, n);
-    }
-    if (n - column >= 4) column = kiln_f32_gemm_neonfma_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_neonfma_4x4_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_neonfma_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_1x2, kiln_f32_gemm_neonfma_1x3,
+        kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x5, kiln_f32_gemm_neonfma_1x6,
+        kiln_f32_gemm_neonfma_1x7, kiln_f32_gemm_neonfma_1x8}},
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_2x2, kiln_f32_gemm_neonfma_2x3,
+        kiln_f32_gemm_neonfma_2x4}},
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_3x2, kiln_f32_gemm_neonfma_3x3,
+        kiln_f32_gemm_neonfma_3x4}},
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_4x2, kiln_f32_gemm_neonfma_4x3,
+        kiln_f32_gemm_neonfma_4x4}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_neonfma_partial,
+      kiln_f32_gemm_neonfma_clamp);
 }
 
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_4x16_tiling(void) {

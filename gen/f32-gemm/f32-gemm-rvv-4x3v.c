@@ -37,9 +37,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void);
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -55,7 +54,8 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
   const float* a3 = height > 3 ? a2 + block->lda : a2;
   float* c3 = height > 3 ? c2 + block->ldc : c2;
   for (; count != 0 || end - column >= vectors * lanes; column += vectors * lanes) {
-    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+        s0_6 = zero, s0_7 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     vfloat32m2_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     vfloat32m2_t s3_0 = zero, s3_1 = zero, s3_2 = zero;
@@ -64,6 +64,10 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
       if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
       if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
       if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
+      if (vectors > 4) s0_4 = __riscv_vle32_v_f32m2(c0 + column + 4 * lanes, SIZE_MAX);
+      if (vectors > 5) s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, SIZE_MAX);
+      if (vectors > 6) s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, SIZE_MAX);
+      if (vectors > 7) s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, SIZE_MAX);
       if (rows > 1) s1_0 = kiln_rvv_f32_load_some(c1, column, count);
       if (rows > 1 && vectors > 1) s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
       if (rows > 1 && vectors > 2) s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
@@ -83,10 +87,22 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
           vectors > 2 ? __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX) : zero;
       const vfloat32m2_t bias3 =
           vectors > 3 ? __riscv_vle32_v_f32m2(block->bias + column + 3 * lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias4 =
+          vectors > 4 ? __riscv_vle32_v_f32m2(block->bias + column + 4 * lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias5 =
+          vectors > 5 ? __riscv_vle32_v_f32m2(block->bias + column + 5 * lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias6 =
+          vectors > 6 ? __riscv_vle32_v_f32m2(block->bias + column + 6 * lanes, SIZE_MAX) : zero;
+      const vfloat32m2_t bias7 =
+          vectors > 7 ? __riscv_vle32_v_f32m2(block->bias + column + 7 * lanes, SIZE_MAX) : zero;
       s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
       if (vectors > 1) s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
       if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
       if (vectors > 3) s0_3 = __riscv_vfadd(s0_3, bias3, SIZE_MAX);
+      if (vectors > 4) s0_4 = __riscv_vfadd(s0_4, bias4, SIZE_MAX);
+      if (vectors > 5) s0_5 = __riscv_vfadd(s0_5, bias5, SIZE_MAX);
+      if (vectors > 6) s0_6 = __riscv_vfadd(s0_6, bias6, SIZE_MAX);
+      if (vectors > 7) s0_7 = __riscv_vfadd(s0_7, bias7, SIZE_MAX);
       if (rows > 1) s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
       if (rows > 1 && vectors > 1) s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
       if (rows > 1 && vectors > 2) s1_2 = __riscv_vfadd(s1_2, bias2, SIZE_MAX);
@@ -103,6 +119,10 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
     const float* b1 = vectors > 1 ? b0 + lanes * block->b_column_step : b0;
     const float* b2 = vectors > 2 ? b1 + lanes * block->b_column_step : b0;
     const float* b3 = vectors > 3 ? b2 + lanes * block->b_column_step : b0;
+    const float* b4 = vectors > 4 ? b3 + lanes * block->b_column_step : b0;
+    const float* b5 = vectors > 5 ? b4 + lanes * block->b_column_step : b0;
+    const float* b6 = vectors > 6 ? b5 + lanes * block->b_column_step : b0;
+    const float* b7 = vectors > 7 ? b6 + lanes * block->b_column_step : b0;
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
@@ -110,12 +130,20 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
       const vfloat32m2_t w1 = vectors > 1 ? __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX) : zero;
       const vfloat32m2_t w2 = vectors > 2 ? __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX) : zero;
       const vfloat32m2_t w3 = vectors > 3 ? __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w4 = vectors > 4 ? __riscv_vle32_v_f32m2(b4 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w5 = vectors > 5 ? __riscv_vle32_v_f32m2(b5 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w6 = vectors > 6 ? __riscv_vle32_v_f32m2(b6 + at, SIZE_MAX) : zero;
+      const vfloat32m2_t w7 = vectors > 7 ? __riscv_vle32_v_f32m2(b7 + at, SIZE_MAX) : zero;
       at += b_row_step;
       const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
       s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
       if (vectors > 1) s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
       if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
       if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, SIZE_MAX);
+      if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, x0_0, w4, SIZE_MAX);
+      if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, SIZE_MAX);
+      if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, SIZE_MAX);
+      if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, SIZE_MAX);
       const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
       if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
       if (rows > 1 && vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
@@ -141,6 +169,10 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
     if (vectors > 1) __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
     if (vectors > 2) __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
     if (vectors > 3) __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
+    if (vectors > 4) __riscv_vse32(c0 + column + 4 * lanes, s0_4, SIZE_MAX);
+    if (vectors > 5) __riscv_vse32(c0 + column + 5 * lanes, s0_5, SIZE_MAX);
+    if (vectors > 6) __riscv_vse32(c0 + column + 6 * lanes, s0_6, SIZE_MAX);
+    if (vectors > 7) __riscv_vse32(c0 + column + 7 * lanes, s0_7, SIZE_MAX);
     if (rows > 1) __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
     if (rows > 1 && vectors > 1) __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
     if (rows > 1 && vectors > 2) __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
@@ -155,40 +187,20 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(const kiln_f32_gemm_block* block, s
   return column;
 }
 
-static size_t kiln_f32_gemm_rvv_4x3v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, 4, column, end, 4, 3, 0);
-}
+#define KILN_F32_GEMM_RVV(rows, vectors)  \
+  static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_rvv_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_RVV(4, 1) KILN_F32_GEMM_RVV(4, 2) KILN_F32_GEMM_RVV(4, 3)
+KILN_F32_GEMM_RVV(3, 2) KILN_F32_GEMM_RVV(3, 3)
+KILN_F32_GEMM_RVV(2, 2) KILN_F32_GEMM_RVV(2, 3) KILN_F32_GEMM_RVV(2, 4)
+KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 3) KILN_F32_GEMM_RVV(1, 4)
+KILN_F32_GEMM_RVV(1, 5) KILN_F32_GEMM_RVV(1, 6) KILN_F32_GEMM_RVV(1, 7)
+KILN_F32_GEMM_RVV(1, 8)
 
-static size_t kiln_f32_gemm_rvv_4x2v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, 4, column, end, 4, 2, 0);
-}
-
-static size_t kiln_f32_gemm_rvv_2x4v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-static size_t kiln_f32_gemm_rvv_1x4v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-static size_t kiln_f32_gemm_rvv_1x2v(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, 1, column, end, 1, 2, 0);
-}
-
-static size_t kiln_f32_gemm_rvv_4x1v(const kiln_f32_gemm_block* block, size_t row, size_t height,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-static size_t kiln_f32_gemm_rvv_4x1v_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -218,30 +230,16 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
 
 void kiln_f32_gemm_ukernel__rvv_4x3v(const kiln_f32_gemm_block* block) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t n = block->n;
-  // One vector has too few sums to hide their latency, so end with 2 + 2 rather than 3 + 1.
-  const size_t vectors = n / lanes;
-  const size_t wide_end = vectors > 3 && vectors % 3 == 1 ? n - 2 * lanes : n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (wide_end - column >= 3 * lanes) column =
-          kiln_f32_gemm_rvv_4x3v(block, row, column, wide_end);
-      if (n - column >= 2 * lanes) column = kiln_f32_gemm_rvv_4x2v(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 4 * lanes) column = kiln_f32_gemm_rvv_2x4v(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 4 * lanes) column = kiln_f32_gemm_rvv_1x4v(block, row, column, n);
-      if (n - column >= 2 * lanes) column = kiln_f32_gemm_rvv_1x2v(block, row, column, n);
-    }
-    if (n - column >= lanes) column = kiln_f32_gemm_rvv_4x1v(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_rvv_4x1v_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_rvv_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x3,
+        kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x5, kiln_f32_gemm_rvv_1x6, kiln_f32_gemm_rvv_1x7,
+        kiln_f32_gemm_rvv_1x8}},
+    {4, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_2x2, kiln_f32_gemm_rvv_2x3,
+        kiln_f32_gemm_rvv_2x4}},
+    {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_3x2, kiln_f32_gemm_rvv_3x3}},
+    {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_4x2, kiln_f32_gemm_rvv_4x3}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, lanes, kiln_f32_gemm_rvv_partial, kiln_f32_gemm_rvv_clamp);
 }
 
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void) {

@@ -55,9 +55,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__sse2_4x8_tiling(void);
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("sse2")
-KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_sse2_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -74,8 +73,8 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, 
   for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
     __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
-    __m128 s1_0 = zero, s1_1 = zero;
-    __m128 s2_0 = zero, s2_1 = zero;
+    __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    __m128 s2_0 = zero, s2_1 = zero, s2_2 = zero;
     __m128 s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
       s0_0 = kiln_sse2_f32_load_some(c0, column, count);
@@ -88,8 +87,11 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, 
       if (vectors > 7) s0_7 = _mm_loadu_ps(c0 + column + 28);
       if (rows > 1) s1_0 = kiln_sse2_f32_load_some(c1, column, count);
       if (rows > 1 && vectors > 1) s1_1 = _mm_loadu_ps(c1 + column + 4);
+      if (rows > 1 && vectors > 2) s1_2 = _mm_loadu_ps(c1 + column + 8);
+      if (rows > 1 && vectors > 3) s1_3 = _mm_loadu_ps(c1 + column + 12);
       if (rows > 2) s2_0 = kiln_sse2_f32_load_some(c2, column, count);
       if (rows > 2 && vectors > 1) s2_1 = _mm_loadu_ps(c2 + column + 4);
+      if (rows > 2 && vectors > 2) s2_2 = _mm_loadu_ps(c2 + column + 8);
       if (rows > 3) s3_0 = kiln_sse2_f32_load_some(c3, column, count);
       if (rows > 3 && vectors > 1) s3_1 = _mm_loadu_ps(c3 + column + 4);
     }
@@ -112,8 +114,11 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, 
       if (vectors > 7) s0_7 = _mm_add_ps(s0_7, bias7);
       if (rows > 1) s1_0 = _mm_add_ps(s1_0, bias0);
       if (rows > 1 && vectors > 1) s1_1 = _mm_add_ps(s1_1, bias1);
+      if (rows > 1 && vectors > 2) s1_2 = _mm_add_ps(s1_2, bias2);
+      if (rows > 1 && vectors > 3) s1_3 = _mm_add_ps(s1_3, bias3);
       if (rows > 2) s2_0 = _mm_add_ps(s2_0, bias0);
       if (rows > 2 && vectors > 1) s2_1 = _mm_add_ps(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = _mm_add_ps(s2_2, bias2);
       if (rows > 3) s3_0 = _mm_add_ps(s3_0, bias0);
       if (rows > 3 && vectors > 1) s3_1 = _mm_add_ps(s3_1, bias1);
     }
@@ -151,10 +156,16 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, 
       if (rows > 1) s1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
       if (rows > 1 && vectors > 1) s1_1 =
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+      if (rows > 1 && vectors > 2) s1_2 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+      if (rows > 1 && vectors > 3) s1_3 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
       const __m128 x2_0 = _mm_set1_ps(a2[i]);
       if (rows > 2) s2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
       if (rows > 2 && vectors > 1) s2_1 =
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+      if (rows > 2 && vectors > 2) s2_2 =
+          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w2)), s2_2);
       const __m128 x3_0 = _mm_set1_ps(a3[i]);
       if (rows > 3) s3_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
       if (rows > 3 && vectors > 1) s3_1 =
@@ -177,43 +188,32 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(const kiln_f32_gemm_block* block, 
     if (vectors > 7) _mm_storeu_ps(c0 + column + 28, s0_7);
     if (rows > 1) _mm_storeu_ps(c1 + column, s1_0);
     if (rows > 1 && vectors > 1) _mm_storeu_ps(c1 + column + 4, s1_1);
+    if (rows > 1 && vectors > 2) _mm_storeu_ps(c1 + column + 8, s1_2);
+    if (rows > 1 && vectors > 3) _mm_storeu_ps(c1 + column + 12, s1_3);
     if (rows > 2) _mm_storeu_ps(c2 + column, s2_0);
     if (rows > 2 && vectors > 1) _mm_storeu_ps(c2 + column + 4, s2_1);
+    if (rows > 2 && vectors > 2) _mm_storeu_ps(c2 + column + 8, s2_2);
     if (rows > 3) _mm_storeu_ps(c3 + column, s3_0);
     if (rows > 3 && vectors > 1) _mm_storeu_ps(c3 + column + 4, s3_1);
   }
   return column;
 }
 
-KILN_TARGET("sse2")
-static size_t kiln_f32_gemm_sse2_4x8(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_sse2_patches(block, row, 4, column, end, 4, 2, 0);
-}
+#define KILN_F32_GEMM_SSE2(rows, vectors) KILN_TARGET("sse2") \
+  static size_t kiln_f32_gemm_sse2_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_sse2_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_SSE2(4, 1) KILN_F32_GEMM_SSE2(4, 2)
+KILN_F32_GEMM_SSE2(3, 2) KILN_F32_GEMM_SSE2(3, 3)
+KILN_F32_GEMM_SSE2(2, 2) KILN_F32_GEMM_SSE2(2, 3) KILN_F32_GEMM_SSE2(2, 4)
+KILN_F32_GEMM_SSE2(1, 2) KILN_F32_GEMM_SSE2(1, 3) KILN_F32_GEMM_SSE2(1, 4)
+KILN_F32_GEMM_SSE2(1, 5) KILN_F32_GEMM_SSE2(1, 6) KILN_F32_GEMM_SSE2(1, 7)
+KILN_F32_GEMM_SSE2(1, 8)
 
 KILN_TARGET("sse2")
-static size_t kiln_f32_gemm_sse2_1x32(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_sse2_patches(block, row, 1, column, end, 1, 8, 0);
-}
-
-KILN_TARGET("sse2")
-static size_t kiln_f32_gemm_sse2_1x16(const kiln_f32_gemm_block* block, size_t row, size_t column,
-    size_t end) {
-  return kiln_f32_gemm_sse2_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-KILN_TARGET("sse2")
-static size_t kiln_f32_gemm_sse2_4x4(const kiln_f32_gemm_block* block, size_t row, size_t height,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_sse2_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-KILN_TARGET("sse2")
-static size_t kiln_f32_gemm_sse2_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_sse2_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_sse2_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_sse2_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -242,22 +242,16 @@ static void kiln_f32_gemm_sse2_clamp(const kiln_f32_gemm_block* block, size_t ro
 
 KILN_TARGET("sse2")
 void kiln_f32_gemm_ukernel__sse2_4x8(const kiln_f32_gemm_block* block) {
-  const size_t n = block->n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (n - column >= 8) column = kiln_f32_gemm_sse2_4x8(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 32) column = kiln_f32_gemm_sse2_1x32(block, row, column, n);
-      if (n - column >= 16) column = kiln_f32_gemm_sse2_1x16(block, row, column, n);
-    }
-    if (n - column >= 4) column = kiln_f32_gemm_sse2_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_sse2_4x4_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_sse2_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_1x2, kiln_f32_gemm_sse2_1x3,
+        kiln_f32_gemm_sse2_1x4, kiln_f32_gemm_sse2_1x5, kiln_f32_gemm_sse2_1x6,
+        kiln_f32_gemm_sse2_1x7, kiln_f32_gemm_sse2_1x8}},
+    {4, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_2x2, kiln_f32_gemm_sse2_2x3,
+        kiln_f32_gemm_sse2_2x4}},
+    {3, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_3x2, kiln_f32_gemm_sse2_3x3}},
+    {2, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x2}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_sse2_partial, kiln_f32_gemm_sse2_clamp);
 }
 
 KILN_TARGET("sse2")

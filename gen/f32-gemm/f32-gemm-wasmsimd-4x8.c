@@ -42,9 +42,8 @@ KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(vo
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end, const size_t rows, const size_t vectors,
-    size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+    const size_t vectors, size_t count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t k = block->k;
@@ -62,7 +61,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* blo
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    v128_t s2_0 = zero, s2_1 = zero;
+    v128_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     v128_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
       s0_0 = kiln_wasmsimd_f32_load_some(c0, column, count);
@@ -79,6 +78,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* blo
       if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(c1 + column + 12);
       if (rows > 2) s2_0 = kiln_wasmsimd_f32_load_some(c2, column, count);
       if (rows > 2 && vectors > 1) s2_1 = wasm_v128_load(c2 + column + 4);
+      if (rows > 2 && vectors > 2) s2_2 = wasm_v128_load(c2 + column + 8);
       if (rows > 3) s3_0 = kiln_wasmsimd_f32_load_some(c3, column, count);
       if (rows > 3 && vectors > 1) s3_1 = wasm_v128_load(c3 + column + 4);
     }
@@ -105,6 +105,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* blo
       if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, bias3);
       if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, bias0);
       if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(s2_1, bias1);
+      if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_add(s2_2, bias2);
       if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, bias0);
       if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
@@ -146,6 +147,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* blo
       const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
       if (rows > 2) s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
       if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
+      if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w2), s2_2);
       const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
       if (rows > 3) s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
       if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
@@ -171,41 +173,27 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(const kiln_f32_gemm_block* blo
     if (rows > 1 && vectors > 3) wasm_v128_store(c1 + column + 12, s1_3);
     if (rows > 2) wasm_v128_store(c2 + column, s2_0);
     if (rows > 2 && vectors > 1) wasm_v128_store(c2 + column + 4, s2_1);
+    if (rows > 2 && vectors > 2) wasm_v128_store(c2 + column + 8, s2_2);
     if (rows > 3) wasm_v128_store(c3 + column, s3_0);
     if (rows > 3 && vectors > 1) wasm_v128_store(c3 + column + 4, s3_1);
   }
   return column;
 }
 
-static size_t kiln_f32_gemm_wasmsimd_4x8(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_wasmsimd_patches(block, row, 4, column, end, 4, 2, 0);
-}
+#define KILN_F32_GEMM_WASMSIMD(rows, vectors)  \
+  static size_t kiln_f32_gemm_wasmsimd_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+    return kiln_f32_gemm_wasmsimd_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+  }
+KILN_F32_GEMM_WASMSIMD(4, 1) KILN_F32_GEMM_WASMSIMD(4, 2)
+KILN_F32_GEMM_WASMSIMD(3, 2) KILN_F32_GEMM_WASMSIMD(3, 3)
+KILN_F32_GEMM_WASMSIMD(2, 2) KILN_F32_GEMM_WASMSIMD(2, 3) KILN_F32_GEMM_WASMSIMD(2, 4)
+KILN_F32_GEMM_WASMSIMD(1, 2) KILN_F32_GEMM_WASMSIMD(1, 3) KILN_F32_GEMM_WASMSIMD(1, 4)
+KILN_F32_GEMM_WASMSIMD(1, 5) KILN_F32_GEMM_WASMSIMD(1, 6) KILN_F32_GEMM_WASMSIMD(1, 7)
+KILN_F32_GEMM_WASMSIMD(1, 8)
 
-static size_t kiln_f32_gemm_wasmsimd_2x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_wasmsimd_patches(block, row, 2, column, end, 2, 4, 0);
-}
-
-static size_t kiln_f32_gemm_wasmsimd_1x32(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_wasmsimd_patches(block, row, 1, column, end, 1, 8, 0);
-}
-
-static size_t kiln_f32_gemm_wasmsimd_1x16(const kiln_f32_gemm_block* block, size_t row,
-    size_t column, size_t end) {
-  return kiln_f32_gemm_wasmsimd_patches(block, row, 1, column, end, 1, 4, 0);
-}
-
-static size_t kiln_f32_gemm_wasmsimd_4x4(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  return kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, 0);
-}
-
-static size_t kiln_f32_gemm_wasmsimd_4x4_partial(const kiln_f32_gemm_block* block, size_t row,
-    size_t height, size_t column, size_t end) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, end - column);
+static size_t kiln_f32_gemm_wasmsimd_partial(KILN_F32_GEMM_PLACE) {
+  return end - column ==
+      0 ? end : kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -233,25 +221,17 @@ static void kiln_f32_gemm_wasmsimd_clamp(const kiln_f32_gemm_block* block, size_
 }
 
 void kiln_f32_gemm_ukernel__wasmsimd_4x8(const kiln_f32_gemm_block* block) {
-  const size_t n = block->n;
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    size_t column = 0;
-    if (block->m - row >= 4) {
-      rows = 4;
-      kiln_f32_gemm_prefetch_strip(block, row, rows);
-      if (n - column >= 8) column = kiln_f32_gemm_wasmsimd_4x8(block, row, column, n);
-    } else if (block->m - row >= 2) {
-      rows = 2;
-      if (n - column >= 16) column = kiln_f32_gemm_wasmsimd_2x16(block, row, column, n);
-    } else {
-      rows = 1;
-      if (n - column >= 32) column = kiln_f32_gemm_wasmsimd_1x32(block, row, column, n);
-      if (n - column >= 16) column = kiln_f32_gemm_wasmsimd_1x16(block, row, column, n);
-    }
-    if (n - column >= 4) column = kiln_f32_gemm_wasmsimd_4x4(block, row, rows, column, n);
-    if (column != n) kiln_f32_gemm_wasmsimd_4x4_partial(block, row, rows, column, n);
-    if (block->flags & KILN_GEMM_CLAMP) kiln_f32_gemm_wasmsimd_clamp(block, row, rows);
-  }
+  static const kiln_f32_gemm_strip strips[] = {
+    {8, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_1x2, kiln_f32_gemm_wasmsimd_1x3,
+        kiln_f32_gemm_wasmsimd_1x4, kiln_f32_gemm_wasmsimd_1x5, kiln_f32_gemm_wasmsimd_1x6,
+        kiln_f32_gemm_wasmsimd_1x7, kiln_f32_gemm_wasmsimd_1x8}},
+    {4, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_2x2, kiln_f32_gemm_wasmsimd_2x3,
+        kiln_f32_gemm_wasmsimd_2x4}},
+    {3, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_3x2, kiln_f32_gemm_wasmsimd_3x3}},
+    {2, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x2}},
+  };
+  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_wasmsimd_partial,
+      kiln_f32_gemm_wasmsimd_clamp);
 }
 
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_4x8_tiling(void) {

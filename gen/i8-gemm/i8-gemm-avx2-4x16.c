@@ -20,10 +20,10 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
-  const int16_t* a2 = a1 + k;
-  const int16_t* a3 = a2 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
+  const int16_t* a2 = a1 + block->lda;
+  const int16_t* a3 = a2 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
@@ -112,12 +112,91 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
 }
 
 KILN_TARGET("avx2,fma,f16c")
+static void kiln_i8_gemm_avx2_3x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
+  const size_t k = block->k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
+  const int16_t* a2 = a1 + block->lda;
+  for (size_t column = 0; column < block->n; column += 16) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i s2_0 = start, s2_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
+      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w0_1));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0_0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_madd_epi16(x2_0, w0_1));
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    const __m256i offset0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    const __m256i offset1 = _mm256_loadu_si256((const __m256i*)(block->offsets + column + 8));
+    s0_0 = _mm256_add_epi32(s0_0, offset0);
+    s0_1 = _mm256_add_epi32(s0_1, offset1);
+    s1_0 = _mm256_add_epi32(s1_0, offset0);
+    s1_1 = _mm256_add_epi32(s1_1, offset1);
+    s2_0 = _mm256_add_epi32(s2_0, offset0);
+    s2_1 = _mm256_add_epi32(s2_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m256i right0 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
+      const __m256i right1 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column + 8));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right1));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[3 * 16];
+    const int full = block->n - column >= 16;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_loadu_si256((const __m256i*)(c0)));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_loadu_si256((const __m256i*)(c0 + 8)));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_loadu_si256((const __m256i*)(c1)));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_loadu_si256((const __m256i*)(c1 + 8)));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_loadu_si256((const __m256i*)(c2)));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_loadu_si256((const __m256i*)(c2 + 8)));
+    }
+    _mm256_storeu_si256((__m256i*)(c0), s0_0);
+    _mm256_storeu_si256((__m256i*)(c0 + 8), s0_1);
+    _mm256_storeu_si256((__m256i*)(c1), s1_0);
+    _mm256_storeu_si256((__m256i*)(c1 + 8), s1_1);
+    _mm256_storeu_si256((__m256i*)(c2), s2_0);
+    _mm256_storeu_si256((__m256i*)(c2 + 8), s2_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 3, 16, edge);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) {
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -179,7 +258,7 @@ static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) 
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -286,10 +365,10 @@ KILN_TARGET("avx2,fma,f16c")
 static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const kiln_i8_gemm_widened wide = kiln_i8_gemm_widened_in(block, 16);
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
-  const int16_t* a2 = a1 + k;
-  const int16_t* a3 = a2 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
+  const int16_t* a2 = a1 + block->lda;
+  const int16_t* a3 = a2 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int16_t* b = wide.panels + column * k;
@@ -406,11 +485,17 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t row) {
+KILN_INLINE void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t row,
+    const int shifts) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  const int16_t* a = (const int16_t*)block->a + row * block->lda;
   int32_t* c = block->c + row * block->ldc;
+  int16_t zeros[8];
+  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
+  const __m256i a_zero0 = _mm256_set1_epi32(kiln_i8_gemm_word(zeros));
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
     const int8_t* rows = block->b + i * ldb;
     const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
@@ -421,6 +506,7 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
       const int8_t* b = rows + column;
       __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
       __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + column + 8));
+      __m256i excess0 = start, excess1 = start;
       const __m256i w0_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b)),
           _mm_loadu_si128((const __m128i*)(b + ldb))));
@@ -429,6 +515,10 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
           _mm_loadu_si128((const __m128i*)(b + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x0, w0_0));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x0, w0_1));
+      if (shifts) {
+        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w0_0));
+        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w0_1));
+      }
       const __m256i w1_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 2 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
@@ -437,6 +527,10 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
           _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x1, w1_0));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x1, w1_1));
+      if (shifts) {
+        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w1_0));
+        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w1_1));
+      }
       const __m256i w2_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 4 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
@@ -445,6 +539,10 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
           _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x2, w2_0));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x2, w2_1));
+      if (shifts) {
+        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w2_0));
+        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w2_1));
+      }
       const __m256i w3_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 6 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
@@ -453,8 +551,12 @@ static void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t r
           _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
       s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x3, w3_0));
       s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x3, w3_1));
-      _mm256_storeu_si256((__m256i*)(c + column), s0);
-      _mm256_storeu_si256((__m256i*)(c + column + 8), s1);
+      if (shifts) {
+        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w3_0));
+        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w3_1));
+      }
+      _mm256_storeu_si256((__m256i*)(c + column), _mm256_sub_epi32(s0, excess0));
+      _mm256_storeu_si256((__m256i*)(c + column + 8), _mm256_sub_epi32(s1, excess1));
     }
   }
 }
@@ -470,7 +572,11 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
     start.k = 0;
     for (; row < m; row++) {
       kiln_i8_gemm_avx2_1x16(&start, row);
-      kiln_i8_gemm_avx2_in_place(block, row);
+      if (block->minus_a_zeros != NULL) {
+        kiln_i8_gemm_avx2_in_place(block, row, 1);
+      } else {
+        kiln_i8_gemm_avx2_in_place(block, row, 0);
+      }
     }
   }
   if (m - row >= 16) {
@@ -478,9 +584,15 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
     kiln_i8_gemm_avx2_widen(block);
     for (; m - row >= 4; row += 4) kiln_i8_gemm_avx2_winograd(block, row);
   }
-  for (; m - row >= 4; row += 4) kiln_i8_gemm_avx2_4x16(block, row);
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_avx2_2x16(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_avx2_1x16(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
+    if (rows == 4) kiln_i8_gemm_avx2_4x16(block, row);
+    if (rows == 3) kiln_i8_gemm_avx2_3x16(block, row);
+    if (rows == 2) kiln_i8_gemm_avx2_2x16(block, row);
+    if (rows == 1) kiln_i8_gemm_avx2_1x16(block, row);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c")

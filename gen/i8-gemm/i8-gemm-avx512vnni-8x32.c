@@ -35,14 +35,14 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
   const __m512i start = _mm512_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
-  const uint8_t* a2 = a1 + k;
-  const uint8_t* a3 = a2 + k;
-  const uint8_t* a4 = a3 + k;
-  const uint8_t* a5 = a4 + k;
-  const uint8_t* a6 = a5 + k;
-  const uint8_t* a7 = a6 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  const uint8_t* a5 = a4 + block->lda;
+  const uint8_t* a6 = a5 + block->lda;
+  const uint8_t* a7 = a6 + block->lda;
   for (size_t column = 0; column < block->n; column += 32) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
@@ -191,14 +191,395 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_i8_gemm_avx512vnni_7x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  const uint8_t* a5 = a4 + block->lda;
+  const uint8_t* a6 = a5 + block->lda;
+  for (size_t column = 0; column < block->n; column += 32) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
+    __m512i s4_0 = start, s4_1 = start;
+    __m512i s5_0 = start, s5_1 = start;
+    __m512i s6_0 = start, s6_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
+      const __m512i w0_0 = _mm512_loadu_si512(b);
+      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
+      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w0_1);
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
+      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0_0);
+      s6_1 = _mm512_dpbusd_epi32(s6_1, x6_0, w0_1);
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s3_1);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s4_1);
+    KILN_GEMM_PIN(s5_0);
+    KILN_GEMM_PIN(s5_1);
+    KILN_GEMM_PIN(s6_0);
+    KILN_GEMM_PIN(s6_1);
+    const __m512i offset0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
+    const __m512i offset1 = _mm512_loadu_si512((const __m512i*)(block->offsets + column + 16));
+    s0_0 = _mm512_add_epi32(s0_0, offset0);
+    s0_1 = _mm512_add_epi32(s0_1, offset1);
+    s1_0 = _mm512_add_epi32(s1_0, offset0);
+    s1_1 = _mm512_add_epi32(s1_1, offset1);
+    s2_0 = _mm512_add_epi32(s2_0, offset0);
+    s2_1 = _mm512_add_epi32(s2_1, offset1);
+    s3_0 = _mm512_add_epi32(s3_0, offset0);
+    s3_1 = _mm512_add_epi32(s3_1, offset1);
+    s4_0 = _mm512_add_epi32(s4_0, offset0);
+    s4_1 = _mm512_add_epi32(s4_1, offset1);
+    s5_0 = _mm512_add_epi32(s5_0, offset0);
+    s5_1 = _mm512_add_epi32(s5_1, offset1);
+    s6_0 = _mm512_add_epi32(s6_0, offset0);
+    s6_1 = _mm512_add_epi32(s6_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m512i right0 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
+      const __m512i right1 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column + 16));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right1));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right1));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[5]), right0));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[5]), right1));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[6]), right0));
+      s6_1 = _mm512_add_epi32(s6_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[6]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[7 * 32];
+    const int full = block->n - column >= 32;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 32);
+    int32_t* c2 = c1 + (full ? block->ldc : 32);
+    int32_t* c3 = c2 + (full ? block->ldc : 32);
+    int32_t* c4 = c3 + (full ? block->ldc : 32);
+    int32_t* c5 = c4 + (full ? block->ldc : 32);
+    int32_t* c6 = c5 + (full ? block->ldc : 32);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_loadu_si512((const __m512i*)(c0)));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_loadu_si512((const __m512i*)(c0 + 16)));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_loadu_si512((const __m512i*)(c1)));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_loadu_si512((const __m512i*)(c1 + 16)));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_loadu_si512((const __m512i*)(c2)));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_loadu_si512((const __m512i*)(c2 + 16)));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_loadu_si512((const __m512i*)(c3)));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_loadu_si512((const __m512i*)(c3 + 16)));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_loadu_si512((const __m512i*)(c4)));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_loadu_si512((const __m512i*)(c4 + 16)));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_loadu_si512((const __m512i*)(c5)));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_loadu_si512((const __m512i*)(c5 + 16)));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_loadu_si512((const __m512i*)(c6)));
+      s6_1 = _mm512_add_epi32(s6_1, _mm512_loadu_si512((const __m512i*)(c6 + 16)));
+    }
+    _mm512_storeu_si512((__m512i*)(c0), s0_0);
+    _mm512_storeu_si512((__m512i*)(c0 + 16), s0_1);
+    _mm512_storeu_si512((__m512i*)(c1), s1_0);
+    _mm512_storeu_si512((__m512i*)(c1 + 16), s1_1);
+    _mm512_storeu_si512((__m512i*)(c2), s2_0);
+    _mm512_storeu_si512((__m512i*)(c2 + 16), s2_1);
+    _mm512_storeu_si512((__m512i*)(c3), s3_0);
+    _mm512_storeu_si512((__m512i*)(c3 + 16), s3_1);
+    _mm512_storeu_si512((__m512i*)(c4), s4_0);
+    _mm512_storeu_si512((__m512i*)(c4 + 16), s4_1);
+    _mm512_storeu_si512((__m512i*)(c5), s5_0);
+    _mm512_storeu_si512((__m512i*)(c5 + 16), s5_1);
+    _mm512_storeu_si512((__m512i*)(c6), s6_0);
+    _mm512_storeu_si512((__m512i*)(c6 + 16), s6_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 7, 32, edge);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_i8_gemm_avx512vnni_6x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  const uint8_t* a5 = a4 + block->lda;
+  for (size_t column = 0; column < block->n; column += 32) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
+    __m512i s4_0 = start, s4_1 = start;
+    __m512i s5_0 = start, s5_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
+      const __m512i w0_0 = _mm512_loadu_si512(b);
+      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
+      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w0_1);
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s3_1);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s4_1);
+    KILN_GEMM_PIN(s5_0);
+    KILN_GEMM_PIN(s5_1);
+    const __m512i offset0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
+    const __m512i offset1 = _mm512_loadu_si512((const __m512i*)(block->offsets + column + 16));
+    s0_0 = _mm512_add_epi32(s0_0, offset0);
+    s0_1 = _mm512_add_epi32(s0_1, offset1);
+    s1_0 = _mm512_add_epi32(s1_0, offset0);
+    s1_1 = _mm512_add_epi32(s1_1, offset1);
+    s2_0 = _mm512_add_epi32(s2_0, offset0);
+    s2_1 = _mm512_add_epi32(s2_1, offset1);
+    s3_0 = _mm512_add_epi32(s3_0, offset0);
+    s3_1 = _mm512_add_epi32(s3_1, offset1);
+    s4_0 = _mm512_add_epi32(s4_0, offset0);
+    s4_1 = _mm512_add_epi32(s4_1, offset1);
+    s5_0 = _mm512_add_epi32(s5_0, offset0);
+    s5_1 = _mm512_add_epi32(s5_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m512i right0 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
+      const __m512i right1 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column + 16));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right1));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right1));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[5]), right0));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[5]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[6 * 32];
+    const int full = block->n - column >= 32;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 32);
+    int32_t* c2 = c1 + (full ? block->ldc : 32);
+    int32_t* c3 = c2 + (full ? block->ldc : 32);
+    int32_t* c4 = c3 + (full ? block->ldc : 32);
+    int32_t* c5 = c4 + (full ? block->ldc : 32);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_loadu_si512((const __m512i*)(c0)));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_loadu_si512((const __m512i*)(c0 + 16)));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_loadu_si512((const __m512i*)(c1)));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_loadu_si512((const __m512i*)(c1 + 16)));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_loadu_si512((const __m512i*)(c2)));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_loadu_si512((const __m512i*)(c2 + 16)));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_loadu_si512((const __m512i*)(c3)));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_loadu_si512((const __m512i*)(c3 + 16)));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_loadu_si512((const __m512i*)(c4)));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_loadu_si512((const __m512i*)(c4 + 16)));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_loadu_si512((const __m512i*)(c5)));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_loadu_si512((const __m512i*)(c5 + 16)));
+    }
+    _mm512_storeu_si512((__m512i*)(c0), s0_0);
+    _mm512_storeu_si512((__m512i*)(c0 + 16), s0_1);
+    _mm512_storeu_si512((__m512i*)(c1), s1_0);
+    _mm512_storeu_si512((__m512i*)(c1 + 16), s1_1);
+    _mm512_storeu_si512((__m512i*)(c2), s2_0);
+    _mm512_storeu_si512((__m512i*)(c2 + 16), s2_1);
+    _mm512_storeu_si512((__m512i*)(c3), s3_0);
+    _mm512_storeu_si512((__m512i*)(c3 + 16), s3_1);
+    _mm512_storeu_si512((__m512i*)(c4), s4_0);
+    _mm512_storeu_si512((__m512i*)(c4 + 16), s4_1);
+    _mm512_storeu_si512((__m512i*)(c5), s5_0);
+    _mm512_storeu_si512((__m512i*)(c5 + 16), s5_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 32, edge);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_i8_gemm_avx512vnni_5x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  for (size_t column = 0; column < block->n; column += 32) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i s3_0 = start, s3_1 = start;
+    __m512i s4_0 = start, s4_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
+      const __m512i w0_0 = _mm512_loadu_si512(b);
+      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s3_1);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s4_1);
+    const __m512i offset0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
+    const __m512i offset1 = _mm512_loadu_si512((const __m512i*)(block->offsets + column + 16));
+    s0_0 = _mm512_add_epi32(s0_0, offset0);
+    s0_1 = _mm512_add_epi32(s0_1, offset1);
+    s1_0 = _mm512_add_epi32(s1_0, offset0);
+    s1_1 = _mm512_add_epi32(s1_1, offset1);
+    s2_0 = _mm512_add_epi32(s2_0, offset0);
+    s2_1 = _mm512_add_epi32(s2_1, offset1);
+    s3_0 = _mm512_add_epi32(s3_0, offset0);
+    s3_1 = _mm512_add_epi32(s3_1, offset1);
+    s4_0 = _mm512_add_epi32(s4_0, offset0);
+    s4_1 = _mm512_add_epi32(s4_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m512i right0 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
+      const __m512i right1 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column + 16));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right1));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[5 * 32];
+    const int full = block->n - column >= 32;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 32);
+    int32_t* c2 = c1 + (full ? block->ldc : 32);
+    int32_t* c3 = c2 + (full ? block->ldc : 32);
+    int32_t* c4 = c3 + (full ? block->ldc : 32);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_loadu_si512((const __m512i*)(c0)));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_loadu_si512((const __m512i*)(c0 + 16)));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_loadu_si512((const __m512i*)(c1)));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_loadu_si512((const __m512i*)(c1 + 16)));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_loadu_si512((const __m512i*)(c2)));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_loadu_si512((const __m512i*)(c2 + 16)));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_loadu_si512((const __m512i*)(c3)));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_loadu_si512((const __m512i*)(c3 + 16)));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_loadu_si512((const __m512i*)(c4)));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_loadu_si512((const __m512i*)(c4 + 16)));
+    }
+    _mm512_storeu_si512((__m512i*)(c0), s0_0);
+    _mm512_storeu_si512((__m512i*)(c0 + 16), s0_1);
+    _mm512_storeu_si512((__m512i*)(c1), s1_0);
+    _mm512_storeu_si512((__m512i*)(c1 + 16), s1_1);
+    _mm512_storeu_si512((__m512i*)(c2), s2_0);
+    _mm512_storeu_si512((__m512i*)(c2 + 16), s2_1);
+    _mm512_storeu_si512((__m512i*)(c3), s3_0);
+    _mm512_storeu_si512((__m512i*)(c3 + 16), s3_1);
+    _mm512_storeu_si512((__m512i*)(c4), s4_0);
+    _mm512_storeu_si512((__m512i*)(c4 + 16), s4_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 5, 32, edge);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t row) {
   const __m512i start = _mm512_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
-  const uint8_t* a2 = a1 + k;
-  const uint8_t* a3 = a2 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
@@ -286,26 +667,159 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t row) {
+static void kiln_i8_gemm_avx512vnni_3x32(const kiln_i8_gemm_block* block, size_t row) {
   const __m512i start = _mm512_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
-    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
+    __m512i s2_0 = start, s2_1 = start;
+    __m512i t0_0 = start, t0_1 = start;
+    __m512i t1_0 = start, t1_1 = start;
+    __m512i t2_0 = start, t2_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
+      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x_2_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x_2_0, w1);
+      const __m512i x_3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x_3_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x_3_0, w1);
+      const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
+      const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
+      const __m512i x_4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x_4_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x_4_0, w_2_1);
+      const __m512i x_5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+      t1_0 = _mm512_dpbusd_epi32(t1_0, x_5_0, w_2_0);
+      t1_1 = _mm512_dpbusd_epi32(t1_1, x_5_0, w_2_1);
+      const __m512i x_6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
+      t2_0 = _mm512_dpbusd_epi32(t2_0, x_6_0, w_2_0);
+      t2_1 = _mm512_dpbusd_epi32(t2_1, x_6_0, w_2_1);
     }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    KILN_GEMM_PIN(t1_0);
+    KILN_GEMM_PIN(t1_1);
+    KILN_GEMM_PIN(t2_0);
+    KILN_GEMM_PIN(t2_1);
+    s0_0 = _mm512_add_epi32(s0_0, t0_0);
+    s0_1 = _mm512_add_epi32(s0_1, t0_1);
+    s1_0 = _mm512_add_epi32(s1_0, t1_0);
+    s1_1 = _mm512_add_epi32(s1_1, t1_1);
+    s2_0 = _mm512_add_epi32(s2_0, t2_0);
+    s2_1 = _mm512_add_epi32(s2_1, t2_1);
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    const __m512i offset0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
+    const __m512i offset1 = _mm512_loadu_si512((const __m512i*)(block->offsets + column + 16));
+    s0_0 = _mm512_add_epi32(s0_0, offset0);
+    s0_1 = _mm512_add_epi32(s0_1, offset1);
+    s1_0 = _mm512_add_epi32(s1_0, offset0);
+    s1_1 = _mm512_add_epi32(s1_1, offset1);
+    s2_0 = _mm512_add_epi32(s2_0, offset0);
+    s2_1 = _mm512_add_epi32(s2_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m512i right0 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
+      const __m512i right1 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column + 16));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[3 * 32];
+    const int full = block->n - column >= 32;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 32);
+    int32_t* c2 = c1 + (full ? block->ldc : 32);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_loadu_si512((const __m512i*)(c0)));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_loadu_si512((const __m512i*)(c0 + 16)));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_loadu_si512((const __m512i*)(c1)));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_loadu_si512((const __m512i*)(c1 + 16)));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_loadu_si512((const __m512i*)(c2)));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_loadu_si512((const __m512i*)(c2 + 16)));
+    }
+    _mm512_storeu_si512((__m512i*)(c0), s0_0);
+    _mm512_storeu_si512((__m512i*)(c0 + 16), s0_1);
+    _mm512_storeu_si512((__m512i*)(c1), s1_0);
+    _mm512_storeu_si512((__m512i*)(c1 + 16), s1_1);
+    _mm512_storeu_si512((__m512i*)(c2), s2_0);
+    _mm512_storeu_si512((__m512i*)(c2 + 16), s2_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 3, 32, edge);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t row) {
+  const __m512i start = _mm512_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  for (size_t column = 0; column < block->n; column += 32) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m512i s0_0 = start, s0_1 = start;
+    __m512i s1_0 = start, s1_1 = start;
+    __m512i t0_0 = start, t0_1 = start;
+    __m512i t1_0 = start, t1_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
+      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x_2_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x_2_0, w1);
+      const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
+      const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
+      const __m512i x_3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x_3_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x_3_0, w_2_1);
+      const __m512i x_4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+      t1_0 = _mm512_dpbusd_epi32(t1_0, x_4_0, w_2_0);
+      t1_1 = _mm512_dpbusd_epi32(t1_1, x_4_0, w_2_1);
+    }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    KILN_GEMM_PIN(t1_0);
+    KILN_GEMM_PIN(t1_1);
+    s0_0 = _mm512_add_epi32(s0_0, t0_0);
+    s0_1 = _mm512_add_epi32(s0_1, t0_1);
+    s1_0 = _mm512_add_epi32(s1_0, t1_0);
+    s1_1 = _mm512_add_epi32(s1_1, t1_1);
 
     KILN_GEMM_PIN(s0_0);
     KILN_GEMM_PIN(s0_1);
@@ -353,17 +867,29 @@ static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t
   const __m512i start = _mm512_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
   for (size_t column = 0; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
-    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
+    __m512i t0_0 = start, t0_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
+      const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
+      const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
+      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x_2_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x_2_0, w_2_1);
     }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    s0_0 = _mm512_add_epi32(s0_0, t0_0);
+    s0_1 = _mm512_add_epi32(s0_1, t0_1);
 
     KILN_GEMM_PIN(s0_0);
     KILN_GEMM_PIN(s0_1);
@@ -397,11 +923,17 @@ static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-static void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, size_t row) {
+KILN_INLINE void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, size_t row,
+    const int shifts) {
+  const __m512i start = _mm512_set1_epi32(0);
+
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const uint8_t* a = (const uint8_t*)block->a + row * block->k;
+  const uint8_t* a = (const uint8_t*)block->a + row * block->lda;
   int32_t* c = block->c + row * block->ldc;
+  uint8_t zeros[8];
+  for (size_t i = 0; i < 8; i++) zeros[i] = (uint8_t)(shifts ? -block->minus_a_zeros[row] : 0);
+  const __m512i a_zero0 = _mm512_set1_epi32(kiln_i8_gemm_word(zeros));
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
     const int8_t* rows = block->b + i * ldb;
     const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a));
@@ -410,16 +942,25 @@ static void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* block, si
       const int8_t* b = rows + column;
       __m512i s0 = _mm512_loadu_si512((const __m512i*)(c + column));
       __m512i s1 = _mm512_loadu_si512((const __m512i*)(c + column + 16));
+      __m512i excess0 = start, excess1 = start;
       const __m512i w0_0 = kiln_avx512vnni_i8_load_b_rows(b, ldb);
       const __m512i w0_1 = kiln_avx512vnni_i8_load_b_rows(b + 16, ldb);
       s0 = _mm512_dpbusd_epi32(s0, x0, w0_0);
       s1 = _mm512_dpbusd_epi32(s1, x0, w0_1);
+      if (shifts) {
+        excess0 = _mm512_dpbusd_epi32(excess0, a_zero0, w0_0);
+        excess1 = _mm512_dpbusd_epi32(excess1, a_zero0, w0_1);
+      }
       const __m512i w1_0 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb, ldb);
       const __m512i w1_1 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb + 16, ldb);
       s0 = _mm512_dpbusd_epi32(s0, x1, w1_0);
       s1 = _mm512_dpbusd_epi32(s1, x1, w1_1);
-      _mm512_storeu_si512((__m512i*)(c + column), s0);
-      _mm512_storeu_si512((__m512i*)(c + column + 16), s1);
+      if (shifts) {
+        excess0 = _mm512_dpbusd_epi32(excess0, a_zero0, w1_0);
+        excess1 = _mm512_dpbusd_epi32(excess1, a_zero0, w1_1);
+      }
+      _mm512_storeu_si512((__m512i*)(c + column), _mm512_sub_epi32(s0, excess0));
+      _mm512_storeu_si512((__m512i*)(c + column + 16), _mm512_sub_epi32(s1, excess1));
     }
   }
 }
@@ -435,13 +976,26 @@ void kiln_i8_gemm_ukernel__avx512vnni_8x32(const kiln_i8_gemm_block* block) {
     start.k = 0;
     for (; row < m; row++) {
       kiln_i8_gemm_avx512vnni_1x32(&start, row);
-      kiln_i8_gemm_avx512vnni_in_place(block, row);
+      if (block->minus_a_zeros != NULL) {
+        kiln_i8_gemm_avx512vnni_in_place(block, row, 1);
+      } else {
+        kiln_i8_gemm_avx512vnni_in_place(block, row, 0);
+      }
     }
   }
-  for (; m - row >= 8; row += 8) kiln_i8_gemm_avx512vnni_8x32(block, row);
-  for (; m - row >= 4; row += 4) kiln_i8_gemm_avx512vnni_4x32(block, row);
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_avx512vnni_2x32(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_avx512vnni_1x32(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 8 ? left : left < 16 ? (left + 1) / 2 : 8;
+    if (rows == 8) kiln_i8_gemm_avx512vnni_8x32(block, row);
+    if (rows == 7) kiln_i8_gemm_avx512vnni_7x32(block, row);
+    if (rows == 6) kiln_i8_gemm_avx512vnni_6x32(block, row);
+    if (rows == 5) kiln_i8_gemm_avx512vnni_5x32(block, row);
+    if (rows == 4) kiln_i8_gemm_avx512vnni_4x32(block, row);
+    if (rows == 3) kiln_i8_gemm_avx512vnni_3x32(block, row);
+    if (rows == 2) kiln_i8_gemm_avx512vnni_2x32(block, row);
+    if (rows == 1) kiln_i8_gemm_avx512vnni_1x32(block, row);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")

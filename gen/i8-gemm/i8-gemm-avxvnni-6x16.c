@@ -33,12 +33,12 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
-  const uint8_t* a2 = a1 + k;
-  const uint8_t* a3 = a2 + k;
-  const uint8_t* a4 = a3 + k;
-  const uint8_t* a5 = a4 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  const uint8_t* a5 = a4 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
@@ -157,14 +157,125 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
+static void kiln_i8_gemm_avxvnni_5x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
+  const uint8_t* a4 = a3 + block->lda;
+  for (size_t column = 0; column < block->n; column += 16) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i s2_0 = start, s2_1 = start;
+    __m256i s3_0 = start, s3_1 = start;
+    __m256i s4_0 = start, s4_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
+      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w0_1);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
+      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w0_1);
+      const __m256i x4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0_0);
+      s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w0_1);
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s3_1);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s4_1);
+    const __m256i offset0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    const __m256i offset1 = _mm256_loadu_si256((const __m256i*)(block->offsets + column + 8));
+    s0_0 = _mm256_add_epi32(s0_0, offset0);
+    s0_1 = _mm256_add_epi32(s0_1, offset1);
+    s1_0 = _mm256_add_epi32(s1_0, offset0);
+    s1_1 = _mm256_add_epi32(s1_1, offset1);
+    s2_0 = _mm256_add_epi32(s2_0, offset0);
+    s2_1 = _mm256_add_epi32(s2_1, offset1);
+    s3_0 = _mm256_add_epi32(s3_0, offset0);
+    s3_1 = _mm256_add_epi32(s3_1, offset1);
+    s4_0 = _mm256_add_epi32(s4_0, offset0);
+    s4_1 = _mm256_add_epi32(s4_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m256i right0 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
+      const __m256i right1 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column + 8));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right1));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right1));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[3]), right0));
+      s3_1 = _mm256_add_epi32(s3_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[3]), right1));
+      s4_0 = _mm256_add_epi32(s4_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[4]), right0));
+      s4_1 = _mm256_add_epi32(s4_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[4]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[5 * 16];
+    const int full = block->n - column >= 16;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    int32_t* c3 = c2 + (full ? block->ldc : 16);
+    int32_t* c4 = c3 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_loadu_si256((const __m256i*)(c0)));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_loadu_si256((const __m256i*)(c0 + 8)));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_loadu_si256((const __m256i*)(c1)));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_loadu_si256((const __m256i*)(c1 + 8)));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_loadu_si256((const __m256i*)(c2)));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_loadu_si256((const __m256i*)(c2 + 8)));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_loadu_si256((const __m256i*)(c3)));
+      s3_1 = _mm256_add_epi32(s3_1, _mm256_loadu_si256((const __m256i*)(c3 + 8)));
+      s4_0 = _mm256_add_epi32(s4_0, _mm256_loadu_si256((const __m256i*)(c4)));
+      s4_1 = _mm256_add_epi32(s4_1, _mm256_loadu_si256((const __m256i*)(c4 + 8)));
+    }
+    _mm256_storeu_si256((__m256i*)(c0), s0_0);
+    _mm256_storeu_si256((__m256i*)(c0 + 8), s0_1);
+    _mm256_storeu_si256((__m256i*)(c1), s1_0);
+    _mm256_storeu_si256((__m256i*)(c1 + 8), s1_1);
+    _mm256_storeu_si256((__m256i*)(c2), s2_0);
+    _mm256_storeu_si256((__m256i*)(c2 + 8), s2_1);
+    _mm256_storeu_si256((__m256i*)(c3), s3_0);
+    _mm256_storeu_si256((__m256i*)(c3 + 8), s3_1);
+    _mm256_storeu_si256((__m256i*)(c4), s4_0);
+    _mm256_storeu_si256((__m256i*)(c4 + 8), s4_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 5, 16, edge);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t row) {
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
-  const uint8_t* a2 = a1 + k;
-  const uint8_t* a3 = a2 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
+  const uint8_t* a3 = a2 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -252,26 +363,159 @@ static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t ro
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t row) {
+static void kiln_i8_gemm_avxvnni_3x16(const kiln_i8_gemm_block* block, size_t row) {
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
-  const uint8_t* a1 = a0 + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  const uint8_t* a2 = a1 + block->lda;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
-    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
+    __m256i s2_0 = start, s2_1 = start;
+    __m256i t0_0 = start, t0_1 = start;
+    __m256i t1_0 = start, t1_1 = start;
+    __m256i t2_0 = start, t2_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
+      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x_2_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x_2_0, w1);
+      const __m256i x_3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x_3_0, w0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x_3_0, w1);
+      const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
+      const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
+      const __m256i x_4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_4_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_4_0, w_2_1);
+      const __m256i x_5_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x_5_0, w_2_0);
+      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x_5_0, w_2_1);
+      const __m256i x_6_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
+      t2_0 = _mm256_dpbusd_avx_epi32(t2_0, x_6_0, w_2_0);
+      t2_1 = _mm256_dpbusd_avx_epi32(t2_1, x_6_0, w_2_1);
     }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    KILN_GEMM_PIN(t1_0);
+    KILN_GEMM_PIN(t1_1);
+    KILN_GEMM_PIN(t2_0);
+    KILN_GEMM_PIN(t2_1);
+    s0_0 = _mm256_add_epi32(s0_0, t0_0);
+    s0_1 = _mm256_add_epi32(s0_1, t0_1);
+    s1_0 = _mm256_add_epi32(s1_0, t1_0);
+    s1_1 = _mm256_add_epi32(s1_1, t1_1);
+    s2_0 = _mm256_add_epi32(s2_0, t2_0);
+    s2_1 = _mm256_add_epi32(s2_1, t2_1);
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s2_1);
+    const __m256i offset0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    const __m256i offset1 = _mm256_loadu_si256((const __m256i*)(block->offsets + column + 8));
+    s0_0 = _mm256_add_epi32(s0_0, offset0);
+    s0_1 = _mm256_add_epi32(s0_1, offset1);
+    s1_0 = _mm256_add_epi32(s1_0, offset0);
+    s1_1 = _mm256_add_epi32(s1_1, offset1);
+    s2_0 = _mm256_add_epi32(s2_0, offset0);
+    s2_1 = _mm256_add_epi32(s2_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m256i right0 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
+      const __m256i right1 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column + 8));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right1));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[3 * 16];
+    const int full = block->n - column >= 16;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_loadu_si256((const __m256i*)(c0)));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_loadu_si256((const __m256i*)(c0 + 8)));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_loadu_si256((const __m256i*)(c1)));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_loadu_si256((const __m256i*)(c1 + 8)));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_loadu_si256((const __m256i*)(c2)));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_loadu_si256((const __m256i*)(c2 + 8)));
+    }
+    _mm256_storeu_si256((__m256i*)(c0), s0_0);
+    _mm256_storeu_si256((__m256i*)(c0 + 8), s0_1);
+    _mm256_storeu_si256((__m256i*)(c1), s1_0);
+    _mm256_storeu_si256((__m256i*)(c1 + 8), s1_1);
+    _mm256_storeu_si256((__m256i*)(c2), s2_0);
+    _mm256_storeu_si256((__m256i*)(c2 + 8), s2_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 3, 16, edge);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c,avxvnni")
+static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t row) {
+  const __m256i start = _mm256_set1_epi32(0);
+
+  const size_t k = block->k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
+  const uint8_t* a1 = a0 + block->lda;
+  for (size_t column = 0; column < block->n; column += 16) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m256i s0_0 = start, s0_1 = start;
+    __m256i s1_0 = start, s1_1 = start;
+    __m256i t0_0 = start, t0_1 = start;
+    __m256i t1_0 = start, t1_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
+      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x_2_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x_2_0, w1);
+      const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
+      const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
+      const __m256i x_3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_3_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_3_0, w_2_1);
+      const __m256i x_4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x_4_0, w_2_0);
+      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x_4_0, w_2_1);
+    }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s1_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    KILN_GEMM_PIN(t1_0);
+    KILN_GEMM_PIN(t1_1);
+    s0_0 = _mm256_add_epi32(s0_0, t0_0);
+    s0_1 = _mm256_add_epi32(s0_1, t0_1);
+    s1_0 = _mm256_add_epi32(s1_0, t1_0);
+    s1_1 = _mm256_add_epi32(s1_1, t1_1);
 
     KILN_GEMM_PIN(s0_0);
     KILN_GEMM_PIN(s0_1);
@@ -319,17 +563,29 @@ static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t ro
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t k = block->k;
-  const uint8_t* a0 = (const uint8_t*)block->a + row * k + k;
+  const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
   for (size_t column = 0; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
-    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
+    __m256i t0_0 = start, t0_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
+      const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
+      const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
+      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_2_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_2_0, w_2_1);
     }
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s0_1);
+    KILN_GEMM_PIN(t0_0);
+    KILN_GEMM_PIN(t0_1);
+    s0_0 = _mm256_add_epi32(s0_0, t0_0);
+    s0_1 = _mm256_add_epi32(s0_1, t0_1);
 
     KILN_GEMM_PIN(s0_0);
     KILN_GEMM_PIN(s0_1);
@@ -363,11 +619,17 @@ static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t ro
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, size_t row) {
+KILN_INLINE void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, size_t row,
+    const int shifts) {
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const uint8_t* a = (const uint8_t*)block->a + row * block->k;
+  const uint8_t* a = (const uint8_t*)block->a + row * block->lda;
   int32_t* c = block->c + row * block->ldc;
+  uint8_t zeros[8];
+  for (size_t i = 0; i < 8; i++) zeros[i] = (uint8_t)(shifts ? -block->minus_a_zeros[row] : 0);
+  const __m256i a_zero0 = _mm256_set1_epi32(kiln_i8_gemm_word(zeros));
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
     const int8_t* rows = block->b + i * ldb;
     const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
@@ -376,16 +638,25 @@ static void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, size_
       const int8_t* b = rows + column;
       __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
       __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + column + 8));
+      __m256i excess0 = start, excess1 = start;
       const __m256i w0_0 = kiln_avxvnni_i8_load_b_rows(b, ldb);
       const __m256i w0_1 = kiln_avxvnni_i8_load_b_rows(b + 8, ldb);
       s0 = _mm256_dpbusd_avx_epi32(s0, x0, w0_0);
       s1 = _mm256_dpbusd_avx_epi32(s1, x0, w0_1);
+      if (shifts) {
+        excess0 = _mm256_dpbusd_avx_epi32(excess0, a_zero0, w0_0);
+        excess1 = _mm256_dpbusd_avx_epi32(excess1, a_zero0, w0_1);
+      }
       const __m256i w1_0 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb, ldb);
       const __m256i w1_1 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb + 8, ldb);
       s0 = _mm256_dpbusd_avx_epi32(s0, x1, w1_0);
       s1 = _mm256_dpbusd_avx_epi32(s1, x1, w1_1);
-      _mm256_storeu_si256((__m256i*)(c + column), s0);
-      _mm256_storeu_si256((__m256i*)(c + column + 8), s1);
+      if (shifts) {
+        excess0 = _mm256_dpbusd_avx_epi32(excess0, a_zero0, w1_0);
+        excess1 = _mm256_dpbusd_avx_epi32(excess1, a_zero0, w1_1);
+      }
+      _mm256_storeu_si256((__m256i*)(c + column), _mm256_sub_epi32(s0, excess0));
+      _mm256_storeu_si256((__m256i*)(c + column + 8), _mm256_sub_epi32(s1, excess1));
     }
   }
 }
@@ -401,13 +672,24 @@ void kiln_i8_gemm_ukernel__avxvnni_6x16(const kiln_i8_gemm_block* block) {
     start.k = 0;
     for (; row < m; row++) {
       kiln_i8_gemm_avxvnni_1x16(&start, row);
-      kiln_i8_gemm_avxvnni_in_place(block, row);
+      if (block->minus_a_zeros != NULL) {
+        kiln_i8_gemm_avxvnni_in_place(block, row, 1);
+      } else {
+        kiln_i8_gemm_avxvnni_in_place(block, row, 0);
+      }
     }
   }
-  for (; m - row >= 6; row += 6) kiln_i8_gemm_avxvnni_6x16(block, row);
-  for (; m - row >= 4; row += 4) kiln_i8_gemm_avxvnni_4x16(block, row);
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_avxvnni_2x16(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_avxvnni_1x16(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
+    if (rows == 6) kiln_i8_gemm_avxvnni_6x16(block, row);
+    if (rows == 5) kiln_i8_gemm_avxvnni_5x16(block, row);
+    if (rows == 4) kiln_i8_gemm_avxvnni_4x16(block, row);
+    if (rows == 3) kiln_i8_gemm_avxvnni_3x16(block, row);
+    if (rows == 2) kiln_i8_gemm_avxvnni_2x16(block, row);
+    if (rows == 1) kiln_i8_gemm_avxvnni_1x16(block, row);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")

@@ -6,10 +6,10 @@
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__scalar_2x8;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse2_4x8;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_4x8_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41_4x8;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_4x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse2_6x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse2_6x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41_6x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_6x8_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2_4x16;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avxvnni_6x16;
@@ -20,27 +20,27 @@ KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni_8x32;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_8x32_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__neon_4x8;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__dotprod_4x16;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__dotprod_8x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_8x8_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm_8x8;
 KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_8x8_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_4x8;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_4x16;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_4x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd_5x8;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_5x8_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv_6x16;
+KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_6x16_tiling(void);
 
 static const kiln_kernel kiln_i8_gemm_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_i8_gemm_ukernel__rvv_4x16", "i8-gemm", "i8", "rvv",
-     (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16, KILN_NEEDS_RVV,
+    {"kiln_i8_gemm_ukernel__rvv_6x16", "i8-gemm", "i8", "rvv",
+     (kiln_function)kiln_i8_gemm_ukernel__rvv_6x16, KILN_NEEDS_RVV,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_ukernel__rvv_4x16_tiling},
+         (kiln_function)kiln_i8_gemm_ukernel__rvv_6x16_tiling},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_i8_gemm_ukernel__wasmsimd_4x8", "i8-gemm", "i8", "wasmsimd",
-     (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8, KILN_NEEDS_WASMSIMD,
+    {"kiln_i8_gemm_ukernel__wasmsimd_5x8", "i8-gemm", "i8", "wasmsimd",
+     (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_5x8, KILN_NEEDS_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_4x8_tiling},
+         (kiln_function)kiln_i8_gemm_ukernel__wasmsimd_5x8_tiling},
 #endif
 #if KILN_HAVE_I8MM
     {"kiln_i8_gemm_ukernel__i8mm_8x8", "i8-gemm", "i8", "i8mm",
@@ -49,10 +49,10 @@ static const kiln_kernel kiln_i8_gemm_kernels[] = {
          (kiln_function)kiln_i8_gemm_ukernel__i8mm_8x8_tiling},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_i8_gemm_ukernel__dotprod_4x16", "i8-gemm", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_ukernel__dotprod_4x16, KILN_NEEDS_DOTPROD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_ukernel__dotprod_4x16_tiling},
+    {"kiln_i8_gemm_ukernel__dotprod_8x8", "i8-gemm", "i8", "dotprod",
+     (kiln_function)kiln_i8_gemm_ukernel__dotprod_8x8, KILN_NEEDS_DOTPROD,
+     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+         (kiln_function)kiln_i8_gemm_ukernel__dotprod_8x8_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_i8_gemm_ukernel__neon_4x8", "i8-gemm", "i8", "neon",
@@ -85,16 +85,16 @@ static const kiln_kernel kiln_i8_gemm_kernels[] = {
          (kiln_function)kiln_i8_gemm_ukernel__avx2_4x16_tiling},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_i8_gemm_ukernel__sse41_4x8", "i8-gemm", "i8", "sse41",
-     (kiln_function)kiln_i8_gemm_ukernel__sse41_4x8, KILN_NEEDS_SSE41,
+    {"kiln_i8_gemm_ukernel__sse41_6x8", "i8-gemm", "i8", "sse41",
+     (kiln_function)kiln_i8_gemm_ukernel__sse41_6x8, KILN_NEEDS_SSE41,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_ukernel__sse41_4x8_tiling},
+         (kiln_function)kiln_i8_gemm_ukernel__sse41_6x8_tiling},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_i8_gemm_ukernel__sse2_4x8", "i8-gemm", "i8", "sse2",
-     (kiln_function)kiln_i8_gemm_ukernel__sse2_4x8, KILN_NEEDS_SSE2,
+    {"kiln_i8_gemm_ukernel__sse2_6x8", "i8-gemm", "i8", "sse2",
+     (kiln_function)kiln_i8_gemm_ukernel__sse2_6x8, KILN_NEEDS_SSE2,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_ukernel__sse2_4x8_tiling},
+         (kiln_function)kiln_i8_gemm_ukernel__sse2_6x8_tiling},
 #endif
     {"kiln_i8_gemm_ukernel__scalar_2x8", "i8-gemm", "i8", "scalar",
      (kiln_function)kiln_i8_gemm_ukernel__scalar_2x8, 0,

@@ -20,7 +20,7 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
   const int8_t* a2 = a1 + 2 * k;
   const int8_t* a3 = a2 + 2 * k;
@@ -164,11 +164,372 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
 }
 
 KILN_TARGET_I8MM
+static void kiln_i8_gemm_i8mm_7x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
+  const int8_t* a1 = a0 + 2 * k;
+  const int8_t* a2 = a1 + 2 * k;
+  const int8_t* a3 = a2 + 2 * k;
+  for (size_t column = 0; column < block->n; column += 8) {
+    // Each q holds two rows by two columns.
+    const int8_t* b = block->b + column * block->b_column_step;
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
+    int32x4_t q2_0 = start, q2_1 = start, q2_2 = start, q2_3 = start;
+    int32x4_t q3_0 = start, q3_1 = start, q3_2 = start, q3_3 = start;
+    for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
+      const int8x16_t w0 = vld1q_s8(b);
+      const int8x16_t w1 = vld1q_s8(b + 16);
+      const int8x16_t w2 = vld1q_s8(b + 32);
+      const int8x16_t w3 = vld1q_s8(b + 48);
+      const int8x16_t x0_0 = vld1q_s8(a0 + i);
+      q0_0 = vmmlaq_s32(q0_0, x0_0, w0);
+      q0_1 = vmmlaq_s32(q0_1, x0_0, w1);
+      q0_2 = vmmlaq_s32(q0_2, x0_0, w2);
+      q0_3 = vmmlaq_s32(q0_3, x0_0, w3);
+      const int8x16_t x1_0 = vld1q_s8(a1 + i);
+      q1_0 = vmmlaq_s32(q1_0, x1_0, w0);
+      q1_1 = vmmlaq_s32(q1_1, x1_0, w1);
+      q1_2 = vmmlaq_s32(q1_2, x1_0, w2);
+      q1_3 = vmmlaq_s32(q1_3, x1_0, w3);
+      const int8x16_t x2_0 = vld1q_s8(a2 + i);
+      q2_0 = vmmlaq_s32(q2_0, x2_0, w0);
+      q2_1 = vmmlaq_s32(q2_1, x2_0, w1);
+      q2_2 = vmmlaq_s32(q2_2, x2_0, w2);
+      q2_3 = vmmlaq_s32(q2_3, x2_0, w3);
+      const int8x16_t x3_0 = vld1q_s8(a3 + i);
+      q3_0 = vmmlaq_s32(q3_0, x3_0, w0);
+      q3_1 = vmmlaq_s32(q3_1, x3_0, w1);
+      q3_2 = vmmlaq_s32(q3_2, x3_0, w2);
+      q3_3 = vmmlaq_s32(q3_3, x3_0, w3);
+    }
+    int32x4_t s0_0 = vcombine_s32(vget_low_s32(q0_0), vget_low_s32(q0_1));
+    int32x4_t s0_1 = vcombine_s32(vget_low_s32(q0_2), vget_low_s32(q0_3));
+    int32x4_t s1_0 = vcombine_s32(vget_high_s32(q0_0), vget_high_s32(q0_1));
+    int32x4_t s1_1 = vcombine_s32(vget_high_s32(q0_2), vget_high_s32(q0_3));
+    int32x4_t s2_0 = vcombine_s32(vget_low_s32(q1_0), vget_low_s32(q1_1));
+    int32x4_t s2_1 = vcombine_s32(vget_low_s32(q1_2), vget_low_s32(q1_3));
+    int32x4_t s3_0 = vcombine_s32(vget_high_s32(q1_0), vget_high_s32(q1_1));
+    int32x4_t s3_1 = vcombine_s32(vget_high_s32(q1_2), vget_high_s32(q1_3));
+    int32x4_t s4_0 = vcombine_s32(vget_low_s32(q2_0), vget_low_s32(q2_1));
+    int32x4_t s4_1 = vcombine_s32(vget_low_s32(q2_2), vget_low_s32(q2_3));
+    int32x4_t s5_0 = vcombine_s32(vget_high_s32(q2_0), vget_high_s32(q2_1));
+    int32x4_t s5_1 = vcombine_s32(vget_high_s32(q2_2), vget_high_s32(q2_3));
+    int32x4_t s6_0 = vcombine_s32(vget_low_s32(q3_0), vget_low_s32(q3_1));
+    int32x4_t s6_1 = vcombine_s32(vget_low_s32(q3_2), vget_low_s32(q3_3));
+    const int32x4_t offset0 = vld1q_s32(block->offsets + column);
+    const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
+    s0_0 = vaddq_s32(s0_0, offset0);
+    s0_1 = vaddq_s32(s0_1, offset1);
+    s1_0 = vaddq_s32(s1_0, offset0);
+    s1_1 = vaddq_s32(s1_1, offset1);
+    s2_0 = vaddq_s32(s2_0, offset0);
+    s2_1 = vaddq_s32(s2_1, offset1);
+    s3_0 = vaddq_s32(s3_0, offset0);
+    s3_1 = vaddq_s32(s3_1, offset1);
+    s4_0 = vaddq_s32(s4_0, offset0);
+    s4_1 = vaddq_s32(s4_1, offset1);
+    s5_0 = vaddq_s32(s5_0, offset0);
+    s5_1 = vaddq_s32(s5_1, offset1);
+    s6_0 = vaddq_s32(s6_0, offset0);
+    s6_1 = vaddq_s32(s6_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
+      const int32x4_t right1 = vld1q_s32(block->column_factors[term] + column + 4);
+      s0_0 = vaddq_s32(s0_0, vmulq_s32(vdupq_n_s32(left[0]), right0));
+      s0_1 = vaddq_s32(s0_1, vmulq_s32(vdupq_n_s32(left[0]), right1));
+      s1_0 = vaddq_s32(s1_0, vmulq_s32(vdupq_n_s32(left[1]), right0));
+      s1_1 = vaddq_s32(s1_1, vmulq_s32(vdupq_n_s32(left[1]), right1));
+      s2_0 = vaddq_s32(s2_0, vmulq_s32(vdupq_n_s32(left[2]), right0));
+      s2_1 = vaddq_s32(s2_1, vmulq_s32(vdupq_n_s32(left[2]), right1));
+      s3_0 = vaddq_s32(s3_0, vmulq_s32(vdupq_n_s32(left[3]), right0));
+      s3_1 = vaddq_s32(s3_1, vmulq_s32(vdupq_n_s32(left[3]), right1));
+      s4_0 = vaddq_s32(s4_0, vmulq_s32(vdupq_n_s32(left[4]), right0));
+      s4_1 = vaddq_s32(s4_1, vmulq_s32(vdupq_n_s32(left[4]), right1));
+      s5_0 = vaddq_s32(s5_0, vmulq_s32(vdupq_n_s32(left[5]), right0));
+      s5_1 = vaddq_s32(s5_1, vmulq_s32(vdupq_n_s32(left[5]), right1));
+      s6_0 = vaddq_s32(s6_0, vmulq_s32(vdupq_n_s32(left[6]), right0));
+      s6_1 = vaddq_s32(s6_1, vmulq_s32(vdupq_n_s32(left[6]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[7 * 8];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 8);
+    int32_t* c2 = c1 + (full ? block->ldc : 8);
+    int32_t* c3 = c2 + (full ? block->ldc : 8);
+    int32_t* c4 = c3 + (full ? block->ldc : 8);
+    int32_t* c5 = c4 + (full ? block->ldc : 8);
+    int32_t* c6 = c5 + (full ? block->ldc : 8);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = vaddq_s32(s0_0, vld1q_s32(c0));
+      s0_1 = vaddq_s32(s0_1, vld1q_s32(c0 + 4));
+      s1_0 = vaddq_s32(s1_0, vld1q_s32(c1));
+      s1_1 = vaddq_s32(s1_1, vld1q_s32(c1 + 4));
+      s2_0 = vaddq_s32(s2_0, vld1q_s32(c2));
+      s2_1 = vaddq_s32(s2_1, vld1q_s32(c2 + 4));
+      s3_0 = vaddq_s32(s3_0, vld1q_s32(c3));
+      s3_1 = vaddq_s32(s3_1, vld1q_s32(c3 + 4));
+      s4_0 = vaddq_s32(s4_0, vld1q_s32(c4));
+      s4_1 = vaddq_s32(s4_1, vld1q_s32(c4 + 4));
+      s5_0 = vaddq_s32(s5_0, vld1q_s32(c5));
+      s5_1 = vaddq_s32(s5_1, vld1q_s32(c5 + 4));
+      s6_0 = vaddq_s32(s6_0, vld1q_s32(c6));
+      s6_1 = vaddq_s32(s6_1, vld1q_s32(c6 + 4));
+    }
+    vst1q_s32(c0, s0_0);
+    vst1q_s32(c0 + 4, s0_1);
+    vst1q_s32(c1, s1_0);
+    vst1q_s32(c1 + 4, s1_1);
+    vst1q_s32(c2, s2_0);
+    vst1q_s32(c2 + 4, s2_1);
+    vst1q_s32(c3, s3_0);
+    vst1q_s32(c3 + 4, s3_1);
+    vst1q_s32(c4, s4_0);
+    vst1q_s32(c4 + 4, s4_1);
+    vst1q_s32(c5, s5_0);
+    vst1q_s32(c5 + 4, s5_1);
+    vst1q_s32(c6, s6_0);
+    vst1q_s32(c6 + 4, s6_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 7, 8, edge);
+  }
+}
+
+KILN_TARGET_I8MM
+static void kiln_i8_gemm_i8mm_6x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
+  const int8_t* a1 = a0 + 2 * k;
+  const int8_t* a2 = a1 + 2 * k;
+  for (size_t column = 0; column < block->n; column += 8) {
+    // Each q holds two rows by two columns.
+    const int8_t* b = block->b + column * block->b_column_step;
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
+    int32x4_t q2_0 = start, q2_1 = start, q2_2 = start, q2_3 = start;
+    for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
+      const int8x16_t w0 = vld1q_s8(b);
+      const int8x16_t w1 = vld1q_s8(b + 16);
+      const int8x16_t w2 = vld1q_s8(b + 32);
+      const int8x16_t w3 = vld1q_s8(b + 48);
+      const int8x16_t x0_0 = vld1q_s8(a0 + i);
+      q0_0 = vmmlaq_s32(q0_0, x0_0, w0);
+      q0_1 = vmmlaq_s32(q0_1, x0_0, w1);
+      q0_2 = vmmlaq_s32(q0_2, x0_0, w2);
+      q0_3 = vmmlaq_s32(q0_3, x0_0, w3);
+      const int8x16_t x1_0 = vld1q_s8(a1 + i);
+      q1_0 = vmmlaq_s32(q1_0, x1_0, w0);
+      q1_1 = vmmlaq_s32(q1_1, x1_0, w1);
+      q1_2 = vmmlaq_s32(q1_2, x1_0, w2);
+      q1_3 = vmmlaq_s32(q1_3, x1_0, w3);
+      const int8x16_t x2_0 = vld1q_s8(a2 + i);
+      q2_0 = vmmlaq_s32(q2_0, x2_0, w0);
+      q2_1 = vmmlaq_s32(q2_1, x2_0, w1);
+      q2_2 = vmmlaq_s32(q2_2, x2_0, w2);
+      q2_3 = vmmlaq_s32(q2_3, x2_0, w3);
+    }
+    int32x4_t s0_0 = vcombine_s32(vget_low_s32(q0_0), vget_low_s32(q0_1));
+    int32x4_t s0_1 = vcombine_s32(vget_low_s32(q0_2), vget_low_s32(q0_3));
+    int32x4_t s1_0 = vcombine_s32(vget_high_s32(q0_0), vget_high_s32(q0_1));
+    int32x4_t s1_1 = vcombine_s32(vget_high_s32(q0_2), vget_high_s32(q0_3));
+    int32x4_t s2_0 = vcombine_s32(vget_low_s32(q1_0), vget_low_s32(q1_1));
+    int32x4_t s2_1 = vcombine_s32(vget_low_s32(q1_2), vget_low_s32(q1_3));
+    int32x4_t s3_0 = vcombine_s32(vget_high_s32(q1_0), vget_high_s32(q1_1));
+    int32x4_t s3_1 = vcombine_s32(vget_high_s32(q1_2), vget_high_s32(q1_3));
+    int32x4_t s4_0 = vcombine_s32(vget_low_s32(q2_0), vget_low_s32(q2_1));
+    int32x4_t s4_1 = vcombine_s32(vget_low_s32(q2_2), vget_low_s32(q2_3));
+    int32x4_t s5_0 = vcombine_s32(vget_high_s32(q2_0), vget_high_s32(q2_1));
+    int32x4_t s5_1 = vcombine_s32(vget_high_s32(q2_2), vget_high_s32(q2_3));
+    const int32x4_t offset0 = vld1q_s32(block->offsets + column);
+    const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
+    s0_0 = vaddq_s32(s0_0, offset0);
+    s0_1 = vaddq_s32(s0_1, offset1);
+    s1_0 = vaddq_s32(s1_0, offset0);
+    s1_1 = vaddq_s32(s1_1, offset1);
+    s2_0 = vaddq_s32(s2_0, offset0);
+    s2_1 = vaddq_s32(s2_1, offset1);
+    s3_0 = vaddq_s32(s3_0, offset0);
+    s3_1 = vaddq_s32(s3_1, offset1);
+    s4_0 = vaddq_s32(s4_0, offset0);
+    s4_1 = vaddq_s32(s4_1, offset1);
+    s5_0 = vaddq_s32(s5_0, offset0);
+    s5_1 = vaddq_s32(s5_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
+      const int32x4_t right1 = vld1q_s32(block->column_factors[term] + column + 4);
+      s0_0 = vaddq_s32(s0_0, vmulq_s32(vdupq_n_s32(left[0]), right0));
+      s0_1 = vaddq_s32(s0_1, vmulq_s32(vdupq_n_s32(left[0]), right1));
+      s1_0 = vaddq_s32(s1_0, vmulq_s32(vdupq_n_s32(left[1]), right0));
+      s1_1 = vaddq_s32(s1_1, vmulq_s32(vdupq_n_s32(left[1]), right1));
+      s2_0 = vaddq_s32(s2_0, vmulq_s32(vdupq_n_s32(left[2]), right0));
+      s2_1 = vaddq_s32(s2_1, vmulq_s32(vdupq_n_s32(left[2]), right1));
+      s3_0 = vaddq_s32(s3_0, vmulq_s32(vdupq_n_s32(left[3]), right0));
+      s3_1 = vaddq_s32(s3_1, vmulq_s32(vdupq_n_s32(left[3]), right1));
+      s4_0 = vaddq_s32(s4_0, vmulq_s32(vdupq_n_s32(left[4]), right0));
+      s4_1 = vaddq_s32(s4_1, vmulq_s32(vdupq_n_s32(left[4]), right1));
+      s5_0 = vaddq_s32(s5_0, vmulq_s32(vdupq_n_s32(left[5]), right0));
+      s5_1 = vaddq_s32(s5_1, vmulq_s32(vdupq_n_s32(left[5]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[6 * 8];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 8);
+    int32_t* c2 = c1 + (full ? block->ldc : 8);
+    int32_t* c3 = c2 + (full ? block->ldc : 8);
+    int32_t* c4 = c3 + (full ? block->ldc : 8);
+    int32_t* c5 = c4 + (full ? block->ldc : 8);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = vaddq_s32(s0_0, vld1q_s32(c0));
+      s0_1 = vaddq_s32(s0_1, vld1q_s32(c0 + 4));
+      s1_0 = vaddq_s32(s1_0, vld1q_s32(c1));
+      s1_1 = vaddq_s32(s1_1, vld1q_s32(c1 + 4));
+      s2_0 = vaddq_s32(s2_0, vld1q_s32(c2));
+      s2_1 = vaddq_s32(s2_1, vld1q_s32(c2 + 4));
+      s3_0 = vaddq_s32(s3_0, vld1q_s32(c3));
+      s3_1 = vaddq_s32(s3_1, vld1q_s32(c3 + 4));
+      s4_0 = vaddq_s32(s4_0, vld1q_s32(c4));
+      s4_1 = vaddq_s32(s4_1, vld1q_s32(c4 + 4));
+      s5_0 = vaddq_s32(s5_0, vld1q_s32(c5));
+      s5_1 = vaddq_s32(s5_1, vld1q_s32(c5 + 4));
+    }
+    vst1q_s32(c0, s0_0);
+    vst1q_s32(c0 + 4, s0_1);
+    vst1q_s32(c1, s1_0);
+    vst1q_s32(c1 + 4, s1_1);
+    vst1q_s32(c2, s2_0);
+    vst1q_s32(c2 + 4, s2_1);
+    vst1q_s32(c3, s3_0);
+    vst1q_s32(c3 + 4, s3_1);
+    vst1q_s32(c4, s4_0);
+    vst1q_s32(c4 + 4, s4_1);
+    vst1q_s32(c5, s5_0);
+    vst1q_s32(c5 + 4, s5_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 8, edge);
+  }
+}
+
+KILN_TARGET_I8MM
+static void kiln_i8_gemm_i8mm_5x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
+  const int8_t* a1 = a0 + 2 * k;
+  const int8_t* a2 = a1 + 2 * k;
+  for (size_t column = 0; column < block->n; column += 8) {
+    // Each q holds two rows by two columns.
+    const int8_t* b = block->b + column * block->b_column_step;
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
+    int32x4_t q2_0 = start, q2_1 = start, q2_2 = start, q2_3 = start;
+    for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
+      const int8x16_t w0 = vld1q_s8(b);
+      const int8x16_t w1 = vld1q_s8(b + 16);
+      const int8x16_t w2 = vld1q_s8(b + 32);
+      const int8x16_t w3 = vld1q_s8(b + 48);
+      const int8x16_t x0_0 = vld1q_s8(a0 + i);
+      q0_0 = vmmlaq_s32(q0_0, x0_0, w0);
+      q0_1 = vmmlaq_s32(q0_1, x0_0, w1);
+      q0_2 = vmmlaq_s32(q0_2, x0_0, w2);
+      q0_3 = vmmlaq_s32(q0_3, x0_0, w3);
+      const int8x16_t x1_0 = vld1q_s8(a1 + i);
+      q1_0 = vmmlaq_s32(q1_0, x1_0, w0);
+      q1_1 = vmmlaq_s32(q1_1, x1_0, w1);
+      q1_2 = vmmlaq_s32(q1_2, x1_0, w2);
+      q1_3 = vmmlaq_s32(q1_3, x1_0, w3);
+      const int8x16_t x2_0 = vld1q_s8(a2 + i);
+      q2_0 = vmmlaq_s32(q2_0, x2_0, w0);
+      q2_1 = vmmlaq_s32(q2_1, x2_0, w1);
+      q2_2 = vmmlaq_s32(q2_2, x2_0, w2);
+      q2_3 = vmmlaq_s32(q2_3, x2_0, w3);
+    }
+    int32x4_t s0_0 = vcombine_s32(vget_low_s32(q0_0), vget_low_s32(q0_1));
+    int32x4_t s0_1 = vcombine_s32(vget_low_s32(q0_2), vget_low_s32(q0_3));
+    int32x4_t s1_0 = vcombine_s32(vget_high_s32(q0_0), vget_high_s32(q0_1));
+    int32x4_t s1_1 = vcombine_s32(vget_high_s32(q0_2), vget_high_s32(q0_3));
+    int32x4_t s2_0 = vcombine_s32(vget_low_s32(q1_0), vget_low_s32(q1_1));
+    int32x4_t s2_1 = vcombine_s32(vget_low_s32(q1_2), vget_low_s32(q1_3));
+    int32x4_t s3_0 = vcombine_s32(vget_high_s32(q1_0), vget_high_s32(q1_1));
+    int32x4_t s3_1 = vcombine_s32(vget_high_s32(q1_2), vget_high_s32(q1_3));
+    int32x4_t s4_0 = vcombine_s32(vget_low_s32(q2_0), vget_low_s32(q2_1));
+    int32x4_t s4_1 = vcombine_s32(vget_low_s32(q2_2), vget_low_s32(q2_3));
+    const int32x4_t offset0 = vld1q_s32(block->offsets + column);
+    const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
+    s0_0 = vaddq_s32(s0_0, offset0);
+    s0_1 = vaddq_s32(s0_1, offset1);
+    s1_0 = vaddq_s32(s1_0, offset0);
+    s1_1 = vaddq_s32(s1_1, offset1);
+    s2_0 = vaddq_s32(s2_0, offset0);
+    s2_1 = vaddq_s32(s2_1, offset1);
+    s3_0 = vaddq_s32(s3_0, offset0);
+    s3_1 = vaddq_s32(s3_1, offset1);
+    s4_0 = vaddq_s32(s4_0, offset0);
+    s4_1 = vaddq_s32(s4_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
+      const int32x4_t right1 = vld1q_s32(block->column_factors[term] + column + 4);
+      s0_0 = vaddq_s32(s0_0, vmulq_s32(vdupq_n_s32(left[0]), right0));
+      s0_1 = vaddq_s32(s0_1, vmulq_s32(vdupq_n_s32(left[0]), right1));
+      s1_0 = vaddq_s32(s1_0, vmulq_s32(vdupq_n_s32(left[1]), right0));
+      s1_1 = vaddq_s32(s1_1, vmulq_s32(vdupq_n_s32(left[1]), right1));
+      s2_0 = vaddq_s32(s2_0, vmulq_s32(vdupq_n_s32(left[2]), right0));
+      s2_1 = vaddq_s32(s2_1, vmulq_s32(vdupq_n_s32(left[2]), right1));
+      s3_0 = vaddq_s32(s3_0, vmulq_s32(vdupq_n_s32(left[3]), right0));
+      s3_1 = vaddq_s32(s3_1, vmulq_s32(vdupq_n_s32(left[3]), right1));
+      s4_0 = vaddq_s32(s4_0, vmulq_s32(vdupq_n_s32(left[4]), right0));
+      s4_1 = vaddq_s32(s4_1, vmulq_s32(vdupq_n_s32(left[4]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[5 * 8];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 8);
+    int32_t* c2 = c1 + (full ? block->ldc : 8);
+    int32_t* c3 = c2 + (full ? block->ldc : 8);
+    int32_t* c4 = c3 + (full ? block->ldc : 8);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = vaddq_s32(s0_0, vld1q_s32(c0));
+      s0_1 = vaddq_s32(s0_1, vld1q_s32(c0 + 4));
+      s1_0 = vaddq_s32(s1_0, vld1q_s32(c1));
+      s1_1 = vaddq_s32(s1_1, vld1q_s32(c1 + 4));
+      s2_0 = vaddq_s32(s2_0, vld1q_s32(c2));
+      s2_1 = vaddq_s32(s2_1, vld1q_s32(c2 + 4));
+      s3_0 = vaddq_s32(s3_0, vld1q_s32(c3));
+      s3_1 = vaddq_s32(s3_1, vld1q_s32(c3 + 4));
+      s4_0 = vaddq_s32(s4_0, vld1q_s32(c4));
+      s4_1 = vaddq_s32(s4_1, vld1q_s32(c4 + 4));
+    }
+    vst1q_s32(c0, s0_0);
+    vst1q_s32(c0 + 4, s0_1);
+    vst1q_s32(c1, s1_0);
+    vst1q_s32(c1 + 4, s1_1);
+    vst1q_s32(c2, s2_0);
+    vst1q_s32(c2 + 4, s2_1);
+    vst1q_s32(c3, s3_0);
+    vst1q_s32(c3 + 4, s3_1);
+    vst1q_s32(c4, s4_0);
+    vst1q_s32(c4 + 4, s4_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 5, 8, edge);
+  }
+}
+
+KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
@@ -253,11 +614,89 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
 }
 
 KILN_TARGET_I8MM
+static void kiln_i8_gemm_i8mm_3x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
+  const int8_t* a1 = a0 + 2 * k;
+  for (size_t column = 0; column < block->n; column += 8) {
+    // Each q holds two rows by two columns.
+    const int8_t* b = block->b + column * block->b_column_step;
+    int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
+    int32x4_t q1_0 = start, q1_1 = start, q1_2 = start, q1_3 = start;
+    for (ptrdiff_t i = -2 * (ptrdiff_t)k; i != 0; i += 16, b += 64) {
+      const int8x16_t w0 = vld1q_s8(b);
+      const int8x16_t w1 = vld1q_s8(b + 16);
+      const int8x16_t w2 = vld1q_s8(b + 32);
+      const int8x16_t w3 = vld1q_s8(b + 48);
+      const int8x16_t x0_0 = vld1q_s8(a0 + i);
+      q0_0 = vmmlaq_s32(q0_0, x0_0, w0);
+      q0_1 = vmmlaq_s32(q0_1, x0_0, w1);
+      q0_2 = vmmlaq_s32(q0_2, x0_0, w2);
+      q0_3 = vmmlaq_s32(q0_3, x0_0, w3);
+      const int8x16_t x1_0 = vld1q_s8(a1 + i);
+      q1_0 = vmmlaq_s32(q1_0, x1_0, w0);
+      q1_1 = vmmlaq_s32(q1_1, x1_0, w1);
+      q1_2 = vmmlaq_s32(q1_2, x1_0, w2);
+      q1_3 = vmmlaq_s32(q1_3, x1_0, w3);
+    }
+    int32x4_t s0_0 = vcombine_s32(vget_low_s32(q0_0), vget_low_s32(q0_1));
+    int32x4_t s0_1 = vcombine_s32(vget_low_s32(q0_2), vget_low_s32(q0_3));
+    int32x4_t s1_0 = vcombine_s32(vget_high_s32(q0_0), vget_high_s32(q0_1));
+    int32x4_t s1_1 = vcombine_s32(vget_high_s32(q0_2), vget_high_s32(q0_3));
+    int32x4_t s2_0 = vcombine_s32(vget_low_s32(q1_0), vget_low_s32(q1_1));
+    int32x4_t s2_1 = vcombine_s32(vget_low_s32(q1_2), vget_low_s32(q1_3));
+    const int32x4_t offset0 = vld1q_s32(block->offsets + column);
+    const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
+    s0_0 = vaddq_s32(s0_0, offset0);
+    s0_1 = vaddq_s32(s0_1, offset1);
+    s1_0 = vaddq_s32(s1_0, offset0);
+    s1_1 = vaddq_s32(s1_1, offset1);
+    s2_0 = vaddq_s32(s2_0, offset0);
+    s2_1 = vaddq_s32(s2_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
+      const int32x4_t right1 = vld1q_s32(block->column_factors[term] + column + 4);
+      s0_0 = vaddq_s32(s0_0, vmulq_s32(vdupq_n_s32(left[0]), right0));
+      s0_1 = vaddq_s32(s0_1, vmulq_s32(vdupq_n_s32(left[0]), right1));
+      s1_0 = vaddq_s32(s1_0, vmulq_s32(vdupq_n_s32(left[1]), right0));
+      s1_1 = vaddq_s32(s1_1, vmulq_s32(vdupq_n_s32(left[1]), right1));
+      s2_0 = vaddq_s32(s2_0, vmulq_s32(vdupq_n_s32(left[2]), right0));
+      s2_1 = vaddq_s32(s2_1, vmulq_s32(vdupq_n_s32(left[2]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[3 * 8];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 8);
+    int32_t* c2 = c1 + (full ? block->ldc : 8);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = vaddq_s32(s0_0, vld1q_s32(c0));
+      s0_1 = vaddq_s32(s0_1, vld1q_s32(c0 + 4));
+      s1_0 = vaddq_s32(s1_0, vld1q_s32(c1));
+      s1_1 = vaddq_s32(s1_1, vld1q_s32(c1 + 4));
+      s2_0 = vaddq_s32(s2_0, vld1q_s32(c2));
+      s2_1 = vaddq_s32(s2_1, vld1q_s32(c2 + 4));
+    }
+    vst1q_s32(c0, s0_0);
+    vst1q_s32(c0 + 4, s0_1);
+    vst1q_s32(c1, s1_0);
+    vst1q_s32(c1 + 4, s1_1);
+    vst1q_s32(c2, s2_0);
+    vst1q_s32(c2 + 4, s2_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 3, 8, edge);
+  }
+}
+
+KILN_TARGET_I8MM
 static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
@@ -317,7 +756,7 @@ static void kiln_i8_gemm_i8mm_1x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int8_t* a0 = (const int8_t*)block->a + row * k + 2 * k;
+  const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   for (size_t column = 0; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
@@ -365,10 +804,19 @@ KILN_TARGET_I8MM
 void kiln_i8_gemm_ukernel__i8mm_8x8(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  for (; m - row >= 8; row += 8) kiln_i8_gemm_i8mm_8x8(block, row);
-  for (; m - row >= 4; row += 4) kiln_i8_gemm_i8mm_4x8(block, row);
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_i8mm_2x8(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_i8mm_1x8(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 8 ? left : left < 16 ? (left + 2) / 4 * 2 : 8;
+    if (rows == 8) kiln_i8_gemm_i8mm_8x8(block, row);
+    if (rows == 7) kiln_i8_gemm_i8mm_7x8(block, row);
+    if (rows == 6) kiln_i8_gemm_i8mm_6x8(block, row);
+    if (rows == 5) kiln_i8_gemm_i8mm_5x8(block, row);
+    if (rows == 4) kiln_i8_gemm_i8mm_4x8(block, row);
+    if (rows == 3) kiln_i8_gemm_i8mm_3x8(block, row);
+    if (rows == 2) kiln_i8_gemm_i8mm_2x8(block, row);
+    if (rows == 1) kiln_i8_gemm_i8mm_1x8(block, row);
+  }
 }
 
 KILN_TARGET_I8MM

@@ -20,10 +20,10 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
-  const int16_t* a2 = a1 + k;
-  const int16_t* a3 = a2 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
+  const int16_t* a2 = a1 + block->lda;
+  const int16_t* a3 = a2 + block->lda;
   for (size_t column = 0; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
@@ -132,12 +132,107 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
 }
 
 KILN_TARGET_NEON
+static void kiln_i8_gemm_neon_3x8(const kiln_i8_gemm_block* block, size_t row) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
+  const int16_t* a2 = a1 + block->lda;
+  for (size_t column = 0; column < block->n; column += 8) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    int32x4_t s0_0 = start, s0_1 = start;
+    int32x4_t s1_0 = start, s1_1 = start;
+    int32x4_t s2_0 = start, s2_1 = start;
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 32) {
+      const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
+      const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));
+      const int16x4_t x0_0 = vld1_s16(a0 + i);
+      s0_0 = vmlal_lane_s16(s0_0, w0_0, x0_0, 0);
+      s0_1 = vmlal_lane_s16(s0_1, w0_1, x0_0, 0);
+      const int16x4_t x1_0 = vld1_s16(a1 + i);
+      s1_0 = vmlal_lane_s16(s1_0, w0_0, x1_0, 0);
+      s1_1 = vmlal_lane_s16(s1_1, w0_1, x1_0, 0);
+      const int16x4_t x2_0 = vld1_s16(a2 + i);
+      s2_0 = vmlal_lane_s16(s2_0, w0_0, x2_0, 0);
+      s2_1 = vmlal_lane_s16(s2_1, w0_1, x2_0, 0);
+      const int16x4_t w1_0 = vget_low_s16(vmovl_s8(vld1_s8(b + 8)));
+      const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8(b + 8)));
+      s0_0 = vmlal_lane_s16(s0_0, w1_0, x0_0, 1);
+      s0_1 = vmlal_lane_s16(s0_1, w1_1, x0_0, 1);
+      s1_0 = vmlal_lane_s16(s1_0, w1_0, x1_0, 1);
+      s1_1 = vmlal_lane_s16(s1_1, w1_1, x1_0, 1);
+      s2_0 = vmlal_lane_s16(s2_0, w1_0, x2_0, 1);
+      s2_1 = vmlal_lane_s16(s2_1, w1_1, x2_0, 1);
+      const int16x4_t w2_0 = vget_low_s16(vmovl_s8(vld1_s8(b + 16)));
+      const int16x4_t w2_1 = vget_high_s16(vmovl_s8(vld1_s8(b + 16)));
+      s0_0 = vmlal_lane_s16(s0_0, w2_0, x0_0, 2);
+      s0_1 = vmlal_lane_s16(s0_1, w2_1, x0_0, 2);
+      s1_0 = vmlal_lane_s16(s1_0, w2_0, x1_0, 2);
+      s1_1 = vmlal_lane_s16(s1_1, w2_1, x1_0, 2);
+      s2_0 = vmlal_lane_s16(s2_0, w2_0, x2_0, 2);
+      s2_1 = vmlal_lane_s16(s2_1, w2_1, x2_0, 2);
+      const int16x4_t w3_0 = vget_low_s16(vmovl_s8(vld1_s8(b + 24)));
+      const int16x4_t w3_1 = vget_high_s16(vmovl_s8(vld1_s8(b + 24)));
+      s0_0 = vmlal_lane_s16(s0_0, w3_0, x0_0, 3);
+      s0_1 = vmlal_lane_s16(s0_1, w3_1, x0_0, 3);
+      s1_0 = vmlal_lane_s16(s1_0, w3_0, x1_0, 3);
+      s1_1 = vmlal_lane_s16(s1_1, w3_1, x1_0, 3);
+      s2_0 = vmlal_lane_s16(s2_0, w3_0, x2_0, 3);
+      s2_1 = vmlal_lane_s16(s2_1, w3_1, x2_0, 3);
+    }
+
+    const int32x4_t offset0 = vld1q_s32(block->offsets + column);
+    const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
+    s0_0 = vaddq_s32(s0_0, offset0);
+    s0_1 = vaddq_s32(s0_1, offset1);
+    s1_0 = vaddq_s32(s1_0, offset0);
+    s1_1 = vaddq_s32(s1_1, offset1);
+    s2_0 = vaddq_s32(s2_0, offset0);
+    s2_1 = vaddq_s32(s2_1, offset1);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const int32x4_t right0 = vld1q_s32(block->column_factors[term] + column);
+      const int32x4_t right1 = vld1q_s32(block->column_factors[term] + column + 4);
+      s0_0 = vaddq_s32(s0_0, vmulq_s32(vdupq_n_s32(left[0]), right0));
+      s0_1 = vaddq_s32(s0_1, vmulq_s32(vdupq_n_s32(left[0]), right1));
+      s1_0 = vaddq_s32(s1_0, vmulq_s32(vdupq_n_s32(left[1]), right0));
+      s1_1 = vaddq_s32(s1_1, vmulq_s32(vdupq_n_s32(left[1]), right1));
+      s2_0 = vaddq_s32(s2_0, vmulq_s32(vdupq_n_s32(left[2]), right0));
+      s2_1 = vaddq_s32(s2_1, vmulq_s32(vdupq_n_s32(left[2]), right1));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[3 * 8];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 8);
+    int32_t* c2 = c1 + (full ? block->ldc : 8);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = vaddq_s32(s0_0, vld1q_s32(c0));
+      s0_1 = vaddq_s32(s0_1, vld1q_s32(c0 + 4));
+      s1_0 = vaddq_s32(s1_0, vld1q_s32(c1));
+      s1_1 = vaddq_s32(s1_1, vld1q_s32(c1 + 4));
+      s2_0 = vaddq_s32(s2_0, vld1q_s32(c2));
+      s2_1 = vaddq_s32(s2_1, vld1q_s32(c2 + 4));
+    }
+    vst1q_s32(c0, s0_0);
+    vst1q_s32(c0 + 4, s0_1);
+    vst1q_s32(c1, s1_0);
+    vst1q_s32(c1 + 4, s1_1);
+    vst1q_s32(c2, s2_0);
+    vst1q_s32(c2 + 4, s2_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 3, 8, edge);
+  }
+}
+
+KILN_TARGET_NEON
 static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
@@ -211,7 +306,7 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
@@ -263,11 +358,17 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
 KILN_TARGET_NEON
-static void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t row) {
+KILN_INLINE void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t row,
+    const int shifts) {
+  const int32x4_t start = vdupq_n_s32(0);
+
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  const int16_t* a = (const int16_t*)block->a + row * block->lda;
   int32_t* c = block->c + row * block->ldc;
+  int16_t zeros[8];
+  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
+  const int16x4_t a_zero0 = vld1_s16(zeros);
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
     const int8_t* rows = block->b + i * ldb;
     const int16x4_t x0 = vld1_s16(a);
@@ -276,40 +377,73 @@ static void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t r
       const int8_t* b = rows + column;
       int32x4_t s0 = vld1q_s32(c + column);
       int32x4_t s1 = vld1q_s32(c + column + 4);
+      int32x4_t excess0 = start, excess1 = start;
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));
       s0 = vmlal_lane_s16(s0, w0_0, x0, 0);
       s1 = vmlal_lane_s16(s1, w0_1, x0, 0);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w0_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w0_1, a_zero0, 0);
+      }
       const int16x4_t w1_0 = vget_low_s16(vmovl_s8(vld1_s8((b + ldb))));
       const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8((b + ldb))));
       s0 = vmlal_lane_s16(s0, w1_0, x0, 1);
       s1 = vmlal_lane_s16(s1, w1_1, x0, 1);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w1_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w1_1, a_zero0, 0);
+      }
       const int16x4_t w2_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
       const int16x4_t w2_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
       s0 = vmlal_lane_s16(s0, w2_0, x0, 2);
       s1 = vmlal_lane_s16(s1, w2_1, x0, 2);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w2_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w2_1, a_zero0, 0);
+      }
       const int16x4_t w3_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
       const int16x4_t w3_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
       s0 = vmlal_lane_s16(s0, w3_0, x0, 3);
       s1 = vmlal_lane_s16(s1, w3_1, x0, 3);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w3_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w3_1, a_zero0, 0);
+      }
       const int16x4_t w4_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
       const int16x4_t w4_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
       s0 = vmlal_lane_s16(s0, w4_0, x1, 0);
       s1 = vmlal_lane_s16(s1, w4_1, x1, 0);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w4_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w4_1, a_zero0, 0);
+      }
       const int16x4_t w5_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
       const int16x4_t w5_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
       s0 = vmlal_lane_s16(s0, w5_0, x1, 1);
       s1 = vmlal_lane_s16(s1, w5_1, x1, 1);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w5_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w5_1, a_zero0, 0);
+      }
       const int16x4_t w6_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
       const int16x4_t w6_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
       s0 = vmlal_lane_s16(s0, w6_0, x1, 2);
       s1 = vmlal_lane_s16(s1, w6_1, x1, 2);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w6_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w6_1, a_zero0, 0);
+      }
       const int16x4_t w7_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
       const int16x4_t w7_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
       s0 = vmlal_lane_s16(s0, w7_0, x1, 3);
       s1 = vmlal_lane_s16(s1, w7_1, x1, 3);
-      vst1q_s32(c + column, s0);
-      vst1q_s32(c + column + 4, s1);
+      if (shifts) {
+        excess0 = vmlal_lane_s16(excess0, w7_0, a_zero0, 0);
+        excess1 = vmlal_lane_s16(excess1, w7_1, a_zero0, 0);
+      }
+      vst1q_s32(c + column, vsubq_s32(s0, excess0));
+      vst1q_s32(c + column + 4, vsubq_s32(s1, excess1));
     }
   }
 }
@@ -324,12 +458,22 @@ void kiln_i8_gemm_ukernel__neon_4x8(const kiln_i8_gemm_block* block) {
     start.k = 0;
     for (; row < m; row++) {
       kiln_i8_gemm_neon_1x8(&start, row);
-      kiln_i8_gemm_neon_in_place(block, row);
+      if (block->minus_a_zeros != NULL) {
+        kiln_i8_gemm_neon_in_place(block, row, 1);
+      } else {
+        kiln_i8_gemm_neon_in_place(block, row, 0);
+      }
     }
   }
-  for (; m - row >= 4; row += 4) kiln_i8_gemm_neon_4x8(block, row);
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_neon_2x8(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_neon_1x8(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
+    if (rows == 4) kiln_i8_gemm_neon_4x8(block, row);
+    if (rows == 3) kiln_i8_gemm_neon_3x8(block, row);
+    if (rows == 2) kiln_i8_gemm_neon_2x8(block, row);
+    if (rows == 1) kiln_i8_gemm_neon_1x8(block, row);
+  }
 }
 
 KILN_TARGET_NEON

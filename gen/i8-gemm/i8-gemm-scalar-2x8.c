@@ -18,8 +18,8 @@ static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row)
   const uint32_t start = (uint32_t)0;
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
-  const int16_t* a1 = a0 + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
+  const int16_t* a1 = a0 + block->lda;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
@@ -155,7 +155,7 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
   const uint32_t start = (uint32_t)0;
 
   const size_t k = block->k;
-  const int16_t* a0 = (const int16_t*)block->a + row * k + k;
+  const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   for (size_t column = 0; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
@@ -244,11 +244,17 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
 
 // Adds the product with a row-major B to C, eight rows of B at a time.
 KILN_TARGET_SCALAR
-static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t row) {
+KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t row,
+    const int shifts) {
+  const uint32_t start = (uint32_t)0;
+
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->k;
+  const int16_t* a = (const int16_t*)block->a + row * block->lda;
   int32_t* c = block->c + row * block->ldc;
+  int16_t zeros[8];
+  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
+  const int32_t a_zero0 = zeros[0];
   for (size_t i = 0; i < block->k; i += 8, a += 8) {
     const int8_t* rows = block->b + i * ldb;
     const int32_t x0 = a[0];
@@ -269,6 +275,8 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       uint32_t s5 = (uint32_t)c[column + 5];
       uint32_t s6 = (uint32_t)c[column + 6];
       uint32_t s7 = (uint32_t)c[column + 7];
+      uint32_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+          excess5 = start, excess6 = start, excess7 = start;
       const int32_t w0_0 = b[0];
       const int32_t w0_1 = b[1];
       const int32_t w0_2 = b[2];
@@ -285,6 +293,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x0 * w0_5);
       s6 = s6 + (uint32_t)(x0 * w0_6);
       s7 = s7 + (uint32_t)(x0 * w0_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w0_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w0_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w0_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w0_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w0_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w0_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w0_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w0_7);
+      }
       const int32_t w1_0 = (b + ldb)[0];
       const int32_t w1_1 = (b + ldb)[1];
       const int32_t w1_2 = (b + ldb)[2];
@@ -301,6 +319,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x1 * w1_5);
       s6 = s6 + (uint32_t)(x1 * w1_6);
       s7 = s7 + (uint32_t)(x1 * w1_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w1_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w1_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w1_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w1_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w1_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w1_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w1_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w1_7);
+      }
       const int32_t w2_0 = (b + 2 * ldb)[0];
       const int32_t w2_1 = (b + 2 * ldb)[1];
       const int32_t w2_2 = (b + 2 * ldb)[2];
@@ -317,6 +345,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x2 * w2_5);
       s6 = s6 + (uint32_t)(x2 * w2_6);
       s7 = s7 + (uint32_t)(x2 * w2_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w2_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w2_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w2_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w2_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w2_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w2_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w2_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w2_7);
+      }
       const int32_t w3_0 = (b + 3 * ldb)[0];
       const int32_t w3_1 = (b + 3 * ldb)[1];
       const int32_t w3_2 = (b + 3 * ldb)[2];
@@ -333,6 +371,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x3 * w3_5);
       s6 = s6 + (uint32_t)(x3 * w3_6);
       s7 = s7 + (uint32_t)(x3 * w3_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w3_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w3_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w3_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w3_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w3_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w3_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w3_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w3_7);
+      }
       const int32_t w4_0 = (b + 4 * ldb)[0];
       const int32_t w4_1 = (b + 4 * ldb)[1];
       const int32_t w4_2 = (b + 4 * ldb)[2];
@@ -349,6 +397,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x4 * w4_5);
       s6 = s6 + (uint32_t)(x4 * w4_6);
       s7 = s7 + (uint32_t)(x4 * w4_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w4_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w4_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w4_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w4_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w4_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w4_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w4_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w4_7);
+      }
       const int32_t w5_0 = (b + 5 * ldb)[0];
       const int32_t w5_1 = (b + 5 * ldb)[1];
       const int32_t w5_2 = (b + 5 * ldb)[2];
@@ -365,6 +423,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x5 * w5_5);
       s6 = s6 + (uint32_t)(x5 * w5_6);
       s7 = s7 + (uint32_t)(x5 * w5_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w5_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w5_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w5_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w5_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w5_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w5_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w5_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w5_7);
+      }
       const int32_t w6_0 = (b + 6 * ldb)[0];
       const int32_t w6_1 = (b + 6 * ldb)[1];
       const int32_t w6_2 = (b + 6 * ldb)[2];
@@ -381,6 +449,16 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x6 * w6_5);
       s6 = s6 + (uint32_t)(x6 * w6_6);
       s7 = s7 + (uint32_t)(x6 * w6_7);
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w6_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w6_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w6_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w6_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w6_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w6_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w6_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w6_7);
+      }
       const int32_t w7_0 = (b + 7 * ldb)[0];
       const int32_t w7_1 = (b + 7 * ldb)[1];
       const int32_t w7_2 = (b + 7 * ldb)[2];
@@ -397,14 +475,24 @@ static void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t
       s5 = s5 + (uint32_t)(x7 * w7_5);
       s6 = s6 + (uint32_t)(x7 * w7_6);
       s7 = s7 + (uint32_t)(x7 * w7_7);
-      c[column] = (int32_t)s0;
-      c[column + 1] = (int32_t)s1;
-      c[column + 2] = (int32_t)s2;
-      c[column + 3] = (int32_t)s3;
-      c[column + 4] = (int32_t)s4;
-      c[column + 5] = (int32_t)s5;
-      c[column + 6] = (int32_t)s6;
-      c[column + 7] = (int32_t)s7;
+      if (shifts) {
+        excess0 = excess0 + (uint32_t)(a_zero0 * w7_0);
+        excess1 = excess1 + (uint32_t)(a_zero0 * w7_1);
+        excess2 = excess2 + (uint32_t)(a_zero0 * w7_2);
+        excess3 = excess3 + (uint32_t)(a_zero0 * w7_3);
+        excess4 = excess4 + (uint32_t)(a_zero0 * w7_4);
+        excess5 = excess5 + (uint32_t)(a_zero0 * w7_5);
+        excess6 = excess6 + (uint32_t)(a_zero0 * w7_6);
+        excess7 = excess7 + (uint32_t)(a_zero0 * w7_7);
+      }
+      c[column] = (int32_t)(s0 - excess0);
+      c[column + 1] = (int32_t)(s1 - excess1);
+      c[column + 2] = (int32_t)(s2 - excess2);
+      c[column + 3] = (int32_t)(s3 - excess3);
+      c[column + 4] = (int32_t)(s4 - excess4);
+      c[column + 5] = (int32_t)(s5 - excess5);
+      c[column + 6] = (int32_t)(s6 - excess6);
+      c[column + 7] = (int32_t)(s7 - excess7);
     }
   }
 }
@@ -419,11 +507,20 @@ void kiln_i8_gemm_ukernel__scalar_2x8(const kiln_i8_gemm_block* block) {
     start.k = 0;
     for (; row < m; row++) {
       kiln_i8_gemm_scalar_1x8(&start, row);
-      kiln_i8_gemm_scalar_in_place(block, row);
+      if (block->minus_a_zeros != NULL) {
+        kiln_i8_gemm_scalar_in_place(block, row, 1);
+      } else {
+        kiln_i8_gemm_scalar_in_place(block, row, 0);
+      }
     }
   }
-  for (; m - row >= 2; row += 2) kiln_i8_gemm_scalar_2x8(block, row);
-  for (; m - row >= 1; row += 1) kiln_i8_gemm_scalar_1x8(block, row);
+  for (size_t rows = 0; row < m; row += rows) {
+    // The last two strips are of even height, so that neither has too few sums.
+    const size_t left = m - row;
+    rows = left <= 2 ? left : left < 4 ? (left + 1) / 2 : 2;
+    if (rows == 2) kiln_i8_gemm_scalar_2x8(block, row);
+    if (rows == 1) kiln_i8_gemm_scalar_1x8(block, row);
+  }
 }
 
 KILN_TARGET_SCALAR

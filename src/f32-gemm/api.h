@@ -4,7 +4,7 @@
 // then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
 // count, on packing, on transposition, or on the other rows and columns. Its error is within the
 // standard bound for a sum of k + 2 terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4
-// of their sum. For less, split k and add the parts' results.
+// of their sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.

@@ -6,8 +6,8 @@
 
 #include "driver.h"
 
+#include "../../gen/families.h"
 #include "../gemm/blocking.h"
-#include "panels.h"
 
 #define KILN_F32_GEMM_DEPTH 1024
 
@@ -15,9 +15,12 @@
 // cache.
 #define KILN_F32_GEMM_HEIGHT 1024
 
-// A product this small reads B in place: it stays cached, and packing would not pay.
-#define KILN_F32_GEMM_SMALL_B (128 * 128)
-#define KILN_F32_GEMM_SMALL_M 128
+// In any order, a longer k is summed in parts of this length, which are added up as doubles. The
+// sums of a block, so many rows high, then live in the scratch.
+#define KILN_F32_GEMM_PART 512
+#define KILN_F32_GEMM_PART_HEIGHT 192
+#define KILN_F32_GEMM_PART_OUTPUTS (KILN_F32_GEMM_PART_HEIGHT * 96)
+#define KILN_F32_GEMM_PART_BYTES (sizeof(double) + sizeof(float))
 
 // With this few rows of A, packing B does not pay. B is then read in place, in bands of so few rows
 // that the hardware prefetches them all.
@@ -28,11 +31,12 @@ typedef struct kiln_f32_gemm_product {
   const kiln_kernel* kernel;
   const kiln_f32_gemm_block* whole;
   int packs_b;
-  size_t a_offset;  // In the scratch, after the panels of B.
+  size_t depth;                  // Of what is packed or streamed at a time.
+  size_t a_offset, sums_offset;  // In the scratch, after the panels of B.
 } kiln_f32_gemm_product;
 
-static int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
-  return m <= KILN_F32_GEMM_SMALL_M && n * k <= KILN_F32_GEMM_SMALL_B;
+static int kiln_f32_gemm_sums_in_parts(size_t k, uint32_t flags) {
+  return (flags & KILN_GEMM_ANY_ORDER) != 0 && k > KILN_F32_GEMM_DEPTH;
 }
 
 // `m` is a task's rows. If true, it is true for all larger products, as the size query assumes.
@@ -48,7 +52,7 @@ static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
                             KILN_GEMM_ALIGNMENT);
 }
 
-// Fills the plan, and the product's `packs_b` and `a_offset`.
+// Fills the plan, and the rest of the product.
 static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
                                const kiln_parallel* parallel, kiln_f32_gemm_product* product,
                                kiln_gemm_plan* plan) {
@@ -59,20 +63,52 @@ static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
 
   const int streams_b = (flags & KILN_F32_GEMM_PACKED_B) == 0 && !product->packs_b &&
                         !kiln_f32_gemm_is_small(plan->task_m, n, k);
-  const size_t depth = streams_b ? KILN_F32_GEMM_BAND : KILN_F32_GEMM_DEPTH;
-  plan->block_k = kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
-  const size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / plan->block_k;
+  const int in_parts = kiln_f32_gemm_sums_in_parts(k, flags);
+  const size_t depth = streams_b  ? KILN_F32_GEMM_BAND
+                       : in_parts ? KILN_F32_GEMM_PART
+                                  : KILN_F32_GEMM_DEPTH;
+  product->depth = in_parts ? depth : kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
+  plan->block_k = in_parts ? k : product->depth;
+  const size_t height = in_parts ? KILN_F32_GEMM_PART_HEIGHT : KILN_F32_GEMM_HEIGHT;
+  plan->block_m = kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
+  size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / product->depth;
+  // One strip of rows reads each weight once, so blocks would only cut its patches short.
+  if ((flags & KILN_F32_GEMM_PACKED_B) != 0 && plan->block_m <= tile.m) width = SIZE_MAX;
+  if (in_parts) width = kiln_gemm_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
   const size_t columns = kiln_gemm_round_up(plan->task_n, tile.lanes);
   plan->block_n = columns <= width
                       ? columns
                       : kiln_gemm_min(columns, kiln_gemm_block_size(columns, width, tile.n));
-  plan->block_m =
-      kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_F32_GEMM_HEIGHT, tile.m));
 
   const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
+  const size_t outputs = in_parts ? plan->block_m * kiln_gemm_min(plan->block_n, n) : 0;
   product->a_offset =
-      kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, plan->block_k);
-  plan->scratch_bytes = product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, plan->block_k);
+      kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, product->depth);
+  product->sums_offset =
+      product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, product->depth);
+  plan->scratch_bytes = product->sums_offset +
+                        kiln_gemm_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_GEMM_ALIGNMENT);
+}
+
+void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layout, const float* b,
+                          size_t row_step, size_t column_step, float* panels) {
+#if KILN_HAS_F32_GEMM_DOT
+  if (column_step != 1 && layout->k != 0 &&
+      kiln_f32_gemm_dot_pack(kernel, layout->n, layout->k, b, column_step, panels)) {
+    return;
+  }
+#endif
+  (void)kernel;
+  kiln_f32_panels_pack(layout, 0, layout->n, b, row_step, column_step, panels);
+}
+
+void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole, size_t m,
+                         size_t n, float* c) {
+  const kiln_f32_gemm_block block = {
+      m,          n,          0,    c,          0,    c,
+      0,          0,          c,    whole->ldc, NULL, KILN_GEMM_ACCUMULATE | KILN_GEMM_CLAMP,
+      whole->min, whole->max, NULL, 0};
+  ((kiln_f32_gemm_ukernel_fn)kernel->function)(&block);
 }
 
 static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -83,17 +119,12 @@ static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box,
                           kiln_f32_panels_step(box->k));
 }
 
-static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
-  const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
-  kiln_f32_gemm_block block = *product->whole;
-  if (box->k0 + box->k < block.k) block.flags &= ~(uint32_t)KILN_GEMM_CLAMP;
-  if (box->k0 > 0) block.flags |= KILN_GEMM_ACCUMULATE;
-  block.bias = box->k0 == 0 && block.bias != NULL ? block.bias + box->n0 : NULL;
+// `block` is the whole product with the box's C, bias and flags. Finds its A and B, and runs it.
+static void kiln_f32_gemm_run_box(const kiln_f32_gemm_product* product, kiln_f32_gemm_block block,
+                                  const kiln_gemm_box* box, char* scratch) {
   block.m = box->m;
   block.n = box->n;
   block.k = box->k;
-  block.c += box->m0 * block.ldc + box->n0;
-
   if ((block.flags & KILN_GEMM_TRANSPOSE_A) != 0) {
     block.a = (const float*)(void*)(scratch + product->a_offset);
     block.lda = kiln_f32_panels_step(box->k);
@@ -105,7 +136,7 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
   if (product->packs_b) {
     const kiln_f32_panels layout = kiln_f32_panels_layout(product->kernel, box->n, box->k);
     float* panels = (float*)(void*)scratch;
-    kiln_f32_panels_pack(&layout, 0, box->n, block.b, block.b_row_step, block.b_column_step,
+    kiln_f32_gemm_pack_b(product->kernel, &layout, block.b, block.b_row_step, block.b_column_step,
                          panels);
     if (block.b_column_step == 1 && box->n0 + 2 * box->n <= product->whole->n) {
       block.next = block.b + box->n;
@@ -116,6 +147,50 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
     block.b_column_step = layout.column_step;
   }
   ((kiln_f32_gemm_ukernel_fn)product->kernel->function)(&block);
+}
+
+static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
+  kiln_f32_gemm_block block = *product->whole;
+  if (box->k0 + box->k < block.k) block.flags &= ~(uint32_t)KILN_GEMM_CLAMP;
+  if (box->k0 > 0) block.flags |= KILN_GEMM_ACCUMULATE;
+  block.bias = box->k0 == 0 && block.bias != NULL ? block.bias + box->n0 : NULL;
+  block.c += box->m0 * block.ldc + box->n0;
+  kiln_f32_gemm_run_box(product, block, box, scratch);
+}
+
+// The box has all of k.
+static void kiln_f32_gemm_multiply_in_parts(const void* argument, const kiln_gemm_box* box,
+                                            char* scratch) {
+  const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
+  const kiln_f32_gemm_block* whole = product->whole;
+  const size_t outputs = box->m * box->n;
+  double* totals = (double*)(void*)(scratch + product->sums_offset);
+  kiln_f32_gemm_block block = *whole;
+  block.c = (float*)(void*)(totals + outputs);
+  block.ldc = box->n;
+  block.bias = NULL;
+  for (size_t i = 0; i < outputs; i++) totals[i] = 0;
+  kiln_gemm_box part = *box;
+  for (; part.k0 < box->k; part.k0 += part.k) {
+    part.k = kiln_gemm_min(product->depth, box->k - part.k0);
+    block.flags = whole->flags & KILN_GEMM_TRANSPOSE_A;
+    if (block.flags != 0) kiln_f32_gemm_pack_a(product, &part, scratch);
+    if (part.k0 % KILN_F32_GEMM_PART != 0) block.flags |= KILN_GEMM_ACCUMULATE;
+    kiln_f32_gemm_run_box(product, block, &part, scratch);
+    if ((part.k0 + part.k) % KILN_F32_GEMM_PART != 0 && part.k0 + part.k < box->k) continue;
+    for (size_t i = 0; i < outputs; i++) totals[i] += block.c[i];
+  }
+  float* c = whole->c + box->m0 * whole->ldc + box->n0;
+  for (size_t i = 0; i < box->m; i++) {
+    for (size_t j = 0; j < box->n; j++) {
+      const float old = (whole->flags & KILN_GEMM_ACCUMULATE) != 0 ? c[i * whole->ldc + j] : 0.0f;
+      const float bias = whole->bias != NULL ? whole->bias[box->n0 + j] : 0.0f;
+      c[i * whole->ldc + j] = (float)(totals[i * box->n + j] + old + bias);
+    }
+  }
+  if ((whole->flags & KILN_GEMM_CLAMP) != 0)
+    kiln_f32_gemm_clamp(product->kernel, whole, box->m, box->n, c);
 }
 
 size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
@@ -136,23 +211,32 @@ size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, si
   if ((flags & KILN_GEMM_TRANSPOSE_A) != 0) {
     scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_gemm_min(m, KILN_F32_GEMM_HEIGHT), depth);
   }
+  if (kiln_f32_gemm_sums_in_parts(k, flags)) {
+    const size_t most =
+        kiln_gemm_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
+    const size_t bytes = kiln_gemm_min(m * n, most) * KILN_F32_GEMM_PART_BYTES;
+    scratch_bytes += kiln_gemm_round_up(bytes, KILN_GEMM_ALIGNMENT);
+  }
   return kiln_gemm_workspace_bound(m, n, k, parallel, scratch_bytes);
 }
 
 kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
                               const kiln_f32_gemm_options* options) {
-  // At 16 x 16 x 16, making a plan would take a third as long as the product.
-  if ((whole->flags & (KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B)) == 0 &&
-      options->parallel == NULL && kiln_f32_gemm_is_small(whole->m, whole->n, whole->k)) {
-    ((kiln_f32_gemm_ukernel_fn)kernel->function)(whole);
+#if KILN_HAS_F32_GEMM_DOT
+  if (kiln_gemm_min(whole->m, whole->n) <= 16 && whole->k != 0 &&
+      kiln_f32_gemm_dot_run(kernel, whole, options->parallel)) {
     return KILN_OK;
   }
-  kiln_f32_gemm_product product = {kernel, whole, 0, 0};
+#endif
+  kiln_f32_gemm_product product = {kernel, whole, 0, 0, 0, 0};
   kiln_gemm_plan plan;
   kiln_f32_gemm_plan(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
                      &plan);
-  const kiln_gemm_job job = {
-      &plan, &product, (whole->flags & KILN_GEMM_TRANSPOSE_A) != 0 ? kiln_f32_gemm_pack_a : NULL,
-      kiln_f32_gemm_multiply};
+  kiln_gemm_job job = {&plan, &product, NULL, kiln_f32_gemm_multiply};
+  if (kiln_f32_gemm_sums_in_parts(whole->k, whole->flags)) {
+    job.multiply = kiln_f32_gemm_multiply_in_parts;
+  } else if ((whole->flags & KILN_GEMM_TRANSPOSE_A) != 0) {
+    job.pack_a = kiln_f32_gemm_pack_a;
+  }
   return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
 }

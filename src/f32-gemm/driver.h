@@ -2,10 +2,23 @@
 #ifndef KILN_F32_GEMM_DRIVER_H_
 #define KILN_F32_GEMM_DRIVER_H_
 
-#include "kernel.h"
+#include "panels.h"
 
 // A private flag, beside the public ones of a block: B is already packed in panels.
 #define KILN_F32_GEMM_PACKED_B 0x80000000u
+
+// A product this small reads B in place: it stays cached, and packing would not pay.
+KILN_INLINE int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
+  return m <= 128 && n * k <= (size_t)128 * 128;
+}
+
+// Whether the kernel should take the whole product at once. Few columns are left to dot kernels.
+KILN_INLINE int kiln_f32_gemm_is_direct(const kiln_f32_gemm_block* whole,
+                                        const kiln_parallel* parallel) {
+  const uint32_t special = KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ANY_ORDER;
+  return (whole->flags & special) == 0 && parallel == NULL && (whole->n > 8 || whole->m < 16) &&
+         kiln_f32_gemm_is_small(whole->m, whole->n, whole->k);
+}
 
 // Bytes of workspace that serve kiln_f32_gemm_run at these sizes, and at all smaller ones.
 KILN_INTERNAL size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n,
@@ -16,5 +29,21 @@ KILN_INTERNAL size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m
 KILN_INTERNAL kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel,
                                             const kiln_f32_gemm_block* whole,
                                             const kiln_f32_gemm_options* options);
+
+// Fills all of `layout`'s columns.
+KILN_INTERNAL void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layout,
+                                        const float* b, size_t row_step, size_t column_step,
+                                        float* panels);
+
+// Applies `whole`'s clamp to m rows of n columns of its C, from `c` on.
+KILN_INTERNAL void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
+                                       size_t m, size_t n, float* c);
+
+// Those of f32-gemm-dot, if the build has it. Each returns 0 if it leaves the work to the caller.
+KILN_INTERNAL int kiln_f32_gemm_dot_run(const kiln_kernel* general,
+                                        const kiln_f32_gemm_block* whole,
+                                        const kiln_parallel* parallel);
+KILN_INTERNAL int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k,
+                                         const float* b, size_t ldb, float* panels);
 
 #endif  // KILN_F32_GEMM_DRIVER_H_

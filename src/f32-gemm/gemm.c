@@ -23,6 +23,10 @@ KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** option
   if ((given->flags & KILN_GEMM_CLAMP) != 0 && !(given->min <= given->max)) {
     return KILN_ERROR_INVALID_RANGE;
   }
+  if ((given->flags & KILN_GEMM_ANY_ORDER) != 0 &&
+      ((given->flags | KILN_BUILD_FLAGS) & KILN_REPRODUCIBLE) != 0) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
   *kernel = kiln_gemm_choose(&kiln_f32_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
 }
@@ -48,6 +52,11 @@ KILN_INLINE kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32
     // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
     block->a = block->b = c;
     block->lda = block->b_row_step = block->b_column_step = 0;
+  }
+  // At 16 x 16 x 16, making a plan would take a third as long as the product.
+  if (kiln_f32_gemm_is_direct(block, options->parallel)) {
+    ((kiln_f32_gemm_ukernel_fn)kernel->function)(block);
+    return KILN_OK;
   }
   return kiln_f32_gemm_run(kernel, block, options);
 }
@@ -113,7 +122,7 @@ kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, v
   KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_f32_gemm_header(kernel, n, k),
                                         kiln_f32_panels_bytes(&layout), packed, packed_size,
                                         &panels));
-  kiln_f32_panels_pack(&layout, 0, n, b, transposed ? 1 : ldb, transposed ? ldb : 1,
+  kiln_f32_gemm_pack_b(kernel, &layout, b, transposed ? 1 : ldb, transposed ? ldb : 1,
                        (float*)panels);
   return KILN_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef KILN_F32_GEMM_KERNEL_H_
 #define KILN_F32_GEMM_KERNEL_H_
 
+#include "../gemm/checks.h"
 #include "../gemm/hints.h"
 
 // C = clamp(C + bias + A B), for any m, n and k. The kernel covers C with patches, and touches
@@ -60,6 +61,40 @@ KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, 
     const float* next = block->next + i * block->next_stride;
     for (size_t j = 0; j < block->n; j += 16) KILN_GEMM_PREFETCH(next + j);
     KILN_GEMM_PREFETCH(next + block->n - 1);
+  }
+}
+
+// Where patches go: `height` rows from `row` on, and from `column` on while they fit before `end`.
+#define KILN_F32_GEMM_PLACE \
+  const kiln_f32_gemm_block *block, size_t row, size_t height, size_t column, size_t end
+
+// Returns the next column.
+typedef size_t (*kiln_f32_gemm_patches)(KILN_F32_GEMM_PLACE);
+
+// A kernel's patches of one height, from one vector up to `widest`.
+typedef struct kiln_f32_gemm_strip {
+  size_t widest;
+  kiln_f32_gemm_patches by_width[8];
+} kiln_f32_gemm_strip;
+
+// The body of every kernel. `partial` takes the last columns, fewer than a vector.
+KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
+                                     const kiln_f32_gemm_strip* strips, size_t tallest,
+                                     size_t lanes, kiln_f32_gemm_patches partial,
+                                     void (*clamp)(const kiln_f32_gemm_block*, size_t, size_t)) {
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_gemm_piece(block->m - row, tallest);
+    if (lanes > 1) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    const kiln_f32_gemm_strip* strip = &strips[rows - 1];
+    size_t column = 0;
+    while (block->n - column >= lanes) {
+      const size_t left = (block->n - column) / lanes;
+      const size_t width = kiln_gemm_piece(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (lanes > 1 && column != block->n) partial(block, row, rows, column, block->n);
+    if (block->flags & KILN_GEMM_CLAMP) clamp(block, row, rows);
   }
 }
 

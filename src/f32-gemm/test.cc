@@ -30,8 +30,8 @@ struct Form {
 
 Form RandomForm(Random& random) {
   Form form;
-  for (const uint32_t flag :
-       {KILN_GEMM_TRANSPOSE_A, KILN_GEMM_TRANSPOSE_B, KILN_GEMM_ACCUMULATE, KILN_GEMM_CLAMP}) {
+  for (const uint32_t flag : {KILN_GEMM_TRANSPOSE_A, KILN_GEMM_TRANSPOSE_B, KILN_GEMM_ACCUMULATE,
+                              KILN_GEMM_CLAMP, KILN_GEMM_ANY_ORDER}) {
     if (random.Below(3) == 0) form.flags |= flag;
   }
   form.bias = random.Below(2) == 0;
@@ -121,6 +121,7 @@ class F32Gemm : public KernelTest {
     const double bound = rounding / (1 - rounding) * expected.magnitude;
     if (!(std::abs(actual - clamp(expected.exact)) <= bound)) return false;
     if (GetParam()->arithmetic == KILN_CLASS_APPROX) return true;
+    if ((options.flags & KILN_GEMM_ANY_ORDER) != 0) return true;
     const float chain = GetParam()->arithmetic == KILN_CLASS_FMA ? expected.fused : expected.plain;
     return BitsOf(actual) == BitsOf(static_cast<float>(clamp(chain)));
   }
@@ -162,6 +163,58 @@ TEST_P(F32Gemm, ShapesAcrossBlocks) {
   for (const Shape shape : BlockedShapes()) {
     for (size_t form = 0; form < ByEffort<size_t>(2, 5, 5); form++) {
       ASSERT_NO_FATAL_FAILURE(Check(shape, forms[form]));
+    }
+  }
+}
+
+TEST_P(F32Gemm, FewRowsOrColumns) {
+  for (const Shape shape : NarrowShapes(random_)) {
+    Form form = RandomForm(random_);
+    if (shape.m < shape.n && random_.Below(4) != 0) form.flags |= KILN_GEMM_TRANSPOSE_B;
+    form.threads = 1 + random_.Below(3);
+    ASSERT_NO_FATAL_FAILURE(Check(shape, form));
+  }
+}
+
+// Each shape takes another path: dot products in place and gathered, streaming, and packing.
+TEST_P(F32Gemm, AnyOrderKeepsLongSumsAccurate) {
+  const size_t k = size_t{1} << ByEffort(16, 20, 20);
+  const std::vector<float> ones(17 * k, 1.0F);
+  const std::vector<float> tenths(17 * k, 0.1F);
+  for (const auto& [m, n] : {std::pair<size_t, size_t>{1, 1}, {1, 3}, {16, 2}, {17, 17}}) {
+    for (const uint32_t transposed : {0U, KILN_GEMM_TRANSPOSE_B}) {
+      if (m * n > ByEffort<size_t>(3, 32, 1000) && (m < 17 || TestEffort() == Effort::kQuick))
+        continue;
+      const kiln_f32_gemm_options options = Options(KILN_GEMM_ANY_ORDER | transposed);
+      std::vector<float> c(m * n, kNan);
+      ASSERT_EQ(kiln_f32_gemm(m, n, k, ones.data(), k, tenths.data(), transposed != 0 ? k : n,
+                              c.data(), n, &options),
+                KILN_OK);
+      const double exact = static_cast<double>(k) * 0.1F;
+      for (const float sum : c) ASSERT_NEAR(sum, exact, 1e-5 * exact) << Shape{m, n, k};
+    }
+  }
+}
+
+TEST_P(F32Gemm, AnyOrderDoesNotDependOnThreads) {
+  const size_t many = ByEffort<size_t>(70, 300, 300);
+  for (const Shape shape : {Shape{2, many, 1100}, {many, 3, 1100}, {18, many, 1100}}) {
+    const auto [m, n, k] = shape;
+    const std::vector<float> a = random_.Vector<float>(m * k, -1, 1);
+    const std::vector<float> b = random_.Vector<float>(k * n, -1, 1);
+    for (const uint32_t transposed : {0U, KILN_GEMM_TRANSPOSE_B}) {
+      std::vector<float> c[2];
+      for (const size_t count : {1, 4}) {
+        const Threads threads(count);
+        kiln_f32_gemm_options options = Options(KILN_GEMM_ANY_ORDER | transposed);
+        options.parallel = threads.parallel();
+        c[count / 4].resize(m * n);
+        ASSERT_EQ(kiln_f32_gemm(m, n, k, a.data(), k, b.data(), transposed != 0 ? k : n,
+                                c[count / 4].data(), n, &options),
+                  KILN_OK);
+        EXPECT_EQ(threads.most_tasks() > 1, count > 1) << shape;
+      }
+      EXPECT_TRUE(c[0] == c[1]) << shape;
     }
   }
 }
@@ -271,6 +324,25 @@ TEST_P(F32Gemm, ReportsItsBits) {
   ReportRun(*GetParam(), hash);
 }
 
+// Below the length that is summed in parts, only a dot kernel sums in another order.
+TEST_P(F32Gemm, ReachesItsDotKernel) {
+  const auto [m, n, k] = Shape{2, 37, 1000};
+  const std::vector<float> a = random_.Vector<float>(m * k, -1, 1);
+  const std::vector<float> b = random_.Vector<float>(n * k, -1, 1);
+  std::vector<float> c[2];
+  for (const bool any_order : {false, true}) {
+    const kiln_f32_gemm_options options =
+        Options(KILN_GEMM_TRANSPOSE_B | (any_order ? KILN_GEMM_ANY_ORDER : 0));
+    c[any_order].resize(m * n);
+    ASSERT_EQ(kiln_f32_gemm(m, n, k, a.data(), k, b.data(), k, c[any_order].data(), n, &options),
+              KILN_OK);
+  }
+  ASSERT_FALSE(c[0] == c[1]);
+  OutputHash hash;
+  for (const float value : c[0]) hash.Add(value);
+  ReportDotKernel("f32-gemm-dot", *GetParam(), hash);
+}
+
 INSTANTIATE_TEST_SUITE_P(, F32Gemm, testing::ValuesIn(RunnableKernels("f32-gemm")), KernelTestName);
 
 TEST(F32GemmDispatch, ReproducibleGivesThePlainChain) {
@@ -284,6 +356,14 @@ TEST(F32GemmDispatch, ReproducibleGivesThePlainChain) {
   for (size_t j = 0; j < n; j++) {
     EXPECT_EQ(c[j], f32_gemm_reference(0, 0, n, a.data(), 1, &b[j], n).plain);
   }
+}
+
+TEST(F32GemmDispatch, AnyOrderIsNotReproducible) {
+  float c = 7;
+  kiln_f32_gemm_options options = {};
+  options.flags = KILN_REPRODUCIBLE | KILN_GEMM_ANY_ORDER;
+  EXPECT_EQ(kiln_f32_gemm(1, 1, 1, &c, 1, &c, 1, &c, 1, &options), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(c, 7);
 }
 
 // Sums stay below 2^24, so every order of additions is exact.

@@ -9,8 +9,9 @@
 #define KILN_GEMM_MAX_BYTES ((size_t)PTRDIFF_MAX)
 
 // The flags that products of every type know.
-#define KILN_GEMM_FLAGS \
-  (KILN_REPRODUCIBLE | KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE)
+#define KILN_GEMM_FLAGS                                                                       \
+  (KILN_REPRODUCIBLE | KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE | \
+   KILN_GEMM_ANY_ORDER)
 
 // Returns from the calling function if the check fails.
 #define KILN_GEMM_TRY(check)                                  \
@@ -30,6 +31,12 @@ KILN_INLINE size_t kiln_gemm_divide_up(size_t a, size_t b) { return a / b + (a %
 
 KILN_INLINE size_t kiln_gemm_round_up(size_t a, size_t unit) {
   return kiln_gemm_divide_up(a, unit) * unit;
+}
+
+// How much of `left` to take, at most `most`. A small last piece would have too few sums to hide
+// their latency, so the last two are of even size.
+KILN_INLINE size_t kiln_gemm_piece(size_t left, size_t most) {
+  return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
 }
 
 // Bytes from `pointer` to the next cache line.

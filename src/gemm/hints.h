@@ -33,4 +33,12 @@
 #define KILN_GEMM_PIN(sum) (void)0
 #endif
 
+// Hides a stride from the optimizer, which would otherwise keep a pointer for each of its
+// multiples, and spill them.
+#if KILN_GCC || KILN_CLANG
+#define KILN_GEMM_FORGET(stride) __asm__ volatile("" : "+r"(stride))
+#else
+#define KILN_GEMM_FORGET(stride) (void)0
+#endif
+
 #endif  // KILN_GEMM_HINTS_H_

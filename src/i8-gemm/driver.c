@@ -10,6 +10,7 @@
 
 #include "driver.h"
 
+#include "../../gen/families.h"
 #include "../gemm/blocking.h"
 
 // The largest block.
@@ -107,6 +108,14 @@ static kiln_i8_gemm_source kiln_i8_gemm_part(const kiln_i8_gemm_operand* operand
   return source;
 }
 
+// Whether the box's rows of A already are what packing would make them.
+static int kiln_i8_gemm_reads_a(const kiln_i8_gemm_product* product, const kiln_gemm_box* box) {
+  const kiln_i8_gemm_a_format format = product->tile.a_format;
+  return (format == KILN_I8_GEMM_A_U8 || format == KILN_I8_GEMM_A_S8) && product->a_shift == 0 &&
+         product->b_centred && product->problem->a.column_step == 1 &&
+         box->k % KILN_I8_GEMM_DEPTH_UNIT == 0;
+}
+
 // Packs rows of A, and stores -za and sum (a - za) for each.
 static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_i8_gemm_product* product = (const kiln_i8_gemm_product*)argument;
@@ -114,8 +123,10 @@ static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* bo
   const kiln_i8_gemm_source source = kiln_i8_gemm_part(a, box->m0, box->k0, product->a_shift);
   int32_t* zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
   int32_t* sums = product->b_centred ? NULL : kiln_i8_gemm_array(scratch, product->row_sums_at);
-  kiln_i8_gemm_pack_a(product->tile.a_format, box->m, box->k, &source, scratch + product->a_at,
-                      sums);
+  if (!kiln_i8_gemm_reads_a(product, box)) {
+    kiln_i8_gemm_pack_a(product->tile.a_format, box->m, box->k, &source, scratch + product->a_at,
+                        sums);
+  }
   for (size_t i = 0; i < box->m; ++i) {
     zeros[i] = -(kiln_i8_gemm_zero_point(a, box->m0 + i) + product->a_shift);
     if (sums != NULL) sums[i] += zeros[i] * (int32_t)box->k;
@@ -141,14 +152,16 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
       source.column_step == 1 && box->k == block->k && box->n % product->tile.n == 0) {
     block->b = (const int8_t*)source.data;
     block->ldb = source.row_step;
-  } else {
-    int8_t* panels = (int8_t*)(scratch + product->panels_at);
-    kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
-    block->b = panels;
+    block->minus_a_zeros =
+        product->a_centred ? NULL : kiln_i8_gemm_array(scratch, product->row_zeros_at);
+    return NULL;
   }
+  int8_t* panels = (int8_t*)(scratch + product->panels_at);
+  kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
+  block->b = panels;
   if (product->a_centred) return NULL;
   int32_t* sums = kiln_i8_gemm_array(scratch, product->column_sums_at);
-  kiln_i8_gemm_sum_columns(problem->kernel, box->n, box->k, block->b, block->ldb, sums);
+  kiln_i8_gemm_sum_columns(problem->kernel, box->n, box->k, block->b, sums);
   return sums;
 }
 
@@ -200,6 +213,11 @@ static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box
   block.n = box->n;
   block.k = kiln_i8_gemm_padded_depth(box->k);
   block.a = scratch + product->a_at;
+  block.lda = block.k;
+  if (kiln_i8_gemm_reads_a(product, box)) {
+    block.a = problem->a.data + box->m0 * problem->a.row_step + box->k0;
+    block.lda = problem->a.row_step;
+  }
   block.ldb = 0;
   block.c = problem->c + box->m0 * problem->ldc + box->n0;
   block.ldc = problem->ldc;
@@ -232,6 +250,9 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
 
 kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
                              const kiln_i8_gemm_options* options) {
+#if KILN_HAS_I8_GEMM_DOT
+  if (kiln_i8_gemm_dot_run(problem, options)) return KILN_OK;
+#endif
   const kiln_i8_gemm_operand* a = &problem->a;
   const kiln_i8_gemm_operand* b = &problem->b;
   kiln_i8_gemm_product product;

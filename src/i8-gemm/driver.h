@@ -38,4 +38,8 @@ KILN_INTERNAL size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m,
 KILN_INTERNAL kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
                                            const kiln_i8_gemm_options* options);
 
+// That of i8-gemm-dot, if the build has it. It returns 0 if it leaves the product to the caller.
+KILN_INTERNAL int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem,
+                                       const kiln_i8_gemm_options* options);
+
 #endif  // KILN_I8_GEMM_DRIVER_H_

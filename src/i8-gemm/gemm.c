@@ -151,7 +151,7 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
                                       (uint8_t)(is_unsigned ? 0x80 : 0)};
   int8_t* panels = (int8_t*)payload;
   if (k > 0) kiln_i8_gemm_pack_b(&tile, n, k, &source, panels);
-  kiln_i8_gemm_sum_columns(kernel, n, k, panels, 0, (int32_t*)(void*)(panels + weights.sums_at));
+  kiln_i8_gemm_sum_columns(kernel, n, k, panels, (int32_t*)(void*)(panels + weights.sums_at));
   return KILN_OK;
 }
 

@@ -15,11 +15,14 @@
 typedef struct kiln_i8_gemm_block {
   size_t m, n, k;  // k is padded.
   const void* a;   // Rows of k elements, in the kernel's format.
+  size_t lda;      // It is k, unless A is read in place.
   const int8_t* b;
   size_t b_column_step;  // The panel of columns j onward starts at b + j * b_column_step.
   // Zero; or, if the kernel reads in place, the stride of a row-major B whose k needs no padding
   // and whose n is a multiple of the panel's width.
   size_t ldb;
+  // With ldb: null, or minus the zero point of each row of A, which the kernel then takes off.
+  const int32_t* minus_a_zeros;
   int32_t* c;
   size_t ldc;
   uint32_t flags;  // Only KILN_GEMM_ACCUMULATE is read: without it, C starts from 0.

@@ -29,9 +29,8 @@ KILN_INTERNAL void kiln_i8_gemm_pack_a(kiln_i8_gemm_a_format format, size_t m, s
 KILN_INTERNAL void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
                                        const kiln_i8_gemm_source* b, int8_t* panels);
 
-// The sum of each column of those panels, padding columns included. Or, unless `ldb` is zero, of
-// a B that the kernel reads in place.
+// The sum of each column of those panels, padding columns included.
 KILN_INTERNAL void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k,
-                                            const int8_t* panels, size_t ldb, int32_t* sums);
+                                            const int8_t* panels, int32_t* sums);
 
 #endif  // KILN_I8_GEMM_PACK_H_

@@ -6,6 +6,8 @@
 // A row this short ends before the hardware begins to prefetch it.
 #define KILN_I8_GEMM_SHORT_ROW 256
 
+#define KILN_I8_GEMM_RAGGED_ROWS ((size_t)32)
+
 // Rows of B that are summed at a time.
 #define KILN_I8_GEMM_ONES 256
 
@@ -84,21 +86,61 @@ KILN_INLINE void kiln_i8_gemm_pack_rest(size_t group, size_t width, size_t i, si
   }
 }
 
+// Packs the columns of a row-major B from `first` on, fewer than 16, over its first k rows: a
+// multiple of 8. They go through a piece that is padded with zeros.
+KILN_INLINE void kiln_i8_gemm_pack_ragged(size_t group, size_t width, size_t first, size_t n,
+                                          size_t k, kiln_i8_gemm_source b, size_t depth,
+                                          int8_t* panels) {
+  const size_t count = n - first;
+  const size_t lane = first & (width - 1);
+  int8_t spare[8 * 8];  // For the second half of a piece, if no panel has it.
+  // Many pieces are gathered before the first is read, since a load cannot use narrower stores.
+  uint8_t pieces[KILN_I8_GEMM_RAGGED_ROWS][16];
+  for (size_t i = 0; i < KILN_I8_GEMM_RAGGED_ROWS * 16; ++i) pieces[i / 16][i % 16] = b.flip;
+  for (size_t start = 0; start < k; start += KILN_I8_GEMM_RAGGED_ROWS) {
+    const size_t rows = kiln_gemm_min(k - start, KILN_I8_GEMM_RAGGED_ROWS);
+    for (size_t i = 0; i < rows; ++i) {
+      const uint8_t* from = b.data + (start + i) * b.row_step + first;
+      if (count >= 8) {
+        KILN_MEMCPY(pieces[i], from, 8);
+        KILN_MEMCPY(pieces[i] + count - 8, from + count - 8, 8);
+      } else if (count >= 4) {
+        KILN_MEMCPY(pieces[i], from, 4);
+        KILN_MEMCPY(pieces[i] + count - 4, from + count - 4, 4);
+      } else {
+        pieces[i][0] = from[0];
+        pieces[i][count / 2] = from[count / 2];
+        pieces[i][count - 1] = from[count - 1];
+      }
+    }
+    for (size_t i = 0; i < rows; i += group) {
+      int8_t* left = panels + (first - lane) * depth + (start + i) * width + lane * group;
+      int8_t* right = width > 8 ? left + 8 * group : count > 8 ? left + 8 * depth : spare;
+      kiln_i8_gemm_interleave(group, &pieces[0][0] + 16 * i, 16, b.flip, left, right);
+    }
+  }
+}
+
 // Called with a constant `group`.
 KILN_INLINE void kiln_i8_gemm_pack_groups(size_t group, size_t width, size_t n, size_t k,
                                           kiln_i8_gemm_source b, int8_t* panels) {
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   const size_t whole_k = k - k % 8;
-  const size_t whole_n = b.column_step == 1 ? n - n % 16 : n;
-  if (b.column_step == 1) {
-    kiln_i8_gemm_pack_rows(group, width, whole_n, whole_k, b, depth, panels);
-  } else {
-    kiln_i8_gemm_pack_columns(group, width, whole_n, whole_k, b, depth, panels);
-  }
   const size_t padded_n = kiln_gemm_round_up(n, width);
-  for (size_t j = whole_k < k ? 0 : whole_n; j < padded_n; ++j) {
-    kiln_i8_gemm_pack_rest(group, width, j < whole_n ? whole_k : 0, j, j < n ? k : 0, b, depth,
-                           panels);
+  // Zeroing a last panel whole is faster than zeroing its spare columns.
+  for (size_t i = 0; n != padded_n && i < width * depth; i += 64) {
+    const uint8_t zeros[64] = {0};
+    KILN_MEMCPY(panels + (padded_n - width) * depth + i, zeros, 64);
+  }
+  if (b.column_step == 1) {
+    kiln_i8_gemm_pack_rows(group, width, n - n % 16, whole_k, b, depth, panels);
+    if (n % 16 != 0)
+      kiln_i8_gemm_pack_ragged(group, width, n - n % 16, n, whole_k, b, depth, panels);
+  } else {
+    kiln_i8_gemm_pack_columns(group, width, n, whole_k, b, depth, panels);
+  }
+  for (size_t j = 0; j < n && whole_k < k; ++j) {
+    kiln_i8_gemm_pack_rest(group, width, whole_k, j, k, b, depth, panels);
   }
 }
 
@@ -117,7 +159,7 @@ void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
 
 // The sums are the product of a row of ones with B, which the kernel computes faster than plain C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
-                              size_t ldb, int32_t* sums) {
+                              int32_t* sums) {
   const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   int16_t ones[KILN_I8_GEMM_ONES];
@@ -128,8 +170,9 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   block.m = 1;
   block.n = block.ldc = kiln_gemm_round_up(n, tile.n);
   block.a = ones;
+  block.lda = 0;
   block.b_column_step = depth;
-  block.ldb = ldb;
+  block.ldb = 0;
   block.offsets = block.c = sums;
   block.flags = 0;
   block.terms = 0;
@@ -138,7 +181,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   for (size_t j = 0; j < block.n; ++j) sums[j] = 0;
   for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
     block.k = kiln_gemm_min(KILN_I8_GEMM_ONES, depth - i);
-    block.b = panels + i * (ldb != 0 ? ldb : tile.n);
+    block.b = panels + i * tile.n;
     ((kiln_i8_gemm_ukernel_fn)kernel->function)(&block);
   }
 }

@@ -174,6 +174,15 @@ TEST_P(I8Gemm, SmallShapesAtGuardPages) {
   }
 }
 
+TEST_P(I8Gemm, FewRowsOrColumns) {
+  for (const Shape shape : NarrowShapes(random_)) {
+    Form form = RandomForm(random_);
+    if (shape.m < shape.n && random_.Below(4) != 0) form.flags |= KILN_GEMM_TRANSPOSE_B;
+    form.threads = 1 + random_.Below(3);
+    ASSERT_NO_FATAL_FAILURE(Check(shape, form));
+  }
+}
+
 TEST_P(I8Gemm, ShapesAcrossBlocks) {
   constexpr uint32_t kTransposed = KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B;
   const Form forms[] = {
@@ -226,6 +235,19 @@ TEST_P(I8Gemm, ReportsItsBits) {
   OutputHash hash;
   for (const int32_t value : c) hash.Add(value);
   ReportRun(*GetParam(), hash);
+}
+
+TEST_P(I8Gemm, ReportsItsDotKernel) {
+  const auto [m, n, k] = Shape{3, 21, 150};
+  const std::vector<int8_t> a = random_.Vector<int8_t>(m * k, -128.9, 127.9);
+  const std::vector<int8_t> b = random_.Vector<int8_t>(n * k, -128.9, 127.9);
+  std::vector<int32_t> c(m * n);
+  kiln_i8_gemm_options options = Options();
+  options.flags = KILN_GEMM_TRANSPOSE_B;
+  ASSERT_EQ(kiln_s8_gemm(m, n, k, a.data(), k, b.data(), k, c.data(), n, &options), KILN_OK);
+  OutputHash hash;
+  for (const int32_t value : c) hash.Add(value);
+  ReportDotKernel("i8-gemm-dot", *GetParam(), hash);
 }
 
 INSTANTIATE_TEST_SUITE_P(, I8Gemm, testing::ValuesIn(RunnableKernels("i8-gemm")), KernelTestName);

@@ -55,6 +55,19 @@ inline std::vector<Shape> SmallShapes(size_t max_n) {
   return shapes;
 }
 
+// Few rows or few columns, around the widths of vectors and the depths of the dot kernels' blocks.
+inline std::vector<Shape> NarrowShapes(Random& random) {
+  std::vector<Shape> shapes;
+  for (size_t i = 0; i < ByEffort<size_t>(68, 1700, 17000); i++) {
+    const size_t few = 1 + i % 17;
+    const size_t many = 1 + random.Below(ByEffort<size_t>(40, 100, 100));
+    const size_t k =
+        1 + random.Below(i % 5 == 0 ? ByEffort<size_t>(12'000, 50'000, 50'000) / few / 5 : 140);
+    shapes.push_back(i % 2 == 0 ? Shape{few, many, k} : Shape{many, few, k});
+  }
+  return shapes;
+}
+
 // Shapes that cross the drivers' blocks in each direction, and that are shared among tasks.
 inline std::vector<Shape> BlockedShapes() {
   if (TestEffort() == Effort::kQuick) return {{1, 530, 70}, {17, 101, 1030}, {1030, 9, 3}};
@@ -137,6 +150,13 @@ using KernelTest = testing::TestWithParam<const kiln_kernel*>;
 
 inline std::string KernelTestName(const testing::TestParamInfo<const kiln_kernel*>& info) {
   return VariantOf(*info.param);
+}
+
+// A dot kernel runs only through the general one of its ISA, if that ISA has one.
+inline void ReportDotKernel(const char* op, const kiln_kernel& general, const OutputHash& hash) {
+  for (const kiln_kernel* kernel : RunnableKernels(op)) {
+    if (std::strcmp(kernel->isa, general.isa) == 0) ReportRun(*kernel, hash);
+  }
 }
 
 // The product of square matrices of small integers by the naive triple loop.

@@ -47,7 +47,7 @@ class Writer:
         """A function with the ISA's attribute. `entry` says that other code may call it. `guard` is
         a statement that must come before the hoisted values are computed."""
         primitives = self._builder.primitives
-        names = re.findall(r"(\w+)(?:,|$)", "" if parameters == "void" else parameters)
+        names = re.findall(r"[\w*] (\w+)(?:,|$)", parameters)
         self._builder.body = FunctionBody(LOOP_NAMES.union(names))
         code = self._builder.finish(caller())
         used = names_in(code)

@@ -11,7 +11,7 @@ from kiln_kernels.tables import Table
 
 _SETTINGS = frozenset(
     "extends rank gate attribute features headers entry approx reencodes one_at_a_time".split()
-) | {"tiles"}
+) | {"tiles", "registers"}
 # What every dot-product scheme must say itself. Its parts only make sense together.
 _DOT_KEYS = {
     "": ("load_a", "load_b", "dot"),
@@ -27,6 +27,7 @@ class Isa:
     parent: "Isa | None"
     rank: int  # Dispatch prefers the highest that the CPU can run.
     gate: str  # A preprocessor condition, on top of the parent's.
+    registers: int  # How many vectors a kernel can keep in them.
     attribute: str
     features: tuple[str, ...]
     headers: tuple[str, ...]  # The system's, or Kiln's own by their path from the root.
@@ -79,6 +80,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         parent=parent,
         rank=own.get("rank", int),
         gate=own.get("gate", str, ""),
+        registers=settings.get("registers", int),
         attribute=settings.get("attribute", str, ""),
         features=settings.array("features", str),
         headers=settings.array("headers", str),

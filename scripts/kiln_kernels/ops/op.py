@@ -17,6 +17,8 @@ class Op:
     families: tuple[Family, ...]
     needs: tuple[str, ...] = ()  # Ops whose kernels or declarations its drivers use.
     drivers: tuple[Path, ...] = ()  # Templates of C that is written once for several types.
+    # Ops that make it faster. They come with it, unless it only comes as the need of another.
+    extras: tuple[str, ...] = ()
     from_user: bool = False  # Then only its spec, formula and reference count.
 
     @property

@@ -12,7 +12,7 @@ from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
 SPEC_VERSION = 2
-_OP_KEYS = frozenset({"version", "extends", "needs", "drivers", "kernels"})
+_OP_KEYS = frozenset({"version", "extends", "needs", "extras", "drivers", "kernels"})
 
 
 def load_ops(library: Library) -> list[Op]:
@@ -69,7 +69,7 @@ def _load_op(library: Library, path: Path) -> Op:
         table = replace(spec, values=spec.values | own.values)
         families.append(read_family(replace(source, spec=table, name=family)))
     drivers = tuple(source.file("drivers", file) for file in spec.array("drivers", str))
-    return Op(name, path.parent, tuple(families), spec.array("needs", str), drivers)
+    return Op(name, path.parent, tuple(families), spec.array("needs", str), drivers, spec.array("extras", str))
 
 
 def _read_spec(path: Path) -> Table:

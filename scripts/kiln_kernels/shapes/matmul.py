@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import OPERAND_TYPES, Element
@@ -13,28 +12,22 @@ from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
 from kiln_kernels.kernels.variants import Variant
 from kiln_kernels.shapes.source import FamilySource
-from kiln_kernels.tables import Table
-
-MAX_ACCUMULATORS = 32
-
-
-class Patch(NamedTuple):
-    """The part of C that one loop over k keeps in registers."""
-
-    rows: int
-    vectors: int
-
+from kiln_kernels.shapes.patches import RULES, Patch
+from kiln_kernels.isa.primitives import primitives_of
+from kiln_kernels.errors import suggestion
 
 @dataclass(frozen=True)
 class Tiling(Tile):
     """The patches with which one kernel covers a block of any size."""
 
-    loop: str  # A choice among the template's loops, or "".
     patches: tuple[Patch, ...]  # Tallest first, then widest. The first is the main one.
 
     @property
     def heights(self) -> list[int]:
         return sorted({patch.rows for patch in self.patches}, reverse=True)
+
+    def widths(self, rows: int) -> list[int]:
+        return sorted(patch.vectors for patch in self.patches if patch.rows == rows)
 
     def label(self, width: str) -> str:
         return f"{self.patches[0].rows}x{width}"
@@ -49,7 +42,7 @@ class Tiling(Tile):
 
 @dataclass(frozen=True)
 class MatmulShape(Shape):
-    keys = frozenset({"summary", "type", "template", "tiles"})
+    keys = frozenset({"summary", "type", "template", "patches", "isas"})
 
     @classmethod
     def read(cls, source: FamilySource) -> Family:
@@ -58,43 +51,30 @@ class MatmulShape(Shape):
         if not (library.root / template).is_file():
             raise spec.error("template", f"there is no file {library.root / template}")
         storage = OPERAND_TYPES[spec.choice("type", OPERAND_TYPES)]
-        tiles = spec.table("tiles")
-        tiles.allow_only(library.isas)
-        if "scalar" not in tiles.values:
-            raise tiles.error("scalar", "every op needs a scalar kernel")
-        for isa in tiles.values:
-            if storage.tables[0] == "dot" and "dot" not in library.isas[isa].tables:
-                raise tiles.error(isa, "that ISA has no [dot] table")
+        element, rule = Element(storage, storage), RULES[spec.choice("patches", RULES)]
+        if "scalar" not in spec.array("isas", str):
+            raise spec.error("isas", "every op needs a scalar kernel")
+        tiles: dict[str, tuple[Tile, ...]] = {}
+        for name in spec.array("isas", str):
+            if name not in library.isas:
+                raise spec.error("isas", f"no ISA is called '{name}'{suggestion(name, library.isas)}")
+            if storage.tables[0] == "dot" and "dot" not in library.isas[name].tables:
+                raise spec.error("isas", f"{name} has no [dot] table")
+            patches = tuple(sorted(rule(primitives_of(library.isas[name], element)), reverse=True))
+            tiles[name] = (Tiling("", patches[0].vectors, patches),)
         return Family(
             name=source.name,
             op=source.op,
             summary=spec.get("summary", str),
             shape=cls(),
             template=template,
-            element=Element(storage, storage),
+            element=element,
             # For each rounding in an output's chain of additions.
             error=ErrorBound(0.5 if storage.is_float else 0.0),
-            tiles={isa: (_read_tiling(tiles, isa),) for isa in tiles.values},
-            kept_isas=tuple(tiles.values),
+            tiles=tiles,
+            kept_isas=tuple(tiles),
             contract=f"src/{source.op}/kernel.h",
         )
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
         return {"Patch": Patch, "prefix": f"{variant.family.symbol}_{variant.isa.name}"}
-
-
-def _read_tiling(table: Table, isa: str) -> Tiling:
-    """Reads "4x3 4x2 1x8", which may start with the name of a loop."""
-    words = table.get(isa, str).split()
-    loop = words.pop(0) if words and words[0].isalpha() else ""
-    patches = set()
-    for word in words:
-        match = re.fullmatch(r"([1-9]\d?)x([1-9]\d?)", word)
-        if not match or int(match[1]) * int(match[2]) > MAX_ACCUMULATORS:
-            expected = f"ROWSxVECTORS with at most {MAX_ACCUMULATORS} accumulators"
-            raise table.error(isa, f"expected {expected}, found '{word}'")
-        patches.add(Patch(int(match[1]), int(match[2])))
-    if all(patch.rows > 1 for patch in patches):
-        raise table.error(isa, "it needs a patch of one row")
-    ordered = tuple(sorted(patches, reverse=True))
-    return Tiling("", ordered[0].vectors, loop, ordered)

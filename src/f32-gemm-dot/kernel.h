@@ -1,0 +1,84 @@
+// The contract of an f32 dot kernel. It is private to Kiln, and free to change.
+#ifndef KILN_F32_GEMM_DOT_KERNEL_H_
+#define KILN_F32_GEMM_DOT_KERNEL_H_
+
+#include "../gemm/checks.h"
+#include "../gemm/hints.h"
+
+// The most rows of x.
+#define KILN_F32_GEMM_DOT_ROWS 16
+
+// Rows of w that are summed together in order: enough chains to hide their latency.
+#define KILN_F32_GEMM_DOT_CHAINS 32
+
+typedef enum kiln_f32_gemm_dot_task {
+  KILN_F32_GEMM_DOT_ANY_ORDER,
+  KILN_F32_GEMM_DOT_IN_ORDER,  // With the bits of the f32-gemm kernel of the same class.
+  KILN_F32_GEMM_DOT_PACK       // Writes w to `c` as panels, whose column step is `c_w_step`.
+} kiln_f32_gemm_dot_task;
+
+// Each of m rows of x times each of n rows of w, both of k elements. Either may be the caller's A,
+// so C and the bias have a step for each.
+typedef struct kiln_f32_gemm_dot_block {
+  kiln_f32_gemm_dot_task task;
+  int accumulates;
+  size_t m, n, k;
+  const float *x, *w;
+  size_t ldx, ldw;
+  float* c;
+  size_t c_x_step, c_w_step;
+  const float* bias;  // May be null.
+  size_t bias_x_step, bias_w_step;
+} kiln_f32_gemm_dot_block;
+
+typedef void kiln_f32_gemm_dot_ukernel(const kiln_f32_gemm_dot_block* block);
+
+typedef struct kiln_f32_gemm_dot_tiling {
+  size_t lanes;
+  int transposes;  // Without it, the kernel sums only in any order.
+} kiln_f32_gemm_dot_tiling;
+
+// For one row of x: four results, with room for the vector that brings them; and running sums.
+typedef float kiln_f32_gemm_dot_totals[16];
+typedef float kiln_f32_gemm_dot_chains[KILN_F32_GEMM_DOT_CHAINS];
+
+// What the sum for these rows of x and w starts from.
+KILN_INLINE float kiln_f32_gemm_dot_origin(const kiln_f32_gemm_dot_block* block, size_t i,
+                                           size_t j) {
+  const float old = block->accumulates ? block->c[i * block->c_x_step + j * block->c_w_step] : 0.0f;
+  if (block->bias == NULL) return old;
+  return old + block->bias[i * block->bias_x_step + j * block->bias_w_step];
+}
+
+KILN_INLINE void kiln_f32_gemm_dot_finish(const kiln_f32_gemm_dot_block* block, size_t first,
+                                          size_t count, kiln_f32_gemm_dot_totals* totals) {
+  for (size_t i = 0; i < block->m; i++) {
+    float* c = block->c + i * block->c_x_step + first * block->c_w_step;
+    for (size_t j = 0; j < count; j++) {
+      c[j * block->c_w_step] = kiln_f32_gemm_dot_origin(block, i, first + j) + totals[i][j];
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_gemm_dot_start(const kiln_f32_gemm_dot_block* block, size_t first,
+                                         size_t count, kiln_f32_gemm_dot_chains* sums) {
+  for (size_t i = 0; i < block->m; i++) {
+    for (size_t j = 0; j < KILN_F32_GEMM_DOT_CHAINS; j++) sums[i][j] = 0;
+    if (!block->accumulates && block->bias == NULL) continue;
+    for (size_t j = 0; j < count; j++) sums[i][j] = kiln_f32_gemm_dot_origin(block, i, first + j);
+  }
+}
+
+KILN_INLINE void kiln_f32_gemm_dot_end(const kiln_f32_gemm_dot_block* block, size_t first,
+                                       size_t count, kiln_f32_gemm_dot_chains* sums) {
+  for (size_t i = 0; i < block->m; i++) {
+    float* c = block->c + i * block->c_x_step + first * block->c_w_step;
+    if (block->c_w_step == 1 && count == KILN_F32_GEMM_DOT_CHAINS) {
+      KILN_MEMCPY(c, sums[i], sizeof(sums[i]));
+    } else {
+      for (size_t j = 0; j < count; j++) c[j * block->c_w_step] = sums[i][j];
+    }
+  }
+}
+
+#endif  // KILN_F32_GEMM_DOT_KERNEL_H_
