@@ -54,6 +54,15 @@ KILN_INLINE void kiln_f32_gemm_dot_finish(const kiln_f32_gemm_dot_block* block, 
                                           size_t count, kiln_f32_gemm_dot_totals* totals) {
   for (size_t i = 0; i < block->m; i++) {
     float* c = block->c + i * block->c_x_step + first * block->c_w_step;
+    if (count == 4 && block->c_w_step == 1 && (block->bias == NULL || block->bias_w_step == 1)) {
+      // A fixed length lets compilers use a vector.
+      float sums[4] = {0, 0, 0, 0}, bias[4] = {0, 0, 0, 0};
+      if (block->accumulates) KILN_MEMCPY(sums, c, sizeof(sums));
+      if (block->bias != NULL) KILN_MEMCPY(bias, block->bias + first, sizeof(bias));
+      for (size_t j = 0; j < 4; j++) sums[j] = (sums[j] + bias[j]) + totals[i][j];
+      KILN_MEMCPY(c, sums, sizeof(sums));
+      continue;
+    }
     for (size_t j = 0; j < count; j++) {
       c[j * block->c_w_step] = kiln_f32_gemm_dot_origin(block, i, first + j) + totals[i][j];
     }

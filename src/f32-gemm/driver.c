@@ -26,6 +26,7 @@
 // that the hardware prefetches them all.
 #define KILN_F32_GEMM_FEW_ROWS 16
 #define KILN_F32_GEMM_BAND 8
+#define KILN_F32_GEMM_BAND_FLOATS 8192
 
 typedef struct kiln_f32_gemm_product {
   const kiln_kernel* kernel;
@@ -37,6 +38,13 @@ typedef struct kiln_f32_gemm_product {
 
 static int kiln_f32_gemm_sums_in_parts(size_t k, uint32_t flags) {
   return (flags & KILN_GEMM_ANY_ORDER) != 0 && k > KILN_F32_GEMM_DEPTH;
+}
+
+// Short rows share pages, so a band can take more of them. It divides a part.
+static size_t kiln_f32_gemm_band(size_t n) {
+  size_t band = KILN_F32_GEMM_BAND;
+  while (band < KILN_F32_GEMM_PART && n <= KILN_F32_GEMM_BAND_FLOATS / band) band *= 2;
+  return band;
 }
 
 // `m` is a task's rows. If true, it is true for all larger products, as the size query assumes.
@@ -64,7 +72,7 @@ static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
   const int streams_b = (flags & KILN_F32_GEMM_PACKED_B) == 0 && !product->packs_b &&
                         !kiln_f32_gemm_is_small(plan->task_m, n, k);
   const int in_parts = kiln_f32_gemm_sums_in_parts(k, flags);
-  const size_t depth = streams_b  ? KILN_F32_GEMM_BAND
+  const size_t depth = streams_b  ? kiln_f32_gemm_band(n)
                        : in_parts ? KILN_F32_GEMM_PART
                                   : KILN_F32_GEMM_DEPTH;
   product->depth = in_parts ? depth : kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);

@@ -83,13 +83,13 @@ KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
                                      size_t lanes, kiln_f32_gemm_patches partial,
                                      void (*clamp)(const kiln_f32_gemm_block*, size_t, size_t)) {
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    rows = kiln_gemm_piece(block->m - row, tallest);
+    rows = KILN_GEMM_PIECE(block->m - row, tallest);
     if (lanes > 1) kiln_f32_gemm_prefetch_strip(block, row, rows);
     const kiln_f32_gemm_strip* strip = &strips[rows - 1];
     size_t column = 0;
     while (block->n - column >= lanes) {
       const size_t left = (block->n - column) / lanes;
-      const size_t width = kiln_gemm_piece(left, strip->widest);
+      const size_t width = KILN_GEMM_PIECE(left, strip->widest);
       const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
       column = strip->by_width[width - 1](block, row, rows, column, end);
     }

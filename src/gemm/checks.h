@@ -34,10 +34,10 @@ KILN_INLINE size_t kiln_gemm_round_up(size_t a, size_t unit) {
 }
 
 // How much of `left` to take, at most `most`. A small last piece would have too few sums to hide
-// their latency, so the last two are of even size.
-KILN_INLINE size_t kiln_gemm_piece(size_t left, size_t most) {
-  return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
-}
+// their latency, so the last two are of even size. A macro, since GCC cannot inline a function
+// into a kernel whose target names a lesser Arm architecture than the command line does.
+#define KILN_GEMM_PIECE(left, most) \
+  ((left) <= (most) ? (left) : (left) < (size_t)2 * (most) ? ((left) + 1) / 2 : (most))
 
 // Bytes from `pointer` to the next cache line.
 KILN_INLINE size_t kiln_gemm_padding(const void* pointer) {

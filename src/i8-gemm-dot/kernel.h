@@ -51,6 +51,22 @@ static inline void kiln_i8_gemm_dot_finish(const kiln_i8_gemm_dot_block* block, 
                                            size_t count, kiln_i8_gemm_dot_totals* totals) {
   const size_t rows = block->rows;
   const int accumulates = block->accumulates;
+  if (count == 4 && block->c_w_step == 1 && block->w_zeros == NULL && !accumulates &&
+      (block->bias == NULL || block->bias_w_step == 1)) {
+    // A fixed length lets compilers use a vector.
+    uint32_t bias[4] = {0, 0, 0, 0}, w_sums[4] = {0, 0, 0, 0};
+    if (block->bias != NULL) KILN_MEMCPY(bias, block->bias + first, sizeof(bias));
+    if (rows < block->m) KILN_MEMCPY(w_sums, totals[rows], sizeof(w_sums));
+    for (size_t i = 0; i < rows; i++) {
+      const uint32_t x_zero = (uint32_t)block->x_zeros[i];
+      const uint32_t excess = (uint32_t)block->x_sums[i] * (uint32_t)block->w_zero;
+      uint32_t sums[4];
+      KILN_MEMCPY(sums, totals[i], sizeof(sums));
+      for (size_t j = 0; j < 4; j++) sums[j] += bias[j] - x_zero * w_sums[j] - excess;
+      KILN_MEMCPY(block->c + i * block->c_x_step + first, sums, sizeof(sums));
+    }
+    return;
+  }
   for (size_t j = 0; j < count; j++) {
     const size_t column = first + j;
     const uint32_t w_sum = rows < block->m ? (uint32_t)totals[rows][j] : 0;

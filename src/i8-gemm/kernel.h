@@ -110,7 +110,16 @@ static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size
   const size_t columns = block->n - column;
   for (size_t i = 0; i < rows; ++i, tile += width) {
     int32_t* c = block->c + (row + i) * block->ldc + column;
-    for (size_t j = 0; j < columns; ++j) {
+    size_t j = 0;
+    // A fixed length lets compilers use a vector.
+    for (; columns - j >= 4; j += 4) {
+      uint32_t sums[4], old[4] = {0, 0, 0, 0};
+      KILN_MEMCPY(sums, tile + j, sizeof(sums));
+      if (accumulate) KILN_MEMCPY(old, c + j, sizeof(old));
+      for (size_t lane = 0; lane < 4; ++lane) sums[lane] += old[lane];
+      KILN_MEMCPY(c + j, sums, sizeof(sums));
+    }
+    for (; j < columns; ++j) {
       c[j] = (int32_t)((uint32_t)tile[j] + (accumulate ? (uint32_t)c[j] : 0));
     }
   }

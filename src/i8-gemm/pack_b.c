@@ -57,15 +57,46 @@ KILN_INLINE void kiln_i8_gemm_pack_rows(size_t group, size_t width, size_t n, si
   }
 }
 
-// The same for a transposed B, where the elements of a group already lie together.
+// Transposes 4 x 4 words.
+KILN_INLINE void kiln_i8_gemm_turn(const uint8_t* from, size_t from_stride, uint32_t flip,
+                                   int8_t* to, size_t to_stride) {
+  uint32_t square[16];
+  uint32_t turned[16];
+  KILN_MEMCPY(square, from, 16);
+  KILN_MEMCPY(square + 4, from + from_stride, 16);
+  KILN_MEMCPY(square + 8, from + 2 * from_stride, 16);
+  KILN_MEMCPY(square + 12, from + 3 * from_stride, 16);
+  for (size_t j = 0; j < 4; ++j) {
+    turned[4 * j] = square[j] ^ flip;
+    turned[4 * j + 1] = square[4 + j] ^ flip;
+    turned[4 * j + 2] = square[8 + j] ^ flip;
+    turned[4 * j + 3] = square[12 + j] ^ flip;
+  }
+  KILN_MEMCPY(to, turned, 16);
+  KILN_MEMCPY(to + to_stride, turned + 4, 16);
+  KILN_MEMCPY(to + 2 * to_stride, turned + 8, 16);
+  KILN_MEMCPY(to + 3 * to_stride, turned + 12, 16);
+}
+
+// Packs a transposed B as kiln_i8_gemm_pack_rows does. Here the elements of a group lie together.
 KILN_INLINE void kiln_i8_gemm_pack_columns(size_t group, size_t width, size_t n, size_t k,
                                            kiln_i8_gemm_source b, size_t depth, int8_t* panels) {
   const uint64_t flip = b.flip * UINT64_C(0x0101010101010101);
+  // Groups of four bytes are transposed in squares of 4 x 4.
+  const size_t square_n = group == 4 ? n - n % 4 : 0;
+  const size_t square_k = k - k % 16;
+  for (size_t j = 0; j < square_n; j += 4) {
+    const size_t lane = j & (width - 1);
+    for (size_t i = 0; i < square_k; i += 16) {
+      kiln_i8_gemm_turn(b.data + j * b.column_step + i, b.column_step, (uint32_t)flip,
+                        panels + (j - lane) * depth + lane * 4 + i * width, 4 * width);
+    }
+  }
   for (size_t j = 0; j < n; ++j) {
     const size_t lane = j & (width - 1);
     const uint8_t* from = b.data + j * b.column_step;
     int8_t* to = panels + (j - lane) * depth + lane * group;
-    for (size_t i = 0; i < k; i += group) {
+    for (size_t i = j < square_n ? square_k : 0; i < k; i += group) {
       uint64_t bytes = 0;
       KILN_MEMCPY(&bytes, from + i, group);
       bytes ^= flip;

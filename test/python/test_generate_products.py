@@ -1,32 +1,36 @@
-"""Specs of matrix products, as someone who changes a tiling meets them."""
+"""Specs of matrix products, as someone who changes one meets them."""
 
 import pytest
 from conftest import copy_checkout, edit, run
 
-TILING = 'sse2 = "4x2 1x8 1x4"'
-
 
 @pytest.fixture
 def checkout(tmp_path):
-    return copy_checkout(tmp_path, ["gemm", "f32-gemm"])
+    return copy_checkout(tmp_path, ["gemm", "f32-gemm", "f32-gemm-dot"])
 
 
-def test_a_new_tiling_gives_a_kernel_that_compiles_alone(checkout, kiln):
-    edit(checkout / "src/f32-gemm/spec.toml", TILING, 'sse2 = "1x2 3x3"')
+def test_more_registers_give_larger_patches_that_compile_alone(checkout, kiln):
+    edit(checkout / "templates/isa/sse2.toml", "registers = 16", "registers = 32")
     assert kiln("generate", "--root", checkout)[0] == 0
-    source = checkout / "gen/f32-gemm/f32-gemm-sse2-3x12.c"
-    run("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", source)
+    for source in ["f32-gemm/f32-gemm-sse2-8x12.c", "f32-gemm-dot/f32-gemm-dot-sse2-6x16.c"]:
+        run(
+            "cc",
+            "-std=c99",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-fsyntax-only",
+            checkout / "gen" / source,
+        )
     assert "ukernel__" not in (checkout / "gen/ops.h").read_text().split("// ----", 1)[1]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (TILING, 'sse2 = "4x2"', "key 'tiles.sse2': it needs a patch of one row"),
-        (TILING, 'sse2 = "9x9 1x4"', "at most 32 accumulators, found '9x9'"),
-        (TILING, 'sse2 = "4by2 1x4"', "found '4by2'"),
-        ("sse2 =", "sse3 =", "key 'tiles.sse3': unknown key"),
-        ('scalar = "4x2 1x4"', "", "every op needs a scalar kernel"),
+        ('"outer"', '"inner"', "key 'patches': 'inner' is not one of outer, panel, dot"),
+        ('"sse2"', '"sse3"', "key 'isas': no ISA is called 'sse3' (did you mean 'sse2'?)"),
+        ('"scalar", ', "", "every op needs a scalar kernel"),
         ("gemm-f32.c.j2", "absent.c.j2", "key 'template': there is no file"),
     ],
 )

@@ -28,8 +28,7 @@ def test_a_folder_vendored_by_a_release_updates(release, options, tmp_path, monk
     # A later Kiln, in which the product has another tile.
     root = copy_checkout(tmp_path / "later", ["gemm", "f32-gemm", "qu8-vmul", "f32-vtanh"])
     shutil.copy(ROOT / "LICENSE", root)
-    spec = root / "src/f32-gemm/spec.toml"
-    spec.write_text(re.sub(r"(?m)^sse2 = .*", 'sse2 = "3x3 1x4"', spec.read_text()))
+    edit(root / "templates/isa/sse2.toml", "registers = 16", "registers = 32")
     monkeypatch.setattr(commands, "ROOT", root)
 
     update = ["vendor", "--manifest", "copy/kiln.manifest.json"]
@@ -39,7 +38,7 @@ def test_a_folder_vendored_by_a_release_updates(release, options, tmp_path, monk
     run("cc", *(tmp_path / "copy").glob("*.c"), "-lm")
     printed = run("./a.out").stdout
     assert f"chosen   f32-gate: {tuned}" in printed
-    assert "chosen   f32-gemm: kiln_f32_gemm_ukernel__sse2_3x12" in printed
+    assert "chosen   f32-gemm: kiln_f32_gemm_ukernel__sse2_8x12" in printed
 
 
 def test_a_tuning_file_and_a_report_of_a_release_load(release, tmp_path, monkeypatch, kiln):

@@ -286,3 +286,9 @@ def test_a_header_is_merged_once_unless_its_first_copy_may_be_compiled_out(tmp_p
 def test_a_recurrent_layer_is_under_20000_lines(tmp_path, kiln):
     assert kiln("vendor", "lstm-layer", "-o", tmp_path)[0] == 0
     assert sum(len(path.read_text().splitlines()) for path in tmp_path.iterdir()) < 20_000
+
+
+@pytest.mark.parametrize(("op", "has_dots"), [("f32-gemm", True), ("lstm-layer", False)])
+def test_dot_kernels_come_only_with_a_product_that_is_named(op, has_dots, tmp_path, kiln):
+    assert kiln("vendor", op, "--isa", "sse2", "-o", tmp_path)[0] == 0
+    assert ("kiln_f32_gemm_dot_ukernel__sse2" in (tmp_path / "kiln.c").read_text()) == has_dots

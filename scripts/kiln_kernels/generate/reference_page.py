@@ -24,7 +24,8 @@ class Entry:
 def entries_by_topic(ops: Iterable[Op]) -> dict[str, list[Entry]]:
     topics: dict[str, list[Entry]] = {topic: [] for topic in _TOPICS}
     for op in sorted(ops, key=lambda op: op.name):
-        topics[_topic(op)].append(Entry(op, _declarations(op), _example(op)))
+        if declarations := _declarations(op):
+            topics[_topic(op)].append(Entry(op, declarations, _example(op)))
     return {topic: entries for topic, entries in topics.items() if entries}
 
 

@@ -69,7 +69,14 @@ def _load_op(library: Library, path: Path) -> Op:
         table = replace(spec, values=spec.values | own.values)
         families.append(read_family(replace(source, spec=table, name=family)))
     drivers = tuple(source.file("drivers", file) for file in spec.array("drivers", str))
-    return Op(name, path.parent, tuple(families), spec.array("needs", str), drivers, spec.array("extras", str))
+    return Op(
+        name,
+        path.parent,
+        tuple(families),
+        spec.array("needs", str),
+        drivers,
+        spec.array("extras", str),
+    )
 
 
 def _read_spec(path: Path) -> Table:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kiln_kernels.errors import suggestion
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import OPERAND_TYPES, Element
 from kiln_kernels.ir.writer import Writer
+from kiln_kernels.isa.primitives import primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
 from kiln_kernels.kernels.variants import Variant
-from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.shapes.patches import RULES, Patch
-from kiln_kernels.isa.primitives import primitives_of
-from kiln_kernels.errors import suggestion
+from kiln_kernels.shapes.source import FamilySource
+
 
 @dataclass(frozen=True)
 class Tiling(Tile):
@@ -57,7 +58,9 @@ class MatmulShape(Shape):
         tiles: dict[str, tuple[Tile, ...]] = {}
         for name in spec.array("isas", str):
             if name not in library.isas:
-                raise spec.error("isas", f"no ISA is called '{name}'{suggestion(name, library.isas)}")
+                raise spec.error(
+                    "isas", f"no ISA is called '{name}'{suggestion(name, library.isas)}"
+                )
             if storage.tables[0] == "dot" and "dot" not in library.isas[name].tables:
                 raise spec.error("isas", f"{name} has no [dot] table")
             patches = tuple(sorted(rule(primitives_of(library.isas[name], element)), reverse=True))

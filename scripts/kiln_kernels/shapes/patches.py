@@ -50,4 +50,8 @@ def _dot(primitives: Primitives) -> list[Patch]:
 
 
 # By the value of a spec's `patches`.
-RULES: dict[str, Callable[[Primitives], list[Patch]]] = {"outer": _outer, "panel": _panel, "dot": _dot}
+RULES: dict[str, Callable[[Primitives], list[Patch]]] = {
+    "outer": _outer,
+    "panel": _panel,
+    "dot": _dot,
+}
