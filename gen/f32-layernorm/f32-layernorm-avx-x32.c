@@ -272,10 +272,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx_x32_store3(size_t n, const floa
   const __m256 row_sum2_lanes = _mm256_set1_ps(row_sum2);
   const __m256 correction = _mm256_div_ps(row_sum2_lanes, n_lanes);
   const __m256 row_sum3_lanes = _mm256_set1_ps(row_sum3);
+  const __m256 mean_square = _mm256_div_ps(row_sum3_lanes, n_lanes);
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256 variance =
-      _mm256_add_ps(_mm256_max_ps(zero,
-      _mm256_sub_ps(kiln_avx_f32_rounded(_mm256_div_ps(row_sum3_lanes, n_lanes)),
+      _mm256_add_ps(_mm256_max_ps(zero, _mm256_sub_ps(kiln_avx_f32_rounded(mean_square),
       kiln_avx_f32_rounded(_mm256_mul_ps(correction, correction)))), epsilon_lanes);
   const __m256 one = _mm256_set1_ps(1.0f);
   // The product with zero makes an infinite sum NaN.

@@ -201,10 +201,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
   const __m512 row_sum2_lanes = _mm512_set1_ps(row_sum2);
   const __m512 correction = _mm512_div_ps(row_sum2_lanes, n_lanes);
   const __m512 row_sum3_lanes = _mm512_set1_ps(row_sum3);
+  const __m512 mean_square = _mm512_div_ps(row_sum3_lanes, n_lanes);
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512 variance =
-      _mm512_add_ps(_mm512_max_ps(zero,
-      _mm512_sub_ps(kiln_avx512_f32_rounded(_mm512_div_ps(row_sum3_lanes, n_lanes)),
+      _mm512_add_ps(_mm512_max_ps(zero, _mm512_sub_ps(kiln_avx512_f32_rounded(mean_square),
       kiln_avx512_f32_rounded(_mm512_mul_ps(correction, correction)))), epsilon_lanes);
   const __m512 one = _mm512_set1_ps(1.0f);
   // The product with zero makes an infinite sum NaN.

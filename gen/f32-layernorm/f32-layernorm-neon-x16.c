@@ -17,21 +17,14 @@
 #include <arm_neon.h>
 #include "../../src/runtime/sqrt.h"
 
-#ifndef KILN_NEON_F32_DIV_DEFINED
-#define KILN_NEON_F32_DIV_DEFINED
+#ifndef KILN_NEON_F32_EXACT_DIV_DEFINED
+#define KILN_NEON_F32_EXACT_DIV_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_div(float32x4_t a, float32x4_t b) {
+KILN_INLINE float32x4_t kiln_neon_f32_exact_div(float32x4_t a, float32x4_t b) {
   #if KILN_ARCH_ARM64
   return vdivq_f32(a, b);
 #else
-  // The reciprocal of a huge b would be flushed to zero, so scale both operands first.
-  const uint32x4_t huge = vcagtq_f32(b, vdupq_n_f32(1e30f));
-  const float32x4_t scale = vbslq_f32(huge, vdupq_n_f32(0.125f), vdupq_n_f32(1.0f));
-  b = vmulq_f32(b, scale);
-  float32x4_t reciprocal = vrecpeq_f32(b);
-  reciprocal = vmulq_f32(reciprocal, vrecpsq_f32(reciprocal, b));
-  reciprocal = vmulq_f32(reciprocal, vrecpsq_f32(reciprocal, b));
-  return vmulq_f32(vmulq_f32(a, reciprocal), scale);
+  return a / b;  // The compiler divides lane by lane.
 #endif
 }
 #endif
@@ -56,18 +49,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_sqrt(float32x4_t x) {
   vst1q_f32(each, x);
   for (int i = 0; i < 4; i++) each[i] = kiln_sqrt_of_float(each[i]);
   return vld1q_f32(each);
-#endif
-}
-#endif
-
-#ifndef KILN_NEON_F32_EXACT_DIV_DEFINED
-#define KILN_NEON_F32_EXACT_DIV_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_exact_div(float32x4_t a, float32x4_t b) {
-  #if KILN_ARCH_ARM64
-  return vdivq_f32(a, b);
-#else
-  return a / b;  // The compiler divides lane by lane.
 #endif
 }
 #endif
@@ -177,7 +158,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
-  const float32x4_t per_row = kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes));
+  const float32x4_t per_row = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -277,21 +258,21 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
   const float32x4_t epsilon_lanes = vdupq_n_f32(epsilon);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
-  const float32x4_t per_row = kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes));
+  const float32x4_t per_row = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float32x4_t row_sum2_lanes = vdupq_n_f32(row_sum2);
-  const float32x4_t correction = kiln_neon_f32_div(row_sum2_lanes, n_lanes);
+  const float32x4_t correction = kiln_neon_f32_exact_div(row_sum2_lanes, n_lanes);
   const float32x4_t row_sum3_lanes = vdupq_n_f32(row_sum3);
+  const float32x4_t mean_square = kiln_neon_f32_exact_div(row_sum3_lanes, n_lanes);
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const float32x4_t variance =
-      vaddq_f32(vmaxq_f32(vsubq_f32(kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum3_lanes,
-      n_lanes)), kiln_neon_f32_rounded(vmulq_f32(correction, correction))), zero), epsilon_lanes);
+      vaddq_f32(vmaxq_f32(vsubq_f32(mean_square, kiln_neon_f32_rounded(vmulq_f32(correction,
+      correction))), zero), epsilon_lanes);
   const float32x4_t one = vdupq_n_f32(1.0f);
   // The product with zero makes an infinite sum NaN.
   const float32x4_t factor =
       vaddq_f32(kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(variance)),
       kiln_neon_f32_rounded(vmulq_f32(zero, variance)));
-  const float32x4_t per_row_2 = kiln_neon_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
@@ -304,10 +285,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred1 = vsubq_f32(x1, per_row);
       const float32x4_t centred2 = vsubq_f32(x2, per_row);
       const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
       vst1q_f32(y + i, normal0);
       vst1q_f32(y + i + 4, normal1);
       vst1q_f32(y + i + 8, normal2);
@@ -316,13 +297,13 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
     for (; n - i >= 4; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       vst1q_f32(y + i, normal0);
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       kiln_neon_f32_store_partial(y, i, n - i, normal0);
     }
   } else if (weight == NULL) {
@@ -340,10 +321,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred1 = vsubq_f32(x1, per_row);
       const float32x4_t centred2 = vsubq_f32(x2, per_row);
       const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
       vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
       vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(normal1), bias1));
       vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(normal2), bias2));
@@ -353,14 +334,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t bias0 = vld1q_f32(bias + i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
     }
     if (i != n) {
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
@@ -378,10 +359,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred1 = vsubq_f32(x1, per_row);
       const float32x4_t centred2 = vsubq_f32(x2, per_row);
       const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
@@ -395,7 +376,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t x0 = vld1q_f32(x + i);
       const float32x4_t weight0 = vld1q_f32(weight + i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       vst1q_f32(y + i, scaled0);
     }
@@ -403,7 +384,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       kiln_neon_f32_store_partial(y, i, n - i, scaled0);
     }
@@ -426,10 +407,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t centred1 = vsubq_f32(x1, per_row);
       const float32x4_t centred2 = vsubq_f32(x2, per_row);
       const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, per_row_2), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, per_row_2), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
       const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
@@ -444,7 +425,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t weight0 = vld1q_f32(weight + i);
       const float32x4_t bias0 = vld1q_f32(bias + i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
     }
@@ -453,7 +434,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
       const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
       const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, per_row_2), factor);
+      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
       const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
       kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
     }

@@ -162,11 +162,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
   const vfloat32m2_t row_sum2_lanes = __riscv_vfmv_v_f_f32m2(row_sum2, SIZE_MAX);
   const vfloat32m2_t correction = __riscv_vfdiv(row_sum2_lanes, n_lanes, SIZE_MAX);
   const vfloat32m2_t row_sum3_lanes = __riscv_vfmv_v_f_f32m2(row_sum3, SIZE_MAX);
+  const vfloat32m2_t mean_square = __riscv_vfdiv(row_sum3_lanes, n_lanes, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   const vfloat32m2_t variance =
-      __riscv_vfadd(kiln_rvv_f32_at_least(__riscv_vfsub(__riscv_vfdiv(row_sum3_lanes, n_lanes,
-      SIZE_MAX), __riscv_vfmul(correction, correction, SIZE_MAX), SIZE_MAX), zero), epsilon_lanes,
-      SIZE_MAX);
+      __riscv_vfadd(kiln_rvv_f32_at_least(__riscv_vfsub(mean_square,
+      __riscv_vfmul(correction, correction, SIZE_MAX), SIZE_MAX), zero), epsilon_lanes, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
   // The product with zero makes an infinite sum NaN.
   const vfloat32m2_t factor =

@@ -170,9 +170,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
   const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float correction = row_sum2 / n_lanes;
+  const float mean_square = row_sum3 / n_lanes;
   const float zero = 0.0f;
   const float variance =
-      kiln_scalar_f32_at_least(kiln_scalar_f32_rounded(row_sum3 / n_lanes) - kiln_scalar_f32_rounded(correction * correction), zero) + epsilon;
+      kiln_scalar_f32_at_least(kiln_scalar_f32_rounded(mean_square) - kiln_scalar_f32_rounded(correction * correction), zero) + epsilon;
   const float one = 1.0f;
   // The product with zero makes an infinite sum NaN.
   const float factor =

@@ -235,10 +235,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
   const __m128 row_sum2_lanes = _mm_set1_ps(row_sum2);
   const __m128 correction = _mm_div_ps(row_sum2_lanes, n_lanes);
   const __m128 row_sum3_lanes = _mm_set1_ps(row_sum3);
+  const __m128 mean_square = _mm_div_ps(row_sum3_lanes, n_lanes);
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128 variance =
-      _mm_add_ps(_mm_max_ps(zero, _mm_sub_ps(kiln_sse2_f32_rounded(_mm_div_ps(row_sum3_lanes,
-      n_lanes)), kiln_sse2_f32_rounded(_mm_mul_ps(correction, correction)))), epsilon_lanes);
+      _mm_add_ps(_mm_max_ps(zero, _mm_sub_ps(kiln_sse2_f32_rounded(mean_square),
+      kiln_sse2_f32_rounded(_mm_mul_ps(correction, correction)))), epsilon_lanes);
   const __m128 one = _mm_set1_ps(1.0f);
   // The product with zero makes an infinite sum NaN.
   const __m128 factor =

@@ -196,10 +196,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
   const svfloat32_t row_sum2_lanes = svdup_f32(row_sum2);
   const svfloat32_t correction = svdiv_x(svptrue_b32(), row_sum2_lanes, n_lanes);
   const svfloat32_t row_sum3_lanes = svdup_f32(row_sum3);
+  const svfloat32_t mean_square = svdiv_x(svptrue_b32(), row_sum3_lanes, n_lanes);
   const svfloat32_t zero = svdup_f32(0.0f);
   const svfloat32_t variance =
       svadd_x(svptrue_b32(), svmax_x(svptrue_b32(),
-      svsub_x(svptrue_b32(), kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum3_lanes, n_lanes)),
+      svsub_x(svptrue_b32(), kiln_sve_f32_rounded(mean_square),
       kiln_sve_f32_rounded(svmul_x(svptrue_b32(), correction, correction))), zero), epsilon_lanes);
   const svfloat32_t one = svdup_f32(1.0f);
   // The product with zero makes an infinite sum NaN.

@@ -218,9 +218,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
   const v128_t row_sum2_lanes = wasm_f32x4_splat(row_sum2);
   const v128_t correction = wasm_f32x4_div(row_sum2_lanes, n_lanes);
   const v128_t row_sum3_lanes = wasm_f32x4_splat(row_sum3);
+  const v128_t mean_square = wasm_f32x4_div(row_sum3_lanes, n_lanes);
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t variance =
-      wasm_f32x4_add(wasm_f32x4_pmax(wasm_f32x4_sub(wasm_f32x4_div(row_sum3_lanes, n_lanes),
+      wasm_f32x4_add(wasm_f32x4_pmax(wasm_f32x4_sub(mean_square,
       wasm_f32x4_mul(correction, correction)), zero), epsilon_lanes);
   const v128_t one = wasm_f32x4_splat(1.0f);
   // The product with zero makes an infinite sum NaN.

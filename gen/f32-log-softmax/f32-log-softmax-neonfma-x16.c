@@ -19,31 +19,15 @@ KILN_INLINE float32x4_t kiln_neon_f32_pow2(float32x4_t shifted) {
 }
 #endif
 
-#ifndef KILN_NEON_F32_DIV_DEFINED
-#define KILN_NEON_F32_DIV_DEFINED
+#ifndef KILN_NEON_F32_EXACT_DIV_DEFINED
+#define KILN_NEON_F32_EXACT_DIV_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_div(float32x4_t a, float32x4_t b) {
+KILN_INLINE float32x4_t kiln_neon_f32_exact_div(float32x4_t a, float32x4_t b) {
   #if KILN_ARCH_ARM64
   return vdivq_f32(a, b);
 #else
-  // The reciprocal of a huge b would be flushed to zero, so scale both operands first.
-  const uint32x4_t huge = vcagtq_f32(b, vdupq_n_f32(1e30f));
-  const float32x4_t scale = vbslq_f32(huge, vdupq_n_f32(0.125f), vdupq_n_f32(1.0f));
-  b = vmulq_f32(b, scale);
-  float32x4_t reciprocal = vrecpeq_f32(b);
-  reciprocal = vmulq_f32(reciprocal, vrecpsq_f32(reciprocal, b));
-  reciprocal = vmulq_f32(reciprocal, vrecpsq_f32(reciprocal, b));
-  return vmulq_f32(vmulq_f32(a, reciprocal), scale);
+  return a / b;  // The compiler divides lane by lane.
 #endif
-}
-#endif
-
-#ifndef KILN_NEON_F32_ROUNDED_DEFINED
-#define KILN_NEON_F32_ROUNDED_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
-  KILN_KEEP_ROUNDED(x);
-  return x;
 }
 #endif
 
@@ -72,6 +56,15 @@ KILN_INLINE uint32x4_t kiln_neon_f32_first_lanes(size_t count) {
 KILN_TARGET_NEON
 KILN_INLINE float32x4_t kiln_neon_f32_lanes_from(float32x4_t x, int32_t lane) {
   return lane == 2 ? vextq_f32(x, x, 2) : vrev64q_f32(x);
+}
+#endif
+
+#ifndef KILN_NEON_F32_ROUNDED_DEFINED
+#define KILN_NEON_F32_ROUNDED_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
+  KILN_KEEP_ROUNDED(x);
+  return x;
 }
 #endif
 
@@ -276,7 +269,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neonfma_x16_store3(size_t n, cons
   const float32x4_t row_largest1_lanes = vdupq_n_f32(row_largest1);
   const float32x4_t scaled_exp_c0 = vdupq_n_f32(120.0f);
   const float32x4_t row_sum2_lanes = vdupq_n_f32(row_sum2);
-  const float32x4_t x_2 = kiln_neon_f32_div(row_sum2_lanes, scaled_exp_c0);
+  const float32x4_t x_2 = kiln_neon_f32_exact_div(row_sum2_lanes, scaled_exp_c0);
   const float32x4_t constant = vdupq_n_f32(5.421011e-20f);
   const float32x4_t log_of_any_constant = vdupq_n_f32(1.8446744e+19f);
   const float32x4_t one = vdupq_n_f32(1.0f);
@@ -325,8 +318,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neonfma_x16_store3(size_t n, cons
       vbslq_f32(vcltq_f32(x_2, zero), vreinterpretq_f32_s32(log_of_any_constant_5),
       vreinterpretq_f32_s32(log_of_any_constant_6));
   const float32x4_t per_row =
-      kiln_neon_f32_rounded(vbslq_f32(vcltq_f32(x_2, infinity),
-      vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite), x_2));
+      vbslq_f32(vcltq_f32(x_2, infinity), vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite),
+      x_2);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
