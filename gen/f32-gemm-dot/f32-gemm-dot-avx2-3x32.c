@@ -319,7 +319,7 @@ void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) 
   for (size_t column = 0; column < block->n; column += 4) {
     const size_t count = block->n - column < 4 ? block->n - column : 4;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = kiln_gemm_piece(block->m - row, 3);
+      rows = KILN_GEMM_PIECE(block->m - row, 3);
       if (rows == 1) kiln_f32_gemm_dot_avx2_patch(block, row, 1, column, count, totals);
       else if (rows == 2) kiln_f32_gemm_dot_avx2_patch(block, row, 2, column, count, totals);
       else kiln_f32_gemm_dot_avx2_patch(block, row, 3, column, count, totals);

@@ -268,8 +268,8 @@ KILN_F32_GEMM_AVX512(1, 8)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_partial(KILN_F32_GEMM_PLACE) {
-  return end - column ==
-      0 ? end : kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0

@@ -212,8 +212,8 @@ KILN_F32_GEMM_SSE2(1, 8)
 
 KILN_TARGET("sse2")
 static size_t kiln_f32_gemm_sse2_partial(KILN_F32_GEMM_PLACE) {
-  return end - column ==
-      0 ? end : kiln_f32_gemm_sse2_patches(block, row, height, column, end, 4, 1, end - column);
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_sse2_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0

@@ -192,8 +192,8 @@ KILN_F32_GEMM_WASMSIMD(1, 5) KILN_F32_GEMM_WASMSIMD(1, 6) KILN_F32_GEMM_WASMSIMD
 KILN_F32_GEMM_WASMSIMD(1, 8)
 
 static size_t kiln_f32_gemm_wasmsimd_partial(KILN_F32_GEMM_PLACE) {
-  return end - column ==
-      0 ? end : kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, end - column);
+  if (end - column == 0) return end;
+  return kiln_f32_gemm_wasmsimd_patches(block, row, height, column, end, 4, 1, end - column);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0

@@ -254,7 +254,7 @@ void kiln_i8_gemm_dot_ukernel__avx512vnni_6x64(const kiln_i8_gemm_dot_block* blo
   for (size_t column = 0; column < block->n; column += 4) {
     const size_t count = block->n - column < 4 ? block->n - column : 4;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = kiln_gemm_piece(block->m - row, 6);
+      rows = KILN_GEMM_PIECE(block->m - row, 6);
       if (rows == 1) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 1, column, count, totals);
       else if (rows == 2) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 2, column, count, totals);
       else if (rows == 3) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 3, column, count, totals);

@@ -75,7 +75,7 @@ void kiln_i8_gemm_dot_ukernel__wasmsimd_2x16(const kiln_i8_gemm_dot_block* block
   for (size_t column = 0; column < block->n; column += 4) {
     const size_t count = block->n - column < 4 ? block->n - column : 4;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = kiln_gemm_piece(block->m - row, 2);
+      rows = KILN_GEMM_PIECE(block->m - row, 2);
       if (rows == 1) kiln_i8_gemm_dot_wasmsimd_patch(block, row, 1, column, count, totals);
       else kiln_i8_gemm_dot_wasmsimd_patch(block, row, 2, column, count, totals);
     }
