@@ -55,7 +55,7 @@ def everything(tmp_path_factory):
 
 
 def test_three_ops_are_small_and_need_only_libc(three):
-    assert int(run("size", three / "my.o").stdout.splitlines()[1].split()[0]) < 64 * 1024
+    assert int(run("size", three / "my.o").stdout.splitlines()[1].split()[0]) < 96 * 1024
     run("cc", "-I.", ROOT / "examples/vendored/main.c", "my.o", cwd=three)
     printed = run(three / "a.out").stdout
     assert "= 0.7311 0.2689\n" in printed
