@@ -332,8 +332,8 @@ int main(int argc, char** argv) {
   for (const bool is_lstm : {true, false}) {
     for (const size_t batch : {1, 4}) SweepLayers(is_lstm, batch);
   }
-  Require(!tallies.empty(), "no sweep matches the filters");
   if (settings.json) return 0;
+  Require(!tallies.empty(), "no sweep matches the filters");
   for (const auto& [section, tally] : tallies) {
     std::printf("%s: %zu cliffs in %zu pairs\n", section.c_str(), tally.cliffs, tally.pairs);
   }

@@ -54,14 +54,6 @@ std::function<void()> Repeated(size_t repeats, const Function& function) {
   };
 }
 
-inline std::function<void()> InTurn(const std::function<void()>& first,
-                                    const std::function<void()>& second) {
-  return [=] {
-    first();
-    second();
-  };
-}
-
 }  // namespace kiln::bench
 
 #endif  // KILN_BENCH_PEERS_BUFFERS_H_

@@ -4,8 +4,9 @@
 #include "bench/peers/score.h"
 #include "my.h"
 
-int main() {
+int main(int argc, char** argv) {
   using namespace kiln::bench;
+  ReadArguments(argc, argv);
   constexpr size_t kInL1 = 1024;
   const Buffer<float> y(kInL1, 0), a(kInL1, 1), b(kInL1, 2), c(kInL1, 3);
   const auto is_right = Near<float>(
@@ -15,8 +16,8 @@ int main() {
     my_f32_vmul(kInL1, a, y, y);
     my_f32_vadd(kInL1, y, c, y);
   };
-  Score({"Your own op against separate calls", "a * sigmoid(b) + c, n=1024", 1},
+  Score({kAgainstItself, "Your own op, a * sigmoid(b) + c, n=1024", 1},
         {{{"Kiln", [&] { my_f32_gate(kInL1, a, b, c, y); }}, is_right},
          {{"Kiln, three calls", three_calls}, is_right}});
-  return 0;
+  return Finish();
 }

@@ -13,6 +13,7 @@
 
 #include "bench/peers/buffers.h"
 #include "bench/peers/onednn.h"
+#include "bench/peers/onnxruntime.h"
 #include "bench/peers/score.h"
 #include "bench/peers/xnn.h"
 #include "include/kiln_pthreadpool.h"
@@ -164,6 +165,10 @@ class Product {
       if (!IsCapped()) peers.push_back(Checked("XNNPACK", form_ == kPacked ? Xnn() : XnnDynamic()));
     } else if (!IsCapped() && form_ == kPacked) {
       peers.push_back(Checked<float>("XNNPACK", XnnInt8()));
+    }
+    if (OnnxruntimeRaces() && form_ == kPacked) {
+      const char* op = kIsF32 ? "MatMul" : "MatMulInteger";
+      peers.push_back(Checked("onnxruntime", OnnxNode<A, C, B>(op, m_, n_, k_, a_, c_, b_)));
     }
     return peers;
   }
@@ -372,7 +377,7 @@ void RaceTiny(size_t side, double target) {
 template <typename A>
 void RaceThreads(const std::string& type) {
   const Shape shape = {kPlain, 1024, 1024, 1024};
-  const Job job = {"Kiln against itself", type + " " + shape.Name() + ", two threads", 1.8};
+  const Job job = {kAgainstItself, type + " " + shape.Name() + ", two threads", 1.8};
   if (IsCapped() || !IsWanted(type + " threads")) return;
   pthreadpool_t pool = pthreadpool_create(2);
   const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);

@@ -1,16 +1,14 @@
 // Races the recurrent layers and the voice detector against oneDNN and onnxruntime, on one thread.
 //
-//   layers LIBONNXRUNTIME.so MODELS
+//   layers --onnxruntime=LIBRARY --models=FOLDER, and the other arguments of score.h
 //
 // scripts/scoreboard writes the folder of models: each layer as an ONNX graph and as raw floats.
-#define ORT_API_MANUAL_INIT
-#include <dlfcn.h>
-#include <onnxruntime_cxx_api.h>
-
 #include <fstream>
 #include <memory>
+#include <sstream>
 
 #include "bench/peers/onednn.h"
+#include "bench/peers/onnxruntime.h"
 #include "bench/peers/score.h"
 #include "examples/vad/safetensors.h"
 #include "test/harness/random.h"
@@ -20,35 +18,12 @@ namespace {
 
 using Floats = std::vector<float>;
 
-// A session whose inputs and outputs are bound once, which is onnxruntime's fastest way to run.
-class OnnxModel {
- public:
-  explicit OnnxModel(const std::string& path) : session_(Open(path)), binding_(session_) {}
-
-  template <typename T>
-  void Bind(const char* name, bool is_input, T* data, const std::vector<int64_t>& shape) {
-    size_t count = 1;
-    for (const int64_t size : shape) count *= size;
-    const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
-    const Ort::Value value =
-        Ort::Value::CreateTensor(memory, data, count, shape.data(), shape.size());
-    is_input ? binding_.BindInput(name, value) : binding_.BindOutput(name, value);
-  }
-
-  void Run() { session_.Run(options_, binding_); }
-
- private:
-  static Ort::Session Open(const std::string& path) {
-    static const auto* environment = new Ort::Env(ORT_LOGGING_LEVEL_ERROR);
-    Ort::SessionOptions options;
-    options.SetIntraOpNumThreads(1).SetInterOpNumThreads(1);
-    return {*environment, path.c_str(), options};
-  }
-
-  Ort::Session session_;
-  Ort::IoBinding binding_;
-  Ort::RunOptions options_;
-};
+std::shared_ptr<OnnxModel> OpenModel(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  Require(bytes.good(), "reading a model");
+  return std::make_shared<OnnxModel>(bytes.str());
+}
 
 // A layer with as many inputs as hidden units, in ONNX's layout. The GRU resets after its product.
 // Every run starts from the same state, and writes the outputs and the final state.
@@ -73,6 +48,11 @@ class Contest {
   }
 
   void Run(double target) {
+    const std::string name = std::string(is_lstm_ ? "LSTM" : "GRU") +
+                             ", H=" + std::to_string(hidden_) + ", batch " +
+                             std::to_string(batch_) + ", T=" + std::to_string(steps_);
+    const Job job = {"Recurrent layers", name, target};
+    if (!job.IsWanted()) return;
     std::vector<Entrant> entrants = {{Kiln()}, {Onnxruntime()}, {OneDnn()}};
     entrants[1].run();
     const Floats expected = y_;
@@ -86,11 +66,8 @@ class Contest {
         return right;
       };
     }
-    const std::string name = std::string(is_lstm_ ? "LSTM" : "GRU") +
-                             ", H=" + std::to_string(hidden_) + ", batch " +
-                             std::to_string(batch_) + ", T=" + std::to_string(steps_);
-    const auto flops = static_cast<double>(4 * gates_ * hidden_ * hidden_ * batch_ * steps_);
-    Score({"Recurrent layers", name, target, 1, flops}, entrants);
+    if (!OnnxruntimeRaces()) entrants.erase(entrants.begin() + 1);
+    Score(job, entrants, 2);
   }
 
  private:
@@ -131,7 +108,7 @@ class Contest {
   }
 
   Contender Onnxruntime() {
-    const auto model = std::make_shared<OnnxModel>(stem_ + ".onnx");
+    const auto model = OpenModel(stem_ + ".onnx");
     const std::vector<int64_t> state = {1, batch_, hidden_};
     model->Bind("X", true, x_.data(), {steps_, batch_, hidden_});
     model->Bind("initial_h", true, start_.data(), state);
@@ -224,7 +201,7 @@ void RaceDetector(const std::string& models) {
   float probability = 0;
   std::vector<Entrant> entrants = {{{"Kiln", [&] { vad_process(detector, samples.data()); }}}};
   for (const std::string graph : {"silero_vad", "silero_vad_16k_op15"}) {
-    const auto model = std::make_shared<OnnxModel>((models + "/").append(graph).append(".onnx"));
+    const auto model = OpenModel((models + "/").append(graph).append(".onnx"));
     model->Bind("input", true, samples.data(), {1, 64 + VAD_FRAME});
     model->Bind("state", true, state.data(), {2, 1, 128});
     model->Bind("sr", true, &rate, {});
@@ -232,7 +209,7 @@ void RaceDetector(const std::string& models) {
     model->Bind("stateN", false, &state[256], {2, 1, 128});
     entrants.push_back({{"onnxruntime, " + graph, [model] { model->Run(); }}});
   }
-  Score({"Recurrent layers", "Voice detector, one frame", 2.5}, entrants);
+  Score({"Whole models", "Voice detector, one frame", 2.5}, entrants);
   vad_destroy(detector);
 }
 
@@ -242,22 +219,18 @@ void RaceDetector(const std::string& models) {
 // NOLINTNEXTLINE(bugprone-exception-escape): a peer's exception should end the race.
 int main(int argc, char** argv) {
   using namespace kiln::bench;
-  Require(argc == 3, "usage: layers LIBONNXRUNTIME.so MODELS");
-  // The makers' own build, from their Python package, which has no headers.
-  void* library = dlopen(argv[1], RTLD_NOW);
-  Require(library != nullptr, "loading onnxruntime");
-  const auto base = reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"));
-  Ort::InitApi(base()->GetApi(ORT_API_VERSION));
-  omp_set_num_threads(1);
-  dnnl::set_max_cpu_isa(dnnl::cpu_isa::avx512_core_vnni);
+  ReadArguments(argc, argv);
+  Require(!settings.onnxruntime.empty() && !settings.models.empty(),
+          "this race needs --onnxruntime=LIBRARY and --models=FOLDER");
+  StartDnnl();
 
   for (const bool is_lstm : {true, false}) {
-    Contest(argv[2], is_lstm, 128, 1, 100).Run(1.3);
-    Contest(argv[2], is_lstm, 256, 1, 100).Run(1.1);
-    Contest(argv[2], is_lstm, 128, 16, 100).Run(1.1);
-    Contest(argv[2], is_lstm, 256, 16, 100).Run(1.1);
-    Contest(argv[2], is_lstm, 16, 1, 1).Run(5);
+    Contest(settings.models, is_lstm, 128, 1, 100).Run(1.2);
+    Contest(settings.models, is_lstm, 256, 1, 100).Run(1.1);
+    Contest(settings.models, is_lstm, 128, 16, 100).Run(1.1);
+    Contest(settings.models, is_lstm, 256, 16, 100).Run(1.1);
+    Contest(settings.models, is_lstm, 16, 1, 1).Run(5);
   }
-  RaceDetector(argv[2]);
-  return 0;
+  if (OnnxruntimeRaces()) RaceDetector(settings.models);
+  return Finish();
 }

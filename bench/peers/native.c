@@ -4,9 +4,9 @@
 #include <sleef.h>
 #include <string.h>
 
-#define PLAIN_LOOP(name, second, expression)                      \
-  void plain_##name(size_t n, const float* a, second, float* y) { \
-    for (size_t i = 0; i < n; i++) y[i] = expression;             \
+#define PLAIN_LOOP(name, second, expression)                             \
+  static void plain_##name(size_t n, const float* a, second, float* y) { \
+    for (size_t i = 0; i < n; i++) y[i] = expression;                    \
   }
 PLAIN_LOOP(vmul, const float* b, a[i] * b[i])
 PLAIN_LOOP(vadd, const float* b, a[i] + b[i])
@@ -14,7 +14,7 @@ PLAIN_LOOP(vaddrelu, const float* b, a[i] + b[i] > 0 ? a[i] + b[i] : 0)
 PLAIN_LOOP(vscal, float s, a[i] * s)
 PLAIN_LOOP(vaddbias, float s, a[i] + s)
 
-void plain_vrelu(size_t n, const float* x, float* y) {
+static void plain_vrelu(size_t n, const float* x, float* y) {
   for (size_t i = 0; i < n; i++) y[i] = x[i] > 0 ? x[i] : 0;
 }
 
@@ -41,12 +41,13 @@ floats mvec_tanh_floats(floats x) __asm__(MVEC_F32(tanh));
 floats mvec_log_floats(floats x) __asm__(MVEC_F32(log));
 floats mvec_sin_floats(floats x) __asm__(MVEC_F32(sin));
 floats mvec_cos_floats(floats x) __asm__(MVEC_F32(cos));
+floats mvec_erf_floats(floats x) __asm__(MVEC_F32(erf));
 doubles mvec_exp_doubles(doubles x) __asm__(MVEC_F64(exp));
 doubles mvec_tanh_doubles(doubles x) __asm__(MVEC_F64(tanh));
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define VECTOR_LOOP(name, element, vector, expression)                 \
-  void name(size_t n, const element* from, element* to) {              \
+  static void name(size_t n, const element* from, element* to) {       \
     for (size_t i = 0; i < n; i += sizeof(vector) / sizeof(element)) { \
       vector x;                                                        \
       memcpy(&x, from + i, sizeof(x));                                 \
@@ -66,26 +67,33 @@ LIBRARY(sleef, f64, double, doubles, SLEEF_F64(exp, u10), SLEEF_F64(tanh, u35))
 VECTOR_LOOP(libmvec_log_f32, float, floats, mvec_log_floats(x))
 VECTOR_LOOP(libmvec_sin_f32, float, floats, mvec_sin_floats(x))
 VECTOR_LOOP(libmvec_cos_f32, float, floats, mvec_cos_floats(x))
+VECTOR_LOOP(libmvec_gelu_f32, float, floats, 0.5f * x * (1 + mvec_erf_floats(x * 0.70710678f)))
+VECTOR_LOOP(libmvec_silu_f32, float, floats, x / (1 + mvec_exp_floats(-x)))
+VECTOR_LOOP(sleef_log_f32, float, floats, SLEEF_F32(log, u35)(x))
+VECTOR_LOOP(sleef_sin_f32, float, floats, SLEEF_F32(sin, u35)(x))
+VECTOR_LOOP(sleef_cos_f32, float, floats, SLEEF_F32(cos, u35)(x))
 
-double peak_multiply_adds(void) {
-  enum { SUMS = 12, ROUNDS = 10000 };
-  floats sums[SUMS] = {0};
-  floats factor = sums[0] + 0.5f;
-  __asm__ volatile("" : "+v"(factor));
-  for (int round = 0; round < ROUNDS; round++) {
-#pragma GCC unroll 12
-    for (int i = 0; i < SUMS; i++)
-      __asm__ volatile("vfmadd231ps %1, %1, %0" : "+v"(sums[i]) : "v"(factor));
-  }
-  return 2.0 * SUMS * ROUNDS * sizeof(floats) / sizeof(float);
-}
-
-void stream_copy(size_t n, const float* x, float* y) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < n; i += sizeof(floats) / sizeof(float)) {
-    floats value;
-    memcpy(&value, x + i, sizeof(value));
-    __asm__("" : "+v"(value));  // Or the loop becomes a call of memcpy.
-    memcpy(y + i, &value, sizeof(value));
-  }
-}
+#ifdef KILN_PEERS_AVX2
+#define TABLE native_avx2
+#else
+#define TABLE native_widest
+#endif
+#define FUNCTIONS(name, type) name##_exp_##type, name##_sigmoid_##type, name##_tanh_##type
+const native_peers TABLE = {
+    .vmul = plain_vmul,
+    .vadd = plain_vadd,
+    .vaddrelu = plain_vaddrelu,
+    .vscal = plain_vscal,
+    .vaddbias = plain_vaddbias,
+    .vrelu = plain_vrelu,
+    .libmvec = {FUNCTIONS(libmvec, f32), FUNCTIONS(libmvec, f64)},
+    .sleef = {FUNCTIONS(sleef, f32), FUNCTIONS(sleef, f64)},
+    .log = libmvec_log_f32,
+    .sin = libmvec_sin_f32,
+    .cos = libmvec_cos_f32,
+    .gelu = libmvec_gelu_f32,
+    .silu = libmvec_silu_f32,
+    .sleef_log = sleef_log_f32,
+    .sleef_sin = sleef_sin_f32,
+    .sleef_cos = sleef_cos_f32,
+};

@@ -1,4 +1,5 @@
-// Peers that are compiled for this very CPU, and called out of line as Kiln is.
+// Peers that are compiled here, once for this very CPU and once for AVX2. They are called out of
+// line, as Kiln is.
 #ifndef KILN_BENCH_PEERS_NATIVE_H_
 #define KILN_BENCH_PEERS_NATIVE_H_
 
@@ -8,32 +9,31 @@
 extern "C" {
 #endif
 
-// Plain loops at -O3 -march=native.
-void plain_vmul(size_t n, const float* a, const float* b, float* y);
-void plain_vadd(size_t n, const float* a, const float* b, float* y);
-void plain_vaddrelu(size_t n, const float* a, const float* b, float* y);
-void plain_vscal(size_t n, const float* x, float s, float* y);
-void plain_vaddbias(size_t n, const float* x, float s, float* y);
-void plain_vrelu(size_t n, const float* x, float* y);
+typedef void (*f32_map)(size_t n, const float* x, float* y);
+typedef void (*f64_map)(size_t n, const double* x, double* y);
 
-// glibc's and SLEEF's widest vector functions, over a multiple of 16 elements. Sigmoid is
+// A library's widest vector functions, in loops that round n up to whole vectors. Sigmoid is
 // 1 / (1 + exp(-x)). SLEEF's tanh is its 3.5-ULP one; its exp comes only at 1 ULP.
-#define KILN_DECLARE_PEER(name)                        \
-  void name##_f32(size_t n, const float* x, float* y); \
-  void name##_f64(size_t n, const double* x, double* y);
-KILN_DECLARE_PEER(libmvec_exp)
-KILN_DECLARE_PEER(libmvec_sigmoid)
-KILN_DECLARE_PEER(libmvec_tanh)
-KILN_DECLARE_PEER(sleef_exp)
-KILN_DECLARE_PEER(sleef_sigmoid)
-KILN_DECLARE_PEER(sleef_tanh)
-void libmvec_log_f32(size_t n, const float* x, float* y);
-void libmvec_sin_f32(size_t n, const float* x, float* y);
-void libmvec_cos_f32(size_t n, const float* x, float* y);
+typedef struct maths_library {
+  f32_map exp, sigmoid, tanh;
+  f64_map exp_f64, sigmoid_f64, tanh_f64;
+} maths_library;
 
-// The machine's limits. The first returns how many floating-point operations it did.
-double peak_multiply_adds(void);
-void stream_copy(size_t n, const float* x, float* y);
+typedef struct native_peers {
+  // Plain loops at -O3.
+  void (*vmul)(size_t n, const float* a, const float* b, float* y);
+  void (*vadd)(size_t n, const float* a, const float* b, float* y);
+  void (*vaddrelu)(size_t n, const float* a, const float* b, float* y);
+  void (*vscal)(size_t n, const float* x, float s, float* y);
+  void (*vaddbias)(size_t n, const float* x, float s, float* y);
+  f32_map vrelu;
+  maths_library libmvec, sleef;
+  // From libmvec. GELU is built on its erf, and SiLU on its exp.
+  f32_map log, sin, cos, gelu, silu;
+  f32_map sleef_log, sleef_sin, sleef_cos;  // At 3.5 ULP.
+} native_peers;
+
+extern const native_peers native_widest, native_avx2;
 
 #ifdef __cplusplus
 }

@@ -56,7 +56,8 @@ void RaceNorms(size_t rows, size_t n, double target) {
       Near<float>(count, y, 2e-5, [&](size_t i) { return scaled[i] * weight[i % n]; });
   Score({"Norms", "RMSNorm" + shape, target},
         {{{"Kiln", each_row(kiln_f32_rmsnorm, &weight[0])}, is_rms},
-         {{"plain C", each_row(plain_rmsnorm, &weight[0])}, is_rms}});
+         {{"plain C", each_row(IsCapped() ? plain_rmsnorm_avx2 : plain_rmsnorm, &weight[0])},
+          is_rms}});
 
   const std::vector<double> centred = Normalized(rows, n, x, true);
   const auto is_layer = Near<float>(
@@ -65,7 +66,9 @@ void RaceNorms(size_t rows, size_t n, double target) {
       DnnlLayerNorm(static_cast<int64_t>(rows), static_cast<int64_t>(n), x, weight, bias, y);
   Score({"Norms", "LayerNorm" + shape, target},
         {{{"Kiln", each_row(kiln_f32_layernorm, &weight[0], &bias[0])}, is_layer},
-         {{"plain C", each_row(plain_layernorm, &weight[0], &bias[0])}, is_layer},
+         {{"plain C",
+           each_row(IsCapped() ? plain_layernorm_avx2 : plain_layernorm, &weight[0], &bias[0])},
+          is_layer},
          {{"oneDNN", onednn}, is_layer}});
 }
 
@@ -73,11 +76,12 @@ void RaceNorms(size_t rows, size_t n, double target) {
 }  // namespace kiln::bench
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a peer that cannot be set up should end the race.
-int main() {
+int main(int argc, char** argv) {
   using namespace kiln::bench;
-  omp_set_num_threads(1);
+  ReadArguments(argc, argv);
+  StartDnnl();
   for (const size_t n : {768, 4096}) RaceNorms(1, n, 1.2);
   // oneDNN takes all the rows in one call, which spreads its overhead.
   for (const size_t n : {768, 4096}) RaceNorms(16, n, 0);
-  return 0;
+  return Finish();
 }

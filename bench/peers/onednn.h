@@ -31,6 +31,15 @@ inline const dnnl::engine& DnnlEngine() {
   return engine;
 }
 
+template <typename T>
+dnnl::memory DnnlRow(T* data, size_t n) {
+  using Type = dnnl::memory::data_type;
+  const Type byte = std::is_signed_v<T> ? Type::s8 : Type::u8;
+  const dnnl::memory::desc layout({1, static_cast<int64_t>(n)}, sizeof(T) == 1 ? byte : Type::f32,
+                                  dnnl::memory::format_tag::ab);
+  return {layout, DnnlEngine(), data};
+}
+
 // A copy of the weights in the layout that a primitive has asked for.
 inline dnnl::memory DnnlPack(dnnl::memory plain, const dnnl::memory::desc& layout) {
   dnnl::memory packed(layout, DnnlEngine());

@@ -1,4 +1,4 @@
-// Races the ops of an inference runtime against XNNPACK's operators and oneDNN's primitives.
+// Races the 8-bit ops against XNNPACK's operators and oneDNN's primitives.
 
 #include "bench/peers/buffers.h"
 #include "bench/peers/onednn.h"
@@ -11,16 +11,9 @@ namespace {
 using Algorithm = dnnl::algorithm;
 using Run = std::function<void()>;
 
-constexpr auto kInference = dnnl::prop_kind::forward_inference;
-constexpr char kSection[] = "Runtime ops";
-
 template <typename T>
 dnnl::memory Row(const Buffer<T>& buffer, size_t n = kUsual) {
-  using Type = dnnl::memory::data_type;
-  const Type byte = std::is_signed_v<T> ? Type::s8 : Type::u8;
-  const dnnl::memory::desc layout({1, static_cast<int64_t>(n)}, sizeof(T) == 1 ? byte : Type::f32,
-                                  dnnl::memory::format_tag::ab);
-  return {layout, DnnlEngine(), static_cast<T*>(buffer)};
+  return DnnlRow<T>(buffer, n);
 }
 
 // oneDNN takes scales and zero points as operands.
@@ -36,47 +29,8 @@ dnnl::memory Scalar(T value) {
 void RaceRuns(const std::string& name, const std::function<bool()>& is_right, const Run& kiln,
               const Run& xnnpack, const Run& onednn) {
   std::vector<Entrant> entrants = {{{"Kiln", kiln}, is_right}, {{"oneDNN", onednn}, is_right}};
-  if (xnnpack != nullptr) entrants.push_back({{"XNNPACK", xnnpack}, is_right});
-  Score({kSection, name, 1}, entrants);
-}
-
-void RaceActivations() {
-  const Buffer<float> y(kUsual, 0), x(kUsual, 1);
-  const auto eltwise = [&](Algorithm algorithm, float alpha, float beta) {
-    const dnnl::memory::desc layout = Row(x).get_desc();
-    const dnnl::eltwise_forward::primitive_desc job(DnnlEngine(), kInference, algorithm, layout,
-                                                    layout, alpha, beta);
-    return DnnlRun(job, {{DNNL_ARG_SRC, Row(x)}, {DNNL_ARG_DST, Row(y)}});
-  };
-  // XNNPACK has no SiLU.
-  const auto silu = [&](size_t i) { return x[i] / (1 + std::exp(-double{x[i]})); };
-  RaceRuns(
-      "silu", Near<float>(kUsual, y, 1e-6, silu), [&] { kiln_f32_vsilu(kUsual, x, y); }, nullptr,
-      eltwise(Algorithm::eltwise_swish, 1, 0));
-  const auto gelu = [&](size_t i) { return x[i] * std::erfc(-x[i] / std::sqrt(2.0)) / 2; };
-  RaceRuns(
-      "gelu", Near<float>(kUsual, y, 1e-6, gelu), [&] { kiln_f32_vgelu(kUsual, x, y); },
-      XnnUnary(xnn_unary_gelu, kUsual, x, y), eltwise(Algorithm::eltwise_gelu_erf, 0, 0));
-  RaceRuns(
-      "clamp", Near<float>(kUsual, y, 0, [&](size_t i) { return std::clamp(x[i], -1.0f, 6.0f); }),
-      [&] { kiln_f32_vclamp(kUsual, x, -1, 6, y); }, XnnClamp(kUsual, x, -1, 6, y),
-      eltwise(Algorithm::eltwise_clip, -1, 6));
-}
-
-void RaceSoftmax(size_t n) {
-  const Buffer<float> y(n, 0), x(n, 1);
-  double sum = 0;
-  for (size_t i = 0; i < n; i++) sum += std::exp(double{x[i]});
-  const auto is_right = [&] {
-    for (size_t i = 0; i < n; i++) y[i] = static_cast<float>(y[i] * sum / std::exp(double{x[i]}));
-    return Near<float>(n, y, 1e-5, [](size_t) { return 1; })();
-  };
-  const dnnl::memory::desc layout = Row(x, n).get_desc();
-  const dnnl::softmax_forward::primitive_desc job(DnnlEngine(), kInference,
-                                                  Algorithm::softmax_accurate, layout, layout, 1);
-  RaceRuns(
-      "softmax, n=" + std::to_string(n), is_right, [&] { kiln_f32_softmax(n, x, y); },
-      XnnSoftmax(n, x, y), DnnlRun(job, {{DNNL_ARG_SRC, Row(x, n)}, {DNNL_ARG_DST, Row(y, n)}}));
+  if (!IsCapped()) entrants.push_back({{"XNNPACK", xnnpack}, is_right});
+  Score({"8-bit ops", name, 1}, entrants);
 }
 
 // oneDNN's binary ops have no zero points, so these jobs have none. Peers may be off by one.
@@ -135,6 +89,11 @@ void RaceBinary() {
   const Binary<uint8_t> u;
   kiln_qu8_vmul_params params;
   Require(kiln_qu8_vmul_params_init(&params, 0, 0, 0, kScale, 0, 255, KILN_ROUND_FP32));
+  RaceRuns(
+      "qu8 vmul", u.IsRight([&](size_t i) { return u.a[i] * u.b[i] * double{kScale}; }),
+      [&] { kiln_qu8_vmul(kUsual, u.a, u.b, u.y, &params); },
+      u.Xnnpack(xnn_binary_multiply, kScale, 1, kUsual),
+      u.OneDnn(Algorithm::binary_mul, kScale, 1, kUsual));
   RaceRuns(
       "qu8 vmulc", u.IsRight([&](size_t i) { return u.a[i] * u.b[0] * double{kScale}; }),
       [&] { kiln_qu8_vmulc(kUsual, u.a, u.b[0], u.y, &params); },
@@ -204,12 +163,11 @@ void RaceConversions() {
 }  // namespace kiln::bench
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a peer that cannot be set up should end the race.
-int main() {
+int main(int argc, char** argv) {
   using namespace kiln::bench;
-  omp_set_num_threads(1);
-  RaceActivations();
-  for (const size_t n : {10, 128, 1000, 2048, 100000}) RaceSoftmax(n);
+  ReadArguments(argc, argv);
+  StartDnnl();
   RaceBinary();
   RaceConversions();
-  return 0;
+  return Finish();
 }

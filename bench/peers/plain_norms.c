@@ -2,15 +2,21 @@
 
 #include <math.h>
 
-void plain_rmsnorm(size_t n, const float* x, const float* weight, float epsilon, float* y) {
+#ifdef KILN_PEERS_AVX2
+#define NAMED(name) plain_##name##_avx2
+#else
+#define NAMED(name) plain_##name
+#endif
+
+void NAMED(rmsnorm)(size_t n, const float* x, const float* weight, float epsilon, float* y) {
   float squares = 0;
   for (size_t i = 0; i < n; i++) squares += x[i] * x[i];
   const float scale = 1 / sqrtf(squares / (float)n + epsilon);
   for (size_t i = 0; i < n; i++) y[i] = x[i] * scale * weight[i];
 }
 
-void plain_layernorm(size_t n, const float* x, const float* weight, const float* bias,
-                     float epsilon, float* y) {
+void NAMED(layernorm)(size_t n, const float* x, const float* weight, const float* bias,
+                      float epsilon, float* y) {
   float sum = 0;
   for (size_t i = 0; i < n; i++) sum += x[i];
   const float mean = sum / (float)n;

@@ -12,6 +12,11 @@ void plain_rmsnorm(size_t n, const float* x, const float* weight, float epsilon,
 void plain_layernorm(size_t n, const float* x, const float* weight, const float* bias,
                      float epsilon, float* y);
 
+// The same source, compiled for AVX2.
+void plain_rmsnorm_avx2(size_t n, const float* x, const float* weight, float epsilon, float* y);
+void plain_layernorm_avx2(size_t n, const float* x, const float* weight, const float* bias,
+                          float epsilon, float* y);
+
 #ifdef __cplusplus
 }
 #endif

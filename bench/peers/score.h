@@ -1,6 +1,6 @@
 // One line of the scoreboard: Kiln against its peers on one job. Every race takes these arguments:
 //
-//   [--isa=avx2|avxvnni|widest] [--seconds=S] [--json] [FILTER]...
+//   [--isa=avx2|avxvnni|widest] [--seconds=S] [--json] [--onnxruntime=LIBRARY] [FILTER]...
 //
 // A job runs if it matches any filter: each of the filter's words starts a word of the job's name
 // or section. So "f32 packed 1x" is the packed f32 products of one row. S is the time for a job.
@@ -33,6 +33,7 @@ struct Settings {
   std::string isa = "widest";
   double seconds = 0.25;
   bool json = false;
+  std::string onnxruntime, models;  // Paths. Only the race of layers needs models.
   std::vector<std::string> filters;
 };
 
@@ -49,12 +50,17 @@ inline void ReadArguments(int argc, char** argv) {
       Require(value == "avx2" || value == "avxvnni" || value == "widest",
               "--isa takes avx2, avxvnni or widest");
       settings.isa = value;
+    } else if (argument.rfind("--onnxruntime=", 0) == 0) {
+      settings.onnxruntime = value;
+    } else if (argument.rfind("--models=", 0) == 0) {
+      settings.models = value;
     } else if (argument.rfind("--seconds=", 0) == 0) {
       settings.seconds = std::strtod(value.c_str(), nullptr);
       Require(settings.seconds > 0, "--seconds takes a positive number");
     } else {
       Require(argument[0] != '-',
-              "use [--isa=avx2|avxvnni|widest] [--seconds=S] [--json] [FILTER]");
+              "use [--isa=avx2|avxvnni|widest] [--seconds=S] [--json] [--onnxruntime=LIBRARY] "
+              "[FILTER]");
       settings.filters.push_back(argument);
     }
   }
@@ -76,6 +82,8 @@ struct Entrant : Contender {
   // Whether the last run gave the right output. Unset where there is nothing to compare it with.
   std::function<bool()> is_right = nullptr;
 };
+
+constexpr char kAgainstItself[] = "Kiln against itself";
 
 struct Job {
   std::string section, name;

@@ -19,6 +19,7 @@ std::vector<Subject> Libraries(void (*libmvec)(size_t, const T*, T*),
 
 // Only XNNPACK has a sigmoid and a GELU. Its exp is libm's scalar one, so it is left out.
 std::vector<Subject> PeersOf(std::string_view op, const void* x, void* y) {
+  const native_peers& native = native_widest;
   const auto xnnpack = [=](xnn_unary_operator kind) {
     return Subject{"XNNPACK", bench::XnnUnary(kind, kBlock, static_cast<const float*>(x),
                                               static_cast<float*>(y))};
@@ -27,16 +28,16 @@ std::vector<Subject> PeersOf(std::string_view op, const void* x, void* y) {
     return Subject{"libmvec",
                    [=] { function(kBlock, static_cast<const float*>(x), static_cast<float*>(y)); }};
   };
-  if (op == "f32-vlog") return {libmvec(libmvec_log_f32)};
-  if (op == "f32-vsin") return {libmvec(libmvec_sin_f32)};
-  if (op == "f32-vcos") return {libmvec(libmvec_cos_f32)};
-  if (op == "f32-vexp") return Libraries(libmvec_exp_f32, sleef_exp_f32, x, y);
-  if (op == "f64-vexp") return Libraries(libmvec_exp_f64, sleef_exp_f64, x, y);
-  if (op == "f64-vtanh") return Libraries(libmvec_tanh_f64, sleef_tanh_f64, x, y);
+  if (op == "f32-vlog") return {libmvec(native.log)};
+  if (op == "f32-vsin") return {libmvec(native.sin)};
+  if (op == "f32-vcos") return {libmvec(native.cos)};
+  if (op == "f32-vexp") return Libraries(native.libmvec.exp, native.sleef.exp, x, y);
+  if (op == "f64-vexp") return Libraries(native.libmvec.exp_f64, native.sleef.exp_f64, x, y);
+  if (op == "f64-vtanh") return Libraries(native.libmvec.tanh_f64, native.sleef.tanh_f64, x, y);
   if (op == "f32-vsigmoid") return {xnnpack(xnn_unary_sigmoid)};
   if (op == "f32-vgelu") return {xnnpack(xnn_unary_gelu)};
   if (op != "f32-vtanh") return {};
-  std::vector<Subject> peers = Libraries(libmvec_tanh_f32, sleef_tanh_f32, x, y);
+  std::vector<Subject> peers = Libraries(native.libmvec.tanh, native.sleef.tanh, x, y);
   peers.push_back(xnnpack(xnn_unary_tanh));
   return peers;
 }

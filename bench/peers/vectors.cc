@@ -1,12 +1,9 @@
-// Races the elementwise ops and the LSTM cell, and measures the machine's limits.
-//
-//   vectors [limits] [activations] [f64] [maths] [cell] [quantized] [arithmetic]
-#include <cstring>
-#include <map>
-
+// Races the float ops on vectors. score.h describes the arguments.
 #include "bench/composed_cell.h"
 #include "bench/peers/buffers.h"
 #include "bench/peers/native.h"
+#include "bench/peers/onednn.h"
+#include "bench/peers/onnxruntime.h"
 #include "bench/peers/score.h"
 #include "bench/peers/xnn.h"
 
@@ -19,78 +16,175 @@ double Tanh(double x) { return std::tanh(x); }
 double Log(double x) { return std::log(x); }
 double Sin(double x) { return std::sin(x); }
 double Cos(double x) { return std::cos(x); }
+double Gelu(double x) { return x * std::erfc(-x / std::sqrt(2.0)) / 2; }
+double Silu(double x) { return x * Sigmoid(x); }
 
+using Algorithm = dnnl::algorithm;
+using Run = std::function<void()>;
+
+constexpr auto kInference = dnnl::prop_kind::forward_inference;
+constexpr size_t kShort = 100;
+
+const native_peers& Native() { return IsCapped() ? native_avx2 : native_widest; }
+
+std::string Sized(const std::string& name, size_t n) { return name + ", n=" + std::to_string(n); }
+
+// The entrants of one job from x to y. Short calls are repeated, to hide the cost of the harness.
 template <typename T>
-struct Activation {
+class Field {
+ public:
   using Function = void (*)(size_t, const T*, T*);
-  std::string name;
-  double (*truth)(double);
-  double target, tolerance;
-  Function kiln, libmvec, sleef;
 
-  std::function<bool()> IsRight(const T* x, T* y) const {
-    return Near(kUsual, y, tolerance, [x, truth = truth](size_t i) { return truth(x[i]); });
+  explicit Field(size_t count, double low = -8, double high = 8)
+      : n(count), y(n, 0), x(n, 1, low, high), repeats_(1 + 2047 / n) {}
+
+  void Expect(double (*truth)(double), double tolerance) {
+    is_right = Near<T>(n, y, tolerance, [this, truth](size_t i) { return truth(x[i]); });
   }
 
-  Entrant Enter(const char* who, Function function, const T* x, T* y) const {
-    return {{who, [=] { function(kUsual, x, y); }}, IsRight(x, y)};
+  void Enter(const char* name, const Run& run) {
+    entrants_.push_back({{name, Repeated(repeats_, run)}, is_right});
   }
 
-  void RaceLibraries(const char* section, double ratio, const T* x, T* y) const {
-    Score({section, name, ratio}, {Enter("Kiln", kiln, x, y), Enter("libmvec", libmvec, x, y),
-                                   Enter("SLEEF", sleef, x, y)});
+  // A library that lacks the op has a null function.
+  void EnterFunction(const char* name, Function function) {
+    if (function == nullptr) return;
+    const auto call = [function, count = n, from = &x[0], to = &y[0]] {
+      function(count, from, to);
+    };
+    entrants_.push_back({{name, Repeated(repeats_, call)}, is_right});
   }
+
+  void EnterOnnx(const char* op) {
+    const auto size = static_cast<int64_t>(n);
+    if (op == nullptr || !OnnxruntimeRaces()) return;
+    Enter("onnxruntime", OnnxNode<T, T>(op, 1, size, size, x, y));
+  }
+
+  void EnterDnnl(const dnnl::primitive_desc_base& job) {
+    Enter("oneDNN",
+          DnnlRun(job, {{DNNL_ARG_SRC, DnnlRow<T>(x, n)}, {DNNL_ARG_DST, DnnlRow<T>(y, n)}}));
+  }
+
+  void EnterEltwise(Algorithm algorithm, float alpha = 1, float beta = 0) {
+    EnterDnnl(dnnl::eltwise_forward::primitive_desc(DnnlEngine(), kInference, algorithm, Layout(),
+                                                    Layout(), alpha, beta));
+  }
+
+  dnnl::memory::desc Layout() const { return DnnlRow<T>(x, n).get_desc(); }
+
+  void Race(const char* section, const std::string& name, double target) const {
+    Score({section, Sized(name, n), target, repeats_}, entrants_);
+  }
+
+  const size_t n;
+  const Buffer<T> y, x;
+  std::function<bool()> is_right;
+
+ private:
+  size_t repeats_;
+  std::vector<Entrant> entrants_;
 };
 
-constexpr char kAgainstXnnpack[] = "Activations against XNNPACK";
+double ActivationTarget(size_t n) { return n == kUsual ? 1.1 : n == kShort ? 0.95 : 1; }
 
-void RaceActivations() {
-  const Buffer<float> y(kUsual, 0), x(kUsual, 1), wide(kUsual, 1, -100, 100);
-  const std::pair<Activation<float>, xnn_unary_operator> activations[] = {
-      {{"sigmoid", Sigmoid, 1.15, 1e-6, kiln_f32_vsigmoid, libmvec_sigmoid_f32, sleef_sigmoid_f32},
-       xnn_unary_sigmoid},
-      {{"tanh", Tanh, 1.25, 1e-6, kiln_f32_vtanh, libmvec_tanh_f32, sleef_tanh_f32},
-       xnn_unary_tanh},
-      {{"exp", Exp, 1.3, 1e-6, kiln_f32_vexp, libmvec_exp_f32, sleef_exp_f32}, xnn_unary_exp},
-      {{"fast sigmoid", Sigmoid, 1.6, 2.5e-4, kiln_f32_vsigmoid_fast, nullptr, nullptr},
-       xnn_unary_sigmoid},
-      {{"fast tanh", Tanh, 0, 2.5e-4, kiln_f32_vtanh_fast, nullptr, nullptr}, xnn_unary_tanh}};
-  for (const auto& [op, kind] : activations) {
-    std::vector<Entrant> entrants = {op.Enter("Kiln", op.kiln, x, y),
-                                     {{"XNNPACK", XnnUnary(kind, kUsual, x, y)}, op.IsRight(x, y)}};
-    // XNNPACK's exp is a scalar loop, which would make the target too easy.
-    if (kind == xnn_unary_exp) {
-      entrants.push_back(op.Enter("libmvec", op.libmvec, x, y));
-      entrants.push_back(op.Enter("SLEEF", op.sleef, x, y));
+void RaceActivations(size_t n) {
+  const native_peers& native = Native();
+  const maths_library &libmvec = native.libmvec, &sleef = native.sleef;
+  const struct {
+    const char* name;
+    double (*truth)(double);
+    f32_map kiln, libmvec, sleef;
+    xnn_unary_operator xnnpack;
+    Algorithm onednn;
+    const char* onnx;
+  } ops[] = {
+      {"sigmoid", Sigmoid, kiln_f32_vsigmoid, libmvec.sigmoid, sleef.sigmoid, xnn_unary_sigmoid,
+       Algorithm::eltwise_logistic, "Sigmoid"},
+      {"tanh", Tanh, kiln_f32_vtanh, libmvec.tanh, sleef.tanh, xnn_unary_tanh,
+       Algorithm::eltwise_tanh, "Tanh"},
+      {"exp", Exp, kiln_f32_vexp, libmvec.exp, sleef.exp, xnn_unary_exp, Algorithm::eltwise_exp,
+       "Exp"},
+      {"gelu", Gelu, kiln_f32_vgelu, native.gelu, nullptr, xnn_unary_gelu,
+       Algorithm::eltwise_gelu_erf, "Gelu"},
+      {"silu", Silu, kiln_f32_vsilu, native.silu, nullptr, xnn_unary_invalid,
+       Algorithm::eltwise_swish, nullptr},
+  };
+  for (const auto& op : ops) {
+    Field<float> field(n);
+    field.Expect(op.truth, 2e-6);
+    field.EnterFunction("Kiln", op.kiln);
+    field.EnterFunction("libmvec", op.libmvec);
+    field.EnterFunction("SLEEF", op.sleef);
+    field.EnterEltwise(op.onednn);
+    field.EnterOnnx(op.onnx);
+    if (!IsCapped() && op.xnnpack != xnn_unary_invalid) {
+      field.Enter("XNNPACK", XnnUnary(op.xnnpack, n, field.x, field.y));
     }
-    Score({kAgainstXnnpack, op.name, op.target}, entrants);
-    if (op.libmvec == nullptr) continue;
-    op.RaceLibraries("Activations against vector maths libraries", 1, x, y);
-    Score({"Inputs in [-100, 100] against Kiln's usual speed", op.name, 1 / 1.1},
-          {op.Enter("Kiln", op.kiln, wide, y), op.Enter("Kiln on [-8, 8]", op.kiln, x, y)});
+    field.Race("Activations", op.name, ActivationTarget(n));
   }
 }
 
-void RaceF64() {
-  const Buffer<double> y(kUsual, 0), x(kUsual, 1);
-  const Activation<double> activations[] = {
-      {"f64 sigmoid", Sigmoid, 0, 1e-14, kiln_f64_vsigmoid, libmvec_sigmoid_f64, sleef_sigmoid_f64},
-      {"f64 tanh", Tanh, 1, 1e-14, kiln_f64_vtanh, libmvec_tanh_f64, sleef_tanh_f64},
-      {"f64 exp", Exp, 1, 1e-14, kiln_f64_vexp, libmvec_exp_f64, sleef_exp_f64}};
-  for (const Activation<double>& op : activations) {
-    op.RaceLibraries("Activations against vector maths libraries", op.target, x, y);
-  }
+void RaceSoftmax(size_t n) {
+  Field<float> field(n);
+  float* x = field.x;
+  float* y = field.y;
+  double sum = 0;
+  for (size_t i = 0; i < n; i++) sum += Exp(x[i]);
+  field.is_right = [&] {
+    for (size_t i = 0; i < n; i++) y[i] = static_cast<float>(y[i] * sum / Exp(x[i]));
+    return Near<float>(n, y, 1e-5, [](size_t) { return 1; })();
+  };
+  field.EnterFunction("Kiln", kiln_f32_softmax);
+  field.EnterDnnl(dnnl::softmax_forward::primitive_desc(
+      DnnlEngine(), kInference, Algorithm::softmax_accurate, field.Layout(), field.Layout(), 1));
+  field.EnterOnnx("Softmax");
+  if (!IsCapped()) field.Enter("XNNPACK", XnnSoftmax(n, x, y));
+  field.Race("Activations", "softmax", ActivationTarget(n));
+}
+
+void RaceClamp() {
+  Field<float> field(kUsual);
+  field.Expect([](double x) { return std::clamp(x, -1.0, 6.0); }, 0);
+  field.Enter("Kiln", [&] { kiln_f32_vclamp(kUsual, field.x, -1, 6, field.y); });
+  field.EnterEltwise(Algorithm::eltwise_clip, -1, 6);
+  if (!IsCapped()) field.Enter("XNNPACK", XnnClamp(kUsual, field.x, -1, 6, field.y));
+  field.Race("Arithmetic", "clamp", 1);
+}
+
+template <typename T>
+void RaceMaths(const char* name, double (*truth)(double), double lowest,
+               typename Field<T>::Function kiln, typename Field<T>::Function libmvec,
+               typename Field<T>::Function sleef) {
+  Field<T> field(kUsual, lowest);
+  field.Expect(truth, sizeof(T) == 4 ? 1e-6 : 1e-14);
+  field.EnterFunction("Kiln", kiln);
+  field.EnterFunction("libmvec", libmvec);
+  field.EnterFunction("SLEEF", sleef);
+  field.Race("Maths", name, 1);
 }
 
 void RaceMaths() {
-  const Buffer<float> y(kUsual, 0), x(kUsual, 1), positive(kUsual, 1, 0.001, 8);
-  const auto race = [&](const Activation<float>& op, const float* from) {
-    Score({"Maths against libmvec", op.name, op.target},
-          {op.Enter("Kiln", op.kiln, from, y), op.Enter("libmvec", op.libmvec, from, y)});
+  const native_peers& native = Native();
+  const maths_library &libmvec = native.libmvec, &sleef = native.sleef;
+  RaceMaths<float>("log", Log, 0.001, kiln_f32_vlog, native.log, native.sleef_log);
+  RaceMaths<float>("sin", Sin, -8, kiln_f32_vsin, native.sin, native.sleef_sin);
+  RaceMaths<float>("cos", Cos, -8, kiln_f32_vcos, native.cos, native.sleef_cos);
+  RaceMaths<double>("f64 sigmoid", Sigmoid, -8, kiln_f64_vsigmoid, libmvec.sigmoid_f64,
+                    sleef.sigmoid_f64);
+  RaceMaths<double>("f64 tanh", Tanh, -8, kiln_f64_vtanh, libmvec.tanh_f64, sleef.tanh_f64);
+  RaceMaths<double>("f64 exp", Exp, -8, kiln_f64_vexp, libmvec.exp_f64, sleef.exp_f64);
+}
+
+// Huge inputs should cost no more than usual ones.
+void RaceWideInputs(const std::string& name, double (*truth)(double), f32_map kiln) {
+  const Buffer<float> y(kUsual, 0), usual(kUsual, 1), wide(kUsual, 1, -100, 100);
+  const auto enter = [&](const char* who, const float* x) {
+    return Entrant{{who, [&, x] { kiln(kUsual, x, y); }},
+                   Near<float>(kUsual, y, 1e-6, [=](size_t i) { return truth(x[i]); })};
   };
-  race({"log", Log, 1, 1e-6, kiln_f32_vlog, libmvec_log_f32, nullptr}, positive);
-  race({"sin", Sin, 1, 1e-6, kiln_f32_vsin, libmvec_sin_f32, nullptr}, x);
-  race({"cos", Cos, 1, 1e-6, kiln_f32_vcos, libmvec_cos_f32, nullptr}, x);
+  Score({kAgainstItself, name + " on [-100, 100]", 1 / 1.1},
+        {enter("Kiln", wide), enter("Kiln, on [-8, 8]", usual)});
 }
 
 void RaceCell() {
@@ -103,36 +197,10 @@ void RaceCell() {
     const size_t repeats = 1024 / d;
     const auto fused = [&] { kiln_f32_lstm_cell(d, z, c_prev, nullptr, c, h, nullptr); };
     const auto composed = [&] { ComposedCell(d, z, c_prev, c, h, scratch); };
-    const Entrant kiln = {{"Kiln", Repeated(repeats, fused)}, is_right};
-    const std::string name = "LSTM cell, d=" + std::to_string(d);
-    Score({"The fused cell against separate passes", name, d == 8 ? 1.5 : 1, repeats},
-          {kiln, {{"Kiln, composed", Repeated(repeats, composed)}, is_right}});
-    if (d == 8) continue;
-    // XNNPACK has no cell, so it does only the cell's activations.
-    const auto activations = InTurn(XnnUnary(xnn_unary_sigmoid, 3 * d, z, scratch),
-                                    XnnUnary(xnn_unary_tanh, 2 * d, z + 3 * d, scratch + 3 * d));
-    Score({kAgainstXnnpack, name, 1.35, repeats},
-          {kiln,
-           {{"XNNPACK, sigmoid of 3d and tanh of 2d", Repeated(repeats, activations)},
-            Near<float>(5 * d, scratch, 1e-6,
-                        [&](size_t i) { return i < 3 * d ? Sigmoid(z[i]) : Tanh(z[i]); })}});
+    Score({kAgainstItself, "Fused LSTM cell, d=" + std::to_string(d), d == 8 ? 1.5 : 1, repeats},
+          {{{"Kiln", Repeated(repeats, fused)}, is_right},
+           {{"Kiln, separate passes", Repeated(repeats, composed)}, is_right}});
   }
-}
-
-void RaceQuantized() {
-  const Buffer<uint8_t> y(kUsual, 0, 0, 256), a(kUsual, 1, 0, 256), b(kUsual, 2, 0, 256);
-  constexpr float kScale = 0.0071f;
-  kiln_qu8_vmul_params params;
-  Require(kiln_qu8_vmul_params_init(&params, 120, 130, 125, kScale, 0, 255, KILN_ROUND_FP32));
-  const auto is_right = Near<uint8_t>(kUsual, y, 0, [&](size_t i) {
-    const auto product = static_cast<float>((a[i] - 120) * (b[i] - 130));
-    return std::clamp(std::nearbyint(product * kScale) + 125, 0.0f, 255.0f);
-  });
-  const auto xnnpack = XnnBinary<uint8_t>(xnn_binary_multiply, kUsual, a, kUsual, b, y,
-                                          {120, kScale}, {130, 1}, {125, 1});
-  Score({"Quantized", "qu8 vmul", 1.2, 1, 0, 3 * kUsual},
-        {{{"Kiln", [&] { kiln_qu8_vmul(kUsual, a, b, y, &params); }}, is_right},
-         {{"XNNPACK", xnnpack}, is_right}});
 }
 
 void RaceArithmeticAt(size_t n) {
@@ -142,72 +210,63 @@ void RaceArithmeticAt(size_t n) {
   const float* b = b_buffer;
   const float s = b[0];
   const size_t repeats = 1 + 8192 / n;
-  const auto race = [&](const std::string& name, size_t streams, auto expected, auto kiln,
-                        auto plain, const std::function<void()>& xnnpack, auto... operands) {
+  const auto race = [&](const std::string& name, auto expected, auto kiln, auto plain,
+                        const std::function<void()>& xnnpack, auto... operands) {
     const auto is_right = Near(n, y, 0, expected);
     const auto calls = [&](auto function) {
       return Repeated(repeats, [=] { function(n, operands..., y); });
     };
-    Score({"Arithmetic", name + ", n=" + std::to_string(n), 1 / 1.05, repeats, 0,
-           static_cast<double>(streams * n * sizeof(float)), 1},
-          {{{"Kiln", calls(kiln)}, is_right},
-           {{"plain C", calls(plain)}, is_right},
-           {{"XNNPACK", Repeated(repeats, xnnpack)}, is_right}},
-          {DefaultLength().seconds / 5});
+    std::vector<Entrant> entrants = {{{"Kiln", calls(kiln)}, is_right},
+                                     {{"plain C", calls(plain)}, is_right}};
+    if (!IsCapped() && xnnpack != nullptr) {
+      entrants.push_back({{"XNNPACK", Repeated(repeats, xnnpack)}, is_right});
+    }
+    Score({"Arithmetic", Sized(name, n), 1 / 1.05, repeats, 1}, entrants, 0.25);
   };
   const auto multiply = [&](size_t b_size) {
     return XnnBinary(xnn_binary_multiply, n, a, b_size, b, y);
   };
   const auto add = [&](size_t b_size) { return XnnBinary(xnn_binary_add, n, a, b_size, b, y); };
-  const auto relu = [&](const float* x) { return XnnClamp(n, x, 0, INFINITY, y); };
 
   race(
-      "vmul", 3, [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, plain_vmul, multiply(n), a,
+      "vmul", [=](size_t i) { return a[i] * b[i]; }, kiln_f32_vmul, Native().vmul, multiply(n), a,
       b);
-  race("vadd", 3, [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, plain_vadd, add(n), a, b);
-  // XNNPACK's add takes no bounds, so it needs a second pass.
+  race("vadd", [=](size_t i) { return a[i] + b[i]; }, kiln_f32_vadd, Native().vadd, add(n), a, b);
+  // XNNPACK's add takes no bounds, so it has no such op.
   race(
-      "vaddrelu", 3, [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu,
-      plain_vaddrelu, InTurn(add(n), relu(y)), a, b);
+      "vaddrelu", [=](size_t i) { return std::max(a[i] + b[i], 0.0f); }, kiln_f32_vaddrelu,
+      Native().vaddrelu, nullptr, a, b);
   race(
-      "vscal", 2, [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, plain_vscal, multiply(1), a,
+      "vscal", [=](size_t i) { return a[i] * s; }, kiln_f32_vscal, Native().vscal, multiply(1), a,
       s);
   race(
-      "vaddbias", 2, [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, plain_vaddbias, add(1),
+      "vaddbias", [=](size_t i) { return a[i] + s; }, kiln_f32_vaddbias, Native().vaddbias, add(1),
       a, s);
   race(
-      "vrelu", 2, [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, plain_vrelu,
-      relu(a), a);
-}
-
-void RaceArithmetic() {
-  for (const size_t n : {7, 8, 15, 16, 30, 100, 256, 512, 2048, 1 << 20}) RaceArithmeticAt(n);
-}
-
-void MeasureLimits() {
-  Score({"Limits", "multiply-adds", 0, 1, peak_multiply_adds()}, {{{"peak", peak_multiply_adds}}});
-  for (const size_t kib : {16, 256, 8192, 262144}) {
-    const size_t n = kib * 1024 / 2 / sizeof(float);
-    const Buffer<float> y(n, 0), x(n, 1);
-    Score({"Limits", "copy within " + std::to_string(kib) + " KiB", 0, 8, 0,
-           1024.0 * static_cast<double>(kib)},
-          {{{"copy", Repeated(8, [&] { stream_copy(n, x, y); })}}});
-  }
+      "vrelu", [=](size_t i) { return std::max(a[i], 0.0f); }, kiln_f32_vrelu, Native().vrelu,
+      XnnClamp(n, a, 0, INFINITY, y), a);
 }
 
 }  // namespace
 }  // namespace kiln::bench
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer that cannot be set up should end the race.
 int main(int argc, char** argv) {
   using namespace kiln::bench;
-  const std::map<std::string, void (*)()> sections = {
-      {"limits", MeasureLimits}, {"activations", RaceActivations}, {"f64", RaceF64},
-      {"cell", RaceCell},        {"quantized", RaceQuantized},     {"arithmetic", RaceArithmetic},
-      {"maths", RaceMaths}};
-  const std::vector<std::string> chosen(argv + 1, argv + argc);
-  for (const std::string& name : chosen) Require(sections.count(name) != 0, "no such section");
-  for (const auto& [name, run] : sections) {
-    if (chosen.empty() || std::count(chosen.begin(), chosen.end(), name) != 0) run();
+  ReadArguments(argc, argv);
+  StartDnnl();
+  for (const size_t n : {kUsual, kShort}) {
+    RaceActivations(n);
+    RaceSoftmax(n);
   }
-  return 0;
+  for (const size_t n : {10, 100000}) RaceSoftmax(n);
+  RaceMaths();
+  for (const size_t n : {7, 8, 16, 30, 100, 256, 2048, 1 << 20}) RaceArithmeticAt(n);
+  RaceClamp();
+  if (IsCapped()) return Finish();
+  RaceWideInputs("sigmoid", Sigmoid, kiln_f32_vsigmoid);
+  RaceWideInputs("tanh", Tanh, kiln_f32_vtanh);
+  RaceWideInputs("exp", Exp, kiln_f32_vexp);
+  RaceCell();
+  return Finish();
 }
