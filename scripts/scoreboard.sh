@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the peers, races Kiln against them, and writes JSON, a table and a chart. See --help.
+# Installs the peers, races Kiln against them, and writes JSON, tables and a chart. See --help.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh

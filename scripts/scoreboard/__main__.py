@@ -1,125 +1,94 @@
-"""Races Kiln against its peers. Run nothing else meanwhile."""
+"""Races Kiln against its peers on each ISA of this CPU. Run nothing else meanwhile."""
 
 import argparse
-import json
-import os
-import re
-import shutil
-import subprocess
+import datetime
 import sys
 import tempfile
+import time
 from dataclasses import asdict
 from pathlib import Path
 
-import onnxruntime
-
 from kiln_kernels.project.pages import replace_block
 
-from . import report
+from . import chart, report
+from .goals import goals_of
 from .models import write_models
-from .results import Score, keep_best
-from .versions import library_versions
+from .programs import NAMES, ROOT, Runner, build, cpu_facts, isas
+from .results import Board, keep_best
+from .versions import versions_of
 
-ROOT = Path(__file__).resolve().parents[2]
-# These would hold OpenBLAS to older kernels than it can run.
-HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-
-
-def output_of(*command: str | Path) -> str:
-    environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
-    run = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-    return run.stdout
+SCORES = ROOT / "docs/scores"
 
 
-def build(folder: Path, name: str, config: str = "") -> Path:
-    flags = ["--noshow_progress", *([f"--config={config}"] if config else [])]
-    subprocess.run(
-        ["scripts/bazel", "build", *flags, f"//bench/peers:{name}"], cwd=ROOT, check=True
-    )
-    return Path(shutil.copy(ROOT / "bazel-bin/bench/peers" / name, folder / f"{name}-{config}"))
-
-
-def build_gate(folder: Path) -> Path:
-    """As a user would: from `kiln new`, through a vendored copy."""
-    kiln, op, program = ROOT / "scripts/kiln", folder / "f32-gate", folder / "gate"
-    output_of(kiln, "new", op)
-    output_of(
-        kiln, "vendor", op, "f32-vsigmoid", "f32-vmul", "f32-vadd", "--prefix=my", "-o", folder
-    )
-    output_of("cc", "-O2", "-c", folder / "my.c", "-o", folder / "my.o")
-    sources = [ROOT / "bench/peers/gate.cc", folder / "my.o"]
-    output_of("c++", "-O2", "-std=c++17", "-I", ROOT, "-I", folder, *sources, "-o", program)
-    return program
-
-
-def race(*command: str | Path) -> list[Score]:
-    return [Score.from_json(json.loads(line)) for line in output_of(*command).splitlines()]
-
-
-def build_native(folder: Path) -> dict[str, Path]:
-    """In the order of the tables."""
-    programs = {name: build(folder, name) for name in ("vectors", "operators", "norms")}
-    programs["gate"] = build_gate(folder)
-    return programs | {name: build(folder, name) for name in ("gemm", "layers")}
-
-
-def run_races(folder: Path, programs: dict[str, Path], rounds: int) -> list[Score]:
-    write_models(folder)
-    wasm = {config: build(folder, "wasm", config) for config in ("wasm", "wasm-scalar")}
-    library = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
-    arguments = {"layers": [library, folder]}
-    results = []
-    for number in range(rounds):
-        print(f"Round {number + 1} of {rounds}", file=sys.stderr)
-        scores = []
-        for name, program in programs.items():
-            scores += race(program, *arguments.get(name, []))
-        simd, scalar = (race(ROOT / "toolchain/run", *build) for build in wasm.items())
-        for ours, theirs in zip(simd, scalar, strict=True):
-            ours.entrants += theirs.entrants
-        results.append(scores + simd)
-    return keep_best(results)
-
-
-def describe_machine(programs: dict[str, Path]) -> dict[str, str]:
-    cpu = dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
-    return {
-        "CPU": f"{cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']})",
-        "Widest vectors": "AVX-512" if "avx512f" in cpu["flags"] else "AVX2",
-        "Compiler": output_of("cc", "--version").splitlines()[0],
-        **library_versions(programs),
-        "onnxruntime": onnxruntime.__version__,
-        "Node": output_of("node", "--version").strip(),
-    }
-
-
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/scoreboard.sh", description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, default=ROOT / "build/scoreboard")
-    parser.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="1..20")
-    parser.add_argument("--record", action="store_true", help="also update docs/performance.md")
+    add = parser.add_argument
+    add("filters", nargs="*", metavar="FILTER", help='words that a job must have: "f32 packed"')
+    add("--only", action="append", choices=NAMES, help="run this program; may be repeated")
+    add("--isa", action="append", choices=list(isas()), help="race this ISA; may be repeated")
+    add("--rounds", type=int, choices=range(1, 21), default=3, metavar="1..20")
+    add("--seconds", type=float, default=0.12, help="for one job in one round")
+    add("-o", "--output", type=Path, default=ROOT / "build/scoreboard")
+    add("--record", action="store_true", help="keep the results in docs/scores, then --publish")
+    add("--publish", action="store_true", help="only rewrite the page and chart from docs/scores")
     arguments = parser.parse_args()
+    arguments.is_whole = not (arguments.filters or arguments.only or arguments.isa)
+    if arguments.record and not arguments.is_whole:
+        parser.error("--record needs a whole run: no filter, --only or --isa")
+    return arguments
 
+
+def measure(arguments: argparse.Namespace, folder: Path) -> Board:
+    programs = build(folder, arguments.only or list(NAMES))
+    runner = Runner(programs, arguments.output / "models", arguments.seconds, arguments.filters)
+    if "layers" in programs:
+        write_models(runner.models)
+    versions = versions_of(programs)
+    caps = [cap for cap in isas() if cap in (arguments.isa or [cap])]
+    start = time.monotonic()
+    rounds = []
+    for number in range(arguments.rounds):
+        print(f"Round {number + 1} of {arguments.rounds}", file=sys.stderr)
+        rounds.append([score for cap in caps for score in runner.race(cap)])
+    sweeps = [sweep for cap in caps for sweep in runner.sweep(cap)]
+    print(f"Measuring took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    facts = cpu_facts()
+    cpu = f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+    return Board(cpu, datetime.date.today().isoformat(), versions, keep_best(rounds), sweeps)
+
+
+def publish() -> None:
+    """The page has every recorded CPU, the latest first. The chart is of the latest."""
+    boards = [Board.read(path) for path in sorted(SCORES.glob("*.json"))]
+    if not boards:
+        raise SystemExit(f"{SCORES} has no results. Use --record.")
+    boards.sort(key=lambda board: board.date, reverse=True)
+    replace_block(ROOT / "docs/performance.md", "scores", "\n\n".join(map(report.markdown, boards)))
+    chart.draw(boards[0], ROOT / "docs/images/scoreboard.png")
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if arguments.publish and not arguments.record:
+        publish()
+        return
     with tempfile.TemporaryDirectory() as folder:
-        programs = build_native(Path(folder))
-        machine = describe_machine(programs)
-        scores = run_races(Path(folder), programs, arguments.rounds)
-    if wrong := [score.job for score in scores if score.kiln.right is False]:
-        print(f"Kiln's output was wrong: {'; '.join(wrong)}", file=sys.stderr)
-        return 1
+        board = measure(arguments, Path(folder))
+    if not board.isas:
+        raise SystemExit("No job matches the filters.")
 
-    tables = report.markdown(machine, scores)
-    document = {"version": 1, "machine": machine, "scores": [asdict(score) for score in scores]}
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    (arguments.output / "scoreboard.json").write_text(json.dumps(document, indent=1) + "\n")
+    goals = list(goals_of(board))
+    tables, document = report.markdown(board), board.to_json([asdict(goal) for goal in goals])
+    for place in [arguments.output / "scores", *([SCORES] if arguments.record else [])]:
+        place.mkdir(parents=True, exist_ok=True)
+        (place / board.file_name).write_text(document)
     (arguments.output / "scoreboard.md").write_text(tables + "\n")
-    report.chart(machine, scores, arguments.output / "scoreboard.png")
+    if arguments.is_whole:
+        chart.draw(board, arguments.output / "scoreboard.png")
     if arguments.record:
-        replace_block(ROOT / "docs/performance.md", "scores", tables)
-        shutil.copy(arguments.output / "scoreboard.png", ROOT / "docs/images")
-    print(f"{tables}\n\nThe JSON, this table and a chart are in {arguments.output}")
-    return 0
+        publish()
+    print(f"{tables}\n\n{report.goals_text(goals)}\n\nThe results are in {arguments.output}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -13,6 +13,7 @@ SILERO = "silero-vad==6.3"
 
 
 def write_models(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for kind in ("LSTM", "GRU"):
         for hidden in (16, 128, 256):
             _write_layer(folder, kind, hidden)

@@ -1,9 +1,14 @@
-"""What the races print, and what follows from it."""
+"""What the races print, and the file that keeps it for one type of CPU."""
 
-from dataclasses import dataclass
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
-LIMITS = "Limits"
+AGAINST_ITSELF = "Kiln against itself"
+VERSION = 2
 
 
 @dataclass
@@ -15,12 +20,11 @@ class Entrant:
 
 @dataclass
 class Score:
+    isa: str
     section: str
     job: str
-    target: float
-    flops: float
-    bytes: float
-    allowance_ns: float
+    target: float  # The ratio that Kiln aims for, or 0.
+    allowance_ns: float  # Taken off Kiln's time before it is held against the target.
     entrants: list[Entrant]  # Kiln comes first.
 
     @staticmethod
@@ -34,8 +38,12 @@ class Score:
         return self.entrants[0]
 
     @property
+    def correct_peers(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants[1:] if entrant.right is not False]
+
+    @property
     def rival(self) -> Entrant:
-        return min(self.entrants[1:], key=lambda entrant: entrant.ns)
+        return min(self.correct_peers, key=lambda entrant: entrant.ns)
 
     @property
     def ratio(self) -> float:
@@ -45,16 +53,79 @@ class Score:
     def meets_target(self) -> bool:
         return self.rival.ns >= self.target * (self.kiln.ns - self.allowance_ns)
 
-    def share_of_limit(self, limits: list["Score"]) -> float | None:
-        """Of the peak for arithmetic; for traffic, of a copy that needs the same level of cache."""
-        if self.flops:
-            peak = next(limit for limit in limits if limit.flops)
-            return self.flops / self.kiln.ns / (peak.flops / peak.kiln.ns)
-        if not self.bytes:
-            return None
-        copies = [limit for limit in limits if limit.bytes]
-        copy = next((limit for limit in copies if 2 * limit.bytes >= self.bytes), copies[-1])
-        return self.bytes / self.kiln.ns / (copy.bytes / copy.kiln.ns)
+
+@dataclass
+class Sweep:
+    """One line of bench/cliffs.cc. `less` and `more` are the sizes of its worst pair."""
+
+    isa: str
+    section: str
+    sweep: str
+    pairs: int
+    cliffs: int
+    at: str
+    less: int
+    less_ns: float
+    more: int
+    more_ns: float
+
+
+@dataclass
+class Board:
+    cpu: str
+    date: str
+    versions: dict[str, str]
+    scores: list[Score]
+    sweeps: list[Sweep]
+
+    @property
+    def isas(self) -> list[str]:
+        """The widest comes first."""
+        named = [score.isa for score in self.scores] + [sweep.isa for sweep in self.sweeps]
+        return list(dict.fromkeys(named))
+
+    @property
+    def file_name(self) -> str:
+        return "-".join(re.findall(r"[a-z0-9]+", self.cpu.lower())) + ".json"
+
+    def ranked(self, isa: str = "", section: str = "", job: str = ".*") -> list[Score]:
+        """The scores that have a correct peer. `job` is a pattern for the whole name."""
+        return [
+            score
+            for score in self.scores
+            if score.correct_peers
+            and isa in ("", score.isa)
+            and section in ("", score.section)
+            and re.fullmatch(job, score.job)
+        ]
+
+    def to_json(self, goals: list[dict[str, Any]]) -> str:
+        """With a line for each goal, score and sweep, so that changes can be read."""
+
+        def text(value: object) -> str:
+            if not isinstance(value, list):
+                return json.dumps(value)
+            return "[\n" + ",\n".join(map(json.dumps, value)) + "\n]"
+
+        fields = {"version": VERSION, "goals": goals, **asdict(self)}
+        return "{" + ",\n".join(f'"{key}": {text(value)}' for key, value in fields.items()) + "}\n"
+
+    @staticmethod
+    def read(path: Path) -> "Board":
+        fields = json.loads(path.read_text())
+        if fields["version"] != VERSION:
+            raise ValueError(f"{path} is not of version {VERSION}")
+        scores = [Score.from_json(score) for score in fields["scores"]]
+        sweeps = [Sweep(**sweep) for sweep in fields["sweeps"]]
+        return Board(fields["cpu"], fields["date"], fields["versions"], scores, sweeps)
+
+
+def mean_ratio(scores: list[Score]) -> float:
+    return geometric_mean(score.ratio for score in scores)
+
+
+def worst(scores: list[Score]) -> Score:
+    return min(scores, key=lambda score: score.ratio)
 
 
 def keep_best(rounds: list[list[Score]]) -> list[Score]:

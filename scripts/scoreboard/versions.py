@@ -7,6 +7,10 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
+import onnxruntime
+
+from .programs import output_of
+
 # Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
 _LIBRARIES = (
     ("XNNPACK", "libXNNPACK.", "libxnnpack-dev"),
@@ -14,11 +18,22 @@ _LIBRARIES = (
     ("OpenBLAS", "libopenblas.", "libopenblas"),
     ("SLEEF", "libsleef.", None),
     ("libmvec", "libmvec.", "libc6"),
-    ("glibc", "libc.", "libc6"),
 )
 
 
-def library_versions(programs: dict[str, Path]) -> dict[str, str]:
+def versions_of(programs: dict[str, Path]) -> dict[str, str]:
+    native = {name: path for name, path in programs.items() if not name.startswith("wasm")}
+    versions = {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")}
+    versions |= _library_versions(native)
+    versions["onnxruntime"] = onnxruntime.__version__
+    if "gemm" in programs:  # libxsmm is linked statically.
+        versions["libxsmm"] = output_of("dpkg-query", "-W", "-f=${Version}", "libxsmm-dev")
+    if "wasm" in programs:
+        versions["Node"] = output_of("node", "--version").strip()
+    return versions
+
+
+def _library_versions(programs: dict[str, Path]) -> dict[str, str]:
     """Where the programs load different versions of a library, this says which loads which."""
     loaded = {name: _loaded_by(program) for name, program in programs.items()}
     versions = {}
@@ -28,7 +43,7 @@ def library_versions(programs: dict[str, Path]) -> dict[str, str]:
             for file in (file for file in files if file.name.startswith(stem)):
                 users[_version_of(file, package)].append(name)
         if not users:
-            raise LookupError(f"No program loads {library}")
+            continue
         versions[library] = "; ".join(
             version if len(users) == 1 else f"{version} ({', '.join(names)})"
             for version, names in users.items()

@@ -1,0 +1,115 @@
+"""Builds the racing programs, and runs them on each ISA."""
+
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from .results import Score, Sweep
+
+ROOT = Path(__file__).resolve().parents[2]
+# In the order of the tables.
+NAMES = ("gemm", "layers", "vectors", "norms", "operators", "gate", "wasm", "cliffs")
+_WASM_CONFIGS = ("wasm", "wasm-scalar")
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.check_output(command, text=True)
+
+
+def cpu_facts() -> dict[str, str]:
+    return dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
+
+
+def isas() -> dict[str, str]:
+    """The name of each ISA that this CPU can race, by its value of --isa."""
+    flags = cpu_facts()["flags"].split()
+    known = (("avx512bw", "", "AVX-512"), ("avx_vnni", "avxvnni", "AVX-VNNI"))
+    found = [(cap, name) for flag, cap, name in known if flag in flags] + [("avx2", "AVX2")]
+    return dict([("widest", found[0][1]), *found[1:]])
+
+
+def _build(folder: Path, names: list[str], config: str = "") -> dict[str, Path]:
+    packages = {name: "bench" if name == "cliffs" else "bench/peers" for name in names}
+    flags = ["--noshow_progress", *([f"--config={config}"] if config else [])]
+    targets = [f"//{package}:{name}" for name, package in packages.items()]
+    subprocess.run(["scripts/bazel", "build", *flags, *targets], cwd=ROOT, check=True)
+    return {
+        config or name: shutil.copy(ROOT / "bazel-bin" / package / name, folder / (config or name))
+        for name, package in packages.items()
+    }
+
+
+def _build_gate(folder: Path) -> Path:
+    """As a user would: from `kiln new`, through a vendored copy."""
+    kiln, op, program = ROOT / "scripts/kiln", folder / "f32-gate", folder / "gate"
+    output_of(kiln, "new", op)
+    output_of(
+        kiln, "vendor", op, "f32-vsigmoid", "f32-vmul", "f32-vadd", "--prefix=my", "-o", folder
+    )
+    output_of("cc", "-O2", "-c", folder / "my.c", "-o", folder / "my.o")
+    sources = [ROOT / "bench/peers/gate.cc", folder / "my.o"]
+    output_of("c++", "-O2", "-std=c++17", "-I", ROOT, "-I", folder, *sources, "-o", program)
+    return program
+
+
+def build(folder: Path, names: list[str]) -> dict[str, Path]:
+    """wasm gives two programs, by the names of their configs."""
+    programs: dict[str, Path] = {}
+    if "wasm" in names:
+        for config in _WASM_CONFIGS:
+            programs |= _build(folder, ["wasm"], config)
+    if native := [name for name in names if name not in ("gate", "wasm")]:
+        programs |= _build(folder, native)
+    if "gate" in names:
+        programs["gate"] = _build_gate(folder)
+    return programs
+
+
+@dataclass
+class Runner:
+    programs: dict[str, Path]
+    models: Path
+    seconds: float
+    filters: list[str]
+
+    def _lines(self, name: str, cap: str) -> list[dict[str, Any]]:
+        library = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
+        filters = self.filters
+        # AVX-VNNI adds only a dot product of bytes to AVX2.
+        if cap == "avxvnni":
+            filters = [f"int8 {each}" for each in filters] or ["int8"]
+        command = [
+            *([ROOT / "toolchain/run", name] if name in _WASM_CONFIGS else []),
+            self.programs[name],
+            *("--json", f"--isa={cap}", f"--seconds={self.seconds}"),
+            *(f"--onnxruntime={library}", f"--models={self.models}", *filters),
+        ]
+        run = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        if run.returncode != 0:
+            wrong = [line for line in run.stdout.splitlines() if '"right": false' in line]
+            raise SystemExit("\n".join([*wrong, f"{run.stderr}{name} failed on --isa={cap}."]))
+        return [{"isa": isas()[cap], **json.loads(line)} for line in run.stdout.splitlines()]
+
+    def race(self, cap: str) -> list[Score]:
+        scores = []
+        for name in NAMES:
+            is_capped = cap != "widest" and name in ("gate", "wasm")
+            if name == "cliffs" or name not in self.programs or is_capped:
+                continue
+            lines = self._lines(name, cap)
+            if name == "wasm":
+                for simd, scalar in zip(lines, self._lines("wasm-scalar", cap), strict=True):
+                    simd["entrants"] += scalar["entrants"]
+            scores += [Score.from_json(line) for line in lines]
+        return scores
+
+    def sweep(self, cap: str) -> list[Sweep]:
+        if "cliffs" not in self.programs:
+            return []
+        return [Sweep(**line) for line in self._lines("cliffs", cap)]
