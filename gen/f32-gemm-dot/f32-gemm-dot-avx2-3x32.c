@@ -53,7 +53,7 @@ KILN_INLINE __m256 kiln_avx_f32_lanes_from(__m256 x, int32_t lane) {
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx2_3x32;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx2_3x32_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
@@ -128,7 +128,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
   const __m256 zipped_2_0 =
       _mm256_add_ps(_mm256_unpacklo_ps(zipped0, zipped1), _mm256_unpackhi_ps(zipped0, zipped1));
   const __m256 folded0 = _mm256_add_ps(zipped_2_0, kiln_avx_f32_lanes_from(zipped_2_0, 4));
-  _mm256_storeu_ps(totals[row], folded0);
+  _mm256_storeu_ps(totals[row] + column % 16, folded0);
   if (rows > 1) {
     const __m256 zipped_3_0 =
         _mm256_add_ps(_mm256_unpacklo_ps(s1_0, s1_2), _mm256_unpackhi_ps(s1_0, s1_2));
@@ -138,7 +138,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
         _mm256_add_ps(_mm256_unpacklo_ps(zipped_3_0, zipped_3_1),
         _mm256_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m256 folded_2_0 = _mm256_add_ps(zipped_4_0, kiln_avx_f32_lanes_from(zipped_4_0, 4));
-    _mm256_storeu_ps(totals[row + 1], folded_2_0);
+    _mm256_storeu_ps(totals[row + 1] + column % 16, folded_2_0);
   }
   if (rows > 2) {
     const __m256 zipped_3_0 =
@@ -149,7 +149,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
         _mm256_add_ps(_mm256_unpacklo_ps(zipped_3_0, zipped_3_1),
         _mm256_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m256 folded_2_0 = _mm256_add_ps(zipped_4_0, kiln_avx_f32_lanes_from(zipped_4_0, 4));
-    _mm256_storeu_ps(totals[row + 2], folded_2_0);
+    _mm256_storeu_ps(totals[row + 2] + column % 16, folded_2_0);
   }
 }
 
@@ -316,15 +316,21 @@ void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) 
     return;
   }
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 3);
-      if (rows == 1) kiln_f32_gemm_dot_avx2_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_f32_gemm_dot_avx2_patch(block, row, 2, column, count, totals);
-      else kiln_f32_gemm_dot_avx2_patch(block, row, 3, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_avx2_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_avx2_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_f32_gemm_dot_avx2_patch(block, row, 3, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

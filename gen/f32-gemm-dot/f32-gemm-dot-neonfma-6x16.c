@@ -33,7 +33,7 @@ KILN_INLINE uint32x4_t kiln_neon_f32_first_lanes(size_t count) {
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_6x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_6x16_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
   const float32x4_t start = vdupq_n_f32(0.0f);
@@ -136,7 +136,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
   const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s0_1, s0_3).val[0], vzipq_f32(s0_1, s0_3).val[1]);
   const float32x4_t zipped_2_0 =
       vaddq_f32(vzipq_f32(zipped0, zipped1).val[0], vzipq_f32(zipped0, zipped1).val[1]);
-  vst1q_f32(totals[row], zipped_2_0);
+  vst1q_f32(totals[row] + column % 16, zipped_2_0);
   if (rows > 1) {
     const float32x4_t zipped_3_0 =
         vaddq_f32(vzipq_f32(s1_0, s1_2).val[0], vzipq_f32(s1_0, s1_2).val[1]);
@@ -145,7 +145,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
     const float32x4_t zipped_4_0 =
         vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 1], zipped_4_0);
+    vst1q_f32(totals[row + 1] + column % 16, zipped_4_0);
   }
   if (rows > 2) {
     const float32x4_t zipped_3_0 =
@@ -155,7 +155,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
     const float32x4_t zipped_4_0 =
         vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 2], zipped_4_0);
+    vst1q_f32(totals[row + 2] + column % 16, zipped_4_0);
   }
   if (rows > 3) {
     const float32x4_t zipped_3_0 =
@@ -165,7 +165,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
     const float32x4_t zipped_4_0 =
         vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 3], zipped_4_0);
+    vst1q_f32(totals[row + 3] + column % 16, zipped_4_0);
   }
   if (rows > 4) {
     const float32x4_t zipped_3_0 =
@@ -175,7 +175,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
     const float32x4_t zipped_4_0 =
         vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 4], zipped_4_0);
+    vst1q_f32(totals[row + 4] + column % 16, zipped_4_0);
   }
   if (rows > 5) {
     const float32x4_t zipped_3_0 =
@@ -185,7 +185,7 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
     const float32x4_t zipped_4_0 =
         vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 5], zipped_4_0);
+    vst1q_f32(totals[row + 5] + column % 16, zipped_4_0);
   }
 }
 
@@ -298,18 +298,30 @@ void kiln_f32_gemm_dot_ukernel__neonfma_6x16(const kiln_f32_gemm_dot_block* bloc
     return;
   }
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 6);
-      if (rows == 1) kiln_f32_gemm_dot_neonfma_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_f32_gemm_dot_neonfma_patch(block, row, 2, column, count, totals);
-      else if (rows == 3) kiln_f32_gemm_dot_neonfma_patch(block, row, 3, column, count, totals);
-      else if (rows == 4) kiln_f32_gemm_dot_neonfma_patch(block, row, 4, column, count, totals);
-      else if (rows == 5) kiln_f32_gemm_dot_neonfma_patch(block, row, 5, column, count, totals);
-      else kiln_f32_gemm_dot_neonfma_patch(block, row, 6, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 3, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 4 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 4, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 5 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 5, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 6 && column < end; column += 4) {
+        kiln_f32_gemm_dot_neonfma_patch(block, row, 6, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -13,7 +13,7 @@
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__rvv_3x4v;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__rvv_3x4v_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -82,47 +82,53 @@ KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* bloc
     if (rows > 1) s1_3 = __riscv_vfmacc(s1_3, x_run1, w_run_4_0, SIZE_MAX);
     if (rows > 2) s2_3 = __riscv_vfmacc(s2_3, x_run2, w_run_4_0, SIZE_MAX);
   }
-  totals[row][0] =
+  totals[row][column % 16] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][1] =
+  totals[row][column % 16 + 1] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][2] =
+  totals[row][column % 16 + 2] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][3] =
+  totals[row][column % 16 + 3] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   if (rows > 1) {
-    totals[row + 1][0] =
+    totals[row + 1][column % 16] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][1] =
+    totals[row + 1][column % 16 + 1] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][2] =
+    totals[row + 1][column % 16 + 2] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][3] =
+    totals[row + 1][column % 16 + 3] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   }
   if (rows > 2) {
-    totals[row + 2][0] =
+    totals[row + 2][column % 16] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][1] =
+    totals[row + 2][column % 16 + 1] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][2] =
+    totals[row + 2][column % 16 + 2] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][3] =
+    totals[row + 2][column % 16 + 3] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   }
 }
 
 void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block) {
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 3);
-      if (rows == 1) kiln_f32_gemm_dot_rvv_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_f32_gemm_dot_rvv_patch(block, row, 2, column, count, totals);
-      else kiln_f32_gemm_dot_rvv_patch(block, row, 3, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_rvv_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_rvv_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_f32_gemm_dot_rvv_patch(block, row, 3, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -20,7 +20,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_2x4;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_2x4_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_gemm_dot_scalar_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
@@ -52,29 +52,33 @@ KILN_INLINE void kiln_f32_gemm_dot_scalar_patch(const kiln_f32_gemm_dot_block* b
     s0_3 = kiln_scalar_f32_rounded(x_run0 * w_run_4_0) + s0_3;
     if (rows > 1) s1_3 = kiln_scalar_f32_rounded(x_run1 * w_run_4_0) + s1_3;
   }
-  totals[row][0] = s0_0;
-  totals[row][1] = s0_1;
-  totals[row][2] = s0_2;
-  totals[row][3] = s0_3;
+  totals[row][column % 16] = s0_0;
+  totals[row][column % 16 + 1] = s0_1;
+  totals[row][column % 16 + 2] = s0_2;
+  totals[row][column % 16 + 3] = s0_3;
   if (rows > 1) {
-    totals[row + 1][0] = s1_0;
-    totals[row + 1][1] = s1_1;
-    totals[row + 1][2] = s1_2;
-    totals[row + 1][3] = s1_3;
+    totals[row + 1][column % 16] = s1_0;
+    totals[row + 1][column % 16 + 1] = s1_1;
+    totals[row + 1][column % 16 + 2] = s1_2;
+    totals[row + 1][column % 16 + 3] = s1_3;
   }
 }
 
 KILN_TARGET_SCALAR
 void kiln_f32_gemm_dot_ukernel__scalar_2x4(const kiln_f32_gemm_dot_block* block) {
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 2);
-      if (rows == 1) kiln_f32_gemm_dot_scalar_patch(block, row, 1, column, count, totals);
-      else kiln_f32_gemm_dot_scalar_patch(block, row, 2, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_scalar_patch(block, row, 2, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -41,7 +41,7 @@ KILN_INLINE __m128 kiln_sse2_f32_select(__m128 where, __m128 a, __m128 b) {
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_2x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_gemm_dot_sse2_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
@@ -100,14 +100,14 @@ KILN_INLINE void kiln_f32_gemm_dot_sse2_patch(const kiln_f32_gemm_dot_block* blo
   const __m128 zipped1 = _mm_add_ps(_mm_unpacklo_ps(s0_1, s0_3), _mm_unpackhi_ps(s0_1, s0_3));
   const __m128 zipped_2_0 =
       _mm_add_ps(_mm_unpacklo_ps(zipped0, zipped1), _mm_unpackhi_ps(zipped0, zipped1));
-  _mm_storeu_ps(totals[row], zipped_2_0);
+  _mm_storeu_ps(totals[row] + column % 16, zipped_2_0);
   if (rows > 1) {
     const __m128 zipped_3_0 = _mm_add_ps(_mm_unpacklo_ps(s1_0, s1_2), _mm_unpackhi_ps(s1_0, s1_2));
     const __m128 zipped_3_1 = _mm_add_ps(_mm_unpacklo_ps(s1_1, s1_3), _mm_unpackhi_ps(s1_1, s1_3));
     const __m128 zipped_4_0 =
         _mm_add_ps(_mm_unpacklo_ps(zipped_3_0, zipped_3_1),
         _mm_unpackhi_ps(zipped_3_0, zipped_3_1));
-    _mm_storeu_ps(totals[row + 1], zipped_4_0);
+    _mm_storeu_ps(totals[row + 1] + column % 16, zipped_4_0);
   }
 }
 
@@ -227,14 +227,18 @@ void kiln_f32_gemm_dot_ukernel__sse2_2x16(const kiln_f32_gemm_dot_block* block) 
     return;
   }
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 2);
-      if (rows == 1) kiln_f32_gemm_dot_sse2_patch(block, row, 1, column, count, totals);
-      else kiln_f32_gemm_dot_sse2_patch(block, row, 2, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_sse2_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_sse2_patch(block, row, 2, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

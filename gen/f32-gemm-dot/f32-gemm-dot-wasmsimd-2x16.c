@@ -23,7 +23,7 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__wasmsimd_2x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__wasmsimd_2x16_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
   const v128_t start = wasm_f32x4_splat(0.0f);
@@ -87,7 +87,7 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
   const v128_t zipped_2_0 =
       wasm_f32x4_add(wasm_i32x4_shuffle(zipped0, zipped1, 0, 4, 1, 5),
       wasm_i32x4_shuffle(zipped0, zipped1, 2, 6, 3, 7));
-  wasm_v128_store(totals[row], zipped_2_0);
+  wasm_v128_store(totals[row] + column % 16, zipped_2_0);
   if (rows > 1) {
     const v128_t zipped_3_0 =
         wasm_f32x4_add(wasm_i32x4_shuffle(s1_0, s1_2, 0, 4, 1, 5),
@@ -98,7 +98,7 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
     const v128_t zipped_4_0 =
         wasm_f32x4_add(wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 0, 4, 1, 5),
         wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 2, 6, 3, 7));
-    wasm_v128_store(totals[row + 1], zipped_4_0);
+    wasm_v128_store(totals[row + 1] + column % 16, zipped_4_0);
   }
 }
 
@@ -215,14 +215,18 @@ void kiln_f32_gemm_dot_ukernel__wasmsimd_2x16(const kiln_f32_gemm_dot_block* blo
     return;
   }
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 2);
-      if (rows == 1) kiln_f32_gemm_dot_wasmsimd_patch(block, row, 1, column, count, totals);
-      else kiln_f32_gemm_dot_wasmsimd_patch(block, row, 2, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_f32_gemm_dot_wasmsimd_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_f32_gemm_dot_wasmsimd_patch(block, row, 2, column, end - column, totals);
+      }
     }
-    kiln_f32_gemm_dot_finish(block, column, count, totals);
+    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -23,7 +23,7 @@ KILN_INLINE __m512 kiln_avx512_i8_lanes_from(__m512 x, int32_t lane) {
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni_6x64;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_6x64_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
@@ -124,7 +124,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
   const __m512i folded_2_0 =
       _mm512_add_epi32(folded0,
       _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded0), 4)));
-  _mm512_storeu_si512((__m512i*)(totals[row]), folded_2_0);
+  _mm512_storeu_si512((__m512i*)(totals[row] + column % 16), folded_2_0);
   if (rows > 1) {
     const __m512i zipped_3_0 =
         _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s1_0),
@@ -147,7 +147,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 1]), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 1] + column % 16), folded_4_0);
   }
   if (rows > 2) {
     const __m512i zipped_3_0 =
@@ -171,7 +171,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 2]), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 2] + column % 16), folded_4_0);
   }
   if (rows > 3) {
     const __m512i zipped_3_0 =
@@ -195,7 +195,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 3]), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 3] + column % 16), folded_4_0);
   }
   if (rows > 4) {
     const __m512i zipped_3_0 =
@@ -219,7 +219,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 4]), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 4] + column % 16), folded_4_0);
   }
   if (rows > 5) {
     const __m512i zipped_3_0 =
@@ -243,7 +243,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 5]), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 5] + column % 16), folded_4_0);
   }
 }
 
@@ -251,18 +251,30 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 void kiln_i8_gemm_dot_ukernel__avx512vnni_6x64(const kiln_i8_gemm_dot_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 6);
-      if (rows == 1) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 2, column, count, totals);
-      else if (rows == 3) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 3, column, count, totals);
-      else if (rows == 4) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 4, column, count, totals);
-      else if (rows == 5) kiln_i8_gemm_dot_avx512vnni_patch(block, row, 5, column, count, totals);
-      else kiln_i8_gemm_dot_avx512vnni_patch(block, row, 6, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 3, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 4 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 4, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 5 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 5, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 6 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avx512vnni_patch(block, row, 6, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

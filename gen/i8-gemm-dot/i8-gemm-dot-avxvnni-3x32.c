@@ -22,7 +22,7 @@ KILN_INLINE __m256 kiln_avx2_i8_lanes_from(__m256 x, int32_t lane) {
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avxvnni_3x32;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_3x32_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 KILN_INLINE void kiln_i8_gemm_dot_avxvnni_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
@@ -93,7 +93,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avxvnni_patch(const kiln_i8_gemm_dot_block* bl
   const __m256i folded0 =
       _mm256_add_epi32(zipped_2_0,
       _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_2_0), 4)));
-  _mm256_storeu_si256((__m256i*)(totals[row]), folded0);
+  _mm256_storeu_si256((__m256i*)(totals[row] + column % 16), folded0);
   if (rows > 1) {
     const __m256i zipped_3_0 =
         _mm256_add_epi32(_mm256_castps_si256(_mm256_unpacklo_ps(_mm256_castsi256_ps(s1_0),
@@ -113,7 +113,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avxvnni_patch(const kiln_i8_gemm_dot_block* bl
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
         _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
-    _mm256_storeu_si256((__m256i*)(totals[row + 1]), folded_2_0);
+    _mm256_storeu_si256((__m256i*)(totals[row + 1] + column % 16), folded_2_0);
   }
   if (rows > 2) {
     const __m256i zipped_3_0 =
@@ -134,7 +134,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avxvnni_patch(const kiln_i8_gemm_dot_block* bl
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
         _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
-    _mm256_storeu_si256((__m256i*)(totals[row + 2]), folded_2_0);
+    _mm256_storeu_si256((__m256i*)(totals[row + 2] + column % 16), folded_2_0);
   }
 }
 
@@ -142,15 +142,21 @@ KILN_TARGET("avx2,fma,f16c,avxvnni")
 void kiln_i8_gemm_dot_ukernel__avxvnni_3x32(const kiln_i8_gemm_dot_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 3);
-      if (rows == 1) kiln_i8_gemm_dot_avxvnni_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_i8_gemm_dot_avxvnni_patch(block, row, 2, column, count, totals);
-      else kiln_i8_gemm_dot_avxvnni_patch(block, row, 3, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avxvnni_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avxvnni_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_i8_gemm_dot_avxvnni_patch(block, row, 3, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

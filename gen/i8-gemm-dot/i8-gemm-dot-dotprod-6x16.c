@@ -13,7 +13,7 @@
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_6x16;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_6x16_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_DOTPROD
 KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
@@ -90,7 +90,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
       vreinterpretq_f32_s32(zipped1)).val[0]),
       vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped0),
       vreinterpretq_f32_s32(zipped1)).val[1]));
-  vst1q_s32(totals[row], zipped_2_0);
+  vst1q_s32(totals[row] + column % 16, zipped_2_0);
   if (rows > 1) {
     const int32x4_t zipped_3_0 =
         vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s1_0),
@@ -107,7 +107,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 1], zipped_4_0);
+    vst1q_s32(totals[row + 1] + column % 16, zipped_4_0);
   }
   if (rows > 2) {
     const int32x4_t zipped_3_0 =
@@ -125,7 +125,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 2], zipped_4_0);
+    vst1q_s32(totals[row + 2] + column % 16, zipped_4_0);
   }
   if (rows > 3) {
     const int32x4_t zipped_3_0 =
@@ -143,7 +143,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 3], zipped_4_0);
+    vst1q_s32(totals[row + 3] + column % 16, zipped_4_0);
   }
   if (rows > 4) {
     const int32x4_t zipped_3_0 =
@@ -161,7 +161,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 4], zipped_4_0);
+    vst1q_s32(totals[row + 4] + column % 16, zipped_4_0);
   }
   if (rows > 5) {
     const int32x4_t zipped_3_0 =
@@ -179,25 +179,37 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 5], zipped_4_0);
+    vst1q_s32(totals[row + 5] + column % 16, zipped_4_0);
   }
 }
 
 KILN_TARGET_DOTPROD
 void kiln_i8_gemm_dot_ukernel__dotprod_6x16(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 6);
-      if (rows == 1) kiln_i8_gemm_dot_dotprod_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_i8_gemm_dot_dotprod_patch(block, row, 2, column, count, totals);
-      else if (rows == 3) kiln_i8_gemm_dot_dotprod_patch(block, row, 3, column, count, totals);
-      else if (rows == 4) kiln_i8_gemm_dot_dotprod_patch(block, row, 4, column, count, totals);
-      else if (rows == 5) kiln_i8_gemm_dot_dotprod_patch(block, row, 5, column, count, totals);
-      else kiln_i8_gemm_dot_dotprod_patch(block, row, 6, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 3, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 4 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 4, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 5 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 5, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 6 && column < end; column += 4) {
+        kiln_i8_gemm_dot_dotprod_patch(block, row, 6, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

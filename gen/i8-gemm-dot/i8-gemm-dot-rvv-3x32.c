@@ -13,7 +13,7 @@
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__rvv_3x32;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__rvv_3x32_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_i8_gemm_dot_rvv_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
   const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
@@ -57,35 +57,52 @@ KILN_INLINE void kiln_i8_gemm_dot_rvv_patch(const kiln_i8_gemm_dot_block* block,
     if (rows > 1) s1_3 = __riscv_vwmacc(s1_3, x_run1, w_run_4_0, 8);
     if (rows > 2) s2_3 = __riscv_vwmacc(s2_3, x_run2, w_run_4_0, 8);
   }
-  totals[row][0] = __riscv_vmv_x(__riscv_vredsum(s0_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][1] = __riscv_vmv_x(__riscv_vredsum(s0_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][2] = __riscv_vmv_x(__riscv_vredsum(s0_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][3] = __riscv_vmv_x(__riscv_vredsum(s0_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column % 16] = __riscv_vmv_x(__riscv_vredsum(s0_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column % 16 + 1] =
+      __riscv_vmv_x(__riscv_vredsum(s0_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column % 16 + 2] =
+      __riscv_vmv_x(__riscv_vredsum(s0_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column % 16 + 3] =
+      __riscv_vmv_x(__riscv_vredsum(s0_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   if (rows > 1) {
-    totals[row + 1][0] = __riscv_vmv_x(__riscv_vredsum(s1_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][1] = __riscv_vmv_x(__riscv_vredsum(s1_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][2] = __riscv_vmv_x(__riscv_vredsum(s1_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][3] = __riscv_vmv_x(__riscv_vredsum(s1_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 1][column % 16] =
+        __riscv_vmv_x(__riscv_vredsum(s1_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 1][column % 16 + 1] =
+        __riscv_vmv_x(__riscv_vredsum(s1_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 1][column % 16 + 2] =
+        __riscv_vmv_x(__riscv_vredsum(s1_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 1][column % 16 + 3] =
+        __riscv_vmv_x(__riscv_vredsum(s1_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   }
   if (rows > 2) {
-    totals[row + 2][0] = __riscv_vmv_x(__riscv_vredsum(s2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][1] = __riscv_vmv_x(__riscv_vredsum(s2_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][2] = __riscv_vmv_x(__riscv_vredsum(s2_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][3] = __riscv_vmv_x(__riscv_vredsum(s2_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 2][column % 16] =
+        __riscv_vmv_x(__riscv_vredsum(s2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 2][column % 16 + 1] =
+        __riscv_vmv_x(__riscv_vredsum(s2_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 2][column % 16 + 2] =
+        __riscv_vmv_x(__riscv_vredsum(s2_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 2][column % 16 + 3] =
+        __riscv_vmv_x(__riscv_vredsum(s2_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   }
 }
 
 void kiln_i8_gemm_dot_ukernel__rvv_3x32(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 3);
-      if (rows == 1) kiln_i8_gemm_dot_rvv_patch(block, row, 1, column, count, totals);
-      else if (rows == 2) kiln_i8_gemm_dot_rvv_patch(block, row, 2, column, count, totals);
-      else kiln_i8_gemm_dot_rvv_patch(block, row, 3, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_rvv_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_rvv_patch(block, row, 2, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 3 && column < end; column += 4) {
+        kiln_i8_gemm_dot_rvv_patch(block, row, 3, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -11,7 +11,7 @@
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_2x4;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_2x4_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_i8_gemm_dot_scalar_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
@@ -45,29 +45,33 @@ KILN_INLINE void kiln_i8_gemm_dot_scalar_patch(const kiln_i8_gemm_dot_block* blo
     s0_3 = s0_3 + (uint32_t)(x_run0 * w_run_4_0);
     if (rows > 1) s1_3 = s1_3 + (uint32_t)(x_run1 * w_run_4_0);
   }
-  totals[row][0] = (int32_t)s0_0;
-  totals[row][1] = (int32_t)s0_1;
-  totals[row][2] = (int32_t)s0_2;
-  totals[row][3] = (int32_t)s0_3;
+  totals[row][column % 16] = (int32_t)s0_0;
+  totals[row][column % 16 + 1] = (int32_t)s0_1;
+  totals[row][column % 16 + 2] = (int32_t)s0_2;
+  totals[row][column % 16 + 3] = (int32_t)s0_3;
   if (rows > 1) {
-    totals[row + 1][0] = (int32_t)s1_0;
-    totals[row + 1][1] = (int32_t)s1_1;
-    totals[row + 1][2] = (int32_t)s1_2;
-    totals[row + 1][3] = (int32_t)s1_3;
+    totals[row + 1][column % 16] = (int32_t)s1_0;
+    totals[row + 1][column % 16 + 1] = (int32_t)s1_1;
+    totals[row + 1][column % 16 + 2] = (int32_t)s1_2;
+    totals[row + 1][column % 16 + 3] = (int32_t)s1_3;
   }
 }
 
 KILN_TARGET_SCALAR
 void kiln_i8_gemm_dot_ukernel__scalar_2x4(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 2);
-      if (rows == 1) kiln_i8_gemm_dot_scalar_patch(block, row, 1, column, count, totals);
-      else kiln_i8_gemm_dot_scalar_patch(block, row, 2, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_scalar_patch(block, row, 2, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

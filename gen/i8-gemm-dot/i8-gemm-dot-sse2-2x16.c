@@ -22,7 +22,7 @@ KILN_INLINE __m128i kiln_sse2_i8_load_b(const int8_t* from, size_t at) {
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__sse2_2x16;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_2x16_tiling(void);
 
-// `rows` rows of x from `row` on, by `count` rows of w from `column` on. Spare ones repeat the last.
+// `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
@@ -74,7 +74,7 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
       _mm_add_epi32(_mm_castps_si128(_mm_unpacklo_ps(_mm_castsi128_ps(zipped0),
       _mm_castsi128_ps(zipped1))), _mm_castps_si128(_mm_unpackhi_ps(_mm_castsi128_ps(zipped0),
       _mm_castsi128_ps(zipped1))));
-  _mm_storeu_si128((__m128i*)(totals[row]), zipped_2_0);
+  _mm_storeu_si128((__m128i*)(totals[row] + column % 16), zipped_2_0);
   if (rows > 1) {
     const __m128i zipped_3_0 =
         _mm_add_epi32(_mm_castps_si128(_mm_unpacklo_ps(_mm_castsi128_ps(s1_0),
@@ -89,21 +89,25 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
         _mm_castsi128_ps(zipped_3_1))),
         _mm_castps_si128(_mm_unpackhi_ps(_mm_castsi128_ps(zipped_3_0),
         _mm_castsi128_ps(zipped_3_1))));
-    _mm_storeu_si128((__m128i*)(totals[row + 1]), zipped_4_0);
+    _mm_storeu_si128((__m128i*)(totals[row + 1] + column % 16), zipped_4_0);
   }
 }
 
 KILN_TARGET("sse2")
 void kiln_i8_gemm_dot_ukernel__sse2_2x16(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
-  for (size_t column = 0; column < block->n; column += 4) {
-    const size_t count = block->n - column < 4 ? block->n - column : 4;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
       rows = KILN_GEMM_PIECE(block->m - row, 2);
-      if (rows == 1) kiln_i8_gemm_dot_sse2_patch(block, row, 1, column, count, totals);
-      else kiln_i8_gemm_dot_sse2_patch(block, row, 2, column, count, totals);
+      for (size_t column = first; rows == 1 && column < end; column += 4) {
+        kiln_i8_gemm_dot_sse2_patch(block, row, 1, column, end - column, totals);
+      }
+      for (size_t column = first; rows == 2 && column < end; column += 4) {
+        kiln_i8_gemm_dot_sse2_patch(block, row, 2, column, end - column, totals);
+      }
     }
-    kiln_i8_gemm_dot_finish(block, column, count, totals);
+    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -24,7 +24,8 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -119,7 +120,8 @@ static void kiln_i8_gemm_avx2_3x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -197,7 +199,8 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -259,7 +262,8 @@ static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) 
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
@@ -369,7 +373,8 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int16_t* b = wide.panels + column * k;
     const __m256i start0 = _mm256_set1_epi32(wide.row_offsets[row]);
@@ -483,80 +488,101 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  int16_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const __m256i a_zero0 = _mm256_set1_epi32(kiln_i8_gemm_word(zeros));
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
-    const __m256i x1 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 2));
-    const __m256i x2 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 4));
-    const __m256i x3 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 6));
+  int16_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const int16_t* a0 = (const int16_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const __m256i ones0 = _mm256_set1_epi32(kiln_i8_gemm_word(ones));
+  for (size_t i = 0; i < block->k; i += 8) {
+    const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+    const __m256i x0_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
+    const __m256i x0_2 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+    const __m256i x0_3 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 6));
+    const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+    const __m256i x1_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
+    const __m256i x1_2 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+    const __m256i x1_3 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 6));
     for (size_t column = 0; column < n; column += 16) {
-      const int8_t* b = rows + column;
-      __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
-      __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + column + 8));
-      __m256i excess0 = start, excess1 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      __m256i b_sum0 = start, b_sum1 = start;
+      __m256i s0_0 = _mm256_loadu_si256((const __m256i*)(c0 + column));
+      __m256i s0_1 = _mm256_loadu_si256((const __m256i*)(c0 + column + 8));
+      __m256i s1_0 = _mm256_loadu_si256((const __m256i*)(c1 + column));
+      __m256i s1_1 = _mm256_loadu_si256((const __m256i*)(c1 + column + 8));
       const __m256i w0_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b)),
           _mm_loadu_si128((const __m128i*)(b + ldb))));
       const __m256i w0_1 =
           _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b)),
           _mm_loadu_si128((const __m128i*)(b + ldb))));
-      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x0, w0_0));
-      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x0, w0_1));
-      if (shifts) {
-        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w0_0));
-        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w0_1));
-      }
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w0_1));
+      b_sum0 = _mm256_add_epi32(b_sum0, _mm256_madd_epi16(ones0, w0_0));
+      b_sum1 = _mm256_add_epi32(b_sum1, _mm256_madd_epi16(ones0, w0_1));
       const __m256i w1_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 2 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
       const __m256i w1_1 =
           _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 2 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 2 * ldb) + ldb))));
-      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x1, w1_0));
-      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x1, w1_1));
-      if (shifts) {
-        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w1_0));
-        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w1_1));
-      }
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_1, w1_0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_1, w1_1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_1, w1_0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_1, w1_1));
+      b_sum0 = _mm256_add_epi32(b_sum0, _mm256_madd_epi16(ones0, w1_0));
+      b_sum1 = _mm256_add_epi32(b_sum1, _mm256_madd_epi16(ones0, w1_1));
       const __m256i w2_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 4 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
       const __m256i w2_1 =
           _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 4 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 4 * ldb) + ldb))));
-      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x2, w2_0));
-      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x2, w2_1));
-      if (shifts) {
-        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w2_0));
-        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w2_1));
-      }
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_2, w2_0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_2, w2_1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_2, w2_0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_2, w2_1));
+      b_sum0 = _mm256_add_epi32(b_sum0, _mm256_madd_epi16(ones0, w2_0));
+      b_sum1 = _mm256_add_epi32(b_sum1, _mm256_madd_epi16(ones0, w2_1));
       const __m256i w3_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b + 6 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
       const __m256i w3_1 =
           _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b + 6 * ldb)),
           _mm_loadu_si128((const __m128i*)((b + 6 * ldb) + ldb))));
-      s0 = _mm256_add_epi32(s0, _mm256_madd_epi16(x3, w3_0));
-      s1 = _mm256_add_epi32(s1, _mm256_madd_epi16(x3, w3_1));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_3, w3_0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_3, w3_1));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_3, w3_0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_3, w3_1));
+      b_sum0 = _mm256_add_epi32(b_sum0, _mm256_madd_epi16(ones0, w3_0));
+      b_sum1 = _mm256_add_epi32(b_sum1, _mm256_madd_epi16(ones0, w3_1));
       if (shifts) {
-        excess0 = _mm256_add_epi32(excess0, _mm256_madd_epi16(a_zero0, w3_0));
-        excess1 = _mm256_add_epi32(excess1, _mm256_madd_epi16(a_zero0, w3_1));
+        s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(b_sum0, _mm256_set1_epi32(minus_zero0)));
+        s0_1 = _mm256_add_epi32(s0_1, _mm256_mullo_epi32(b_sum1, _mm256_set1_epi32(minus_zero0)));
       }
-      _mm256_storeu_si256((__m256i*)(c + column), _mm256_sub_epi32(s0, excess0));
-      _mm256_storeu_si256((__m256i*)(c + column + 8), _mm256_sub_epi32(s1, excess1));
+      _mm256_storeu_si256((__m256i*)(c0 + column), s0_0);
+      _mm256_storeu_si256((__m256i*)(c0 + column + 8), s0_1);if (shifts) {
+        s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(b_sum0, _mm256_set1_epi32(minus_zero1)));
+        s1_1 = _mm256_add_epi32(s1_1, _mm256_mullo_epi32(b_sum1, _mm256_set1_epi32(minus_zero1)));
+      }
+      if (rows > 1) {
+        _mm256_storeu_si256((__m256i*)(c1 + column), s1_0);
+        _mm256_storeu_si256((__m256i*)(c1 + column + 8), s1_1);
+      }
     }
   }
 }
@@ -570,13 +596,13 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_avx2_1x16(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_avx2_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_avx2_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_avx2_1x16(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_avx2_in_place(block, row, 1, 0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx2_in_place(block, row, 1, 1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_avx2_in_place(block, row, 2, 0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx2_in_place(block, row, 2, 1);
     }
   }
   if (m - row >= 16) {
@@ -597,7 +623,7 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
 
 KILN_TARGET("avx2,fma,f16c")
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_4x16_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 16, 2, KILN_I8_GEMM_A_S16, 16, 1};
+  const kiln_i8_gemm_tiling tiling = {4, 16, 2, KILN_I8_GEMM_A_S16, 16, 4};
   return tiling;
 }
 

@@ -39,7 +39,8 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a5 = a4 + block->lda;
   const int16_t* a6 = a5 + block->lda;
   const int16_t* a7 = a6 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column + 16 < block->n; column += 32) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
@@ -184,6 +185,99 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
     _mm512_storeu_si512((__m512i*)(c7 + 16), s7_1);
     if (!full) kiln_i8_gemm_store_edge(block, row, column, 8, 32, edge);
   }
+  // The last columns fit in one vector.
+  if (column < block->n) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m512i s0_0 = _mm512_set1_epi32(0);
+    __m512i s1_0 = _mm512_set1_epi32(0);
+    __m512i s2_0 = _mm512_set1_epi32(0);
+    __m512i s3_0 = _mm512_set1_epi32(0);
+    __m512i s4_0 = _mm512_set1_epi32(0);
+    __m512i s5_0 = _mm512_set1_epi32(0);
+    __m512i s6_0 = _mm512_set1_epi32(0);
+    __m512i s7_0 = _mm512_set1_epi32(0);
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
+      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0_0));
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0_0));
+      const __m512i x7_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a7 + i));
+      s7_0 = _mm512_add_epi32(s7_0, _mm512_madd_epi16(x7_0, w0_0));
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s5_0);
+    KILN_GEMM_PIN(s6_0);
+    KILN_GEMM_PIN(s7_0);
+    const __m512i offset0 = _mm512_loadu_si512((const __m512i*)(block->offsets + column));
+    s0_0 = _mm512_add_epi32(s0_0, offset0);
+    s1_0 = _mm512_add_epi32(s1_0, offset0);
+    s2_0 = _mm512_add_epi32(s2_0, offset0);
+    s3_0 = _mm512_add_epi32(s3_0, offset0);
+    s4_0 = _mm512_add_epi32(s4_0, offset0);
+    s5_0 = _mm512_add_epi32(s5_0, offset0);
+    s6_0 = _mm512_add_epi32(s6_0, offset0);
+    s7_0 = _mm512_add_epi32(s7_0, offset0);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m512i right0 =
+          _mm512_loadu_si512((const __m512i*)(block->column_factors[term] + column));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[0]), right0));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[1]), right0));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[2]), right0));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[3]), right0));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[4]), right0));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[5]), right0));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[6]), right0));
+      s7_0 = _mm512_add_epi32(s7_0, _mm512_mullo_epi32(_mm512_set1_epi32(left[7]), right0));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[8 * 32];
+    const int full = block->n - column >= 16;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 32);
+    int32_t* c2 = c1 + (full ? block->ldc : 32);
+    int32_t* c3 = c2 + (full ? block->ldc : 32);
+    int32_t* c4 = c3 + (full ? block->ldc : 32);
+    int32_t* c5 = c4 + (full ? block->ldc : 32);
+    int32_t* c6 = c5 + (full ? block->ldc : 32);
+    int32_t* c7 = c6 + (full ? block->ldc : 32);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_loadu_si512((const __m512i*)(c0)));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_loadu_si512((const __m512i*)(c1)));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_loadu_si512((const __m512i*)(c2)));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_loadu_si512((const __m512i*)(c3)));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_loadu_si512((const __m512i*)(c4)));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_loadu_si512((const __m512i*)(c5)));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_loadu_si512((const __m512i*)(c6)));
+      s7_0 = _mm512_add_epi32(s7_0, _mm512_loadu_si512((const __m512i*)(c7)));
+    }
+    _mm512_storeu_si512((__m512i*)(c0), s0_0);
+    _mm512_storeu_si512((__m512i*)(c1), s1_0);
+    _mm512_storeu_si512((__m512i*)(c2), s2_0);
+    _mm512_storeu_si512((__m512i*)(c3), s3_0);
+    _mm512_storeu_si512((__m512i*)(c4), s4_0);
+    _mm512_storeu_si512((__m512i*)(c5), s5_0);
+    _mm512_storeu_si512((__m512i*)(c6), s6_0);
+    _mm512_storeu_si512((__m512i*)(c7), s7_0);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 8, 32, edge);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -198,7 +292,8 @@ static void kiln_i8_gemm_avx512_7x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a4 = a3 + block->lda;
   const int16_t* a5 = a4 + block->lda;
   const int16_t* a6 = a5 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -340,7 +435,8 @@ static void kiln_i8_gemm_avx512_6x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a3 = a2 + block->lda;
   const int16_t* a4 = a3 + block->lda;
   const int16_t* a5 = a4 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -466,7 +562,8 @@ static void kiln_i8_gemm_avx512_5x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
   const int16_t* a4 = a3 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -576,7 +673,8 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -670,7 +768,8 @@ static void kiln_i8_gemm_avx512_3x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -748,7 +847,8 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -810,7 +910,8 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 32) {
+  size_t column = 0;
+  for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
@@ -851,64 +952,137 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const __m512i start = _mm512_set1_epi32(0);
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  int16_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const __m512i a_zero0 = _mm512_set1_epi32(kiln_i8_gemm_word(zeros));
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a));
-    const __m512i x1 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 2));
-    const __m512i x2 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 4));
-    const __m512i x3 = _mm512_set1_epi32(kiln_i8_gemm_word(a + 6));
+  int16_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const int16_t* a0 = (const int16_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const size_t row2 = rows > 2 ? row + 2 : row;
+  const int16_t* a2 = (const int16_t*)block->a + row2 * block->lda;
+  int32_t* c2 = block->c + row2 * block->ldc;
+  const int32_t minus_zero2 = shifts ? block->minus_a_zeros[row2] : 0;
+  const size_t row3 = rows > 3 ? row + 3 : row;
+  const int16_t* a3 = (const int16_t*)block->a + row3 * block->lda;
+  int32_t* c3 = block->c + row3 * block->ldc;
+  const int32_t minus_zero3 = shifts ? block->minus_a_zeros[row3] : 0;
+  const __m512i ones0 = _mm512_set1_epi32(kiln_i8_gemm_word(ones));
+  for (size_t i = 0; i < block->k; i += 8) {
+    const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
+    const __m512i x0_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
+    const __m512i x0_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+    const __m512i x0_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 6));
+    const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
+    const __m512i x1_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
+    const __m512i x1_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+    const __m512i x1_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 6));
+    const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
+    const __m512i x2_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 2));
+    const __m512i x2_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
+    const __m512i x2_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 6));
+    const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
+    const __m512i x3_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 2));
+    const __m512i x3_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 4));
+    const __m512i x3_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 6));
     for (size_t column = 0; column < n; column += 32) {
-      const int8_t* b = rows + column;
-      __m512i s0 = _mm512_loadu_si512((const __m512i*)(c + column));
-      __m512i s1 = _mm512_loadu_si512((const __m512i*)(c + column + 16));
-      __m512i excess0 = start, excess1 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      __m512i b_sum0 = start, b_sum1 = start;
+      __m512i s0_0 = _mm512_loadu_si512((const __m512i*)(c0 + column));
+      __m512i s0_1 = _mm512_loadu_si512((const __m512i*)(c0 + column + 16));
+      __m512i s1_0 = _mm512_loadu_si512((const __m512i*)(c1 + column));
+      __m512i s1_1 = _mm512_loadu_si512((const __m512i*)(c1 + column + 16));
+      __m512i s2_0 = _mm512_loadu_si512((const __m512i*)(c2 + column));
+      __m512i s2_1 = _mm512_loadu_si512((const __m512i*)(c2 + column + 16));
+      __m512i s3_0 = _mm512_loadu_si512((const __m512i*)(c3 + column));
+      __m512i s3_1 = _mm512_loadu_si512((const __m512i*)(c3 + column + 16));
       const __m512i w0_0 = kiln_avx512_i8_load_b_rows(b, ldb);
       const __m512i w0_1 = kiln_avx512_i8_load_b_rows(b + 16, ldb);
-      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x0, w0_0));
-      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x0, w0_1));
-      if (shifts) {
-        excess0 = _mm512_add_epi32(excess0, _mm512_madd_epi16(a_zero0, w0_0));
-        excess1 = _mm512_add_epi32(excess1, _mm512_madd_epi16(a_zero0, w0_1));
-      }
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
+      b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w0_0));
+      b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w0_1));
       const __m512i w1_0 = kiln_avx512_i8_load_b_rows(b + 2 * ldb, ldb);
       const __m512i w1_1 = kiln_avx512_i8_load_b_rows(b + 2 * ldb + 16, ldb);
-      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x1, w1_0));
-      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x1, w1_1));
-      if (shifts) {
-        excess0 = _mm512_add_epi32(excess0, _mm512_madd_epi16(a_zero0, w1_0));
-        excess1 = _mm512_add_epi32(excess1, _mm512_madd_epi16(a_zero0, w1_1));
-      }
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_1, w1_0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_1, w1_1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_1, w1_0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_1, w1_1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_1, w1_0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_1, w1_1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_1, w1_0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_1, w1_1));
+      b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w1_0));
+      b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w1_1));
       const __m512i w2_0 = kiln_avx512_i8_load_b_rows(b + 4 * ldb, ldb);
       const __m512i w2_1 = kiln_avx512_i8_load_b_rows(b + 4 * ldb + 16, ldb);
-      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x2, w2_0));
-      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x2, w2_1));
-      if (shifts) {
-        excess0 = _mm512_add_epi32(excess0, _mm512_madd_epi16(a_zero0, w2_0));
-        excess1 = _mm512_add_epi32(excess1, _mm512_madd_epi16(a_zero0, w2_1));
-      }
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_2, w2_0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_2, w2_1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_2, w2_0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_2, w2_1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_2, w2_0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_2, w2_1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_2, w2_0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_2, w2_1));
+      b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w2_0));
+      b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w2_1));
       const __m512i w3_0 = kiln_avx512_i8_load_b_rows(b + 6 * ldb, ldb);
       const __m512i w3_1 = kiln_avx512_i8_load_b_rows(b + 6 * ldb + 16, ldb);
-      s0 = _mm512_add_epi32(s0, _mm512_madd_epi16(x3, w3_0));
-      s1 = _mm512_add_epi32(s1, _mm512_madd_epi16(x3, w3_1));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_3, w3_0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_3, w3_1));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_3, w3_0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_3, w3_1));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_3, w3_0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_3, w3_1));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_3, w3_0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_3, w3_1));
+      b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w3_0));
+      b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w3_1));
       if (shifts) {
-        excess0 = _mm512_add_epi32(excess0, _mm512_madd_epi16(a_zero0, w3_0));
-        excess1 = _mm512_add_epi32(excess1, _mm512_madd_epi16(a_zero0, w3_1));
+        s0_0 = _mm512_add_epi32(s0_0, _mm512_mullo_epi32(b_sum0, _mm512_set1_epi32(minus_zero0)));
+        s0_1 = _mm512_add_epi32(s0_1, _mm512_mullo_epi32(b_sum1, _mm512_set1_epi32(minus_zero0)));
       }
-      _mm512_storeu_si512((__m512i*)(c + column), _mm512_sub_epi32(s0, excess0));
-      _mm512_storeu_si512((__m512i*)(c + column + 16), _mm512_sub_epi32(s1, excess1));
+      _mm512_storeu_si512((__m512i*)(c0 + column), s0_0);
+      _mm512_storeu_si512((__m512i*)(c0 + column + 16), s0_1);if (shifts) {
+        s1_0 = _mm512_add_epi32(s1_0, _mm512_mullo_epi32(b_sum0, _mm512_set1_epi32(minus_zero1)));
+        s1_1 = _mm512_add_epi32(s1_1, _mm512_mullo_epi32(b_sum1, _mm512_set1_epi32(minus_zero1)));
+      }
+      if (rows > 1) {
+        _mm512_storeu_si512((__m512i*)(c1 + column), s1_0);
+        _mm512_storeu_si512((__m512i*)(c1 + column + 16), s1_1);
+      }
+      if (shifts) {
+        s2_0 = _mm512_add_epi32(s2_0, _mm512_mullo_epi32(b_sum0, _mm512_set1_epi32(minus_zero2)));
+        s2_1 = _mm512_add_epi32(s2_1, _mm512_mullo_epi32(b_sum1, _mm512_set1_epi32(minus_zero2)));
+      }
+      if (rows > 2) {
+        _mm512_storeu_si512((__m512i*)(c2 + column), s2_0);
+        _mm512_storeu_si512((__m512i*)(c2 + column + 16), s2_1);
+      }
+      if (shifts) {
+        s3_0 = _mm512_add_epi32(s3_0, _mm512_mullo_epi32(b_sum0, _mm512_set1_epi32(minus_zero3)));
+        s3_1 = _mm512_add_epi32(s3_1, _mm512_mullo_epi32(b_sum1, _mm512_set1_epi32(minus_zero3)));
+      }
+      if (rows > 3) {
+        _mm512_storeu_si512((__m512i*)(c3 + column), s3_0);
+        _mm512_storeu_si512((__m512i*)(c3 + column + 16), s3_1);
+      }
     }
   }
 }
@@ -922,13 +1096,15 @@ void kiln_i8_gemm_ukernel__avx512_8x32(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_avx512_1x32(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_avx512_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_avx512_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_avx512_1x32(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 3 ? 4 : m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_avx512_in_place(block, row, 1, 0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx512_in_place(block, row, 1, 1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_avx512_in_place(block, row, 2, 0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx512_in_place(block, row, 2, 1);
+      if (rows == 4 && block->minus_a_zeros == NULL) kiln_i8_gemm_avx512_in_place(block, row, 4, 0);
+      if (rows == 4 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx512_in_place(block, row, 4, 1);
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
@@ -948,7 +1124,7 @@ void kiln_i8_gemm_ukernel__avx512_8x32(const kiln_i8_gemm_block* block) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_8x32_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {8, 32, 2, KILN_I8_GEMM_A_S16, 0, 1};
+  const kiln_i8_gemm_tiling tiling = {8, 32, 2, KILN_I8_GEMM_A_S16, 0, 8};
   return tiling;
 }
 

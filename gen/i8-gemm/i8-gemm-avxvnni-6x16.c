@@ -39,7 +39,8 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a3 = a2 + block->lda;
   const uint8_t* a4 = a3 + block->lda;
   const uint8_t* a5 = a4 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column + 8 < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -154,6 +155,81 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
     _mm256_storeu_si256((__m256i*)(c5 + 8), s5_1);
     if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 16, edge);
   }
+  // The last columns fit in one vector.
+  if (column < block->n) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m256i s0_0 = _mm256_set1_epi32(0);
+    __m256i s1_0 = _mm256_set1_epi32(0);
+    __m256i s2_0 = _mm256_set1_epi32(0);
+    __m256i s3_0 = _mm256_set1_epi32(0);
+    __m256i s4_0 = _mm256_set1_epi32(0);
+    __m256i s5_0 = _mm256_set1_epi32(0);
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
+      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
+      const __m256i x4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a4 + i));
+      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0_0);
+      const __m256i x5_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a5 + i));
+      s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0_0);
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s3_0);
+    KILN_GEMM_PIN(s4_0);
+    KILN_GEMM_PIN(s5_0);
+    const __m256i offset0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    s0_0 = _mm256_add_epi32(s0_0, offset0);
+    s1_0 = _mm256_add_epi32(s1_0, offset0);
+    s2_0 = _mm256_add_epi32(s2_0, offset0);
+    s3_0 = _mm256_add_epi32(s3_0, offset0);
+    s4_0 = _mm256_add_epi32(s4_0, offset0);
+    s5_0 = _mm256_add_epi32(s5_0, offset0);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m256i right0 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right0));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right0));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[3]), right0));
+      s4_0 = _mm256_add_epi32(s4_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[4]), right0));
+      s5_0 = _mm256_add_epi32(s5_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[5]), right0));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[6 * 16];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    int32_t* c3 = c2 + (full ? block->ldc : 16);
+    int32_t* c4 = c3 + (full ? block->ldc : 16);
+    int32_t* c5 = c4 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_loadu_si256((const __m256i*)(c0)));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_loadu_si256((const __m256i*)(c1)));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_loadu_si256((const __m256i*)(c2)));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_loadu_si256((const __m256i*)(c3)));
+      s4_0 = _mm256_add_epi32(s4_0, _mm256_loadu_si256((const __m256i*)(c4)));
+      s5_0 = _mm256_add_epi32(s5_0, _mm256_loadu_si256((const __m256i*)(c5)));
+    }
+    _mm256_storeu_si256((__m256i*)(c0), s0_0);
+    _mm256_storeu_si256((__m256i*)(c1), s1_0);
+    _mm256_storeu_si256((__m256i*)(c2), s2_0);
+    _mm256_storeu_si256((__m256i*)(c3), s3_0);
+    _mm256_storeu_si256((__m256i*)(c4), s4_0);
+    _mm256_storeu_si256((__m256i*)(c5), s5_0);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 16, edge);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
@@ -166,7 +242,8 @@ static void kiln_i8_gemm_avxvnni_5x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a2 = a1 + block->lda;
   const uint8_t* a3 = a2 + block->lda;
   const uint8_t* a4 = a3 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -276,7 +353,8 @@ static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a1 = a0 + block->lda;
   const uint8_t* a2 = a1 + block->lda;
   const uint8_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -370,7 +448,8 @@ static void kiln_i8_gemm_avxvnni_3x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
   const uint8_t* a1 = a0 + block->lda;
   const uint8_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -480,7 +559,8 @@ static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t ro
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
   const uint8_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -564,7 +644,8 @@ static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t ro
 
   const size_t k = block->k;
   const uint8_t* a0 = (const uint8_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i t0_0 = start, t0_1 = start;
@@ -617,46 +698,65 @@ static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t ro
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 KILN_INLINE void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const __m256i start = _mm256_set1_epi32(0);
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const uint8_t* a = (const uint8_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  uint8_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (uint8_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const __m256i a_zero0 = _mm256_set1_epi32(kiln_i8_gemm_word(zeros));
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a));
-    const __m256i x1 = _mm256_set1_epi32(kiln_i8_gemm_word(a + 4));
+  uint8_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const uint8_t* a0 = (const uint8_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const uint8_t* a1 = (const uint8_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const __m256i ones0 = _mm256_set1_epi32(kiln_i8_gemm_word(ones));
+  for (size_t i = 0; i < block->k; i += 8) {
+    const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+    const __m256i x0_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
+    const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+    const __m256i x1_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
     for (size_t column = 0; column < n; column += 16) {
-      const int8_t* b = rows + column;
-      __m256i s0 = _mm256_loadu_si256((const __m256i*)(c + column));
-      __m256i s1 = _mm256_loadu_si256((const __m256i*)(c + column + 8));
-      __m256i excess0 = start, excess1 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      __m256i b_sum0 = start, b_sum1 = start;
+      __m256i s0_0 = _mm256_loadu_si256((const __m256i*)(c0 + column));
+      __m256i s0_1 = _mm256_loadu_si256((const __m256i*)(c0 + column + 8));
+      __m256i s1_0 = _mm256_loadu_si256((const __m256i*)(c1 + column));
+      __m256i s1_1 = _mm256_loadu_si256((const __m256i*)(c1 + column + 8));
       const __m256i w0_0 = kiln_avxvnni_i8_load_b_rows(b, ldb);
       const __m256i w0_1 = kiln_avxvnni_i8_load_b_rows(b + 8, ldb);
-      s0 = _mm256_dpbusd_avx_epi32(s0, x0, w0_0);
-      s1 = _mm256_dpbusd_avx_epi32(s1, x0, w0_1);
-      if (shifts) {
-        excess0 = _mm256_dpbusd_avx_epi32(excess0, a_zero0, w0_0);
-        excess1 = _mm256_dpbusd_avx_epi32(excess1, a_zero0, w0_1);
-      }
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
+      b_sum0 = _mm256_dpbusd_avx_epi32(b_sum0, ones0, w0_0);
+      b_sum1 = _mm256_dpbusd_avx_epi32(b_sum1, ones0, w0_1);
       const __m256i w1_0 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb, ldb);
       const __m256i w1_1 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb + 8, ldb);
-      s0 = _mm256_dpbusd_avx_epi32(s0, x1, w1_0);
-      s1 = _mm256_dpbusd_avx_epi32(s1, x1, w1_1);
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_1, w1_0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_1, w1_1);
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_1, w1_0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_1, w1_1);
+      b_sum0 = _mm256_dpbusd_avx_epi32(b_sum0, ones0, w1_0);
+      b_sum1 = _mm256_dpbusd_avx_epi32(b_sum1, ones0, w1_1);
       if (shifts) {
-        excess0 = _mm256_dpbusd_avx_epi32(excess0, a_zero0, w1_0);
-        excess1 = _mm256_dpbusd_avx_epi32(excess1, a_zero0, w1_1);
+        s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(b_sum0, _mm256_set1_epi32(minus_zero0)));
+        s0_1 = _mm256_add_epi32(s0_1, _mm256_mullo_epi32(b_sum1, _mm256_set1_epi32(minus_zero0)));
       }
-      _mm256_storeu_si256((__m256i*)(c + column), _mm256_sub_epi32(s0, excess0));
-      _mm256_storeu_si256((__m256i*)(c + column + 8), _mm256_sub_epi32(s1, excess1));
+      _mm256_storeu_si256((__m256i*)(c0 + column), s0_0);
+      _mm256_storeu_si256((__m256i*)(c0 + column + 8), s0_1);if (shifts) {
+        s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(b_sum0, _mm256_set1_epi32(minus_zero1)));
+        s1_1 = _mm256_add_epi32(s1_1, _mm256_mullo_epi32(b_sum1, _mm256_set1_epi32(minus_zero1)));
+      }
+      if (rows > 1) {
+        _mm256_storeu_si256((__m256i*)(c1 + column), s1_0);
+        _mm256_storeu_si256((__m256i*)(c1 + column + 8), s1_1);
+      }
     }
   }
 }
@@ -670,13 +770,17 @@ void kiln_i8_gemm_ukernel__avxvnni_6x16(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_avxvnni_1x16(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_avxvnni_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_avxvnni_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_avxvnni_1x16(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_avxvnni_in_place(block, row, 1,
+          0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_avxvnni_in_place(block, row, 1,
+          1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_avxvnni_in_place(block, row, 2,
+          0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_avxvnni_in_place(block, row, 2,
+          1);
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
@@ -694,7 +798,7 @@ void kiln_i8_gemm_ukernel__avxvnni_6x16(const kiln_i8_gemm_block* block) {
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avxvnni_6x16_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {6, 16, 4, KILN_I8_GEMM_A_U8, 0, 1};
+  const kiln_i8_gemm_tiling tiling = {6, 16, 4, KILN_I8_GEMM_A_U8, 0, 4};
   return tiling;
 }
 

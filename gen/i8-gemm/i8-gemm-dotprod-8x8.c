@@ -28,7 +28,8 @@ static void kiln_i8_gemm_dotprod_8x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a5 = a4 + block->lda;
   const int8_t* a6 = a5 + block->lda;
   const int8_t* a7 = a6 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 8);
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
@@ -187,7 +188,8 @@ static void kiln_i8_gemm_dotprod_7x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a4 = a3 + block->lda;
   const int8_t* a5 = a4 + block->lda;
   const int8_t* a6 = a5 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -329,7 +331,8 @@ static void kiln_i8_gemm_dotprod_6x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a3 = a2 + block->lda;
   const int8_t* a4 = a3 + block->lda;
   const int8_t* a5 = a4 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -455,7 +458,8 @@ static void kiln_i8_gemm_dotprod_5x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a2 = a1 + block->lda;
   const int8_t* a3 = a2 + block->lda;
   const int8_t* a4 = a3 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -565,7 +569,8 @@ static void kiln_i8_gemm_dotprod_4x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a1 = a0 + block->lda;
   const int8_t* a2 = a1 + block->lda;
   const int8_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -659,7 +664,8 @@ static void kiln_i8_gemm_dotprod_3x8(const kiln_i8_gemm_block* block, size_t row
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + k;
   const int8_t* a1 = a0 + block->lda;
   const int8_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -737,7 +743,8 @@ static void kiln_i8_gemm_dotprod_2x8(const kiln_i8_gemm_block* block, size_t row
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + k;
   const int8_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -799,7 +806,8 @@ static void kiln_i8_gemm_dotprod_1x8(const kiln_i8_gemm_block* block, size_t row
 
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 64) {

@@ -24,7 +24,8 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
   const int8_t* a1 = a0 + 2 * k;
   const int8_t* a2 = a1 + 2 * k;
   const int8_t* a3 = a2 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 8);
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
@@ -172,7 +173,8 @@ static void kiln_i8_gemm_i8mm_7x8(const kiln_i8_gemm_block* block, size_t row) {
   const int8_t* a1 = a0 + 2 * k;
   const int8_t* a2 = a1 + 2 * k;
   const int8_t* a3 = a2 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -307,7 +309,8 @@ static void kiln_i8_gemm_i8mm_6x8(const kiln_i8_gemm_block* block, size_t row) {
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
   const int8_t* a2 = a1 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -425,7 +428,8 @@ static void kiln_i8_gemm_i8mm_5x8(const kiln_i8_gemm_block* block, size_t row) {
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
   const int8_t* a2 = a1 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -531,7 +535,8 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -620,7 +625,8 @@ static void kiln_i8_gemm_i8mm_3x8(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
   const int8_t* a1 = a0 + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -697,7 +703,8 @@ static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
 
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;
@@ -757,7 +764,8 @@ static void kiln_i8_gemm_i8mm_1x8(const kiln_i8_gemm_block* block, size_t row) {
 
   const size_t k = block->k;
   const int8_t* a0 = (const int8_t*)block->a + row * block->lda + 2 * k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     // Each q holds two rows by two columns.
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t q0_0 = start, q0_1 = start, q0_2 = start, q0_3 = start;

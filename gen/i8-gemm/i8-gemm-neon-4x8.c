@@ -24,7 +24,8 @@ static void kiln_i8_gemm_neon_4x8(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 8);
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
@@ -139,7 +140,8 @@ static void kiln_i8_gemm_neon_3x8(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -233,7 +235,8 @@ static void kiln_i8_gemm_neon_2x8(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     int32x4_t s1_0 = start, s1_1 = start;
@@ -307,7 +310,8 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     int32x4_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 32) {
@@ -356,94 +360,113 @@ static void kiln_i8_gemm_neon_1x8(const kiln_i8_gemm_block* block, size_t row) {
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_TARGET_NEON
 KILN_INLINE void kiln_i8_gemm_neon_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const int32x4_t start = vdupq_n_s32(0);
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  int16_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const int16x4_t a_zero0 = vld1_s16(zeros);
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const int16x4_t x0 = vld1_s16(a);
-    const int16x4_t x1 = vld1_s16(a + 4);
+  int16_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const int16_t* a0 = (const int16_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const int16x4_t ones0 = vld1_s16(ones);
+  for (size_t i = 0; i < block->k; i += 8) {
+    const int16x4_t x0_0 = vld1_s16(a0 + i);
+    const int16x4_t x0_1 = vld1_s16(a0 + i + 4);
+    const int16x4_t x1_0 = vld1_s16(a1 + i);
+    const int16x4_t x1_1 = vld1_s16(a1 + i + 4);
     for (size_t column = 0; column < n; column += 8) {
-      const int8_t* b = rows + column;
-      int32x4_t s0 = vld1q_s32(c + column);
-      int32x4_t s1 = vld1q_s32(c + column + 4);
-      int32x4_t excess0 = start, excess1 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      int32x4_t b_sum0 = start, b_sum1 = start;
+      int32x4_t s0_0 = vld1q_s32(c0 + column);
+      int32x4_t s0_1 = vld1q_s32(c0 + column + 4);
+      int32x4_t s1_0 = vld1q_s32(c1 + column);
+      int32x4_t s1_1 = vld1q_s32(c1 + column + 4);
       const int16x4_t w0_0 = vget_low_s16(vmovl_s8(vld1_s8(b)));
       const int16x4_t w0_1 = vget_high_s16(vmovl_s8(vld1_s8(b)));
-      s0 = vmlal_lane_s16(s0, w0_0, x0, 0);
-      s1 = vmlal_lane_s16(s1, w0_1, x0, 0);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w0_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w0_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w0_0, x0_0, 0);
+      s0_1 = vmlal_lane_s16(s0_1, w0_1, x0_0, 0);
+      s1_0 = vmlal_lane_s16(s1_0, w0_0, x1_0, 0);
+      s1_1 = vmlal_lane_s16(s1_1, w0_1, x1_0, 0);
+      b_sum0 = vmlal_lane_s16(b_sum0, w0_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w0_1, ones0, 0);
       const int16x4_t w1_0 = vget_low_s16(vmovl_s8(vld1_s8((b + ldb))));
       const int16x4_t w1_1 = vget_high_s16(vmovl_s8(vld1_s8((b + ldb))));
-      s0 = vmlal_lane_s16(s0, w1_0, x0, 1);
-      s1 = vmlal_lane_s16(s1, w1_1, x0, 1);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w1_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w1_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w1_0, x0_0, 1);
+      s0_1 = vmlal_lane_s16(s0_1, w1_1, x0_0, 1);
+      s1_0 = vmlal_lane_s16(s1_0, w1_0, x1_0, 1);
+      s1_1 = vmlal_lane_s16(s1_1, w1_1, x1_0, 1);
+      b_sum0 = vmlal_lane_s16(b_sum0, w1_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w1_1, ones0, 0);
       const int16x4_t w2_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
       const int16x4_t w2_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 2 * ldb))));
-      s0 = vmlal_lane_s16(s0, w2_0, x0, 2);
-      s1 = vmlal_lane_s16(s1, w2_1, x0, 2);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w2_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w2_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w2_0, x0_0, 2);
+      s0_1 = vmlal_lane_s16(s0_1, w2_1, x0_0, 2);
+      s1_0 = vmlal_lane_s16(s1_0, w2_0, x1_0, 2);
+      s1_1 = vmlal_lane_s16(s1_1, w2_1, x1_0, 2);
+      b_sum0 = vmlal_lane_s16(b_sum0, w2_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w2_1, ones0, 0);
       const int16x4_t w3_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
       const int16x4_t w3_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 3 * ldb))));
-      s0 = vmlal_lane_s16(s0, w3_0, x0, 3);
-      s1 = vmlal_lane_s16(s1, w3_1, x0, 3);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w3_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w3_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w3_0, x0_0, 3);
+      s0_1 = vmlal_lane_s16(s0_1, w3_1, x0_0, 3);
+      s1_0 = vmlal_lane_s16(s1_0, w3_0, x1_0, 3);
+      s1_1 = vmlal_lane_s16(s1_1, w3_1, x1_0, 3);
+      b_sum0 = vmlal_lane_s16(b_sum0, w3_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w3_1, ones0, 0);
       const int16x4_t w4_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
       const int16x4_t w4_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 4 * ldb))));
-      s0 = vmlal_lane_s16(s0, w4_0, x1, 0);
-      s1 = vmlal_lane_s16(s1, w4_1, x1, 0);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w4_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w4_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w4_0, x0_1, 0);
+      s0_1 = vmlal_lane_s16(s0_1, w4_1, x0_1, 0);
+      s1_0 = vmlal_lane_s16(s1_0, w4_0, x1_1, 0);
+      s1_1 = vmlal_lane_s16(s1_1, w4_1, x1_1, 0);
+      b_sum0 = vmlal_lane_s16(b_sum0, w4_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w4_1, ones0, 0);
       const int16x4_t w5_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
       const int16x4_t w5_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 5 * ldb))));
-      s0 = vmlal_lane_s16(s0, w5_0, x1, 1);
-      s1 = vmlal_lane_s16(s1, w5_1, x1, 1);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w5_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w5_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w5_0, x0_1, 1);
+      s0_1 = vmlal_lane_s16(s0_1, w5_1, x0_1, 1);
+      s1_0 = vmlal_lane_s16(s1_0, w5_0, x1_1, 1);
+      s1_1 = vmlal_lane_s16(s1_1, w5_1, x1_1, 1);
+      b_sum0 = vmlal_lane_s16(b_sum0, w5_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w5_1, ones0, 0);
       const int16x4_t w6_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
       const int16x4_t w6_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 6 * ldb))));
-      s0 = vmlal_lane_s16(s0, w6_0, x1, 2);
-      s1 = vmlal_lane_s16(s1, w6_1, x1, 2);
-      if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w6_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w6_1, a_zero0, 0);
-      }
+      s0_0 = vmlal_lane_s16(s0_0, w6_0, x0_1, 2);
+      s0_1 = vmlal_lane_s16(s0_1, w6_1, x0_1, 2);
+      s1_0 = vmlal_lane_s16(s1_0, w6_0, x1_1, 2);
+      s1_1 = vmlal_lane_s16(s1_1, w6_1, x1_1, 2);
+      b_sum0 = vmlal_lane_s16(b_sum0, w6_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w6_1, ones0, 0);
       const int16x4_t w7_0 = vget_low_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
       const int16x4_t w7_1 = vget_high_s16(vmovl_s8(vld1_s8((b + 7 * ldb))));
-      s0 = vmlal_lane_s16(s0, w7_0, x1, 3);
-      s1 = vmlal_lane_s16(s1, w7_1, x1, 3);
+      s0_0 = vmlal_lane_s16(s0_0, w7_0, x0_1, 3);
+      s0_1 = vmlal_lane_s16(s0_1, w7_1, x0_1, 3);
+      s1_0 = vmlal_lane_s16(s1_0, w7_0, x1_1, 3);
+      s1_1 = vmlal_lane_s16(s1_1, w7_1, x1_1, 3);
+      b_sum0 = vmlal_lane_s16(b_sum0, w7_0, ones0, 0);
+      b_sum1 = vmlal_lane_s16(b_sum1, w7_1, ones0, 0);
       if (shifts) {
-        excess0 = vmlal_lane_s16(excess0, w7_0, a_zero0, 0);
-        excess1 = vmlal_lane_s16(excess1, w7_1, a_zero0, 0);
+        s0_0 = vaddq_s32(s0_0, vmulq_s32(b_sum0, vdupq_n_s32(minus_zero0)));
+        s0_1 = vaddq_s32(s0_1, vmulq_s32(b_sum1, vdupq_n_s32(minus_zero0)));
       }
-      vst1q_s32(c + column, vsubq_s32(s0, excess0));
-      vst1q_s32(c + column + 4, vsubq_s32(s1, excess1));
+      vst1q_s32(c0 + column, s0_0);
+      vst1q_s32(c0 + column + 4, s0_1);if (shifts) {
+        s1_0 = vaddq_s32(s1_0, vmulq_s32(b_sum0, vdupq_n_s32(minus_zero1)));
+        s1_1 = vaddq_s32(s1_1, vmulq_s32(b_sum1, vdupq_n_s32(minus_zero1)));
+      }
+      if (rows > 1) {
+        vst1q_s32(c1 + column, s1_0);
+        vst1q_s32(c1 + column + 4, s1_1);
+      }
     }
   }
 }
@@ -456,13 +479,13 @@ void kiln_i8_gemm_ukernel__neon_4x8(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_neon_1x8(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_neon_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_neon_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_neon_1x8(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_neon_in_place(block, row, 1, 0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_neon_in_place(block, row, 1, 1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_neon_in_place(block, row, 2, 0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_neon_in_place(block, row, 2, 1);
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
@@ -478,7 +501,7 @@ void kiln_i8_gemm_ukernel__neon_4x8(const kiln_i8_gemm_block* block) {
 
 KILN_TARGET_NEON
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_4x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {4, 8, 1, KILN_I8_GEMM_A_S16, 0, 1};
+  const kiln_i8_gemm_tiling tiling = {4, 8, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
 

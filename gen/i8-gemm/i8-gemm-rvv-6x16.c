@@ -25,7 +25,8 @@ static void kiln_i8_gemm_rvv_6x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a3 = a2 + block->lda;
   const int16_t* a4 = a3 + block->lda;
   const int16_t* a5 = a4 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column + 8 < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
@@ -126,6 +127,74 @@ static void kiln_i8_gemm_rvv_6x16(const kiln_i8_gemm_block* block, size_t row) {
     __riscv_vse32(c5 + 8, s5_1, 8);
     if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 16, edge);
   }
+  // The last columns fit in one vector.
+  if (column < block->n) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    vint32m2_t s0_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s1_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s2_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s3_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s4_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    vint32m2_t s5_0 = __riscv_vmv_v_x_i32m2(0, 8);
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
+      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const int16_t x0_0 = a0[i];
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
+      const int16_t x1_0 = a1[i];
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
+      const int16_t x2_0 = a2[i];
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
+      const int16_t x3_0 = a3[i];
+      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0_0, 8);
+      const int16_t x4_0 = a4[i];
+      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0_0, 8);
+      const int16_t x5_0 = a5[i];
+      s5_0 = __riscv_vwmacc(s5_0, x5_0, w0_0, 8);
+    }
+
+    const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
+    s0_0 = __riscv_vadd(s0_0, offset0, 8);
+    s1_0 = __riscv_vadd(s1_0, offset0, 8);
+    s2_0 = __riscv_vadd(s2_0, offset0, 8);
+    s3_0 = __riscv_vadd(s3_0, offset0, 8);
+    s4_0 = __riscv_vadd(s4_0, offset0, 8);
+    s5_0 = __riscv_vadd(s5_0, offset0, 8);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const vint32m2_t right0 = __riscv_vle32_v_i32m2(block->column_factors[term] + column, 8);
+      s0_0 = __riscv_vadd(s0_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[0], 8), right0, 8), 8);
+      s1_0 = __riscv_vadd(s1_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[1], 8), right0, 8), 8);
+      s2_0 = __riscv_vadd(s2_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[2], 8), right0, 8), 8);
+      s3_0 = __riscv_vadd(s3_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[3], 8), right0, 8), 8);
+      s4_0 = __riscv_vadd(s4_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[4], 8), right0, 8), 8);
+      s5_0 = __riscv_vadd(s5_0, __riscv_vmul(__riscv_vmv_v_x_i32m2(left[5], 8), right0, 8), 8);
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[6 * 16];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    int32_t* c3 = c2 + (full ? block->ldc : 16);
+    int32_t* c4 = c3 + (full ? block->ldc : 16);
+    int32_t* c5 = c4 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = __riscv_vadd(s0_0, __riscv_vle32_v_i32m2(c0, 8), 8);
+      s1_0 = __riscv_vadd(s1_0, __riscv_vle32_v_i32m2(c1, 8), 8);
+      s2_0 = __riscv_vadd(s2_0, __riscv_vle32_v_i32m2(c2, 8), 8);
+      s3_0 = __riscv_vadd(s3_0, __riscv_vle32_v_i32m2(c3, 8), 8);
+      s4_0 = __riscv_vadd(s4_0, __riscv_vle32_v_i32m2(c4, 8), 8);
+      s5_0 = __riscv_vadd(s5_0, __riscv_vle32_v_i32m2(c5, 8), 8);
+    }
+    __riscv_vse32(c0, s0_0, 8);
+    __riscv_vse32(c1, s1_0, 8);
+    __riscv_vse32(c2, s2_0, 8);
+    __riscv_vse32(c3, s3_0, 8);
+    __riscv_vse32(c4, s4_0, 8);
+    __riscv_vse32(c5, s5_0, 8);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 6, 16, edge);
+  }
 }
 
 static void kiln_i8_gemm_rvv_5x16(const kiln_i8_gemm_block* block, size_t row) {
@@ -137,7 +206,8 @@ static void kiln_i8_gemm_rvv_5x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
   const int16_t* a4 = a3 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
@@ -234,7 +304,8 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
@@ -317,7 +388,8 @@ static void kiln_i8_gemm_rvv_3x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
@@ -386,7 +458,8 @@ static void kiln_i8_gemm_rvv_2x16(const kiln_i8_gemm_block* block, size_t row) {
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
@@ -441,7 +514,8 @@ static void kiln_i8_gemm_rvv_1x16(const kiln_i8_gemm_block* block, size_t row) {
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 16) {
+  size_t column = 0;
+  for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
@@ -478,99 +552,128 @@ static void kiln_i8_gemm_rvv_1x16(const kiln_i8_gemm_block* block, size_t row) {
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_INLINE void kiln_i8_gemm_rvv_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  int16_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const int16_t a_zero0 = zeros[0];
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const int16_t x0 = a[0];
-    const int16_t x1 = a[1];
-    const int16_t x2 = a[2];
-    const int16_t x3 = a[3];
-    const int16_t x4 = a[4];
-    const int16_t x5 = a[5];
-    const int16_t x6 = a[6];
-    const int16_t x7 = a[7];
+  int16_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const int16_t* a0 = (const int16_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const int16_t ones0 = ones[0];
+  for (size_t i = 0; i < block->k; i += 8) {
+    const int16_t x0_0 = a0[i];
+    const int16_t x0_1 = a0[i + 1];
+    const int16_t x0_2 = a0[i + 2];
+    const int16_t x0_3 = a0[i + 3];
+    const int16_t x0_4 = a0[i + 4];
+    const int16_t x0_5 = a0[i + 5];
+    const int16_t x0_6 = a0[i + 6];
+    const int16_t x0_7 = a0[i + 7];
+    const int16_t x1_0 = a1[i];
+    const int16_t x1_1 = a1[i + 1];
+    const int16_t x1_2 = a1[i + 2];
+    const int16_t x1_3 = a1[i + 3];
+    const int16_t x1_4 = a1[i + 4];
+    const int16_t x1_5 = a1[i + 5];
+    const int16_t x1_6 = a1[i + 6];
+    const int16_t x1_7 = a1[i + 7];
     for (size_t column = 0; column < n; column += 16) {
-      const int8_t* b = rows + column;
-      vint32m2_t s0 = __riscv_vle32_v_i32m2(c + column, 8);
-      vint32m2_t s1 = __riscv_vle32_v_i32m2(c + column + 8, 8);
-      vint32m2_t excess0 = start, excess1 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      vint32m2_t b_sum0 = start, b_sum1 = start;
+      vint32m2_t s0_0 = __riscv_vle32_v_i32m2(c0 + column, 8);
+      vint32m2_t s0_1 = __riscv_vle32_v_i32m2(c0 + column + 8, 8);
+      vint32m2_t s1_0 = __riscv_vle32_v_i32m2(c1 + column, 8);
+      vint32m2_t s1_1 = __riscv_vle32_v_i32m2(c1 + column + 8, 8);
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x0, w0_0, 8);
-      s1 = __riscv_vwmacc(s1, x0, w0_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w0_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w0_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w0_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w0_1, 8);
       const vint16m1_t w1_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + ldb), 8), 8);
       const vint16m1_t w1_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x1, w1_0, 8);
-      s1 = __riscv_vwmacc(s1, x1, w1_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w1_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w1_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_1, w1_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_1, w1_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_1, w1_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_1, w1_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w1_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w1_1, 8);
       const vint16m1_t w2_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 2 * ldb), 8), 8);
       const vint16m1_t w2_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 2 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x2, w2_0, 8);
-      s1 = __riscv_vwmacc(s1, x2, w2_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w2_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w2_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_2, w2_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_2, w2_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_2, w2_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_2, w2_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w2_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w2_1, 8);
       const vint16m1_t w3_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 3 * ldb), 8), 8);
       const vint16m1_t w3_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 3 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x3, w3_0, 8);
-      s1 = __riscv_vwmacc(s1, x3, w3_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w3_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w3_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_3, w3_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_3, w3_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_3, w3_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_3, w3_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w3_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w3_1, 8);
       const vint16m1_t w4_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 4 * ldb), 8), 8);
       const vint16m1_t w4_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 4 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x4, w4_0, 8);
-      s1 = __riscv_vwmacc(s1, x4, w4_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w4_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w4_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_4, w4_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_4, w4_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_4, w4_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_4, w4_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w4_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w4_1, 8);
       const vint16m1_t w5_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 5 * ldb), 8), 8);
       const vint16m1_t w5_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 5 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x5, w5_0, 8);
-      s1 = __riscv_vwmacc(s1, x5, w5_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w5_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w5_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_5, w5_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_5, w5_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_5, w5_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_5, w5_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w5_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w5_1, 8);
       const vint16m1_t w6_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 6 * ldb), 8), 8);
       const vint16m1_t w6_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 6 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x6, w6_0, 8);
-      s1 = __riscv_vwmacc(s1, x6, w6_1, 8);
-      if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w6_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w6_1, 8);
-      }
+      s0_0 = __riscv_vwmacc(s0_0, x0_6, w6_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_6, w6_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_6, w6_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_6, w6_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w6_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w6_1, 8);
       const vint16m1_t w7_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 7 * ldb), 8), 8);
       const vint16m1_t w7_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2((b + 7 * ldb) + 8, 8), 8);
-      s0 = __riscv_vwmacc(s0, x7, w7_0, 8);
-      s1 = __riscv_vwmacc(s1, x7, w7_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_7, w7_0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_7, w7_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_7, w7_0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_7, w7_1, 8);
+      b_sum0 = __riscv_vwmacc(b_sum0, ones0, w7_0, 8);
+      b_sum1 = __riscv_vwmacc(b_sum1, ones0, w7_1, 8);
       if (shifts) {
-        excess0 = __riscv_vwmacc(excess0, a_zero0, w7_0, 8);
-        excess1 = __riscv_vwmacc(excess1, a_zero0, w7_1, 8);
+        s0_0 =
+            __riscv_vadd(s0_0, __riscv_vmul(b_sum0, __riscv_vmv_v_x_i32m2(minus_zero0, 8), 8), 8);
+        s0_1 =
+            __riscv_vadd(s0_1, __riscv_vmul(b_sum1, __riscv_vmv_v_x_i32m2(minus_zero0, 8), 8), 8);
       }
-      __riscv_vse32(c + column, __riscv_vsub(s0, excess0, 8), 8);
-      __riscv_vse32(c + column + 8, __riscv_vsub(s1, excess1, 8), 8);
+      __riscv_vse32(c0 + column, s0_0, 8);
+      __riscv_vse32(c0 + column + 8, s0_1, 8);if (shifts) {
+        s1_0 =
+            __riscv_vadd(s1_0, __riscv_vmul(b_sum0, __riscv_vmv_v_x_i32m2(minus_zero1, 8), 8), 8);
+        s1_1 =
+            __riscv_vadd(s1_1, __riscv_vmul(b_sum1, __riscv_vmv_v_x_i32m2(minus_zero1, 8), 8), 8);
+      }
+      if (rows > 1) {
+        __riscv_vse32(c1 + column, s1_0, 8);
+        __riscv_vse32(c1 + column + 8, s1_1, 8);
+      }
     }
   }
 }
@@ -582,13 +685,13 @@ void kiln_i8_gemm_ukernel__rvv_6x16(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_rvv_1x16(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_rvv_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_rvv_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_rvv_1x16(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_rvv_in_place(block, row, 1, 0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_rvv_in_place(block, row, 1, 1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_rvv_in_place(block, row, 2, 0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_rvv_in_place(block, row, 2, 1);
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
@@ -605,7 +708,7 @@ void kiln_i8_gemm_ukernel__rvv_6x16(const kiln_i8_gemm_block* block) {
 }
 
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_6x16_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {6, 16, 1, KILN_I8_GEMM_A_S16, 0, 1};
+  const kiln_i8_gemm_tiling tiling = {6, 16, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
 

@@ -20,7 +20,8 @@ static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row)
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
         s0_6 = start, s0_7 = start;
@@ -156,7 +157,8 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
         s0_6 = start, s0_7 = start;
@@ -242,41 +244,61 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
   }
 }
 
-// Adds the product with a row-major B to C, eight rows of B at a time.
+// Adds the product of `rows` rows with a row-major B to C, eight rows of B at a time.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, size_t row,
-    const int shifts) {
+    const size_t rows, const int shifts) {
   const uint32_t start = (uint32_t)0;
 
   const size_t n = block->n;
   const size_t ldb = block->ldb;
-  const int16_t* a = (const int16_t*)block->a + row * block->lda;
-  int32_t* c = block->c + row * block->ldc;
-  int16_t zeros[8];
-  for (size_t i = 0; i < 8; i++) zeros[i] = (int16_t)(shifts ? -block->minus_a_zeros[row] : 0);
-  const int32_t a_zero0 = zeros[0];
-  for (size_t i = 0; i < block->k; i += 8, a += 8) {
-    const int8_t* rows = block->b + i * ldb;
-    const int32_t x0 = a[0];
-    const int32_t x1 = a[1];
-    const int32_t x2 = a[2];
-    const int32_t x3 = a[3];
-    const int32_t x4 = a[4];
-    const int32_t x5 = a[5];
-    const int32_t x6 = a[6];
-    const int32_t x7 = a[7];
+  int16_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t row0 = row;
+  const int16_t* a0 = (const int16_t*)block->a + row0 * block->lda;
+  int32_t* c0 = block->c + row0 * block->ldc;
+  const int32_t minus_zero0 = shifts ? block->minus_a_zeros[row0] : 0;
+  const size_t row1 = rows > 1 ? row + 1 : row;
+  const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
+  int32_t* c1 = block->c + row1 * block->ldc;
+  const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
+  const int32_t ones0 = ones[0];
+  for (size_t i = 0; i < block->k; i += 8) {
+    const int32_t x0_0 = a0[i];
+    const int32_t x0_1 = a0[i + 1];
+    const int32_t x0_2 = a0[i + 2];
+    const int32_t x0_3 = a0[i + 3];
+    const int32_t x0_4 = a0[i + 4];
+    const int32_t x0_5 = a0[i + 5];
+    const int32_t x0_6 = a0[i + 6];
+    const int32_t x0_7 = a0[i + 7];
+    const int32_t x1_0 = a1[i];
+    const int32_t x1_1 = a1[i + 1];
+    const int32_t x1_2 = a1[i + 2];
+    const int32_t x1_3 = a1[i + 3];
+    const int32_t x1_4 = a1[i + 4];
+    const int32_t x1_5 = a1[i + 5];
+    const int32_t x1_6 = a1[i + 6];
+    const int32_t x1_7 = a1[i + 7];
     for (size_t column = 0; column < n; column += 8) {
-      const int8_t* b = rows + column;
-      uint32_t s0 = (uint32_t)c[column];
-      uint32_t s1 = (uint32_t)c[column + 1];
-      uint32_t s2 = (uint32_t)c[column + 2];
-      uint32_t s3 = (uint32_t)c[column + 3];
-      uint32_t s4 = (uint32_t)c[column + 4];
-      uint32_t s5 = (uint32_t)c[column + 5];
-      uint32_t s6 = (uint32_t)c[column + 6];
-      uint32_t s7 = (uint32_t)c[column + 7];
-      uint32_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
-          excess5 = start, excess6 = start, excess7 = start;
+      const int8_t* b = block->b + i * ldb + column;
+      uint32_t b_sum0 = start, b_sum1 = start, b_sum2 = start, b_sum3 = start, b_sum4 = start,
+          b_sum5 = start, b_sum6 = start, b_sum7 = start;
+      uint32_t s0_0 = (uint32_t)c0[column];
+      uint32_t s0_1 = (uint32_t)c0[column + 1];
+      uint32_t s0_2 = (uint32_t)c0[column + 2];
+      uint32_t s0_3 = (uint32_t)c0[column + 3];
+      uint32_t s0_4 = (uint32_t)c0[column + 4];
+      uint32_t s0_5 = (uint32_t)c0[column + 5];
+      uint32_t s0_6 = (uint32_t)c0[column + 6];
+      uint32_t s0_7 = (uint32_t)c0[column + 7];
+      uint32_t s1_0 = (uint32_t)c1[column];
+      uint32_t s1_1 = (uint32_t)c1[column + 1];
+      uint32_t s1_2 = (uint32_t)c1[column + 2];
+      uint32_t s1_3 = (uint32_t)c1[column + 3];
+      uint32_t s1_4 = (uint32_t)c1[column + 4];
+      uint32_t s1_5 = (uint32_t)c1[column + 5];
+      uint32_t s1_6 = (uint32_t)c1[column + 6];
+      uint32_t s1_7 = (uint32_t)c1[column + 7];
       const int32_t w0_0 = b[0];
       const int32_t w0_1 = b[1];
       const int32_t w0_2 = b[2];
@@ -285,24 +307,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w0_5 = b[5];
       const int32_t w0_6 = b[6];
       const int32_t w0_7 = b[7];
-      s0 = s0 + (uint32_t)(x0 * w0_0);
-      s1 = s1 + (uint32_t)(x0 * w0_1);
-      s2 = s2 + (uint32_t)(x0 * w0_2);
-      s3 = s3 + (uint32_t)(x0 * w0_3);
-      s4 = s4 + (uint32_t)(x0 * w0_4);
-      s5 = s5 + (uint32_t)(x0 * w0_5);
-      s6 = s6 + (uint32_t)(x0 * w0_6);
-      s7 = s7 + (uint32_t)(x0 * w0_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w0_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w0_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w0_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w0_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w0_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w0_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w0_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w0_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_0 * w0_0);
+      s0_1 = s0_1 + (uint32_t)(x0_0 * w0_1);
+      s0_2 = s0_2 + (uint32_t)(x0_0 * w0_2);
+      s0_3 = s0_3 + (uint32_t)(x0_0 * w0_3);
+      s0_4 = s0_4 + (uint32_t)(x0_0 * w0_4);
+      s0_5 = s0_5 + (uint32_t)(x0_0 * w0_5);
+      s0_6 = s0_6 + (uint32_t)(x0_0 * w0_6);
+      s0_7 = s0_7 + (uint32_t)(x0_0 * w0_7);
+      s1_0 = s1_0 + (uint32_t)(x1_0 * w0_0);
+      s1_1 = s1_1 + (uint32_t)(x1_0 * w0_1);
+      s1_2 = s1_2 + (uint32_t)(x1_0 * w0_2);
+      s1_3 = s1_3 + (uint32_t)(x1_0 * w0_3);
+      s1_4 = s1_4 + (uint32_t)(x1_0 * w0_4);
+      s1_5 = s1_5 + (uint32_t)(x1_0 * w0_5);
+      s1_6 = s1_6 + (uint32_t)(x1_0 * w0_6);
+      s1_7 = s1_7 + (uint32_t)(x1_0 * w0_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w0_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w0_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w0_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w0_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w0_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w0_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w0_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w0_7);
       const int32_t w1_0 = (b + ldb)[0];
       const int32_t w1_1 = (b + ldb)[1];
       const int32_t w1_2 = (b + ldb)[2];
@@ -311,24 +339,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w1_5 = (b + ldb)[5];
       const int32_t w1_6 = (b + ldb)[6];
       const int32_t w1_7 = (b + ldb)[7];
-      s0 = s0 + (uint32_t)(x1 * w1_0);
-      s1 = s1 + (uint32_t)(x1 * w1_1);
-      s2 = s2 + (uint32_t)(x1 * w1_2);
-      s3 = s3 + (uint32_t)(x1 * w1_3);
-      s4 = s4 + (uint32_t)(x1 * w1_4);
-      s5 = s5 + (uint32_t)(x1 * w1_5);
-      s6 = s6 + (uint32_t)(x1 * w1_6);
-      s7 = s7 + (uint32_t)(x1 * w1_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w1_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w1_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w1_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w1_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w1_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w1_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w1_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w1_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_1 * w1_0);
+      s0_1 = s0_1 + (uint32_t)(x0_1 * w1_1);
+      s0_2 = s0_2 + (uint32_t)(x0_1 * w1_2);
+      s0_3 = s0_3 + (uint32_t)(x0_1 * w1_3);
+      s0_4 = s0_4 + (uint32_t)(x0_1 * w1_4);
+      s0_5 = s0_5 + (uint32_t)(x0_1 * w1_5);
+      s0_6 = s0_6 + (uint32_t)(x0_1 * w1_6);
+      s0_7 = s0_7 + (uint32_t)(x0_1 * w1_7);
+      s1_0 = s1_0 + (uint32_t)(x1_1 * w1_0);
+      s1_1 = s1_1 + (uint32_t)(x1_1 * w1_1);
+      s1_2 = s1_2 + (uint32_t)(x1_1 * w1_2);
+      s1_3 = s1_3 + (uint32_t)(x1_1 * w1_3);
+      s1_4 = s1_4 + (uint32_t)(x1_1 * w1_4);
+      s1_5 = s1_5 + (uint32_t)(x1_1 * w1_5);
+      s1_6 = s1_6 + (uint32_t)(x1_1 * w1_6);
+      s1_7 = s1_7 + (uint32_t)(x1_1 * w1_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w1_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w1_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w1_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w1_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w1_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w1_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w1_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w1_7);
       const int32_t w2_0 = (b + 2 * ldb)[0];
       const int32_t w2_1 = (b + 2 * ldb)[1];
       const int32_t w2_2 = (b + 2 * ldb)[2];
@@ -337,24 +371,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w2_5 = (b + 2 * ldb)[5];
       const int32_t w2_6 = (b + 2 * ldb)[6];
       const int32_t w2_7 = (b + 2 * ldb)[7];
-      s0 = s0 + (uint32_t)(x2 * w2_0);
-      s1 = s1 + (uint32_t)(x2 * w2_1);
-      s2 = s2 + (uint32_t)(x2 * w2_2);
-      s3 = s3 + (uint32_t)(x2 * w2_3);
-      s4 = s4 + (uint32_t)(x2 * w2_4);
-      s5 = s5 + (uint32_t)(x2 * w2_5);
-      s6 = s6 + (uint32_t)(x2 * w2_6);
-      s7 = s7 + (uint32_t)(x2 * w2_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w2_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w2_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w2_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w2_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w2_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w2_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w2_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w2_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_2 * w2_0);
+      s0_1 = s0_1 + (uint32_t)(x0_2 * w2_1);
+      s0_2 = s0_2 + (uint32_t)(x0_2 * w2_2);
+      s0_3 = s0_3 + (uint32_t)(x0_2 * w2_3);
+      s0_4 = s0_4 + (uint32_t)(x0_2 * w2_4);
+      s0_5 = s0_5 + (uint32_t)(x0_2 * w2_5);
+      s0_6 = s0_6 + (uint32_t)(x0_2 * w2_6);
+      s0_7 = s0_7 + (uint32_t)(x0_2 * w2_7);
+      s1_0 = s1_0 + (uint32_t)(x1_2 * w2_0);
+      s1_1 = s1_1 + (uint32_t)(x1_2 * w2_1);
+      s1_2 = s1_2 + (uint32_t)(x1_2 * w2_2);
+      s1_3 = s1_3 + (uint32_t)(x1_2 * w2_3);
+      s1_4 = s1_4 + (uint32_t)(x1_2 * w2_4);
+      s1_5 = s1_5 + (uint32_t)(x1_2 * w2_5);
+      s1_6 = s1_6 + (uint32_t)(x1_2 * w2_6);
+      s1_7 = s1_7 + (uint32_t)(x1_2 * w2_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w2_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w2_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w2_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w2_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w2_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w2_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w2_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w2_7);
       const int32_t w3_0 = (b + 3 * ldb)[0];
       const int32_t w3_1 = (b + 3 * ldb)[1];
       const int32_t w3_2 = (b + 3 * ldb)[2];
@@ -363,24 +403,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w3_5 = (b + 3 * ldb)[5];
       const int32_t w3_6 = (b + 3 * ldb)[6];
       const int32_t w3_7 = (b + 3 * ldb)[7];
-      s0 = s0 + (uint32_t)(x3 * w3_0);
-      s1 = s1 + (uint32_t)(x3 * w3_1);
-      s2 = s2 + (uint32_t)(x3 * w3_2);
-      s3 = s3 + (uint32_t)(x3 * w3_3);
-      s4 = s4 + (uint32_t)(x3 * w3_4);
-      s5 = s5 + (uint32_t)(x3 * w3_5);
-      s6 = s6 + (uint32_t)(x3 * w3_6);
-      s7 = s7 + (uint32_t)(x3 * w3_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w3_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w3_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w3_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w3_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w3_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w3_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w3_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w3_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_3 * w3_0);
+      s0_1 = s0_1 + (uint32_t)(x0_3 * w3_1);
+      s0_2 = s0_2 + (uint32_t)(x0_3 * w3_2);
+      s0_3 = s0_3 + (uint32_t)(x0_3 * w3_3);
+      s0_4 = s0_4 + (uint32_t)(x0_3 * w3_4);
+      s0_5 = s0_5 + (uint32_t)(x0_3 * w3_5);
+      s0_6 = s0_6 + (uint32_t)(x0_3 * w3_6);
+      s0_7 = s0_7 + (uint32_t)(x0_3 * w3_7);
+      s1_0 = s1_0 + (uint32_t)(x1_3 * w3_0);
+      s1_1 = s1_1 + (uint32_t)(x1_3 * w3_1);
+      s1_2 = s1_2 + (uint32_t)(x1_3 * w3_2);
+      s1_3 = s1_3 + (uint32_t)(x1_3 * w3_3);
+      s1_4 = s1_4 + (uint32_t)(x1_3 * w3_4);
+      s1_5 = s1_5 + (uint32_t)(x1_3 * w3_5);
+      s1_6 = s1_6 + (uint32_t)(x1_3 * w3_6);
+      s1_7 = s1_7 + (uint32_t)(x1_3 * w3_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w3_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w3_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w3_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w3_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w3_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w3_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w3_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w3_7);
       const int32_t w4_0 = (b + 4 * ldb)[0];
       const int32_t w4_1 = (b + 4 * ldb)[1];
       const int32_t w4_2 = (b + 4 * ldb)[2];
@@ -389,24 +435,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w4_5 = (b + 4 * ldb)[5];
       const int32_t w4_6 = (b + 4 * ldb)[6];
       const int32_t w4_7 = (b + 4 * ldb)[7];
-      s0 = s0 + (uint32_t)(x4 * w4_0);
-      s1 = s1 + (uint32_t)(x4 * w4_1);
-      s2 = s2 + (uint32_t)(x4 * w4_2);
-      s3 = s3 + (uint32_t)(x4 * w4_3);
-      s4 = s4 + (uint32_t)(x4 * w4_4);
-      s5 = s5 + (uint32_t)(x4 * w4_5);
-      s6 = s6 + (uint32_t)(x4 * w4_6);
-      s7 = s7 + (uint32_t)(x4 * w4_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w4_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w4_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w4_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w4_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w4_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w4_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w4_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w4_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_4 * w4_0);
+      s0_1 = s0_1 + (uint32_t)(x0_4 * w4_1);
+      s0_2 = s0_2 + (uint32_t)(x0_4 * w4_2);
+      s0_3 = s0_3 + (uint32_t)(x0_4 * w4_3);
+      s0_4 = s0_4 + (uint32_t)(x0_4 * w4_4);
+      s0_5 = s0_5 + (uint32_t)(x0_4 * w4_5);
+      s0_6 = s0_6 + (uint32_t)(x0_4 * w4_6);
+      s0_7 = s0_7 + (uint32_t)(x0_4 * w4_7);
+      s1_0 = s1_0 + (uint32_t)(x1_4 * w4_0);
+      s1_1 = s1_1 + (uint32_t)(x1_4 * w4_1);
+      s1_2 = s1_2 + (uint32_t)(x1_4 * w4_2);
+      s1_3 = s1_3 + (uint32_t)(x1_4 * w4_3);
+      s1_4 = s1_4 + (uint32_t)(x1_4 * w4_4);
+      s1_5 = s1_5 + (uint32_t)(x1_4 * w4_5);
+      s1_6 = s1_6 + (uint32_t)(x1_4 * w4_6);
+      s1_7 = s1_7 + (uint32_t)(x1_4 * w4_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w4_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w4_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w4_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w4_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w4_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w4_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w4_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w4_7);
       const int32_t w5_0 = (b + 5 * ldb)[0];
       const int32_t w5_1 = (b + 5 * ldb)[1];
       const int32_t w5_2 = (b + 5 * ldb)[2];
@@ -415,24 +467,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w5_5 = (b + 5 * ldb)[5];
       const int32_t w5_6 = (b + 5 * ldb)[6];
       const int32_t w5_7 = (b + 5 * ldb)[7];
-      s0 = s0 + (uint32_t)(x5 * w5_0);
-      s1 = s1 + (uint32_t)(x5 * w5_1);
-      s2 = s2 + (uint32_t)(x5 * w5_2);
-      s3 = s3 + (uint32_t)(x5 * w5_3);
-      s4 = s4 + (uint32_t)(x5 * w5_4);
-      s5 = s5 + (uint32_t)(x5 * w5_5);
-      s6 = s6 + (uint32_t)(x5 * w5_6);
-      s7 = s7 + (uint32_t)(x5 * w5_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w5_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w5_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w5_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w5_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w5_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w5_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w5_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w5_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_5 * w5_0);
+      s0_1 = s0_1 + (uint32_t)(x0_5 * w5_1);
+      s0_2 = s0_2 + (uint32_t)(x0_5 * w5_2);
+      s0_3 = s0_3 + (uint32_t)(x0_5 * w5_3);
+      s0_4 = s0_4 + (uint32_t)(x0_5 * w5_4);
+      s0_5 = s0_5 + (uint32_t)(x0_5 * w5_5);
+      s0_6 = s0_6 + (uint32_t)(x0_5 * w5_6);
+      s0_7 = s0_7 + (uint32_t)(x0_5 * w5_7);
+      s1_0 = s1_0 + (uint32_t)(x1_5 * w5_0);
+      s1_1 = s1_1 + (uint32_t)(x1_5 * w5_1);
+      s1_2 = s1_2 + (uint32_t)(x1_5 * w5_2);
+      s1_3 = s1_3 + (uint32_t)(x1_5 * w5_3);
+      s1_4 = s1_4 + (uint32_t)(x1_5 * w5_4);
+      s1_5 = s1_5 + (uint32_t)(x1_5 * w5_5);
+      s1_6 = s1_6 + (uint32_t)(x1_5 * w5_6);
+      s1_7 = s1_7 + (uint32_t)(x1_5 * w5_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w5_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w5_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w5_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w5_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w5_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w5_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w5_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w5_7);
       const int32_t w6_0 = (b + 6 * ldb)[0];
       const int32_t w6_1 = (b + 6 * ldb)[1];
       const int32_t w6_2 = (b + 6 * ldb)[2];
@@ -441,24 +499,30 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w6_5 = (b + 6 * ldb)[5];
       const int32_t w6_6 = (b + 6 * ldb)[6];
       const int32_t w6_7 = (b + 6 * ldb)[7];
-      s0 = s0 + (uint32_t)(x6 * w6_0);
-      s1 = s1 + (uint32_t)(x6 * w6_1);
-      s2 = s2 + (uint32_t)(x6 * w6_2);
-      s3 = s3 + (uint32_t)(x6 * w6_3);
-      s4 = s4 + (uint32_t)(x6 * w6_4);
-      s5 = s5 + (uint32_t)(x6 * w6_5);
-      s6 = s6 + (uint32_t)(x6 * w6_6);
-      s7 = s7 + (uint32_t)(x6 * w6_7);
-      if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w6_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w6_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w6_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w6_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w6_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w6_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w6_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w6_7);
-      }
+      s0_0 = s0_0 + (uint32_t)(x0_6 * w6_0);
+      s0_1 = s0_1 + (uint32_t)(x0_6 * w6_1);
+      s0_2 = s0_2 + (uint32_t)(x0_6 * w6_2);
+      s0_3 = s0_3 + (uint32_t)(x0_6 * w6_3);
+      s0_4 = s0_4 + (uint32_t)(x0_6 * w6_4);
+      s0_5 = s0_5 + (uint32_t)(x0_6 * w6_5);
+      s0_6 = s0_6 + (uint32_t)(x0_6 * w6_6);
+      s0_7 = s0_7 + (uint32_t)(x0_6 * w6_7);
+      s1_0 = s1_0 + (uint32_t)(x1_6 * w6_0);
+      s1_1 = s1_1 + (uint32_t)(x1_6 * w6_1);
+      s1_2 = s1_2 + (uint32_t)(x1_6 * w6_2);
+      s1_3 = s1_3 + (uint32_t)(x1_6 * w6_3);
+      s1_4 = s1_4 + (uint32_t)(x1_6 * w6_4);
+      s1_5 = s1_5 + (uint32_t)(x1_6 * w6_5);
+      s1_6 = s1_6 + (uint32_t)(x1_6 * w6_6);
+      s1_7 = s1_7 + (uint32_t)(x1_6 * w6_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w6_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w6_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w6_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w6_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w6_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w6_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w6_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w6_7);
       const int32_t w7_0 = (b + 7 * ldb)[0];
       const int32_t w7_1 = (b + 7 * ldb)[1];
       const int32_t w7_2 = (b + 7 * ldb)[2];
@@ -467,32 +531,67 @@ KILN_INLINE void kiln_i8_gemm_scalar_in_place(const kiln_i8_gemm_block* block, s
       const int32_t w7_5 = (b + 7 * ldb)[5];
       const int32_t w7_6 = (b + 7 * ldb)[6];
       const int32_t w7_7 = (b + 7 * ldb)[7];
-      s0 = s0 + (uint32_t)(x7 * w7_0);
-      s1 = s1 + (uint32_t)(x7 * w7_1);
-      s2 = s2 + (uint32_t)(x7 * w7_2);
-      s3 = s3 + (uint32_t)(x7 * w7_3);
-      s4 = s4 + (uint32_t)(x7 * w7_4);
-      s5 = s5 + (uint32_t)(x7 * w7_5);
-      s6 = s6 + (uint32_t)(x7 * w7_6);
-      s7 = s7 + (uint32_t)(x7 * w7_7);
+      s0_0 = s0_0 + (uint32_t)(x0_7 * w7_0);
+      s0_1 = s0_1 + (uint32_t)(x0_7 * w7_1);
+      s0_2 = s0_2 + (uint32_t)(x0_7 * w7_2);
+      s0_3 = s0_3 + (uint32_t)(x0_7 * w7_3);
+      s0_4 = s0_4 + (uint32_t)(x0_7 * w7_4);
+      s0_5 = s0_5 + (uint32_t)(x0_7 * w7_5);
+      s0_6 = s0_6 + (uint32_t)(x0_7 * w7_6);
+      s0_7 = s0_7 + (uint32_t)(x0_7 * w7_7);
+      s1_0 = s1_0 + (uint32_t)(x1_7 * w7_0);
+      s1_1 = s1_1 + (uint32_t)(x1_7 * w7_1);
+      s1_2 = s1_2 + (uint32_t)(x1_7 * w7_2);
+      s1_3 = s1_3 + (uint32_t)(x1_7 * w7_3);
+      s1_4 = s1_4 + (uint32_t)(x1_7 * w7_4);
+      s1_5 = s1_5 + (uint32_t)(x1_7 * w7_5);
+      s1_6 = s1_6 + (uint32_t)(x1_7 * w7_6);
+      s1_7 = s1_7 + (uint32_t)(x1_7 * w7_7);
+      b_sum0 = b_sum0 + (uint32_t)(ones0 * w7_0);
+      b_sum1 = b_sum1 + (uint32_t)(ones0 * w7_1);
+      b_sum2 = b_sum2 + (uint32_t)(ones0 * w7_2);
+      b_sum3 = b_sum3 + (uint32_t)(ones0 * w7_3);
+      b_sum4 = b_sum4 + (uint32_t)(ones0 * w7_4);
+      b_sum5 = b_sum5 + (uint32_t)(ones0 * w7_5);
+      b_sum6 = b_sum6 + (uint32_t)(ones0 * w7_6);
+      b_sum7 = b_sum7 + (uint32_t)(ones0 * w7_7);
       if (shifts) {
-        excess0 = excess0 + (uint32_t)(a_zero0 * w7_0);
-        excess1 = excess1 + (uint32_t)(a_zero0 * w7_1);
-        excess2 = excess2 + (uint32_t)(a_zero0 * w7_2);
-        excess3 = excess3 + (uint32_t)(a_zero0 * w7_3);
-        excess4 = excess4 + (uint32_t)(a_zero0 * w7_4);
-        excess5 = excess5 + (uint32_t)(a_zero0 * w7_5);
-        excess6 = excess6 + (uint32_t)(a_zero0 * w7_6);
-        excess7 = excess7 + (uint32_t)(a_zero0 * w7_7);
+        s0_0 = s0_0 + (b_sum0 * (uint32_t)minus_zero0);
+        s0_1 = s0_1 + (b_sum1 * (uint32_t)minus_zero0);
+        s0_2 = s0_2 + (b_sum2 * (uint32_t)minus_zero0);
+        s0_3 = s0_3 + (b_sum3 * (uint32_t)minus_zero0);
+        s0_4 = s0_4 + (b_sum4 * (uint32_t)minus_zero0);
+        s0_5 = s0_5 + (b_sum5 * (uint32_t)minus_zero0);
+        s0_6 = s0_6 + (b_sum6 * (uint32_t)minus_zero0);
+        s0_7 = s0_7 + (b_sum7 * (uint32_t)minus_zero0);
       }
-      c[column] = (int32_t)(s0 - excess0);
-      c[column + 1] = (int32_t)(s1 - excess1);
-      c[column + 2] = (int32_t)(s2 - excess2);
-      c[column + 3] = (int32_t)(s3 - excess3);
-      c[column + 4] = (int32_t)(s4 - excess4);
-      c[column + 5] = (int32_t)(s5 - excess5);
-      c[column + 6] = (int32_t)(s6 - excess6);
-      c[column + 7] = (int32_t)(s7 - excess7);
+      c0[column] = (int32_t)s0_0;
+      c0[column + 1] = (int32_t)s0_1;
+      c0[column + 2] = (int32_t)s0_2;
+      c0[column + 3] = (int32_t)s0_3;
+      c0[column + 4] = (int32_t)s0_4;
+      c0[column + 5] = (int32_t)s0_5;
+      c0[column + 6] = (int32_t)s0_6;
+      c0[column + 7] = (int32_t)s0_7;if (shifts) {
+        s1_0 = s1_0 + (b_sum0 * (uint32_t)minus_zero1);
+        s1_1 = s1_1 + (b_sum1 * (uint32_t)minus_zero1);
+        s1_2 = s1_2 + (b_sum2 * (uint32_t)minus_zero1);
+        s1_3 = s1_3 + (b_sum3 * (uint32_t)minus_zero1);
+        s1_4 = s1_4 + (b_sum4 * (uint32_t)minus_zero1);
+        s1_5 = s1_5 + (b_sum5 * (uint32_t)minus_zero1);
+        s1_6 = s1_6 + (b_sum6 * (uint32_t)minus_zero1);
+        s1_7 = s1_7 + (b_sum7 * (uint32_t)minus_zero1);
+      }
+      if (rows > 1) {
+        c1[column] = (int32_t)s1_0;
+        c1[column + 1] = (int32_t)s1_1;
+        c1[column + 2] = (int32_t)s1_2;
+        c1[column + 3] = (int32_t)s1_3;
+        c1[column + 4] = (int32_t)s1_4;
+        c1[column + 5] = (int32_t)s1_5;
+        c1[column + 6] = (int32_t)s1_6;
+        c1[column + 7] = (int32_t)s1_7;
+      }
     }
   }
 }
@@ -505,13 +604,13 @@ void kiln_i8_gemm_ukernel__scalar_2x8(const kiln_i8_gemm_block* block) {
     // A patch of no depth leaves everything but the product in C.
     kiln_i8_gemm_block start = *block;
     start.k = 0;
-    for (; row < m; row++) {
-      kiln_i8_gemm_scalar_1x8(&start, row);
-      if (block->minus_a_zeros != NULL) {
-        kiln_i8_gemm_scalar_in_place(block, row, 1);
-      } else {
-        kiln_i8_gemm_scalar_in_place(block, row, 0);
-      }
+    for (size_t i = 0; i < m; i++) kiln_i8_gemm_scalar_1x8(&start, i);
+    for (size_t rows = 0; row < m; row += rows) {
+      rows = m - row > 1 ? 2 : 1;
+      if (rows == 1 && block->minus_a_zeros == NULL) kiln_i8_gemm_scalar_in_place(block, row, 1, 0);
+      if (rows == 1 && block->minus_a_zeros != NULL) kiln_i8_gemm_scalar_in_place(block, row, 1, 1);
+      if (rows == 2 && block->minus_a_zeros == NULL) kiln_i8_gemm_scalar_in_place(block, row, 2, 0);
+      if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_scalar_in_place(block, row, 2, 1);
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
@@ -525,6 +624,6 @@ void kiln_i8_gemm_ukernel__scalar_2x8(const kiln_i8_gemm_block* block) {
 
 KILN_TARGET_SCALAR
 kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_2x8_tiling(void) {
-  const kiln_i8_gemm_tiling tiling = {2, 8, 1, KILN_I8_GEMM_A_S16, 0, 1};
+  const kiln_i8_gemm_tiling tiling = {2, 8, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }

@@ -24,7 +24,8 @@ static void kiln_i8_gemm_wasmsimd_5x8(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
   const int16_t* a4 = a3 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 5, 8);
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
@@ -122,7 +123,8 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     v128_t s1_0 = start, s1_1 = start;
@@ -205,7 +207,8 @@ static void kiln_i8_gemm_wasmsimd_3x8(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
   const int16_t* a2 = a1 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     v128_t s1_0 = start, s1_1 = start;
@@ -274,7 +277,8 @@ static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t ro
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
   const int16_t* a1 = a0 + block->lda;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     v128_t s1_0 = start, s1_1 = start;
@@ -329,7 +333,8 @@ static void kiln_i8_gemm_wasmsimd_1x8(const kiln_i8_gemm_block* block, size_t ro
 
   const size_t k = block->k;
   const int16_t* a0 = (const int16_t*)block->a + row * block->lda + k;
-  for (size_t column = 0; column < block->n; column += 8) {
+  size_t column = 0;
+  for (; column < block->n; column += 8) {
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {

@@ -38,8 +38,9 @@ typedef struct kiln_f32_gemm_dot_tiling {
   int transposes;  // Without it, the kernel sums only in any order.
 } kiln_f32_gemm_dot_tiling;
 
-// For one row of x: four results, with room for the vector that brings them; and running sums.
-typedef float kiln_f32_gemm_dot_totals[16];
+// For one row of x: 16 results, with room for the vector that brings the last four; and running
+// sums.
+typedef float kiln_f32_gemm_dot_totals[12 + 16];
 typedef float kiln_f32_gemm_dot_chains[KILN_F32_GEMM_DOT_CHAINS];
 
 // What the sum for these rows of x and w starts from.
@@ -52,18 +53,19 @@ KILN_INLINE float kiln_f32_gemm_dot_origin(const kiln_f32_gemm_dot_block* block,
 
 KILN_INLINE void kiln_f32_gemm_dot_finish(const kiln_f32_gemm_dot_block* block, size_t first,
                                           size_t count, kiln_f32_gemm_dot_totals* totals) {
+  const int is_dense = block->c_w_step == 1 && (block->bias == NULL || block->bias_w_step == 1);
   for (size_t i = 0; i < block->m; i++) {
     float* c = block->c + i * block->c_x_step + first * block->c_w_step;
-    if (count == 4 && block->c_w_step == 1 && (block->bias == NULL || block->bias_w_step == 1)) {
-      // A fixed length lets compilers use a vector.
+    size_t j = 0;
+    // A fixed length lets compilers use a vector.
+    for (; count - j >= 4 && is_dense; j += 4) {
       float sums[4] = {0, 0, 0, 0}, bias[4] = {0, 0, 0, 0};
-      if (block->accumulates) KILN_MEMCPY(sums, c, sizeof(sums));
-      if (block->bias != NULL) KILN_MEMCPY(bias, block->bias + first, sizeof(bias));
-      for (size_t j = 0; j < 4; j++) sums[j] = (sums[j] + bias[j]) + totals[i][j];
-      KILN_MEMCPY(c, sums, sizeof(sums));
-      continue;
+      if (block->accumulates) KILN_MEMCPY(sums, c + j, sizeof(sums));
+      if (block->bias != NULL) KILN_MEMCPY(bias, block->bias + first + j, sizeof(bias));
+      for (size_t l = 0; l < 4; l++) sums[l] = (sums[l] + bias[l]) + totals[i][j + l];
+      KILN_MEMCPY(c + j, sums, sizeof(sums));
     }
-    for (size_t j = 0; j < count; j++) {
+    for (; j < count; j++) {
       c[j * block->c_w_step] = kiln_f32_gemm_dot_origin(block, i, first + j) + totals[i][j];
     }
   }

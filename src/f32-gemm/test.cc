@@ -197,7 +197,7 @@ TEST_P(F32Gemm, AnyOrderKeepsLongSumsAccurate) {
 }
 
 TEST_P(F32Gemm, AnyOrderDoesNotDependOnThreads) {
-  const size_t many = ByEffort<size_t>(100, 300, 300);
+  const size_t many = ByEffort<size_t>(160, 300, 300);
   for (const Shape shape : {Shape{2, many, 1100}, {many, 3, 1100}, {18, many, 1100}}) {
     const auto [m, n, k] = shape;
     const std::vector<float> a = random_.Vector<float>(m * k, -1, 1);

@@ -42,8 +42,8 @@ typedef struct kiln_i8_gemm_dot_tiling {
   kiln_i8_gemm_a_format x_format;
 } kiln_i8_gemm_dot_tiling;
 
-// For one row of x: four results, with room for the vector that brings them.
-typedef int32_t kiln_i8_gemm_dot_totals[16];
+// For one row of x: 16 results, with room for the vector that brings the last four.
+typedef int32_t kiln_i8_gemm_dot_totals[12 + 16];
 
 // Writes the results for `count` rows of w from `first` on. It is not forced inline, since GCC
 // cannot do that into a kernel whose target names a lesser Arm architecture than the command line.
@@ -51,23 +51,25 @@ static inline void kiln_i8_gemm_dot_finish(const kiln_i8_gemm_dot_block* block, 
                                            size_t count, kiln_i8_gemm_dot_totals* totals) {
   const size_t rows = block->rows;
   const int accumulates = block->accumulates;
-  if (count == 4 && block->c_w_step == 1 && block->w_zeros == NULL && !accumulates &&
-      (block->bias == NULL || block->bias_w_step == 1)) {
-    // A fixed length lets compilers use a vector.
-    uint32_t bias[4] = {0, 0, 0, 0}, w_sums[4] = {0, 0, 0, 0};
-    if (block->bias != NULL) KILN_MEMCPY(bias, block->bias + first, sizeof(bias));
-    if (rows < block->m) KILN_MEMCPY(w_sums, totals[rows], sizeof(w_sums));
-    for (size_t i = 0; i < rows; i++) {
-      const uint32_t x_zero = (uint32_t)block->x_zeros[i];
-      const uint32_t excess = (uint32_t)block->x_sums[i] * (uint32_t)block->w_zero;
-      uint32_t sums[4];
-      KILN_MEMCPY(sums, totals[i], sizeof(sums));
-      for (size_t j = 0; j < 4; j++) sums[j] += bias[j] - x_zero * w_sums[j] - excess;
-      KILN_MEMCPY(block->c + i * block->c_x_step + first, sums, sizeof(sums));
+  const int is_plain = block->c_w_step == 1 && block->w_zeros == NULL && !accumulates &&
+                       (block->bias == NULL || block->bias_w_step == 1);
+  // A fixed length lets compilers use a vector.
+  const size_t done = is_plain ? count - count % 4 : 0;
+  for (size_t i = 0; i < rows && is_plain; i++) {
+    const uint32_t x_zero = (uint32_t)block->x_zeros[i];
+    const uint32_t excess = (uint32_t)block->x_sums[i] * (uint32_t)block->w_zero;
+    const int32_t* biases = block->bias;
+    int32_t* c = block->c + i * block->c_x_step + first;
+    for (size_t j = 0; j < done; j += 4) {
+      uint32_t sums[4], bias[4] = {0, 0, 0, 0}, w_sums[4] = {0, 0, 0, 0};
+      KILN_MEMCPY(sums, totals[i] + j, sizeof(sums));
+      if (biases != NULL) KILN_MEMCPY(bias, biases + first + j, sizeof(bias));
+      if (x_zero != 0) KILN_MEMCPY(w_sums, totals[rows] + j, sizeof(w_sums));
+      for (size_t l = 0; l < 4; l++) sums[l] += bias[l] - x_zero * w_sums[l] - excess;
+      KILN_MEMCPY(c + j, sums, sizeof(sums));
     }
-    return;
   }
-  for (size_t j = 0; j < count; j++) {
+  for (size_t j = done; j < count; j++) {
     const size_t column = first + j;
     const uint32_t w_sum = rows < block->m ? (uint32_t)totals[rows][j] : 0;
     uint32_t w_zero = (uint32_t)block->w_zero;

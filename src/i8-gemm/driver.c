@@ -20,11 +20,8 @@
 
 // With this few rows of A, packing B takes most of the time. B is then packed in bands of so few
 // rows that the hardware prefetches them all.
-#define KILN_I8_GEMM_FEW_ROWS 4
+#define KILN_I8_GEMM_FEW_ROWS 8
 #define KILN_I8_GEMM_BAND 64
-
-// Up to this many rows, it is faster not to pack B, where the kernel and B's shape allow that.
-#define KILN_I8_GEMM_IN_PLACE_ROWS 2
 
 // The most columns in a block of packed weights that is not widened. Its scratch fits the stack.
 #define KILN_I8_GEMM_PACKED_WIDTH 256
@@ -148,8 +145,8 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
   const kiln_i8_gemm_source source =
       kiln_i8_gemm_part(&problem->b, box->k0, box->n0, product->b_shift);
   block->b_column_step = block->k;
-  if (product->tile.reads_in_place && box->m <= KILN_I8_GEMM_IN_PLACE_ROWS && source.flip == 0 &&
-      source.column_step == 1 && box->k == block->k && box->n % product->tile.n == 0) {
+  if (box->m <= product->tile.in_place_rows && source.flip == 0 && source.column_step == 1 &&
+      box->k == block->k && box->n % product->tile.n == 0) {
     block->b = (const int8_t*)source.data;
     block->ldb = source.row_step;
     block->minus_a_zeros =

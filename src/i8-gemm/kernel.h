@@ -51,8 +51,8 @@ typedef struct kiln_i8_gemm_tiling {
   // B[i, j] is element (i / group * n + j) * group + i % group of its panel. 1, 2, 4 or 8.
   size_t group;
   kiln_i8_gemm_a_format a_format;
-  size_t widens_from;  // A block with at least this many rows needs scratch. 0 if none does.
-  int reads_in_place;
+  size_t widens_from;    // A block with at least this many rows needs scratch. 0 if none does.
+  size_t in_place_rows;  // Up to so many, it is faster not to pack B. 0 if the kernel must.
 } kiln_i8_gemm_tiling;
 
 typedef kiln_i8_gemm_tiling (*kiln_i8_gemm_tiling_fn)(void);
