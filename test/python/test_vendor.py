@@ -136,8 +136,9 @@ def test_a_failure_leaves_nothing_half_written(
 
 # Sends a signal just after the given rename. Arguments: the signal, the count, then kiln's own.
 SIGNALLED = """
-import os, sys
+import os, signal, sys
 from kiln_kernels.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits SIG_IGN.
 number, left = int(sys.argv[1]), int(sys.argv[2])
 def replace(*arguments, original=os.replace):
     global left

@@ -72,7 +72,9 @@ def test_an_l2_normalization_goes_from_new_to_vendored(wheel, tmp_path):
     installed = install(wheel, tmp_path)
     installed("new", "--row", "f32-l2norm")
     guide = (ROOT / "docs/your-own-op.md").read_text().split("## A row op")[1]
-    for name, text in re.findall(r"(?s)`([\w.]+)`:\n\n```\w*\n(.*?)```", guide)[:3]:
+    files = re.findall(r"(?ms)^`(\w+\.\w+)`[^\n]*\n\n```\w*\n(.*?)```", guide)
+    assert [name for name, _ in files] == ["formula.txt", "spec.toml", "reference.c"]
+    for name, text in files:
         (tmp_path / "f32-l2norm" / name).write_text(text)
     assert "ok       kiln_f32_l2norm_ukernel__sse2" in installed("test", "f32-l2norm").stdout
     installed("vendor", "f32-l2norm", "-o", "copy")
