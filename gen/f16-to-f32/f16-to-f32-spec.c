@@ -34,6 +34,7 @@ const kiln_spec kiln_f16_to_f32_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f16_to_f32_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

@@ -43,6 +43,7 @@ const kiln_spec kiln_f32_argmax_spec = {
     .outputs = 0,
     .optional_groups = 0,
     .arguments = f32_argmax_arguments,
+    .written_names = (const char* const[]){"index"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

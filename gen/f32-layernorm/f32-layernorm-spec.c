@@ -45,6 +45,7 @@ const kiln_spec kiln_f32_layernorm_spec = {
     .outputs = 1,
     .optional_groups = 2,
     .arguments = f32_layernorm_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 1.0,

@@ -41,6 +41,7 @@ const kiln_spec kiln_f32_log_softmax_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_log_softmax_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = 0.0,
     .error_floor = 1.0,

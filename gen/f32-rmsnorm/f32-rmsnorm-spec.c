@@ -43,6 +43,7 @@ const kiln_spec kiln_f32_rmsnorm_spec = {
     .outputs = 1,
     .optional_groups = 1,
     .arguments = f32_rmsnorm_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 1.0,

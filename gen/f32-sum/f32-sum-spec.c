@@ -42,6 +42,7 @@ const kiln_spec kiln_f32_sum_spec = {
     .outputs = 0,
     .optional_groups = 0,
     .arguments = f32_sum_arguments,
+    .written_names = (const char* const[]){"total"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

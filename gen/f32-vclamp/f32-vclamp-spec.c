@@ -47,6 +47,7 @@ const kiln_spec kiln_f32_vclamp_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_vclamp_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

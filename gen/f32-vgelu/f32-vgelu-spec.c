@@ -51,6 +51,7 @@ const kiln_spec kiln_f32_vgelu_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_vgelu_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -0.17,
     .highest_result = INFINITY,
     .error_floor = 0.0,

@@ -46,6 +46,7 @@ const kiln_spec kiln_f32_vsigmoid_fast_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_vsigmoid_fast_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = 0.0,
     .highest_result = 1.0,
     .error_floor = 0.0,

@@ -50,6 +50,7 @@ const kiln_spec kiln_f32_vsilu_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_vsilu_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -0.2785,
     .highest_result = INFINITY,
     .error_floor = 0.0,

@@ -42,6 +42,7 @@ const kiln_spec kiln_f32_vsin_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f32_vsin_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -1.0,
     .highest_result = 1.0,
     .error_floor = 0.0,

@@ -53,6 +53,7 @@ const kiln_spec kiln_f64_lstm_cell_spec = {
     .outputs = 2,
     .optional_groups = 2,
     .arguments = f64_lstm_cell_arguments,
+    .written_names = (const char* const[]){"c", "h"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

@@ -40,6 +40,7 @@ const kiln_spec kiln_f64_vaddbias_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f64_vaddbias_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

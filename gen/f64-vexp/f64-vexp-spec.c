@@ -49,6 +49,7 @@ const kiln_spec kiln_f64_vexp_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = f64_vexp_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = 0.0,
     .highest_result = INFINITY,
     .error_floor = 0.0,

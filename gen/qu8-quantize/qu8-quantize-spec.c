@@ -46,6 +46,7 @@ const kiln_spec kiln_qu8_quantize_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = qu8_quantize_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

@@ -50,6 +50,7 @@ const kiln_spec kiln_qu8_vadd_spec = {
     .outputs = 1,
     .optional_groups = 0,
     .arguments = qu8_vadd_arguments,
+    .written_names = (const char* const[]){"y"},
     .lowest_result = -INFINITY,
     .highest_result = INFINITY,
     .error_floor = 0.0,

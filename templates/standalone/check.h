@@ -8,12 +8,50 @@
 // Two steps of the widest tile, and a tail.
 enum { KILN_CHECKED_SIZE = 2 * 1024 + 63 };
 
-static char kiln_failure[KILN_JUDGE_TEXT_BYTES + 256];
+static char kiln_failure[KILN_JUDGE_TEXT_BYTES + 384];
 static double kiln_worst_error;
 
-static const char* kiln_describe(const char* problem, const kiln_judge_case* call,
-                                 const kiln_judge_finding* found) {
+// The call that is under way, for the report of a crash.
+typedef struct kiln_activity {
+  const char* callee;  // Null between calls.
+  size_t n;
+  unsigned null_inputs, null_written;  // A bit for each buffer.
+} kiln_activity;
+
+static kiln_activity kiln_own_activity;
+static volatile kiln_activity* kiln_current = &kiln_own_activity;
+
+static void kiln_enter(const char* callee, const kiln_trial* trial, size_t n) {
+  unsigned inputs = 0, written = 0;
+  for (size_t i = 0; i < trial->spec->inputs; i++) inputs |= trial->inputs[i] ? 0 : 1U << i;
+  for (size_t i = 0; i < kiln_spec_written(trial->spec); i++) {
+    written |= trial->outputs[i] ? 0 : 1U << i;
+  }
+  kiln_current->callee = callee;
+  kiln_current->n = n;
+  kiln_current->null_inputs = inputs;
+  kiln_current->null_written = written;
+}
+
+static void kiln_call_kernel(const kiln_subject* subject, const kiln_trial* trial, size_t n) {
+  kiln_enter("kernel", trial, n);
+  kiln_trial_run(trial, subject->function, n, 1);
+  kiln_current->callee = NULL;
+}
+
+static void kiln_call_reference(const kiln_trial* trial, size_t n, kiln_judge_truth* truths) {
+  const kiln_judge_case call = kiln_trial_case(trial, n);
+  kiln_enter("reference", trial, n);
+  kiln_judge_expect(&call, truths);
+  kiln_current->callee = NULL;
+}
+
+// `source` is where the expected value came from.
+static const char* kiln_describe(const char* problem, const char* source,
+                                 const kiln_judge_case* call, const kiln_judge_finding* found) {
   kiln_judge_describe(call, found, kiln_failure + snprintf(kiln_failure, 128, "%s: ", problem));
+  snprintf(kiln_failure + strlen(kiln_failure), 96, " (the kernel's %.32s, then the %s's)",
+           call->spec->written_names[found->buffer], source);
   return kiln_failure;
 }
 
@@ -25,17 +63,17 @@ static const char* kiln_check_bound(const kiln_subject* subject, const kiln_tria
       kiln_judge_promise_of(subject->error_bound, subject->error_unit, subject->approx);
   kiln_judge_truth* truths =
       (kiln_judge_truth*)kiln_allocate(kiln_judge_truth_count(&call) * sizeof(kiln_judge_truth));
-  kiln_trial_run(trial, subject->function, n, 1);
-  kiln_judge_expect(&call, truths);
+  kiln_call_kernel(subject, trial, n);
+  kiln_call_reference(trial, n, truths);
   const kiln_judge_finding worst =
       kiln_judge_worst(&call, &promise, truths, (const void* const*)trial->outputs);
   free(truths);
-  if (worst.out_of_range) return kiln_describe("it leaves its range", &call, &worst);
+  if (worst.out_of_range) return kiln_describe("it leaves its range", "reference", &call, &worst);
   if (worst.error > kiln_judge_allowed_error(subject->spec, &promise)) {
     char problem[96];
     snprintf(problem, sizeof(problem), "it exceeds its bound of %g, with an error of %.3g",
              subject->error_bound, worst.error);
-    return kiln_describe(problem, &call, &worst);
+    return kiln_describe(problem, "reference", &call, &worst);
   }
   if (worst.error > kiln_worst_error) kiln_worst_error = worst.error;
   return NULL;
@@ -62,7 +100,7 @@ static const char* kiln_check_example(const kiln_subject* subject,
   }
   memcpy(trial.scalars, kiln_spec_example_scalars(spec, example), spec->scalars * sizeof(double));
   spec->prepare(trial.scalars, &trial.extra);
-  kiln_trial_run(&trial, subject->function, n, 1);
+  kiln_call_kernel(subject, &trial, n);
   const kiln_judge_case call = kiln_trial_case(&trial, n);
   const char* failure = NULL;
   for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
@@ -72,7 +110,7 @@ static const char* kiln_check_example(const kiln_subject* subject,
       const double actual = kiln_spec_get(type, trial.outputs[buffer], i);
       const kiln_judge_finding found = {0, 0, buffer, i, actual, answers[i]};
       if (!kiln_judge_matches(type, actual, answers[i], example->within * (1 + subject->approx))) {
-        failure = kiln_describe("it misses a known answer", &call, &found);
+        failure = kiln_describe("it misses a known answer", "example", &call, &found);
       }
     }
   }
@@ -115,7 +153,7 @@ static int kiln_repeats_start(const kiln_subject* subject, const kiln_trial* who
   if (in_place) {
     part.inputs[0] = memcpy(part.outputs[0], whole->inputs[0], kiln_spec_written_bytes(spec, 0, n));
   }
-  kiln_trial_run(&part, subject->function, n, 1);
+  kiln_call_kernel(subject, &part, n);
   for (size_t buffer = 0; buffer < kiln_spec_written(spec); buffer++) {
     const unsigned char* written = (const unsigned char*)part.outputs[buffer];
     const size_t bytes = kiln_spec_written_bytes(spec, buffer, n);

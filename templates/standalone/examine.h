@@ -112,7 +112,7 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
     placed.inputs[i] =
         memcpy(i == shared ? placed.outputs[0] : input, whole->inputs[i], input_bytes);
   }
-  kiln_trial_run(&placed, subject->function, n, 1);
+  kiln_call_kernel(subject, &placed, n);
   for (size_t i = 0; i < kiln_spec_written(spec); i++) {
     const size_t output_bytes = kiln_spec_written_bytes(spec, i, n);
     if (memcmp(placed.outputs[i], whole->outputs[i], output_bytes) != 0) return 0;
@@ -128,7 +128,7 @@ static const char* kiln_check_at_guards(const kiln_subject* subject) {
   }
   kiln_trial whole;
   kiln_trial_init(&whole, spec, KILN_CHECKED_SIZE);
-  kiln_trial_run(&whole, subject->function, KILN_CHECKED_SIZE, 1);
+  kiln_call_kernel(subject, &whole, KILN_CHECKED_SIZE);
   const size_t first_shared = kiln_spec_works_in_place(spec) ? 0 : spec->inputs;
   const char* failure = NULL;
   for (size_t n = 0; n < KILN_CHECKED_SIZE && failure == NULL; n = kiln_next_size(n)) {
@@ -144,8 +144,43 @@ static const char* kiln_check_at_guards(const kiln_subject* subject) {
   return failure;
 }
 
+// Lets this process see what a child was doing when it died.
+static void kiln_share_activity(void) {
+  if (kiln_current == &kiln_own_activity) {
+    void* shared = mmap(NULL, sizeof(kiln_activity), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+      perror("shared memory");
+      exit(2);
+    }
+    kiln_current = (kiln_activity*)shared;
+  }
+  kiln_current->callee = NULL;
+}
+
+// A sanitizer ends the child with an exit status, and not a signal.
+static void kiln_report_crash(const kiln_subject* subject, int status) {
+  const kiln_spec* spec = subject->spec;
+  const char* callee = kiln_current->callee;
+  printf("FAILED   %s: it crashed in the %s, with %s %d", subject->name,
+         callee != NULL ? callee : "test itself, perhaps after a stray write",
+         WIFSIGNALED(status) ? "signal" : "status",
+         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+  if (callee != NULL) {
+    printf(": n = %lu", (unsigned long)kiln_current->n);
+    for (size_t i = 0; i < spec->inputs; i++) {
+      if (kiln_current->null_inputs >> i & 1) printf(", %s = null", spec->arguments[i].name);
+    }
+    for (size_t i = 0; i < kiln_spec_written(spec); i++) {
+      if (kiln_current->null_written >> i & 1) printf(", %s = null", spec->written_names[i]);
+    }
+  }
+  printf("\n");
+}
+
 // Prints the verdict, and returns whether it is good. A child process takes any fault.
 static int kiln_examine(const kiln_subject* subject) {
+  kiln_share_activity();
   fflush(stdout);
   const pid_t child = fork();
   if (child == 0) {
@@ -165,10 +200,7 @@ static int kiln_examine(const kiln_subject* subject) {
     perror("running a kernel");
     exit(2);
   }
-  if (WIFSIGNALED(status)) {
-    printf("FAILED   %s: it crashed, or the reference did, with signal %d\n", subject->name,
-           WTERMSIG(status));
-  }
+  if (WIFSIGNALED(status) || kiln_current->callee != NULL) kiln_report_crash(subject, status);
   return status == 0;
 }
 

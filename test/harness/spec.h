@@ -67,6 +67,7 @@ typedef struct kiln_spec {
   kiln_spec_type input_type, output_type, result_type;
   size_t inputs, scalars, outputs, results, optional_groups;
   const kiln_spec_argument* arguments;
+  const char* const* written_names;      // The outputs, then the results.
   double lowest_result, highest_result;  // Of the outputs.
   double error_floor, absolute_below;    // See kiln_judge_magnitude.
   int strict;                            // Set for Kiln's own ops: see kiln_judge_error.

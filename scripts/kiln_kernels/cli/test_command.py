@@ -14,6 +14,9 @@ from kiln_kernels.vendor.selection import variants_alone
 
 # Without it, -std=c99 would hide MAP_ANONYMOUS.
 _FEATURES = "#ifndef _DEFAULT_SOURCE\n#define _DEFAULT_SOURCE\n#endif\n"
+_FAILURE = re.compile(r"FAILED +(\w+)_ukernel__(\w+): (.*)")
+# A map's inputs are all in the message. Elsewhere in a row, only its pattern shows the NaN.
+_LOST_NAN = re.compile(r"= -?nan\b.* gives -?nan, not|gives -?nan, not .* in a row with .*NaN")
 
 
 def run_every_variant(
@@ -32,12 +35,30 @@ def run_every_variant(
 
     for family in (family for op in ops for family in op.families):
         print(f"{family.name}: {family.error_text}")
-    print(printed, end="")
+    print(_without_repeats(printed))
     ran = set(re.findall(r"\w+_ukernel__\w+", printed))
     if missed := {k.isa.name: None for k in reversed(selection.all_kernels) if k.name not in ran}:
         print(f"Not run, as the compiler or the CPU lacks them: {', '.join(missed)}")
-    if re.search(r"= -?nan\b.* gives -?nan, not", printed):
+    if ": it crashed" in printed and "-fsanitize=address" not in compiler:
+        print("To find the line that crashed, add --cc 'cc -g -fsanitize=address'.")
+    if _LOST_NAN.search(printed):
         print("Kernels pass NaN on, and so must the reference: fmin and fmax do not.")
     elif "exceeds its bound" in printed and any(op.from_user for op in ops):
         print("If the formula and the reference are both right, change `error` or `test.domain`.")
     return status == 0
+
+
+def _without_repeats(printed: str) -> str:
+    """A failure that a family's variants share stands once, at the last and simplest of them."""
+    lines = [(line, _FAILURE.fullmatch(line)) for line in printed.splitlines()]
+    sharing: dict[tuple[str, str], list[str]] = {}
+    for _, failure in lines:
+        if failure:
+            sharing.setdefault((failure[1], failure[3]), []).append(failure[2])
+    kept = []
+    for line, failure in lines:
+        *others, last = sharing[failure[1], failure[3]] if failure else [""]
+        if not failure or failure[2] == last:
+            kept.append(line)
+            kept += [f"         The same in {', '.join(others)}."] if others else []
+    return "\n".join(kept)

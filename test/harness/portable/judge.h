@@ -116,12 +116,13 @@ static inline void kiln_judge_describe(const kiln_judge_case* call, const kiln_j
   const int is_result = found->buffer >= spec->outputs;
   const char* separator = "";
   if (spec->expect_row != NULL) {
-    text += snprintf(text, 80, "n = %lu, %s %lu", (unsigned long)call->n,
-                     is_result ? "result" : "element",
-                     (unsigned long)(is_result ? found->buffer - spec->outputs : found->index));
+    text += snprintf(text, 80, "n = %lu, %s%.32s", (unsigned long)call->n,
+                     is_result ? "result " : "", spec->written_names[found->buffer]);
+    if (!is_result) text += snprintf(text, 32, "[%lu]", (unsigned long)found->index);
     separator = ", ";
   }
-  for (size_t i = is_result ? spec->inputs : 0; i < spec->inputs + spec->scalars; i++) {
+  for (size_t i = 0; i < spec->inputs + spec->scalars; i++) {
+    if (is_result && i < spec->inputs && call->inputs[i] != NULL) continue;
     text += snprintf(text, 40, "%s%.32s = ", separator, spec->arguments[i].name);
     separator = ", ";
     if (i >= spec->inputs) {

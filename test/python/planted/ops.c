@@ -108,6 +108,8 @@ static const kiln_spec_argument arguments[] = {
     {"scale", KILN_ROLE_ELEMENT, 0.5, 2, 1.5, 0},
 };
 
+static const char* const written_names[] = {"y", "largest"};
+
 // x, weight, scale, y and largest.
 static const double shift_values[] = {1, 3, 2, 5, 0.5, -2, 0, 3};
 static const kiln_spec_example shift_example = {2, shift_values, 0};
@@ -116,7 +118,7 @@ static const kiln_spec_example shift_example = {2, shift_values, 0};
   &(const kiln_spec) {                                                                      \
     .op = name, .input_type = KILN_SPEC_##from, .output_type = KILN_SPEC_##to, .strict = 1, \
     .arguments = arguments, .lowest_result = -INFINITY, .highest_result = INFINITY,         \
-    .absolute_below = -INFINITY, .run = run, __VA_ARGS__                                    \
+    .written_names = written_names, .absolute_below = -INFINITY, .run = run, __VA_ARGS__    \
   }
 
 const kiln_spec* const kiln_specs[] = {
