@@ -154,7 +154,8 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "ROOT", root)
     status, printed = kiln("test", gate, *QUICK)
     assert status == 1
-    assert "FAILED   kiln_f32_gate_ukernel__sse2_x8: it crashed" in printed
+    assert "FAILED   kiln_f32_gate_ukernel__sse2_x8: it crashed in the kernel" in printed
+    assert re.search(r"with signal 11: n = [123]\n", printed)
     assert "ok       kiln_f32_gate_ukernel__scalar_x1" in printed
 
 
@@ -171,6 +172,10 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
         ("formula.txt", "sigmoid", "Tanh", "(did you mean 'tanh'?)"),
         ("formula.txt", "sigmoid", "pow2", ":1: no word is called 'pow2' (the nearest is '"),
         ("formula.txt", "sigmoid", "sum", ':1: sum needs shape = "row" in the spec'),
+        ("formula.txt", "sigmoid", "smallest", ':1: smallest needs shape = "row" in the spec'),
+        ("formula.txt", "sigmoid", "min", "expected min(a, b); over a row, write smallest(x)"),
+        ("formula.txt", "* gate", "* slope", "or list it in the spec's `inputs` or `scalars`"),
+        ("spec.toml", "scalars =", "optional =", ":6: key 'optional': only ops under Kiln's src/"),
         ("formula.txt", "sigmoid", "mean", "'mean'; over a row, write sum(x) / n"),
         ("formula.txt", "sigmoid", "max", "expected max(a, b); over a row, write largest(x)"),
         ("formula.txt", "sigmoid", "argmax", "'argmax', and none has that meaning"),
@@ -256,6 +261,8 @@ def test_a_mistake_gets_its_file_and_line(gate, kiln, file, old, new, message):
         ),
         ("formula.txt", "sum(x) /", "sum(x) + " * 12 + "sum(x) /", "at most 12 sums and maxima"),
         ("spec.toml", '"f32"', '"f64"', "key 'type': a row op must be f32"),
+        ("spec.toml", "[-2, -1, 3]", "3", "list one value for the row in `results` instead"),
+        ("formula.txt", "y = x", "y = 1", "'y' is one value for the row: list it in `results`"),
         ("spec.toml", '["strength"]', '["end"]', "the name 'end' is reserved"),
         ("spec.toml", "[-2, -1, 3]", "[-2, -1]", "examples[0].y': expected as many numbers as 'x'"),
         (

@@ -1,5 +1,6 @@
 """The declarations and statements of one C function, under names that do not clash."""
 
+import hashlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator
@@ -77,6 +78,23 @@ def interleaved(declarations: str) -> str:
         depths[match[1]] = 1 + max(depths.get(name, 0) for name in names_in(match[2]))
         ordered.append((depths[match[1]], match[0]))
     return "\n".join(text for _, text in sorted(ordered, key=lambda pair: pair[0]))
+
+
+def digest(code: str) -> str:
+    """The same for two pieces of code that differ only in their constants' names and order."""
+    digests: dict[str, str] = {}
+
+    def of(text: str) -> str:
+        spelled = IDENTIFIER.sub(lambda name: digests.get(name[0], name[0]), text)
+        return hashlib.sha256(spelled.encode()).hexdigest()
+
+    statements = []
+    for line in filter(str.strip, re.sub(r"//.*", "", code).splitlines()):
+        if declared := _DECLARATION.match(line):
+            digests[declared[1]] = of(line.partition(" = ")[2])
+        else:
+            statements.append(line)
+    return of("\n".join(statements))
 
 
 def names_in(code: str) -> set[str]:

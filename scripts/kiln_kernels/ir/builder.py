@@ -14,7 +14,7 @@ from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError
 from kiln_kernels.ir.body import NOTE, FunctionBody, interleaved, names_in
 from kiln_kernels.ir.expression import Slot, parse
-from kiln_kernels.ir.formula import Formula
+from kiln_kernels.ir.formula import Absent, Formula
 from kiln_kernels.ir.types import TYPES, Storage
 from kiln_kernels.ir.values import Constant, FormulaError, Value, describe
 from kiln_kernels.ir.words import POINTER_KINDS, SCALAR_KINDS, Word
@@ -70,7 +70,7 @@ class Builder:
 
     def let(self, name: str, value: object) -> Any:
         """Gives a value a name in the generated C."""
-        if isinstance(value, jinja2.Undefined):
+        if isinstance(value, jinja2.Undefined) and not isinstance(value, Absent):
             value._fail_with_undefined_error()
         if isinstance(value, int | float) and not isinstance(value, bool | Constant):
             return Constant.named(name, value)
@@ -191,12 +191,12 @@ class Builder:
     def _expand(
         self, word: Word, over: str, arguments: tuple[object, ...], options: dict[str, Any]
     ) -> Any:
+        if word.group == "rows" and "sum" not in self.shape_words:
+            raise FormulaError(f'{word.name} needs shape = "row" in the spec')
         formulas = self.library.formulas
         formula = formulas.get(f"{over}.{word.name}", formulas.get(word.name))
         if formula is None:
             isa, element = self.primitives.isa, self.primitives.element
-            if word.group == "rows":
-                raise FormulaError(f'{word.name} needs shape = "row" in the spec')
             raise FormulaError(f"{isa.name} has no '{word.name}' for {element.name}")
         outer_prefix = self._prefix
         if scope := options.pop("scope", None):

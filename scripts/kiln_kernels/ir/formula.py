@@ -12,13 +12,31 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from kiln_kernels.errors import KilnError, suggestion
+from kiln_kernels.ir.values import FormulaError
 from kiln_kernels.tables import MAX_FILE_BYTES, read_text
 
 # Names that a formula needs for itself, or that Jinja takes.
 RESERVED = frozenset("let note word none true false self loop caller varargs kwargs".split())
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=(?!=)(.*)")
 _NOTE = re.compile(r"\s*//(.*)")
+_NULL_TEST = re.compile(r"\bis +(not +)?(null|NULL|None)\b")
 _ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
+
+
+class Absent(jinja2.StrictUndefined):
+    """An optional input that is null. A formula may name it and ask `is none`, but not use it."""
+
+    @staticmethod
+    def input(name: str) -> "Absent":
+        hint = f"'{name}' is optional: write `a if {name} is none else b`"
+        return Absent(hint, name=name, exc=_AbsentError)
+
+
+class _AbsentError(FormulaError, jinja2.TemplateRuntimeError):
+    pass
+
+
+_ENVIRONMENT.tests["none"] = lambda value: value is None or isinstance(value, Absent)
 
 
 @dataclass(frozen=True)
@@ -67,6 +85,11 @@ class Formula:
     @cached_property
     def _template(self) -> jinja2.Template:
         lines = self.source.split("\n")
+        for number, line in enumerate(lines, 1):
+            if test := _NULL_TEST.search(re.sub(r"//.*|\{#.*", "", line)):
+                raise self.error(
+                    number, f"write `is {'not ' * bool(test[1])}none`, not `{test[0]}`"
+                )
         try:
             return _ENVIRONMENT.from_string("\n".join(map(_to_jinja, lines)))
         except jinja2.TemplateSyntaxError as error:

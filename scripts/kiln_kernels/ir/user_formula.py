@@ -23,6 +23,7 @@ MAX_DEPTH = 250
 # Lists can be joined and reused, so that a short formula could ask for any amount of work.
 MAX_COEFFICIENTS = 10_000
 _SELECT = "write select(a < b, this, that), and nest it for more conditions"
+_UNDEFINED = "set it on an earlier line, or list it in the spec's `inputs` or `scalars`"
 _TOO_LONG = "the expression is too long: name its parts"
 # What people bring from C, and what to write for it.
 _HABITS = {
@@ -42,7 +43,7 @@ _ROW_IDIOMS = {
     "dot": "sum(a * b)",
     "norm": "sqrt(sum(x * x))",
     "max": "largest(x)",
-    "min": "-largest(-x)",
+    "min": "smallest(x)",
 }
 _OPERATORS: dict[type[ast.AST], Callable[..., object]] = {
     ast.Add: operator.add,
@@ -160,7 +161,8 @@ class _Checker:
             case ast.Name(name) if name in self._words and name not in self._lengths:
                 raise self._error(node, f"{name} must be called: {self._words[name].usage}")
             case ast.Name(name) if name not in self._lengths:
-                raise self._error(node, f"'{name}' is undefined{suggestion(name, self._lengths)}")
+                hint = suggestion(name, self._lengths) or f"; {_UNDEFINED}"
+                raise self._error(node, f"'{name}' is undefined{hint}")
             case ast.Name(name):
                 return self._counted(node, self._lengths[name])
             case ast.Constant(int() | float() as number) if not isinstance(number, bool):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from keyword import iskeyword
 
 from kiln_kernels import ctext
+from kiln_kernels.errors import suggestion
 from kiln_kernels.ir.formula import RESERVED
 from kiln_kernels.ir.types import Element
 from kiln_kernels.tables import Table
@@ -63,14 +64,9 @@ def read_operands(spec: Table, is_taken: Callable[[str], bool]) -> Operands:
     params = spec.get("params", str, "")
     if params and not ctext.IDENTIFIER.fullmatch(params):
         raise spec.error("params", f"'{params}' is not a C identifier")
-    optional = tuple(tuple(group) for group in spec.array("optional", list))
-    if len(optional) > 2 or not all(
-        group and all(each in names["inputs"] for each in group) for group in optional
-    ):
-        raise spec.error("optional", "expected at most two arrays of input names")
     return Operands(
         inputs=names["inputs"],
-        optional=optional,
+        optional=_read_optional(spec, names["inputs"]),
         scalars=names["scalars"],
         outputs=names["outputs"],
         results=names["results"],
@@ -79,6 +75,22 @@ def read_operands(spec: Table, is_taken: Callable[[str], bool]) -> Operands:
         settings={key: spec.table("settings").choice(key, ROLES) for key in names["settings"]},
         rounding=spec.choice("rounding", ("fp32", "rndnu"), ""),
     )
+
+
+def _read_optional(spec: Table, inputs: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    groups = spec.values.get("optional", [])
+    if not (
+        type(groups) is list and len(groups) <= 2 and all(type(g) is list and g for g in groups)
+    ):
+        form = 'inputs that may be null together, such as [["weight"], ["a", "b"]]'
+        raise spec.error("optional", f"expected at most two groups of {form}")
+    names = [name for group in groups for name in group]
+    for name in names:
+        if name not in inputs:
+            raise spec.error("optional", f"{name!r} is not an input{suggestion(str(name), inputs)}")
+        if names.count(name) > 1:
+            raise spec.error("optional", f"'{name}' is listed twice")
+    return tuple(map(tuple, groups))
 
 
 def _check_names(

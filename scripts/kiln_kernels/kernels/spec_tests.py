@@ -87,6 +87,13 @@ def _read_example(row: Table, operands: Operands, per_element: bool) -> Example:
     n = len(row.get(arrays[0], list)) if arrays else 1
     values: list[float] = []
     for name in names:
+        if (
+            name in arrays
+            and name in operands.outputs
+            and type(row.values.get(name)) in (int, float)
+        ):
+            problem = "an output is an array; list one value for the row in `results` instead"
+            raise row.error(name, problem)
         if name in arrays and not 0 < len(row.get(name, list)) == n:
             raise row.error(
                 name, f"expected as many numbers as '{arrays[0]}' has, and at least one"

@@ -39,6 +39,8 @@ def load_user_op(library: Library, folder: Path) -> Op:
             raise spec.error(key, f"it needs version = {since}")
     if "results" in spec.values and "shape" not in spec.values:
         raise spec.error("results", 'it needs shape = "row"')
+    if "optional" in spec.values:
+        raise spec.error("optional", "only ops under Kiln's src/ may use it")
     stable = {key for keys in _STABLE_KEYS.values() for key in keys}
     spec.allow_only({"version", *(stable & family_keys(spec, STABLE_SHAPES))})
     spec.choice("type", ("f32", "f64"))

@@ -3,16 +3,21 @@
 A reduction, such as `sum(x)`, is known only after a whole pass, and so is a value that goes `via`
 an output. Each pass runs the whole formula again, and keeps what it needs: the rest is never used,
 so it is not written out. A value's stage is the first pass that can compute it.
+
+A case is one choice of the optional inputs that are null. Every case has the same passes, and a
+pass is written once for each case in which it computes something else.
 """
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
-from kiln_kernels.ir.body import FunctionBody, names_in
+from kiln_kernels.errors import KilnError
+from kiln_kernels.ir.body import FunctionBody, digest, names_in
 from kiln_kernels.ir.builder import Builder
+from kiln_kernels.ir.formula import Absent
 from kiln_kernels.ir.values import FormulaError, Value
 from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.primitives import primitives_of
@@ -24,6 +29,7 @@ REDUCTION_PREFIX = "row_"
 MAX_REDUCTIONS = 12
 
 Load = Callable[[Value], Value]  # Given a pointer, the vectors of one step.
+Group = tuple[str, ...]  # Optional inputs that are null together.
 
 
 @dataclass
@@ -40,6 +46,15 @@ class Evaluation:
     def reduced_in(self, number: int, word: str) -> list[Reduction]:
         return [each for each in self.reductions if (each.stage, each.word) == (number, word)]
 
+    @property
+    def outline(self) -> list[str]:
+        """What decides the passes, in words."""
+        reduced = (
+            f"{'loose ' * each.loose}{each.word} in pass {each.stage + 1}"
+            for each in self.reductions
+        )
+        return [*reduced, *(f"{name} stored in pass {stage + 1}" for stage, name, _ in self.stores)]
+
 
 @dataclass(frozen=True)
 class Pass:
@@ -50,11 +65,22 @@ class Pass:
     surveyed: tuple[Reduction, ...]
     stores: bool
     needs: frozenset[str]  # Operands, and the variables of earlier reductions.
+    branches: tuple[Group, ...]  # Those on which its code depends.
+    absent: tuple[str, ...] = ()  # The null inputs of the case that is being written.
+
+    def without(self, absent: tuple[str, ...]) -> Self:
+        return replace(self, absent=absent)
 
     @property
     def reductions(self) -> list[str]:
         """Their variables."""
         return [reduction.name for reduction in self.surveyed]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    passes: tuple[Pass, ...]
+    result_branches: tuple[Group, ...]
 
 
 class Passes:
@@ -65,17 +91,15 @@ class Passes:
 
     @property
     def all(self) -> tuple[Pass, ...]:
-        return _survey(self._builder.library, self._family)
+        return _survey(self._builder.library, self._family).passes
 
-    def cases(self, each: Pass) -> list[tuple[str, tuple[str, ...]]]:
-        """For each choice of the optional inputs that a pass reads: C to test it, and the nulls."""
-        groups = [g for g in self._family.operands.optional if not each.needs.isdisjoint(g)]
-        cases = []
-        for nulls in itertools.product((True, False), repeat=len(groups)):
-            absent = list(itertools.compress(groups, nulls))
-            test = " && ".join(f"{group[0]} == NULL" for group in absent)
-            cases.append((test, tuple(name for group in absent for name in group)))
-        return cases
+    def cases(self, each: Pass | None) -> list[tuple[str, tuple[str, ...]]]:
+        """Those of a pass, or with None of the results: C to test for each, and its nulls."""
+        survey = _survey(self._builder.library, self._family)
+        return [
+            (" && ".join(f"{group[0]} == NULL" for group in case), _names(case))
+            for case in _cases(each.branches if each else survey.result_branches)
+        ]
 
     def reductions(self, each: Pass) -> list[Reduction]:
         """For their arithmetic. Only `evaluate` gives them terms that are loaded."""
@@ -101,18 +125,18 @@ class Passes:
 
         return _Run(self._family, self._builder, load, hoists=True).evaluate(absent)
 
-    def evaluate_element(self, at: str) -> Evaluation:
+    def evaluate_element(self, at: str, absent: Iterable[str]) -> Evaluation:
         """Runs the formula on one element, in every lane."""
         splat = self._builder.words["splat"]
         run = _Run(self._family, self._builder, lambda p: splat(f"{p}[{at}]"), hoists=True)
-        return run.evaluate(())
+        return run.evaluate(absent)
 
-    def results(self) -> dict[str, Value]:
+    def results(self, absent: Iterable[str]) -> dict[str, Value]:
         """The row's results, for the code after the passes."""
         if not self._family.operands.results:
             return {}
         run = _Run(self._family, self._builder, lambda p: self._writer.load(p, 0), hoists=False)
-        return run.evaluate(()).results
+        return run.evaluate(absent).results
 
 
 class _Run:
@@ -128,9 +152,9 @@ class _Run:
         reducers = () if family.shape.per_element else ("sum", "largest", "count_while")
         builder.shape_words = {word: self._reducer(word) for word in reducers}
         builder.shape_words["via"] = self._via
-        arguments = family.options | self._scalars() | dict.fromkeys(absent)
+        arguments = family.options | self._scalars() | {name: Absent.input(name) for name in absent}
         for name in operands.inputs:
-            if name not in arguments or arguments[name] is not None:
+            if not isinstance(arguments.get(name), Absent):
                 loaded = self._load(builder.pointer(family.element.input, name))
                 arguments[name] = builder.let(name, loaded)
         if reducers:
@@ -209,14 +233,72 @@ class _Params:
         return self._builder.scalar(f"params->private_{field}")
 
 
+def _cases(groups: tuple[Group, ...]) -> list[tuple[Group, ...]]:
+    """Each choice of the null groups, from all of them to none."""
+    choices = itertools.product((True, False), repeat=len(groups))
+    return [tuple(itertools.compress(groups, nulls)) for nulls in choices]
+
+
+def _names(case: tuple[Group, ...]) -> tuple[str, ...]:
+    return tuple(name for group in case for name in group)
+
+
+class _Sketch:
+    """A scratch run of one case. Every ISA has the same passes, so it is on the scalar one."""
+
+    def __init__(self, library: Library, family: Family, absent: Iterable[str]) -> None:
+        builder = Builder(library, primitives_of(library.isas["scalar"], family.element))
+        self._body = builder.body = FunctionBody(family.parameters)
+        writer = Writer(builder)
+        self.found = Passes(family, builder, writer).evaluate("i", absent=absent)
+        self._declarations = writer.flush()
+
+    def code_of_pass(self, number: int, word: str) -> str:
+        stores = self.found.stored_in(number) if word in ("", "sum") else {}
+        terms = (each.terms for each in self.found.reduced_in(number, word))
+        return self.code_of([*stores, *stores.values(), *terms])
+
+    def code_of(self, values: Iterable[object]) -> str:
+        """The declarations that they need, then the values themselves."""
+        return self._body.finish(f"{self._declarations}\n{' ; '.join(map(str, values))}")
+
+
+def _branches(family: Family, code: Mapping[tuple[Group, ...], str]) -> tuple[Group, ...]:
+    """The groups whose absence changes what the code of some case computes."""
+    digests = {case: digest(text) for case, text in code.items()}
+    return tuple(
+        group
+        for group in family.operands.optional
+        if any(digests[case] != digests[tuple(g for g in case if g != group)] for case in code)
+    )
+
+
+def _check(family: Family, sketches: Mapping[tuple[Group, ...], _Sketch]) -> None:
+    assert family.formula
+    usual = sketches[()].found.outline
+    for case, sketch in sketches.items():
+        if (outline := sketch.found.outline) != usual:
+            raise KilnError(
+                f"{family.formula.path}: the formula must have the same reductions and passes "
+                f"whether or not an optional input is null. With every input it has: "
+                f"{', '.join(usual) or 'none'}. Without {' and '.join(_names(case))} it has: "
+                f"{', '.join(outline) or 'none'}. Choose inside the reduction, as in "
+                f"sum(a if {case[0][0]} is none else b)"
+            )
+    for name in family.operands.outputs:
+        stored = (v for s in sketches.values() for _, output, v in s.found.stores if output == name)
+        if all(value.uniform and value.stage > 0 for value in stored):
+            problem = f"'{name}' is one value for the row: list it in `results`, not `outputs`"
+            raise family.formula.error_about(name, problem)
+
+
 @cache
-def _survey(library: Library, family: Family) -> tuple[Pass, ...]:
-    """Every ISA has the same passes, so a scratch run on the scalar one finds them."""
-    builder = Builder(library, primitives_of(library.isas["scalar"], family.element))
-    builder.body = FunctionBody(family.parameters)
-    writer = Writer(builder)
-    found = Passes(family, builder, writer).evaluate("i")
-    declarations = writer.flush()
+def _survey(library: Library, family: Family) -> _Survey:
+    # The case with every input comes first, so that its mistakes are the ones reported.
+    cases = reversed(_cases(family.operands.optional))
+    sketches = {case: _Sketch(library, family, _names(case)) for case in cases}
+    _check(family, sketches)
+    found = sketches[()].found
     known = {*family.parameters, *(reduction.name for reduction in found.reductions)}
 
     kinds = {(reduction.stage, reduction.word) for reduction in found.reductions}
@@ -224,9 +306,13 @@ def _survey(library: Library, family: Family) -> tuple[Pass, ...]:
     passes = []
     # Stores may overwrite the inputs, so the walk that makes them is the last of its pass.
     for number, word in sorted(kinds, key=lambda kind: (kind[0], kind[1] in ("", "sum"), kind[1])):
-        reductions = found.reduced_in(number, word)
-        stores = found.stored_in(number) if word in ("", "sum") else {}
-        live = [*stores, *map(str, stores.values()), *(str(each.terms) for each in reductions)]
-        needs = names_in(builder.body.finish(f"{declarations}\n{' '.join(live)}")) & known
-        passes.append(Pass(number, word, tuple(reductions), bool(stores), frozenset(needs)))
-    return tuple(passes)
+        code = {case: sketch.code_of_pass(number, word) for case, sketch in sketches.items()}
+        branches = _branches(family, code)
+        needs = names_in("\n".join(code.values())) & known
+        if not family.shape.per_element:
+            needs |= {group[0] for group in branches}  # A row's pass tests them itself.
+        stores = word in ("", "sum") and bool(found.stored_in(number))
+        reductions = tuple(found.reduced_in(number, word))
+        passes.append(Pass(number, word, reductions, stores, frozenset(needs), branches))
+    results = {case: s.code_of(s.found.results.values()) for case, s in sketches.items()}
+    return _Survey(tuple(passes), _branches(family, results))
