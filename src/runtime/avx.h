@@ -32,8 +32,8 @@
 #endif
 
 // Starts a function that must return with clean upper halves, or SSE code after it runs slowly.
-// GCC sees to that itself only from -O2 on.
-#if KILN_GCC
+// GCC sees to that itself only from -O2 on. With exceptions, a cleanup would need their runtime.
+#if KILN_GCC && !defined(__EXCEPTIONS)
 KILN_TARGET("avx") static inline __attribute__((always_inline)) void kiln_zero_upper(char* scope) {
   (void)scope;
   _mm256_zeroupper();

@@ -134,13 +134,9 @@ def test_every_compiler_optimizes_all_ops_without_a_warning(everything):
     assert complaints_of(COMPILERS, everything, "-O2", "-c", "-o", "/dev/null") == []
 
 
-# With exceptions, g++ gives a function with a cleanup attribute a reference to its runtime.
-@pytest.mark.parametrize(
-    ("flag", "runtime"), [("-fno-exceptions", []), ("-fexceptions", ["-lstdc++"])]
-)
-def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path, flag, runtime):
-    run("c++", "-xc++", flag, *STRICT, "-c", three / "my.c", cwd=tmp_path)
-    run("cc", three / "my_selftest.c", "my.o", *runtime, "-lm", cwd=tmp_path)
+def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path):
+    run("c++", "-xc++", *STRICT, "-c", three / "my.c", cwd=tmp_path)
+    run("cc", three / "my_selftest.c", "my.o", "-lm", cwd=tmp_path)
     assert " 0 failed" in run(tmp_path / "a.out").stdout
 
 
