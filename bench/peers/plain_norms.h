@@ -1,4 +1,4 @@
-// The norms as anyone would write them, built with -O3 -march=native -ffast-math.
+// The norms as anyone would write them, built with -O3 -ffast-math for this very CPU.
 #ifndef KILN_BENCH_PEERS_PLAIN_NORMS_H_
 #define KILN_BENCH_PEERS_PLAIN_NORMS_H_
 

@@ -39,10 +39,11 @@ def _build(folder: Path, names: list[str], config: str = "") -> dict[str, Path]:
     flags = ["--noshow_progress", *([f"--config={config}"] if config else [])]
     targets = [f"//{package}:{name}" for name, package in packages.items()]
     subprocess.run(["scripts/bazel", "build", *flags, *targets], cwd=ROOT, check=True)
-    return {
-        config or name: shutil.copy(ROOT / "bazel-bin" / package / name, folder / (config or name))
-        for name, package in packages.items()
-    }
+    copies = {}
+    for name, package in packages.items():
+        copies[config or name] = folder / (config or name)
+        shutil.copy(ROOT / "bazel-bin" / package / name, copies[config or name])
+    return copies
 
 
 def _build_gate(folder: Path) -> Path:
