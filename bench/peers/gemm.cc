@@ -213,10 +213,11 @@ class Product {
               bool right = true;
               for (size_t sample = 0; sample < 200; sample++) {
                 const size_t at = sample < 2 ? sample * (count - 1) : random.Below(count);
+                const size_t row = at / n, column = at % n;
                 double sum = 0, size = 0;
                 for (size_t i = 0; i < k; i++) {
-                  const double term = static_cast<double>(a_[at / n * k + i]) *
-                                      b_[form_ == kLinear ? at % n * k + i : i * n + at % n];
+                  const size_t in_b = form_ == kLinear ? column * k + i : i * n + column;
+                  const double term = static_cast<double>(a_[row * k + i]) * b_[in_b];
                   sum += term;
                   size += std::abs(term);
                 }
