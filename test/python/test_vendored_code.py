@@ -134,9 +134,11 @@ def test_every_compiler_optimizes_all_ops_without_a_warning(everything):
     assert complaints_of(COMPILERS, everything, "-O2", "-c", "-o", "/dev/null") == []
 
 
-def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path):
-    run("c++", "-xc++", *STRICT, "-c", three / "my.c", cwd=tmp_path)
-    run("cc", three / "my_selftest.c", "my.o", "-lm", cwd=tmp_path)
+# Unoptimized, g++ gives a function with a cleanup attribute a reference to its runtime.
+@pytest.mark.parametrize(("flag", "runtime"), [("-O2", []), ("-O0", ["-lstdc++"])])
+def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path, flag, runtime):
+    run("c++", "-xc++", flag, *STRICT, "-c", three / "my.c", cwd=tmp_path)
+    run("cc", three / "my_selftest.c", "my.o", *runtime, "-lm", cwd=tmp_path)
     assert " 0 failed" in run(tmp_path / "a.out").stdout
 
 
@@ -304,7 +306,7 @@ def test_a_new_op_with_no_kernels_needs_only_its_folder(tmp_path, monkeypatch):
     root = copy_checkout(tmp_path / "checkout", ["f32-vmul"])
     shutil.copy(ROOT / "LICENSE", root)
     files = {
-        "spec.toml": 'version = 1\nshape = "driver"\nneeds = ["f32-vmul"]\n',
+        "spec.toml": 'version = 2\nneeds = ["f32-vmul"]\n',
         "api.h": "KILN_API float kiln_square(float x);\n",
         "body.h": "kiln_f32_vmul(1, &x, &x, &x);\n",
         "square.c": '#include "../../include/kiln.h"\n'
