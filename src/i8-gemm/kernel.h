@@ -15,11 +15,14 @@
 typedef struct kiln_i8_gemm_block {
   size_t m, n, k;  // k is padded.
   const void* a;   // Rows of k elements, in the kernel's format.
+  size_t lda;      // It is k, unless A is read in place.
   const int8_t* b;
   size_t b_column_step;  // The panel of columns j onward starts at b + j * b_column_step.
   // Zero; or, if the kernel reads in place, the stride of a row-major B whose k needs no padding
   // and whose n is a multiple of the panel's width.
   size_t ldb;
+  // With ldb: null, or minus the zero point of each row of A, which the kernel then takes off.
+  const int32_t* minus_a_zeros;
   int32_t* c;
   size_t ldc;
   uint32_t flags;  // Only KILN_GEMM_ACCUMULATE is read: without it, C starts from 0.
@@ -48,8 +51,8 @@ typedef struct kiln_i8_gemm_tiling {
   // B[i, j] is element (i / group * n + j) * group + i % group of its panel. 1, 2, 4 or 8.
   size_t group;
   kiln_i8_gemm_a_format a_format;
-  size_t widens_from;  // A block with at least this many rows needs scratch. 0 if none does.
-  int reads_in_place;
+  size_t widens_from;    // A block with at least this many rows needs scratch. 0 if none does.
+  size_t in_place_rows;  // Up to so many, it is faster not to pack B. 0 if the kernel must.
 } kiln_i8_gemm_tiling;
 
 typedef kiln_i8_gemm_tiling (*kiln_i8_gemm_tiling_fn)(void);
@@ -107,7 +110,16 @@ static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size
   const size_t columns = block->n - column;
   for (size_t i = 0; i < rows; ++i, tile += width) {
     int32_t* c = block->c + (row + i) * block->ldc + column;
-    for (size_t j = 0; j < columns; ++j) {
+    size_t j = 0;
+    // A fixed length lets compilers use a vector.
+    for (; columns - j >= 4; j += 4) {
+      uint32_t sums[4], old[4] = {0, 0, 0, 0};
+      KILN_MEMCPY(sums, tile + j, sizeof(sums));
+      if (accumulate) KILN_MEMCPY(old, c + j, sizeof(old));
+      for (size_t lane = 0; lane < 4; ++lane) sums[lane] += old[lane];
+      KILN_MEMCPY(c + j, sums, sizeof(sums));
+    }
+    for (; j < columns; ++j) {
       c[j] = (int32_t)((uint32_t)tile[j] + (accumulate ? (uint32_t)c[j] : 0));
     }
   }
