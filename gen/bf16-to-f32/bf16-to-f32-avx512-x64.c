@@ -9,6 +9,8 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
+#include "../../src/runtime/masked_bytes.h"
 
 KILN_INTERNAL kiln_bf16_to_f32_ukernel kiln_bf16_to_f32_ukernel__avx512_x64;
 
@@ -17,11 +19,10 @@ KILN_ALIGNED void kiln_bf16_to_f32_ukernel__avx512_x64(size_t n, const uint16_t*
   KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   if (n < 16) {
-    uint16_t whole_x[16];
-    float whole_y[16];
-    for (size_t i = 0; i < 16; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_bf16_to_f32_ukernel__avx512_x64(16, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m512 x0 =
+        _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm512_castsi512_si256(kiln_load_bytes(x, 2 * n))), 16));
+    kiln_store_words(y, n, x0);
+
     return;
   }
   size_t i = 0;

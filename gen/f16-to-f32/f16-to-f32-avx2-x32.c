@@ -9,6 +9,24 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/short_conversions.h"
+
+#ifndef KILN_AVX_F16_F32_STORE_PARTIAL_DEFINED
+#define KILN_AVX_F16_F32_STORE_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE void kiln_avx_f16_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
+  to += at;
+  const __m128 front = _mm256_castps256_ps128(x);
+  if (count >= 4) {
+    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
+    _mm_storeu_ps(to, front);
+  } else {
+    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
+    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
+    _mm_store_ss(to, front);
+  }
+}
+#endif
 
 KILN_INTERNAL kiln_f16_to_f32_ukernel kiln_f16_to_f32_ukernel__avx2_x32;
 
@@ -17,11 +35,9 @@ KILN_ALIGNED void kiln_f16_to_f32_ukernel__avx2_x32(size_t n, const uint16_t* x,
   KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   if (n < 8) {
-    uint16_t whole_x[8];
-    float whole_y[8];
-    for (size_t i = 0; i < 8; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_f16_to_f32_ukernel__avx2_x32(8, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m256 x0 = _mm256_cvtph_ps(kiln_load_halves(x, n));
+    kiln_avx_f16_f32_store_partial(y, 0, n, x0);
+
     return;
   }
   size_t i = 0;

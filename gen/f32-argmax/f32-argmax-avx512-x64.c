@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_LANES_FROM_DEFINED
 #define KILN_AVX512_F32_LANES_FROM_DEFINED
@@ -55,7 +56,7 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx512_x64_largest1(size_t n, const fl
   }
   if (i < n) {
     const size_t count = n - i;
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, count);
     const __m512 b0 = _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0);
     const __m512 latest0 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(b0, b0, _CMP_LE_OQ), b0, _mm512_max_ps(b0, total0));

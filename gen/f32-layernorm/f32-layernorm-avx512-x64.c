@@ -14,6 +14,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -66,7 +67,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum1(size_t n, const flo
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, x0));
       total0 = total1;
@@ -143,7 +144,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
@@ -240,10 +241,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_storeu_ps(y + i, normal0);
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, n - i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), normal0);
+      kiln_store_words(y + i, n - i, normal0);
     }
   } else if (weight == NULL) {
     size_t i = 0;
@@ -277,12 +278,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 bias0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), bias + i);
+      const __m512 x0 = kiln_load_words(x + i, n - i);
+      const __m512 bias0 = kiln_load_words(bias + i, n - i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-          _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
+      kiln_store_words(y + i, n - i, _mm512_add_ps(kiln_avx512_f32_rounded(normal0), bias0));
     }
   } else if (bias == NULL) {
     size_t i = 0;
@@ -321,12 +321,12 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_storeu_ps(y + i, scaled0);
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
+      const __m512 x0 = kiln_load_words(x + i, n - i);
+      const __m512 weight0 = kiln_load_words(weight + i, n - i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), scaled0);
+      kiln_store_words(y + i, n - i, scaled0);
     }
   } else {
     size_t i = 0;
@@ -370,14 +370,13 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_storeu_ps(y + i, _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
-      const __m512 bias0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), bias + i);
+      const __m512 x0 = kiln_load_words(x + i, n - i);
+      const __m512 weight0 = kiln_load_words(weight + i, n - i);
+      const __m512 bias0 = kiln_load_words(bias + i, n - i);
       const __m512 centred0 = _mm512_sub_ps(x0, per_row);
       const __m512 normal0 = _mm512_mul_ps(_mm512_sub_ps(centred0, per_row_2), factor);
       const __m512 scaled0 = _mm512_mul_ps(normal0, weight0);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-          _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
+      kiln_store_words(y + i, n - i, _mm512_add_ps(kiln_avx512_f32_rounded(scaled0), bias0));
     }
   }
 }

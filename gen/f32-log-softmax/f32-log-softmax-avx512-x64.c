@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -69,7 +70,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_largest1(size_t n, con
   }
   if (i < n) {
     const size_t count = n - i;
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, count);
     const __m512 latest0 =
         _mm512_max_ps(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0),
         total0);
@@ -190,7 +191,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_sum2(size_t n, const f
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
       const __m512 clamped0 = _mm512_max_ps(vanishing, below0);
       const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
@@ -307,9 +308,9 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_store3(size_t n, const
     _mm512_storeu_ps(y + i, _mm512_sub_ps(below0, per_row));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 below0 = _mm512_sub_ps(x0, row_largest1_lanes);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_sub_ps(below0, per_row));
+    kiln_store_words(y + i, n - i, _mm512_sub_ps(below0, per_row));
   }
 }
 

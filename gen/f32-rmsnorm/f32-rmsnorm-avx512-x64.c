@@ -13,6 +13,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -65,7 +66,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_sum1(size_t n, const float
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 latest0 =
           _mm512_add_ps(total0,
           kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
@@ -122,8 +123,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_store2(size_t n, const flo
       _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, factor));
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_mul_ps(x0, factor));
+      const __m512 x0 = kiln_load_words(x + i, n - i);
+      kiln_store_words(y + i, n - i, _mm512_mul_ps(x0, factor));
     }
   } else {
     size_t i = 0;
@@ -147,10 +148,9 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx512_x64_store2(size_t n, const flo
       _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
     }
     if (i != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-      const __m512 weight0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), weight + i);
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-          _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
+      const __m512 x0 = kiln_load_words(x + i, n - i);
+      const __m512 weight0 = kiln_load_words(weight + i, n - i);
+      kiln_store_words(y + i, n - i, _mm512_mul_ps(_mm512_mul_ps(x0, factor), weight0));
     }
   }
 }

@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -67,7 +68,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_largest1(size_t n, const f
   }
   if (i < n) {
     const size_t count = n - i;
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, count);
     const __m512 latest0 =
         _mm512_max_ps(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), minus_infinity, x0),
         total0);
@@ -183,7 +184,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_sum2(size_t n, const float
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 clamped0 = _mm512_max_ps(vanishing, _mm512_sub_ps(x0, row_largest1_lanes));
       const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
       const __m512 n0 = _mm512_sub_ps(shifted0, magic);
@@ -195,7 +196,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_sum2(size_t n, const float
       const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
       const __m512 term0 =
           kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0)));
-      _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << count) - 1), term0);
+      kiln_store_words(y + i, count, term0);
       total0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, term0));
     }
@@ -238,9 +239,9 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx512_x64_store3(size_t n, float* y,
     _mm512_storeu_ps(y + i, y0);
   }
   if (i != n) {
-    const __m512 stored_y0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), y + i);
+    const __m512 stored_y0 = kiln_load_words(y + i, n - i);
     const __m512 y0 = _mm512_mul_ps(stored_y0, factor);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), y0);
+    kiln_store_words(y + i, n - i, y0);
   }
 }
 

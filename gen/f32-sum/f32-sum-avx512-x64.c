@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_LANES_FROM_DEFINED
 #define KILN_AVX512_F32_LANES_FROM_DEFINED
@@ -52,7 +53,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx512_x64_sum1(size_t n, const float* x,
     }
     if (i < end) {
       const size_t count = end - i;
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), x + i);
+      const __m512 x0 = kiln_load_words(x + i, count);
       const __m512 latest0 =
           _mm512_add_ps(total0, _mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, x0));
       total0 = total1;

@@ -9,12 +9,38 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/short_conversions.h"
+
+#ifndef KILN_AVX_F32_BF16_LOAD_PARTIAL_DEFINED
+#define KILN_AVX_F32_BF16_LOAD_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_bf16_load_partial(const float* from, size_t at, size_t count) {
+  from += at;
+  if (count >= 4) {
+    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
+    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
+  }
+  const __m256 first = _mm256_set1_ps(from[0]);
+  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
+  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
+}
+#endif
 
 #ifndef KILN_AVX_F32_BF16_SELECT_DEFINED
 #define KILN_AVX_F32_BF16_SELECT_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_bf16_select(__m256 where, __m256 a, __m256 b) {
   return _mm256_or_ps(_mm256_and_ps(where, a), _mm256_andnot_ps(where, b));
+}
+#endif
+
+#ifndef KILN_AVX2_F32_BF16_BITS16_STORE_TAIL_DEFINED
+#define KILN_AVX2_F32_BF16_BITS16_STORE_TAIL_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_avx2_f32_bf16_bits16_store_tail(uint16_t* to, size_t at, size_t count,
+    __m256i x) {
+  const __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128(x), _mm256_extractf128_si256(x, 1));
+  kiln_store_halves(to + at, count, halves);
 }
 #endif
 
@@ -38,11 +64,17 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__avx2_x32(size_t n, const float* x, u
   const __m256i quiet = _mm256_set1_epi32(64);
 
   if (n < 8) {
-    float whole_x[8];
-    uint16_t whole_y[8];
-    for (size_t i = 0; i < 8; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_f32_to_bf16_ukernel__avx2_x32(8, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m256 x0 = kiln_avx_f32_bf16_load_partial(x, 0, n);
+    // Adding just under half a step, and the lowest bit that stays, rounds to nearest even.
+    const __m256i bits0 = _mm256_castps_si256(x0);
+    const __m256i truncated0 = _mm256_srai_epi32(bits0, 16);
+    const __m256i nearest0 =
+        _mm256_srai_epi32(_mm256_add_epi32(_mm256_add_epi32(bits0, under_half),
+        _mm256_and_si256(truncated0, lowest_bit)), 16);
+    kiln_avx2_f32_bf16_bits16_store_tail(y, 0, n,
+        _mm256_castps_si256(kiln_avx_f32_bf16_select(_mm256_cmp_ps(x0, x0, _CMP_LE_OQ),
+        _mm256_castsi256_ps(nearest0), _mm256_castsi256_ps(_mm256_or_si256(truncated0, quiet)))));
+
     return;
   }
   size_t i = 0;
@@ -51,7 +83,6 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__avx2_x32(size_t n, const float* x, u
     const __m256 x1 = _mm256_loadu_ps(x + i + 8);
     const __m256 x2 = _mm256_loadu_ps(x + i + 16);
     const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    // Adding just under half a step, and the lowest bit that stays, rounds to nearest even.
     const __m256i bits0 = _mm256_castps_si256(x0);
     const __m256i bits1 = _mm256_castps_si256(x1);
     const __m256i bits2 = _mm256_castps_si256(x2);

@@ -9,6 +9,8 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
+#include "../../src/runtime/masked_bytes.h"
 
 KILN_INTERNAL kiln_f32_to_bf16_ukernel kiln_f32_to_bf16_ukernel__avx512_x64;
 
@@ -21,11 +23,16 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__avx512_x64(size_t n, const float* x,
   const __m512i quiet = _mm512_set1_epi32(64);
 
   if (n < 16) {
-    float whole_x[16];
-    uint16_t whole_y[16];
-    for (size_t i = 0; i < 16; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_f32_to_bf16_ukernel__avx512_x64(16, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m512 x0 = kiln_load_words(x, n);
+    // Adding just under half a step, and the lowest bit that stays, rounds to nearest even.
+    const __m512i bits0 = _mm512_castps_si512(x0);
+    const __m512i truncated0 = _mm512_srai_epi32(bits0, 16);
+    const __m512i nearest0 =
+        _mm512_srai_epi32(_mm512_add_epi32(_mm512_add_epi32(bits0, under_half),
+        _mm512_and_si512(truncated0, lowest_bit)), 16);
+    kiln_store_bytes(y, 2 * n,
+        _mm512_castsi256_si512(_mm512_cvtepi32_epi16(_mm512_castps_si512(_mm512_mask_blend_ps(_mm512_cmp_ps_mask(x0, x0, _CMP_LE_OQ), _mm512_castsi512_ps(_mm512_or_si512(truncated0, quiet)), _mm512_castsi512_ps(nearest0))))));
+
     return;
   }
   size_t i = 0;
@@ -34,7 +41,6 @@ KILN_ALIGNED void kiln_f32_to_bf16_ukernel__avx512_x64(size_t n, const float* x,
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // Adding just under half a step, and the lowest bit that stays, rounds to nearest even.
     const __m512i bits0 = _mm512_castps_si512(x0);
     const __m512i bits1 = _mm512_castps_si512(x1);
     const __m512i bits2 = _mm512_castps_si512(x2);

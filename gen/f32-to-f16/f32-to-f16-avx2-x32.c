@@ -9,6 +9,22 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/short_conversions.h"
+
+#ifndef KILN_AVX_F32_F16_LOAD_PARTIAL_DEFINED
+#define KILN_AVX_F32_F16_LOAD_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_f16_load_partial(const float* from, size_t at, size_t count) {
+  from += at;
+  if (count >= 4) {
+    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
+    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
+  }
+  const __m256 first = _mm256_set1_ps(from[0]);
+  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
+  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
+}
+#endif
 
 KILN_INTERNAL kiln_f32_to_f16_ukernel kiln_f32_to_f16_ukernel__avx2_x32;
 
@@ -17,11 +33,9 @@ KILN_ALIGNED void kiln_f32_to_f16_ukernel__avx2_x32(size_t n, const float* x, ui
   KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   if (n < 8) {
-    float whole_x[8];
-    uint16_t whole_y[8];
-    for (size_t i = 0; i < 8; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_f32_to_f16_ukernel__avx2_x32(8, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m256 x0 = kiln_avx_f32_f16_load_partial(x, 0, n);
+    kiln_store_halves(y, n, _mm256_cvtps_ph(x0, 0));
+
     return;
   }
   size_t i = 0;

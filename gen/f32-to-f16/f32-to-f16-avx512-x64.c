@@ -9,6 +9,17 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
+#include "../../src/runtime/masked_bytes.h"
+
+#ifndef KILN_AVX512_F32_F16_F16_STORE_TAIL_DEFINED
+#define KILN_AVX512_F32_F16_F16_STORE_TAIL_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_avx512_f32_f16_f16_store_tail(uint16_t* to, size_t at, size_t count,
+    __m512 x) {
+  kiln_store_bytes(to + at, 2 * count, _mm512_castsi256_si512(_mm512_maskz_cvtps_ph(0xFFFF, x, 0)));
+}
+#endif
 
 KILN_INTERNAL kiln_f32_to_f16_ukernel kiln_f32_to_f16_ukernel__avx512_x64;
 
@@ -17,11 +28,9 @@ KILN_ALIGNED void kiln_f32_to_f16_ukernel__avx512_x64(size_t n, const float* x, 
   KILN_ZERO_UPPER_ON_RETURN;
   if (n == 0) return;
   if (n < 16) {
-    float whole_x[16];
-    uint16_t whole_y[16];
-    for (size_t i = 0; i < 16; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_f32_to_f16_ukernel__avx512_x64(16, whole_x, whole_y);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m512 x0 = kiln_load_words(x, n);
+    kiln_avx512_f32_f16_f16_store_tail(y, 0, n, x0);
+
     return;
   }
   size_t i = 0;

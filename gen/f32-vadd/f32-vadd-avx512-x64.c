@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x64(size_t n, const float* a, const float* b,
@@ -55,9 +56,9 @@ KILN_ALIGNED void kiln_f32_vadd_ukernel__avx512_x64(size_t n, const float* a, co
     _mm512_storeu_ps(y + i, _mm512_add_ps(a0, b0));
     _mm512_storeu_ps(y + n - 16, _mm512_add_ps(a1, b1));
   } else if (i != n) {
-    const __m512 a0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), a + i);
-    const __m512 b0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), b + i);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_add_ps(a0, b0));
+    const __m512 a0 = kiln_load_words(a + i, n - i);
+    const __m512 b0 = kiln_load_words(b + i, n - i);
+    kiln_store_words(y + i, n - i, _mm512_add_ps(a0, b0));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a, const float* b,
@@ -77,11 +78,11 @@ KILN_ALIGNED void kiln_f32_vaddrelu_ukernel__avx512_x64(size_t n, const float* a
     _mm512_storeu_ps(y + n - 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1, zero,
         _CMP_LE_OQ), x1));
   } else if (i != n) {
-    const __m512 a0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), a + i);
-    const __m512 b0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), b + i);
+    const __m512 a0 = kiln_load_words(a + i, n - i);
+    const __m512 b0 = kiln_load_words(b + i, n - i);
     const __m512 x0 = _mm512_add_ps(a0, b0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero, _CMP_LE_OQ), x0));
+    kiln_store_words(y + i, n - i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, zero,
+        _CMP_LE_OQ), x0));
   }
 }
 

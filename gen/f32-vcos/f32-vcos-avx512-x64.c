@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
@@ -115,7 +116,7 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__avx512_x64(size_t n, const float* x, fl
         _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31))));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 a0 = kiln_avx512_f32_abs(x0);
     const __m512 shifted0 = _mm512_add_ps(_mm512_fmadd_ps(a0, one_over_pi, minus_half), magic);
     const __m512 turns0 = _mm512_sub_ps(_mm512_sub_ps(shifted0, magic), minus_half);
@@ -127,7 +128,7 @@ KILN_ALIGNED void kiln_f32_vcos_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, r_squared0, sin_c1);
     const __m512 unclamped0 = _mm512_mul_ps(minus_r0, _mm512_fmadd_ps(horner1_0, r_squared0, one));
     const __m512 clamped0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
+    kiln_store_words(y + i, n - i,
         _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(clamped0),
         _mm512_slli_epi32(_mm512_castps_si512(shifted0), 31))));
   }

@@ -9,15 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
-
-#ifndef KILN_AVX512_F32_POW2_DEFINED
-#define KILN_AVX512_F32_POW2_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
-  const __m512i bits = _mm512_castps_si512(shifted);
-  return _mm512_castsi512_ps(_mm512_slli_epi32(bits, 23));
-}
-#endif
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, float* y) {
@@ -83,18 +75,14 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 exp_t1 = _mm512_fmadd_ps(horner1_1, t1, one);
     const __m512 exp_t2 = _mm512_fmadd_ps(horner1_2, t2, one);
     const __m512 exp_t3 = _mm512_fmadd_ps(horner1_3, t3, one);
-    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 unflushed1 = _mm512_mul_ps(exp_t1, kiln_avx512_f32_pow2(shifted1));
-    const __m512 unflushed2 = _mm512_mul_ps(exp_t2, kiln_avx512_f32_pow2(shifted2));
-    const __m512 unflushed3 = _mm512_mul_ps(exp_t3, kiln_avx512_f32_pow2(shifted3));
-    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
-    _mm512_storeu_ps(y + i + 16, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x1,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed1));
-    _mm512_storeu_ps(y + i + 32, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x2,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed2));
-    _mm512_storeu_ps(y + i + 48, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x3,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed3));
+    _mm512_storeu_ps(y + i, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t0, n0));
+    _mm512_storeu_ps(y + i + 16, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x1, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t1, n1));
+    _mm512_storeu_ps(y + i + 32, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x2, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t2, n2));
+    _mm512_storeu_ps(y + i + 48, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x3, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t3, n3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -108,12 +96,11 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, exp_c2);
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
-    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
-    _mm512_storeu_ps(y + i, _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
+    _mm512_storeu_ps(y + i, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t0, n0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 shifted0 = _mm512_min_ps(highest_shifted, _mm512_fmadd_ps(x0, per_step, magic));
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, x0);
@@ -124,10 +111,8 @@ KILN_ALIGNED void kiln_f32_vexp_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, exp_c2);
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, one);
     const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, one);
-    const __m512 unflushed0 = _mm512_mul_ps(exp_t0, kiln_avx512_f32_pow2(shifted0));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0));
+    kiln_store_words(y + i, n - i, _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x0,
+        ln_smallest_normal, _CMP_NLT_UQ), exp_t0, n0));
   }
 }
 

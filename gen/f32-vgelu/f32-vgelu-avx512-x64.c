@@ -10,14 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
-
-#ifndef KILN_AVX512_F32_ABS_DEFINED
-#define KILN_AVX512_F32_ABS_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
-  return _mm512_andnot_ps(_mm512_set1_ps(-0.0f), x);
-}
-#endif
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -25,15 +18,6 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
   KILN_KEEP_ROUNDED(x);
   return x;
-}
-#endif
-
-#ifndef KILN_AVX512_F32_POW2_DEFINED
-#define KILN_AVX512_F32_POW2_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
-  const __m512i bits = _mm512_castps_si512(shifted);
-  return _mm512_castsi512_ps(_mm512_slli_epi32(bits, 23));
 }
 #endif
 
@@ -47,13 +31,13 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
   const __m512 normal_tail_c2 = _mm512_set1_ps(-0.052953694f);
   const __m512 normal_tail_c1 = _mm512_set1_ps(-0.45906729f);
   const __m512 normal_tail_c0 = _mm512_set1_ps(-1.1511196f);
-  const __m512 magic = _mm512_set1_ps(12583038.0f);
-  const __m512 exp2_c5 = _mm512_set1_ps(0.0013271061f);
-  const __m512 exp2_c4 = _mm512_set1_ps(0.009671361f);
-  const __m512 exp2_c3 = _mm512_set1_ps(0.055507075f);
-  const __m512 exp2_c2 = _mm512_set1_ps(0.24022245f);
-  const __m512 exp2_c1 = _mm512_set1_ps(0.693147f);
-  const __m512 one = _mm512_set1_ps(1.0f);
+  const __m512 half_exp2_c5 = _mm512_set1_ps(0.0006635531f);
+  const __m512 half_exp2_c4 = _mm512_set1_ps(0.0048356806f);
+  const __m512 half_exp2_c3 = _mm512_set1_ps(0.027753538f);
+  const __m512 half_exp2_c2 = _mm512_set1_ps(0.12011123f);
+  const __m512 half_exp2_c1 = _mm512_set1_ps(0.3465735f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
+  const __m512 lowest_n = _mm512_set1_ps(-125.0f);
   const __m512 minus_zero = _mm512_set1_ps(-0.0f);
 
   size_t i = 0;
@@ -64,10 +48,10 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
     // With a = |x| and the normal distribution's tail Q, gelu(x) = max(x, 0) - a Q(a), where
     // Q(a) = 2^(a P(a) - 1). At the reach it is negligible, and in f32 it is 0.
-    const __m512 a0 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x0));
-    const __m512 a1 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x1));
-    const __m512 a2 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x2));
-    const __m512 a3 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x3));
+    const __m512 a0 = _mm512_range_ps(x0, normal_tail_reach, 0xA);
+    const __m512 a1 = _mm512_range_ps(x1, normal_tail_reach, 0xA);
+    const __m512 a2 = _mm512_range_ps(x2, normal_tail_reach, 0xA);
+    const __m512 a3 = _mm512_range_ps(x3, normal_tail_reach, 0xA);
     const __m512 tail_horner4_0 = _mm512_fmadd_ps(normal_tail_c5, a0, normal_tail_c4);
     const __m512 tail_horner4_1 = _mm512_fmadd_ps(normal_tail_c5, a1, normal_tail_c4);
     const __m512 tail_horner4_2 = _mm512_fmadd_ps(normal_tail_c5, a2, normal_tail_c4);
@@ -88,46 +72,50 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 slope1 = _mm512_fmadd_ps(tail_horner1_1, a1, normal_tail_c0);
     const __m512 slope2 = _mm512_fmadd_ps(tail_horner1_2, a2, normal_tail_c0);
     const __m512 slope3 = _mm512_fmadd_ps(tail_horner1_3, a3, normal_tail_c0);
-    const __m512 exponent0 = _mm512_mul_ps(a0, slope0);
-    const __m512 exponent1 = _mm512_mul_ps(a1, slope1);
-    const __m512 exponent2 = _mm512_mul_ps(a2, slope2);
-    const __m512 exponent3 = _mm512_mul_ps(a3, slope3);
-    const __m512 shifted0 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent0), magic);
-    const __m512 shifted1 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent1), magic);
-    const __m512 shifted2 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent2), magic);
-    const __m512 shifted3 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent3), magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 n1 = _mm512_sub_ps(shifted1, magic);
-    const __m512 n2 = _mm512_sub_ps(shifted2, magic);
-    const __m512 n3 = _mm512_sub_ps(shifted3, magic);
-    const __m512 t0 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent0), n0);
-    const __m512 t1 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent1), n1);
-    const __m512 t2 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent2), n2);
-    const __m512 t3 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent3), n3);
-    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(exp2_c5, t0, exp2_c4);
-    const __m512 exp2_horner4_1 = _mm512_fmadd_ps(exp2_c5, t1, exp2_c4);
-    const __m512 exp2_horner4_2 = _mm512_fmadd_ps(exp2_c5, t2, exp2_c4);
-    const __m512 exp2_horner4_3 = _mm512_fmadd_ps(exp2_c5, t3, exp2_c4);
-    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, exp2_c3);
-    const __m512 exp2_horner3_1 = _mm512_fmadd_ps(exp2_horner4_1, t1, exp2_c3);
-    const __m512 exp2_horner3_2 = _mm512_fmadd_ps(exp2_horner4_2, t2, exp2_c3);
-    const __m512 exp2_horner3_3 = _mm512_fmadd_ps(exp2_horner4_3, t3, exp2_c3);
-    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, exp2_c2);
-    const __m512 exp2_horner2_1 = _mm512_fmadd_ps(exp2_horner3_1, t1, exp2_c2);
-    const __m512 exp2_horner2_2 = _mm512_fmadd_ps(exp2_horner3_2, t2, exp2_c2);
-    const __m512 exp2_horner2_3 = _mm512_fmadd_ps(exp2_horner3_3, t3, exp2_c2);
-    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
-    const __m512 exp2_horner1_1 = _mm512_fmadd_ps(exp2_horner2_1, t1, exp2_c1);
-    const __m512 exp2_horner1_2 = _mm512_fmadd_ps(exp2_horner2_2, t2, exp2_c1);
-    const __m512 exp2_horner1_3 = _mm512_fmadd_ps(exp2_horner2_3, t3, exp2_c1);
-    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one);
-    const __m512 vexp2_t1 = _mm512_fmadd_ps(exp2_horner1_1, t1, one);
-    const __m512 vexp2_t2 = _mm512_fmadd_ps(exp2_horner1_2, t2, one);
-    const __m512 vexp2_t3 = _mm512_fmadd_ps(exp2_horner1_3, t3, one);
-    const __m512 scaled0 = _mm512_mul_ps(a0, kiln_avx512_f32_pow2(shifted0));
-    const __m512 scaled1 = _mm512_mul_ps(a1, kiln_avx512_f32_pow2(shifted1));
-    const __m512 scaled2 = _mm512_mul_ps(a2, kiln_avx512_f32_pow2(shifted2));
-    const __m512 scaled3 = _mm512_mul_ps(a3, kiln_avx512_f32_pow2(shifted3));
+    const __m512 exponent0 = kiln_avx512_f32_rounded(_mm512_mul_ps(a0, slope0));
+    const __m512 exponent1 = kiln_avx512_f32_rounded(_mm512_mul_ps(a1, slope1));
+    const __m512 exponent2 = kiln_avx512_f32_rounded(_mm512_mul_ps(a2, slope2));
+    const __m512 exponent3 = kiln_avx512_f32_rounded(_mm512_mul_ps(a3, slope3));
+    const __m512 n0 =
+        _mm512_roundscale_ps(exponent0, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 n1 =
+        _mm512_roundscale_ps(exponent1, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 n2 =
+        _mm512_roundscale_ps(exponent2, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 n3 =
+        _mm512_roundscale_ps(exponent3, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 t0 = _mm512_sub_ps(exponent0, n0);
+    const __m512 t1 = _mm512_sub_ps(exponent1, n1);
+    const __m512 t2 = _mm512_sub_ps(exponent2, n2);
+    const __m512 t3 = _mm512_sub_ps(exponent3, n3);
+    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(half_exp2_c5, t0, half_exp2_c4);
+    const __m512 exp2_horner4_1 = _mm512_fmadd_ps(half_exp2_c5, t1, half_exp2_c4);
+    const __m512 exp2_horner4_2 = _mm512_fmadd_ps(half_exp2_c5, t2, half_exp2_c4);
+    const __m512 exp2_horner4_3 = _mm512_fmadd_ps(half_exp2_c5, t3, half_exp2_c4);
+    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, half_exp2_c3);
+    const __m512 exp2_horner3_1 = _mm512_fmadd_ps(exp2_horner4_1, t1, half_exp2_c3);
+    const __m512 exp2_horner3_2 = _mm512_fmadd_ps(exp2_horner4_2, t2, half_exp2_c3);
+    const __m512 exp2_horner3_3 = _mm512_fmadd_ps(exp2_horner4_3, t3, half_exp2_c3);
+    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, half_exp2_c2);
+    const __m512 exp2_horner2_1 = _mm512_fmadd_ps(exp2_horner3_1, t1, half_exp2_c2);
+    const __m512 exp2_horner2_2 = _mm512_fmadd_ps(exp2_horner3_2, t2, half_exp2_c2);
+    const __m512 exp2_horner2_3 = _mm512_fmadd_ps(exp2_horner3_3, t3, half_exp2_c2);
+    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, half_exp2_c1);
+    const __m512 exp2_horner1_1 = _mm512_fmadd_ps(exp2_horner2_1, t1, half_exp2_c1);
+    const __m512 exp2_horner1_2 = _mm512_fmadd_ps(exp2_horner2_2, t2, half_exp2_c1);
+    const __m512 exp2_horner1_3 = _mm512_fmadd_ps(exp2_horner2_3, t3, half_exp2_c1);
+    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one_half);
+    const __m512 vexp2_t1 = _mm512_fmadd_ps(exp2_horner1_1, t1, one_half);
+    const __m512 vexp2_t2 = _mm512_fmadd_ps(exp2_horner1_2, t2, one_half);
+    const __m512 vexp2_t3 = _mm512_fmadd_ps(exp2_horner1_3, t3, one_half);
+    const __m512 scaled0 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n0, lowest_n, _CMP_NLT_UQ), a0, n0);
+    const __m512 scaled1 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n1, lowest_n, _CMP_NLT_UQ), a1, n1);
+    const __m512 scaled2 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n2, lowest_n, _CMP_NLT_UQ), a2, n2);
+    const __m512 scaled3 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n3, lowest_n, _CMP_NLT_UQ), a3, n3);
     _mm512_storeu_ps(y + i, _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
         kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
     _mm512_storeu_ps(y + i + 16, _mm512_sub_ps(_mm512_max_ps(minus_zero, x1),
@@ -139,45 +127,46 @@ KILN_ALIGNED void kiln_f32_vgelu_ukernel__avx512_x64(size_t n, const float* x, f
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 a0 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x0));
+    const __m512 a0 = _mm512_range_ps(x0, normal_tail_reach, 0xA);
     const __m512 tail_horner4_0 = _mm512_fmadd_ps(normal_tail_c5, a0, normal_tail_c4);
     const __m512 tail_horner3_0 = _mm512_fmadd_ps(tail_horner4_0, a0, normal_tail_c3);
     const __m512 tail_horner2_0 = _mm512_fmadd_ps(tail_horner3_0, a0, normal_tail_c2);
     const __m512 tail_horner1_0 = _mm512_fmadd_ps(tail_horner2_0, a0, normal_tail_c1);
     const __m512 slope0 = _mm512_fmadd_ps(tail_horner1_0, a0, normal_tail_c0);
-    const __m512 exponent0 = _mm512_mul_ps(a0, slope0);
-    const __m512 shifted0 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent0), magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent0), n0);
-    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(exp2_c5, t0, exp2_c4);
-    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, exp2_c3);
-    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, exp2_c2);
-    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
-    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one);
-    const __m512 scaled0 = _mm512_mul_ps(a0, kiln_avx512_f32_pow2(shifted0));
+    const __m512 exponent0 = kiln_avx512_f32_rounded(_mm512_mul_ps(a0, slope0));
+    const __m512 n0 =
+        _mm512_roundscale_ps(exponent0, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 t0 = _mm512_sub_ps(exponent0, n0);
+    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(half_exp2_c5, t0, half_exp2_c4);
+    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, half_exp2_c3);
+    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, half_exp2_c2);
+    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, half_exp2_c1);
+    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one_half);
+    const __m512 scaled0 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n0, lowest_n, _CMP_NLT_UQ), a0, n0);
     _mm512_storeu_ps(y + i, _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
         kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 a0 = _mm512_min_ps(normal_tail_reach, kiln_avx512_f32_abs(x0));
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    const __m512 a0 = _mm512_range_ps(x0, normal_tail_reach, 0xA);
     const __m512 tail_horner4_0 = _mm512_fmadd_ps(normal_tail_c5, a0, normal_tail_c4);
     const __m512 tail_horner3_0 = _mm512_fmadd_ps(tail_horner4_0, a0, normal_tail_c3);
     const __m512 tail_horner2_0 = _mm512_fmadd_ps(tail_horner3_0, a0, normal_tail_c2);
     const __m512 tail_horner1_0 = _mm512_fmadd_ps(tail_horner2_0, a0, normal_tail_c1);
     const __m512 slope0 = _mm512_fmadd_ps(tail_horner1_0, a0, normal_tail_c0);
-    const __m512 exponent0 = _mm512_mul_ps(a0, slope0);
-    const __m512 shifted0 = _mm512_add_ps(kiln_avx512_f32_rounded(exponent0), magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_sub_ps(kiln_avx512_f32_rounded(exponent0), n0);
-    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(exp2_c5, t0, exp2_c4);
-    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, exp2_c3);
-    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, exp2_c2);
-    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, exp2_c1);
-    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one);
-    const __m512 scaled0 = _mm512_mul_ps(a0, kiln_avx512_f32_pow2(shifted0));
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
+    const __m512 exponent0 = kiln_avx512_f32_rounded(_mm512_mul_ps(a0, slope0));
+    const __m512 n0 =
+        _mm512_roundscale_ps(exponent0, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    const __m512 t0 = _mm512_sub_ps(exponent0, n0);
+    const __m512 exp2_horner4_0 = _mm512_fmadd_ps(half_exp2_c5, t0, half_exp2_c4);
+    const __m512 exp2_horner3_0 = _mm512_fmadd_ps(exp2_horner4_0, t0, half_exp2_c3);
+    const __m512 exp2_horner2_0 = _mm512_fmadd_ps(exp2_horner3_0, t0, half_exp2_c2);
+    const __m512 exp2_horner1_0 = _mm512_fmadd_ps(exp2_horner2_0, t0, half_exp2_c1);
+    const __m512 vexp2_t0 = _mm512_fmadd_ps(exp2_horner1_0, t0, one_half);
+    const __m512 scaled0 =
+        _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(n0, lowest_n, _CMP_NLT_UQ), a0, n0);
+    kiln_store_words(y + i, n - i, _mm512_sub_ps(_mm512_max_ps(minus_zero, x0),
         kiln_avx512_f32_rounded(_mm512_mul_ps(scaled0, vexp2_t0))));
   }
 }

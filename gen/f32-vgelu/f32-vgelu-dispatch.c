@@ -36,11 +36,17 @@ static const kiln_kernel kiln_f32_vgelu_kernels[] = {
          KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
+    {"kiln_f32_vgelu_ukernel__avx512_x48", "f32-vgelu", "f32", "avx512",
+     (kiln_function)kiln_f32_vgelu_ukernel__avx512_x48, KILN_NEEDS_AVX512,
+     48, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-06, NULL},
     {"kiln_f32_vgelu_ukernel__avx512_x64", "f32-vgelu", "f32", "avx512",
      (kiln_function)kiln_f32_vgelu_ukernel__avx512_x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
+    {"kiln_f32_vgelu_ukernel__avx2_x56", "f32-vgelu", "f32", "avx2",
+     (kiln_function)kiln_f32_vgelu_ukernel__avx2_x56, KILN_NEEDS_AVX2,
+     56, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-06, NULL},
     {"kiln_f32_vgelu_ukernel__avx2_x48", "f32-vgelu", "f32", "avx2",
      (kiln_function)kiln_f32_vgelu_ukernel__avx2_x48, KILN_NEEDS_AVX2,
      48, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-06, NULL},

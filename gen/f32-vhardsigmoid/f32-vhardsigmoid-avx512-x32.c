@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -55,11 +56,10 @@ KILN_ALIGNED void kiln_f32_vhardsigmoid_ukernel__avx512_x32(size_t n, const floa
     _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
     _mm512_storeu_ps(y + n - 16, _mm512_min_ps(one, _mm512_max_ps(zero, line1)));
   } else if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 line0 =
         _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(x0, slope_lanes)), one_half);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
+    kiln_store_words(y + i, n - i, _mm512_min_ps(one, _mm512_max_ps(zero, line0)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x64(size_t n, const float* x, float* y) {
@@ -44,8 +45,8 @@ KILN_ALIGNED void kiln_f32_videntity_ukernel__avx512_x64(size_t n, const float* 
     _mm512_storeu_ps(y + i, x0);
     _mm512_storeu_ps(y + n - 16, x1);
   } else if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), x0);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    kiln_store_words(y + i, n - i, x0);
   }
 }
 

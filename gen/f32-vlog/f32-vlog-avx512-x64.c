@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_INTERNAL kiln_f32_vlog_ukernel kiln_f32_vlog_ukernel__avx512_x64;
 
@@ -99,7 +100,7 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx512_x64(size_t n, const float* x, fl
         _mm512_getexp_ps(m0)), ln2, log_m0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 m0 = _mm512_getmant_ps(x0, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan);
     const __m512 t0 = _mm512_sub_ps(m0, one);
     const __m512 horner6_0 = _mm512_fmadd_ps(log_c7, t0, log_c6);
@@ -110,8 +111,8 @@ KILN_ALIGNED void kiln_f32_vlog_ukernel__avx512_x64(size_t n, const float* x, fl
     const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, log_c1);
     const __m512 curve0 = _mm512_mul_ps(t0, _mm512_fmadd_ps(horner1_0, t0, log_c0));
     const __m512 log_m0 = _mm512_fmadd_ps(curve0, t0, t0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0), _mm512_getexp_ps(m0)), ln2, log_m0));
+    kiln_store_words(y + i, n - i, _mm512_fmadd_ps(_mm512_sub_ps(_mm512_getexp_ps(x0),
+        _mm512_getexp_ps(m0)), ln2, log_m0));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vscal_ukernel__avx512_x32(size_t n, const float* x, float s, float* y) {
@@ -33,8 +34,8 @@ KILN_ALIGNED void kiln_f32_vscal_ukernel__avx512_x32(size_t n, const float* x, f
     _mm512_storeu_ps(y + i, _mm512_mul_ps(x0, s_lanes));
     _mm512_storeu_ps(y + n - 16, _mm512_mul_ps(x1, s_lanes));
   } else if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_mul_ps(x0, s_lanes));
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    kiln_store_words(y + i, n - i, _mm512_mul_ps(x0, s_lanes));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -63,7 +64,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx512_x32(size_t n, const flo
     _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
@@ -71,8 +72,7 @@ KILN_ALIGNED void kiln_f32_vsigmoid_fast_ukernel__avx512_x32(size_t n, const flo
     const __m512 sum0 = _mm512_add_ps(coth0, t0);
     const __m512 difference0 = _mm512_sub_ps(coth0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_div_ps(sum0, denominator0));
+    kiln_store_words(y + i, n - i, _mm512_div_ps(sum0, denominator0));
   }
 }
 

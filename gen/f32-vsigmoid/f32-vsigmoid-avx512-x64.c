@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -22,15 +23,15 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
-  const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
-  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
-  const __m512 coth0 = _mm512_set1_ps(4.0f);
+  const __m512 minus_step_high = _mm512_set1_ps(0.69314575f);
+  const __m512 minus_step_low = _mm512_set1_ps(1.4286068e-06f);
+  const __m512 coth4 = _mm512_set1_ps(-0.0027660124f);
+  const __m512 coth2 = _mm512_set1_ps(0.16666618f);
+  const __m512 two = _mm512_set1_ps(2.0f);
+  const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
 
   size_t i = 0;
   for (; n - i >= 64; i += 64) {
@@ -38,15 +39,11 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 stretched1 = _mm512_add_ps(x1, x1);
-    const __m512 stretched2 = _mm512_add_ps(x2, x2);
-    const __m512 stretched3 = _mm512_add_ps(x3, x3);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
-    const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched1));
-    const __m512 clamped2 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched2));
-    const __m512 clamped3 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched3));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, x0);
+    const __m512 clamped1 = _mm512_min_ps(saturated_high, x1);
+    const __m512 clamped2 = _mm512_min_ps(saturated_high, x2);
+    const __m512 clamped3 = _mm512_min_ps(saturated_high, x3);
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
     const __m512 shifted2 = _mm512_fmadd_ps(clamped2, per_step, magic);
@@ -71,10 +68,10 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 horner1_1 = _mm512_fmadd_ps(coth4, t_squared1, coth2);
     const __m512 horner1_2 = _mm512_fmadd_ps(coth4, t_squared2, coth2);
     const __m512 horner1_3 = _mm512_fmadd_ps(coth4, t_squared3, coth2);
-    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
-    const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, coth0);
-    const __m512 a2 = _mm512_fmadd_ps(horner1_2, t_squared2, coth0);
-    const __m512 a3 = _mm512_fmadd_ps(horner1_3, t_squared3, coth0);
+    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, two);
+    const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, two);
+    const __m512 a2 = _mm512_fmadd_ps(horner1_2, t_squared2, two);
+    const __m512 a3 = _mm512_fmadd_ps(horner1_3, t_squared3, two);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 sum1 = _mm512_add_ps(a1, t1);
     const __m512 sum2 = _mm512_add_ps(a2, t2);
@@ -87,43 +84,46 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x64(size_t n, const float* x
     const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
     const __m512 denominator2 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, sum2);
     const __m512 denominator3 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, sum3);
-    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
-    _mm512_storeu_ps(y + i + 16, _mm512_div_ps(sum1, denominator1));
-    _mm512_storeu_ps(y + i + 32, _mm512_div_ps(sum2, denominator2));
-    _mm512_storeu_ps(y + i + 48, _mm512_div_ps(sum3, denominator3));
+    _mm512_storeu_ps(y + i, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
+    _mm512_storeu_ps(y + i + 16, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x1, ln_smallest_normal,
+        _CMP_NLT_UQ), sum1, denominator1));
+    _mm512_storeu_ps(y + i + 32, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x2, ln_smallest_normal,
+        _CMP_NLT_UQ), sum2, denominator2));
+    _mm512_storeu_ps(y + i + 48, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x3, ln_smallest_normal,
+        _CMP_NLT_UQ), sum3, denominator3));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, x0);
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
-    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
+    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, two);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    _mm512_storeu_ps(y + i, _mm512_div_ps(sum0, denominator0));
+    _mm512_storeu_ps(y + i, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    const __m512 clamped0 = _mm512_min_ps(saturated_high, x0);
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
-    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
+    const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, two);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_div_ps(sum0, denominator0));
+    kiln_store_words(y + i, n - i, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
   }
 }
 

@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -23,15 +24,15 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
-  const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
-  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
-  const __m512 coth0 = _mm512_set1_ps(4.0f);
+  const __m512 minus_step_high = _mm512_set1_ps(0.69314575f);
+  const __m512 minus_step_low = _mm512_set1_ps(1.4286068e-06f);
+  const __m512 coth4 = _mm512_set1_ps(-0.0027660124f);
+  const __m512 coth2 = _mm512_set1_ps(0.16666618f);
+  const __m512 two = _mm512_set1_ps(2.0f);
+  const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
   const __m512 saturated = _mm512_set1_ps(-88.72284f);
 
   size_t i = 0;
@@ -41,19 +42,11 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
     // The factor stops where sigmoid is 0, so that -inf gives no NaN.
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 sigmoid_stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 sigmoid_stretched1 = _mm512_add_ps(x1, x1);
-    const __m512 sigmoid_stretched2 = _mm512_add_ps(x2, x2);
-    const __m512 sigmoid_stretched3 = _mm512_add_ps(x3, x3);
-    const __m512 sigmoid_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched0));
-    const __m512 sigmoid_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched1));
-    const __m512 sigmoid_clamped2 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched2));
-    const __m512 sigmoid_clamped3 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched3));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 sigmoid_clamped0 = _mm512_min_ps(saturated_high, x0);
+    const __m512 sigmoid_clamped1 = _mm512_min_ps(saturated_high, x1);
+    const __m512 sigmoid_clamped2 = _mm512_min_ps(saturated_high, x2);
+    const __m512 sigmoid_clamped3 = _mm512_min_ps(saturated_high, x3);
     const __m512 sigmoid_shifted0 = _mm512_fmadd_ps(sigmoid_clamped0, per_step, magic);
     const __m512 sigmoid_shifted1 = _mm512_fmadd_ps(sigmoid_clamped1, per_step, magic);
     const __m512 sigmoid_shifted2 = _mm512_fmadd_ps(sigmoid_clamped2, per_step, magic);
@@ -78,10 +71,10 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 sigmoid_horner1_1 = _mm512_fmadd_ps(coth4, sigmoid_t_squared1, coth2);
     const __m512 sigmoid_horner1_2 = _mm512_fmadd_ps(coth4, sigmoid_t_squared2, coth2);
     const __m512 sigmoid_horner1_3 = _mm512_fmadd_ps(coth4, sigmoid_t_squared3, coth2);
-    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, coth0);
-    const __m512 sigmoid_a1 = _mm512_fmadd_ps(sigmoid_horner1_1, sigmoid_t_squared1, coth0);
-    const __m512 sigmoid_a2 = _mm512_fmadd_ps(sigmoid_horner1_2, sigmoid_t_squared2, coth0);
-    const __m512 sigmoid_a3 = _mm512_fmadd_ps(sigmoid_horner1_3, sigmoid_t_squared3, coth0);
+    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, two);
+    const __m512 sigmoid_a1 = _mm512_fmadd_ps(sigmoid_horner1_1, sigmoid_t_squared1, two);
+    const __m512 sigmoid_a2 = _mm512_fmadd_ps(sigmoid_horner1_2, sigmoid_t_squared2, two);
+    const __m512 sigmoid_a3 = _mm512_fmadd_ps(sigmoid_horner1_3, sigmoid_t_squared3, two);
     const __m512 sigmoid_sum0 = _mm512_add_ps(sigmoid_a0, sigmoid_t0);
     const __m512 sigmoid_sum1 = _mm512_add_ps(sigmoid_a1, sigmoid_t1);
     const __m512 sigmoid_sum2 = _mm512_add_ps(sigmoid_a2, sigmoid_t2);
@@ -98,10 +91,18 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted2), sigmoid_difference2, sigmoid_sum2);
     const __m512 sigmoid_denominator3 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted3), sigmoid_difference3, sigmoid_sum3);
-    const __m512 opening0 = _mm512_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    const __m512 opening1 = _mm512_div_ps(sigmoid_sum1, sigmoid_denominator1);
-    const __m512 opening2 = _mm512_div_ps(sigmoid_sum2, sigmoid_denominator2);
-    const __m512 opening3 = _mm512_div_ps(sigmoid_sum3, sigmoid_denominator3);
+    const __m512 opening0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum0,
+        sigmoid_denominator0);
+    const __m512 opening1 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x1, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum1,
+        sigmoid_denominator1);
+    const __m512 opening2 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x2, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum2,
+        sigmoid_denominator2);
+    const __m512 opening3 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x3, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum3,
+        sigmoid_denominator3);
     _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
     _mm512_storeu_ps(y + i + 16, _mm512_mul_ps(_mm512_max_ps(saturated, x1), opening1));
     _mm512_storeu_ps(y + i + 32, _mm512_mul_ps(_mm512_max_ps(saturated, x2), opening2));
@@ -109,42 +110,41 @@ KILN_ALIGNED void kiln_f32_vsilu_ukernel__avx512_x64(size_t n, const float* x, f
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 sigmoid_stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 sigmoid_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched0));
+    const __m512 sigmoid_clamped0 = _mm512_min_ps(saturated_high, x0);
     const __m512 sigmoid_shifted0 = _mm512_fmadd_ps(sigmoid_clamped0, per_step, magic);
     const __m512 sigmoid_n0 = _mm512_sub_ps(sigmoid_shifted0, magic);
     const __m512 sigmoid_t_high0 = _mm512_fmadd_ps(sigmoid_n0, minus_step_high, sigmoid_clamped0);
     const __m512 sigmoid_t0 = _mm512_fmadd_ps(sigmoid_n0, minus_step_low, sigmoid_t_high0);
     const __m512 sigmoid_t_squared0 = _mm512_mul_ps(sigmoid_t0, sigmoid_t0);
     const __m512 sigmoid_horner1_0 = _mm512_fmadd_ps(coth4, sigmoid_t_squared0, coth2);
-    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, coth0);
+    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, two);
     const __m512 sigmoid_sum0 = _mm512_add_ps(sigmoid_a0, sigmoid_t0);
     const __m512 sigmoid_difference0 = _mm512_sub_ps(sigmoid_a0, sigmoid_t0);
     const __m512 sigmoid_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
-    const __m512 opening0 = _mm512_div_ps(sigmoid_sum0, sigmoid_denominator0);
+    const __m512 opening0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum0,
+        sigmoid_denominator0);
     _mm512_storeu_ps(y + i, _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    const __m512 sigmoid_stretched0 = _mm512_add_ps(x0, x0);
-    const __m512 sigmoid_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, sigmoid_stretched0));
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    const __m512 sigmoid_clamped0 = _mm512_min_ps(saturated_high, x0);
     const __m512 sigmoid_shifted0 = _mm512_fmadd_ps(sigmoid_clamped0, per_step, magic);
     const __m512 sigmoid_n0 = _mm512_sub_ps(sigmoid_shifted0, magic);
     const __m512 sigmoid_t_high0 = _mm512_fmadd_ps(sigmoid_n0, minus_step_high, sigmoid_clamped0);
     const __m512 sigmoid_t0 = _mm512_fmadd_ps(sigmoid_n0, minus_step_low, sigmoid_t_high0);
     const __m512 sigmoid_t_squared0 = _mm512_mul_ps(sigmoid_t0, sigmoid_t0);
     const __m512 sigmoid_horner1_0 = _mm512_fmadd_ps(coth4, sigmoid_t_squared0, coth2);
-    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, coth0);
+    const __m512 sigmoid_a0 = _mm512_fmadd_ps(sigmoid_horner1_0, sigmoid_t_squared0, two);
     const __m512 sigmoid_sum0 = _mm512_add_ps(sigmoid_a0, sigmoid_t0);
     const __m512 sigmoid_difference0 = _mm512_sub_ps(sigmoid_a0, sigmoid_t0);
     const __m512 sigmoid_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(sigmoid_shifted0), sigmoid_difference0, sigmoid_sum0);
-    const __m512 opening0 = _mm512_div_ps(sigmoid_sum0, sigmoid_denominator0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
+    const __m512 opening0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal, _CMP_NLT_UQ), sigmoid_sum0,
+        sigmoid_denominator0);
+    kiln_store_words(y + i, n - i, _mm512_mul_ps(_mm512_max_ps(saturated, x0), opening0));
   }
 }
 

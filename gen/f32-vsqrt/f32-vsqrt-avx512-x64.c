@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_INTERNAL kiln_f32_vsqrt_ukernel kiln_f32_vsqrt_ukernel__avx512_x64;
 
@@ -31,8 +32,8 @@ KILN_ALIGNED void kiln_f32_vsqrt_ukernel__avx512_x64(size_t n, const float* x, f
     _mm512_storeu_ps(y + i, _mm512_sqrt_ps(x0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1), _mm512_sqrt_ps(x0));
+    const __m512 x0 = kiln_load_words(x + i, n - i);
+    kiln_store_words(y + i, n - i, _mm512_sqrt_ps(x0));
   }
 }
 

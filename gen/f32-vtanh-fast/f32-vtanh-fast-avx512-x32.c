@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float* x, float* y) {
@@ -56,7 +57,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float*
     _mm512_storeu_ps(y + i, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 x_squared0 = _mm512_min_ps(reach_squared, _mm512_mul_ps(x0, x0));
     const __m512 numerator_tail0 = _mm512_add_ps(x_squared0, tanh_numerator_c1);
     const __m512 numerator0 =
@@ -64,8 +65,7 @@ KILN_ALIGNED void kiln_f32_vtanh_fast_ukernel__avx512_x32(size_t n, const float*
     const __m512 horner1_0 = _mm512_fmadd_ps(tanh_denominator_c2, x_squared0, tanh_denominator_c1);
     const __m512 denominator0 = _mm512_fmadd_ps(horner1_0, x_squared0, tanh_denominator_c0);
     const __m512 unclamped0 = _mm512_div_ps(numerator0, denominator0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
+    kiln_store_words(y + i, n - i, _mm512_min_ps(one, _mm512_max_ps(minus_one, unclamped0)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
@@ -31,7 +32,9 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 #define KILN_AVX512_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
-  return _mm512_or_ps(magnitude, _mm512_and_ps(_mm512_set1_ps(-0.0f), x));
+  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps(-0.0f));
+  const __m512i bits = _mm512_castps_si512(magnitude);
+  return _mm512_castsi512_ps(_mm512_ternarylogic_epi32(bits, sign, _mm512_castps_si512(x), 0xF8));
 }
 #endif
 
@@ -125,7 +128,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, f
     _mm512_storeu_ps(y + i, kiln_avx512_f32_with_sign(magnitude0, x0));
   }
   if (i != n) {
-    const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), x + i);
+    const __m512 x0 = kiln_load_words(x + i, n - i);
     const __m512 clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(x0));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
@@ -138,8 +141,7 @@ KILN_ALIGNED void kiln_f32_vtanh_ukernel__avx512_x64(size_t n, const float* x, f
     const __m512 numerator0 = _mm512_fmadd_ps(growth0, sum0, t0);
     const __m512 denominator0 = _mm512_fmadd_ps(growth0, sum0, a0);
     const __m512 magnitude0 = _mm512_div_ps(numerator0, denominator0);
-    _mm512_mask_storeu_ps(y + i, (__mmask16)((1u << (n - i)) - 1),
-        kiln_avx512_f32_with_sign(magnitude0, x0));
+    kiln_store_words(y + i, n - i, kiln_avx512_f32_with_sign(magnitude0, x0));
   }
 }
 

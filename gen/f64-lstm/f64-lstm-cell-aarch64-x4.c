@@ -422,10 +422,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double*
     }
     for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, 0,
         zi, zf, zg, zo, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, n - i, zi, zf,
+        zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -436,10 +434,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double*
     }
     for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, 0,
         zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, n - i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -449,10 +445,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double*
     }
     for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, 0, zi,
         zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
@@ -462,10 +456,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double*
     }
     for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(i, n - i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
@@ -475,9 +467,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(i + 2, 0, c, h);
     }
     for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(i, n - i, c, h);
   }
 }
 

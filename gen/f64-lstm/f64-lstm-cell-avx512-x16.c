@@ -10,15 +10,16 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
-#ifndef KILN_AVX512_F64_LOAD_SOME_DEFINED
-#define KILN_AVX512_F64_LOAD_SOME_DEFINED
+#ifndef KILN_AVX512_F64_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F64_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512d kiln_avx512_f64_load_some(const double* source, size_t at, size_t count) {
-  return count ? _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
-      source + at) : _mm512_loadu_pd(source + at);
+KILN_INLINE __m512d kiln_avx512_f64_load_some_tail(const double* source, size_t at, size_t count) {
+  return count ? _mm512_castps_pd(kiln_load_words(source + at,
+      2 * count)) : _mm512_loadu_pd(source + at);
 }
 #endif
 
@@ -119,7 +120,9 @@ KILN_INLINE __m512d kiln_avx512_f64_settled(__m512d x) {
 #define KILN_AVX512_F64_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512d kiln_avx512_f64_with_sign(__m512d magnitude, __m512d x) {
-  return _mm512_or_pd(magnitude, _mm512_and_pd(_mm512_set1_pd(-0.0f), x));
+  const __m512i sign = _mm512_castpd_si512(_mm512_set1_pd(-0.0f));
+  const __m512i bits = _mm512_castpd_si512(magnitude);
+  return _mm512_castsi512_pd(_mm512_ternarylogic_epi32(bits, sign, _mm512_castpd_si512(x), 0xF8));
 }
 #endif
 
@@ -232,20 +235,19 @@ KILN_INLINE __m512d kiln_avx512_f64_sigmoid_coarse(__m512d x) {
 #define KILN_AVX512_F64_SIGMOID_FULL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512d kiln_avx512_f64_sigmoid_full(__m512d x) {
-  const __m512d saturated_low = _mm512_set1_pd(-1419.565425786768);
-  const __m512d saturated_high = _mm512_set1_pd(84.56395602831333);
-  const __m512d per_step = _mm512_set1_pd(-0.7213475204444817);
+  const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
+  const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
-  const __m512d minus_step_high = _mm512_set1_pd(1.3862943611197807);
-  const __m512d minus_step_low = _mm512_set1_pd(1.0995846037416742e-13);
-  const __m512d coth10 = _mm512_set1_pd(8.078222484327368e-11);
-  const __m512d coth8 = _mm512_set1_pd(-1.2917060339484967e-08);
-  const __m512d coth6 = _mm512_set1_pd(2.0667988281872754e-06);
-  const __m512d coth4 = _mm512_set1_pd(-0.0003472222222087076);
-  const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
-  const __m512d coth0 = _mm512_set1_pd(4.0);
-  const __m512d stretched0 = _mm512_add_pd(x, x);
-  const __m512d clamped0 = _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
+  const __m512d minus_step_high = _mm512_set1_pd(0.6931471805598903);
+  const __m512d minus_step_low = _mm512_set1_pd(5.497923018708371e-14);
+  const __m512d coth10 = _mm512_set1_pd(4.1360499119756123e-08);
+  const __m512d coth8 = _mm512_set1_pd(-1.6533837234540758e-06);
+  const __m512d coth6 = _mm512_set1_pd(6.613756250199281e-05);
+  const __m512d coth4 = _mm512_set1_pd(-0.002777777777669661);
+  const __m512d coth2 = _mm512_set1_pd(0.16666666666666555);
+  const __m512d two = _mm512_set1_pd(2.0);
+  const __m512d ln_smallest_normal = _mm512_set1_pd(-708.3964185322641);
+  const __m512d clamped0 = _mm512_min_pd(saturated_high, x);
   const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
   const __m512d n0 = _mm512_sub_pd(shifted0, magic);
   const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
@@ -255,11 +257,12 @@ KILN_INLINE __m512d kiln_avx512_f64_sigmoid_full(__m512d x) {
   const __m512d horner3_0 = _mm512_fmadd_pd(horner4_0, t_squared0, coth6);
   const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
   const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
-  const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
+  const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
   const __m512d sum0 = _mm512_add_pd(a0, t0);
   const __m512d difference0 = _mm512_sub_pd(a0, t0);
   const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-  return _mm512_div_pd(sum0, denominator0);
+  return _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x, ln_smallest_normal, _CMP_NLT_UQ), sum0,
+      denominator0);
 }
 #endif
 
@@ -268,13 +271,13 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(
     size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
     double* c, double* h) {
   (void)zf;
-  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
+  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(ig0));
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(ig0)));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(zo0));
   } else {
     _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(ig0));
     _mm512_storeu_pd(h + i, zo0);
@@ -288,14 +291,14 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(siz
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
-  const __m512d po0 = kiln_avx512_f64_load_some(po, i, count);
+  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+  const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(ig0));
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), _mm512_fmadd_pd(po0, ig0, zo0));
+    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(ig0)));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(_mm512_fmadd_pd(po0, ig0, zo0)));
   } else {
     _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(ig0));
     _mm512_storeu_pd(h + i, _mm512_fmadd_pd(po0, ig0, zo0));
@@ -306,17 +309,17 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     double* c, double* h) {
-  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
-  const __m512d zf0 = kiln_avx512_f64_load_some(zf, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
-  const __m512d c_prev0 = kiln_avx512_f64_load_some(c_prev, i, count);
+  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+  const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+  const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
   const __m512d f0 = kiln_avx512_f64_sigmoid_coarse(zf0);
   const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(state0));
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(state0)));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(zo0));
   } else {
     _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(state0));
     _mm512_storeu_pd(h + i, zo0);
@@ -327,22 +330,22 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m512d zi0 = kiln_avx512_f64_load_some(zi, i, count);
-  const __m512d zf0 = kiln_avx512_f64_load_some(zf, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some(zo, i, count);
-  const __m512d c_prev0 = kiln_avx512_f64_load_some(c_prev, i, count);
-  const __m512d pi0 = kiln_avx512_f64_load_some(pi, i, count);
-  const __m512d pf0 = kiln_avx512_f64_load_some(pf, i, count);
-  const __m512d po0 = kiln_avx512_f64_load_some(po, i, count);
+  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+  const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
+  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+  const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
+  const __m512d pi0 = kiln_avx512_f64_load_some_tail(pi, i, count);
+  const __m512d pf0 = kiln_avx512_f64_load_some_tail(pf, i, count);
+  const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
   const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
   const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
   const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi_2_0, zg0);
   const __m512d f0 = kiln_avx512_f64_sigmoid_full(zf_2_0);
   const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(c + i, (__mmask8)((1u << count) - 1), kiln_avx512_f64_settled(state0));
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), _mm512_fmadd_pd(po0, state0, zo0));
+    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(state0)));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(_mm512_fmadd_pd(po0, state0, zo0)));
   } else {
     _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(state0));
     _mm512_storeu_pd(h + i, _mm512_fmadd_pd(po0, state0, zo0));
@@ -352,11 +355,11 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, double* c,
     double* h) {
-  const __m512d stored_c0 = kiln_avx512_f64_load_some(c, i, count);
-  const __m512d stored_h0 = kiln_avx512_f64_load_some(h, i, count);
+  const __m512d stored_c0 = kiln_avx512_f64_load_some_tail(c, i, count);
+  const __m512d stored_h0 = kiln_avx512_f64_load_some_tail(h, i, count);
   const __m512d h0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
-    _mm512_mask_storeu_pd(h + i, (__mmask8)((1u << count) - 1), h0);
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(h0));
   } else {
     _mm512_storeu_pd(h + i, h0);
   }
@@ -376,10 +379,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
     }
     for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, 0,
         zi, zf, zg, zo, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf,
+        zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -390,10 +391,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
     }
     for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0,
         zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -403,10 +402,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
     }
     for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi,
         zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -416,10 +413,8 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
     }
     for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
@@ -429,9 +424,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
       kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i + 8, 0, c, h);
     }
     for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -36,8 +37,8 @@ KILN_ALIGNED void kiln_f64_vaddbias_ukernel__avx512_x16(size_t n, const double* 
     _mm512_storeu_pd(y + i, _mm512_add_pd(x0, s_lanes));
     _mm512_storeu_pd(y + n - 8, _mm512_add_pd(x1, s_lanes));
   } else if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), _mm512_add_pd(x0, s_lanes));
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
+    kiln_store_words(y + i, 2 * (n - i), _mm512_castpd_ps(_mm512_add_pd(x0, s_lanes)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -79,11 +80,12 @@ KILN_ALIGNED void kiln_f64_vaddrelu_ukernel__avx512_x32(size_t n, const double* 
     _mm512_storeu_pd(y + n - 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1, zero,
         _CMP_LE_OQ), x1));
   } else if (i != n) {
-    const __m512d a0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), a + i);
-    const __m512d b0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), b + i);
+    const __m512d a0 = _mm512_castps_pd(kiln_load_words(a + i, 2 * (n - i)));
+    const __m512d b0 = _mm512_castps_pd(kiln_load_words(b + i, 2 * (n - i)));
     const __m512d x0 = _mm512_add_pd(a0, b0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ), x0));
+    kiln_store_words(y + i, 2 * (n - i),
+        _mm512_castpd_ps(_mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, zero, _CMP_LE_OQ),
+        x0)));
   }
 }
 

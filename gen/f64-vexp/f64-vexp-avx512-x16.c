@@ -9,17 +9,9 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
-
-#ifndef KILN_AVX512_F64_POW2_DEFINED
-#define KILN_AVX512_F64_POW2_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
-  const __m512i bits = _mm512_castpd_si512(shifted);
-  return _mm512_castsi512_pd(_mm512_slli_epi64(bits, 52));
-}
-#endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, double* y) {
@@ -81,12 +73,10 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, d
     const __m512d horner1_1 = _mm512_fmadd_pd(horner2_1, t1, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
     const __m512d exp_t1 = _mm512_fmadd_pd(horner1_1, t1, one);
-    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
-    const __m512d unflushed1 = _mm512_mul_pd(exp_t1, kiln_avx512_f64_pow2(shifted1));
-    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
-    _mm512_storeu_pd(y + i + 8, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x1,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed1));
+    _mm512_storeu_pd(y + i, _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t0, n0));
+    _mm512_storeu_pd(y + i + 8, _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x1, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t1, n1));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
@@ -106,12 +96,11 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, d
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t0, exp_c2);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
-    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
-    _mm512_storeu_pd(y + i, _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0,
-        ln_smallest_normal, _CMP_LT_OQ), unflushed0));
+    _mm512_storeu_pd(y + i, _mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t0, n0));
   }
   if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
     const __m512d shifted0 = _mm512_min_pd(highest_shifted, _mm512_fmadd_pd(x0, per_step, magic));
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, x0);
@@ -128,10 +117,9 @@ KILN_ALIGNED void kiln_f64_vexp_ukernel__avx512_x16(size_t n, const double* x, d
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t0, exp_c2);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t0, one);
     const __m512d exp_t0 = _mm512_fmadd_pd(horner1_0, t0, one);
-    const __m512d unflushed0 = _mm512_mul_pd(exp_t0, kiln_avx512_f64_pow2(shifted0));
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        _mm512_maskz_mov_pd((__mmask8)~_mm512_cmp_pd_mask(x0, ln_smallest_normal, _CMP_LT_OQ),
-        unflushed0));
+    kiln_store_words(y + i, 2 * (n - i),
+        _mm512_castpd_ps(_mm512_maskz_scalef_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), exp_t0, n0)));
   }
 }
 

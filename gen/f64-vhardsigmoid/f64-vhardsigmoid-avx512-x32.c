@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -82,11 +83,11 @@ KILN_ALIGNED void kiln_f64_vhardsigmoid_ukernel__avx512_x32(size_t n, const doub
     _mm512_storeu_pd(y + i, _mm512_min_pd(one, _mm512_max_pd(zero, line0)));
     _mm512_storeu_pd(y + n - 8, _mm512_min_pd(one, _mm512_max_pd(zero, line1)));
   } else if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
     const __m512d line0 =
         _mm512_add_pd(kiln_avx512_f64_rounded(_mm512_mul_pd(x0, slope_lanes)), one_half);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        _mm512_min_pd(one, _mm512_max_pd(zero, line0)));
+    kiln_store_words(y + i, 2 * (n - i), _mm512_castpd_ps(_mm512_min_pd(one,
+        _mm512_max_pd(zero, line0))));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -57,9 +58,9 @@ KILN_ALIGNED void kiln_f64_vmul_ukernel__avx512_x32(size_t n, const double* a, c
     _mm512_storeu_pd(y + i, _mm512_mul_pd(a0, b0));
     _mm512_storeu_pd(y + n - 8, _mm512_mul_pd(a1, b1));
   } else if (i != n) {
-    const __m512d a0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), a + i);
-    const __m512d b0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), b + i);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1), _mm512_mul_pd(a0, b0));
+    const __m512d a0 = _mm512_castps_pd(kiln_load_words(a + i, 2 * (n - i)));
+    const __m512d b0 = _mm512_castps_pd(kiln_load_words(b + i, 2 * (n - i)));
+    kiln_store_words(y + i, 2 * (n - i), _mm512_castpd_ps(_mm512_mul_pd(a0, b0)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -24,30 +25,26 @@ KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* x, double* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512d saturated_low = _mm512_set1_pd(-1419.565425786768);
-  const __m512d saturated_high = _mm512_set1_pd(84.56395602831333);
-  const __m512d per_step = _mm512_set1_pd(-0.7213475204444817);
+  const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
+  const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
-  const __m512d minus_step_high = _mm512_set1_pd(1.3862943611197807);
-  const __m512d minus_step_low = _mm512_set1_pd(1.0995846037416742e-13);
-  const __m512d coth10 = _mm512_set1_pd(8.078222484327368e-11);
-  const __m512d coth8 = _mm512_set1_pd(-1.2917060339484967e-08);
-  const __m512d coth6 = _mm512_set1_pd(2.0667988281872754e-06);
-  const __m512d coth4 = _mm512_set1_pd(-0.0003472222222087076);
-  const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
-  const __m512d coth0 = _mm512_set1_pd(4.0);
+  const __m512d minus_step_high = _mm512_set1_pd(0.6931471805598903);
+  const __m512d minus_step_low = _mm512_set1_pd(5.497923018708371e-14);
+  const __m512d coth10 = _mm512_set1_pd(4.1360499119756123e-08);
+  const __m512d coth8 = _mm512_set1_pd(-1.6533837234540758e-06);
+  const __m512d coth6 = _mm512_set1_pd(6.613756250199281e-05);
+  const __m512d coth4 = _mm512_set1_pd(-0.002777777777669661);
+  const __m512d coth2 = _mm512_set1_pd(0.16666666666666555);
+  const __m512d two = _mm512_set1_pd(2.0);
+  const __m512d ln_smallest_normal = _mm512_set1_pd(-708.3964185322641);
 
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d stretched1 = _mm512_add_pd(x1, x1);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
-    const __m512d clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched1));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
+    const __m512d clamped1 = _mm512_min_pd(saturated_high, x1);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d shifted1 = _mm512_fmadd_pd(clamped1, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
@@ -66,22 +63,22 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner2_1 = _mm512_fmadd_pd(horner3_1, t_squared1, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
     const __m512d horner1_1 = _mm512_fmadd_pd(horner2_1, t_squared1, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
-    const __m512d a1 = _mm512_fmadd_pd(horner1_1, t_squared1, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
+    const __m512d a1 = _mm512_fmadd_pd(horner1_1, t_squared1, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d sum1 = _mm512_add_pd(a1, t1);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d difference1 = _mm512_sub_pd(a1, t1);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
     const __m512d denominator1 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, sum1);
-    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
-    _mm512_storeu_pd(y + i + 8, _mm512_div_pd(sum1, denominator1));
+    _mm512_storeu_pd(y + i, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
+    _mm512_storeu_pd(y + i + 8, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x1, ln_smallest_normal,
+        _CMP_NLT_UQ), sum1, denominator1));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
@@ -91,17 +88,16 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner3_0 = _mm512_fmadd_pd(horner4_0, t_squared0, coth6);
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
+    _mm512_storeu_pd(y + i, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
   }
   if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
@@ -111,12 +107,13 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x16(size_t n, const double* 
     const __m512d horner3_0 = _mm512_fmadd_pd(horner4_0, t_squared0, coth6);
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        _mm512_div_pd(sum0, denominator0));
+    kiln_store_words(y + i, 2 * (n - i),
+        _mm512_castpd_ps(_mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0)));
   }
 }
 

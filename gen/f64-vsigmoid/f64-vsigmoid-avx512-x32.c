@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -24,18 +25,18 @@ KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* x, double* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512d saturated_low = _mm512_set1_pd(-1419.565425786768);
-  const __m512d saturated_high = _mm512_set1_pd(84.56395602831333);
-  const __m512d per_step = _mm512_set1_pd(-0.7213475204444817);
+  const __m512d saturated_high = _mm512_set1_pd(42.281978014156664);
+  const __m512d per_step = _mm512_set1_pd(-1.4426950408889634);
   const __m512d magic = _mm512_set1_pd(6755399441056767.0);
-  const __m512d minus_step_high = _mm512_set1_pd(1.3862943611197807);
-  const __m512d minus_step_low = _mm512_set1_pd(1.0995846037416742e-13);
-  const __m512d coth10 = _mm512_set1_pd(8.078222484327368e-11);
-  const __m512d coth8 = _mm512_set1_pd(-1.2917060339484967e-08);
-  const __m512d coth6 = _mm512_set1_pd(2.0667988281872754e-06);
-  const __m512d coth4 = _mm512_set1_pd(-0.0003472222222087076);
-  const __m512d coth2 = _mm512_set1_pd(0.08333333333333277);
-  const __m512d coth0 = _mm512_set1_pd(4.0);
+  const __m512d minus_step_high = _mm512_set1_pd(0.6931471805598903);
+  const __m512d minus_step_low = _mm512_set1_pd(5.497923018708371e-14);
+  const __m512d coth10 = _mm512_set1_pd(4.1360499119756123e-08);
+  const __m512d coth8 = _mm512_set1_pd(-1.6533837234540758e-06);
+  const __m512d coth6 = _mm512_set1_pd(6.613756250199281e-05);
+  const __m512d coth4 = _mm512_set1_pd(-0.002777777777669661);
+  const __m512d coth2 = _mm512_set1_pd(0.16666666666666555);
+  const __m512d two = _mm512_set1_pd(2.0);
+  const __m512d ln_smallest_normal = _mm512_set1_pd(-708.3964185322641);
 
   size_t i = 0;
   for (; n - i >= 32; i += 32) {
@@ -43,19 +44,11 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d x1 = _mm512_loadu_pd(x + i + 8);
     const __m512d x2 = _mm512_loadu_pd(x + i + 16);
     const __m512d x3 = _mm512_loadu_pd(x + i + 24);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d stretched1 = _mm512_add_pd(x1, x1);
-    const __m512d stretched2 = _mm512_add_pd(x2, x2);
-    const __m512d stretched3 = _mm512_add_pd(x3, x3);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
-    const __m512d clamped1 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched1));
-    const __m512d clamped2 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched2));
-    const __m512d clamped3 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched3));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
+    const __m512d clamped1 = _mm512_min_pd(saturated_high, x1);
+    const __m512d clamped2 = _mm512_min_pd(saturated_high, x2);
+    const __m512d clamped3 = _mm512_min_pd(saturated_high, x3);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d shifted1 = _mm512_fmadd_pd(clamped1, per_step, magic);
     const __m512d shifted2 = _mm512_fmadd_pd(clamped2, per_step, magic);
@@ -92,10 +85,10 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d horner1_1 = _mm512_fmadd_pd(horner2_1, t_squared1, coth2);
     const __m512d horner1_2 = _mm512_fmadd_pd(horner2_2, t_squared2, coth2);
     const __m512d horner1_3 = _mm512_fmadd_pd(horner2_3, t_squared3, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
-    const __m512d a1 = _mm512_fmadd_pd(horner1_1, t_squared1, coth0);
-    const __m512d a2 = _mm512_fmadd_pd(horner1_2, t_squared2, coth0);
-    const __m512d a3 = _mm512_fmadd_pd(horner1_3, t_squared3, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
+    const __m512d a1 = _mm512_fmadd_pd(horner1_1, t_squared1, two);
+    const __m512d a2 = _mm512_fmadd_pd(horner1_2, t_squared2, two);
+    const __m512d a3 = _mm512_fmadd_pd(horner1_3, t_squared3, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d sum1 = _mm512_add_pd(a1, t1);
     const __m512d sum2 = _mm512_add_pd(a2, t2);
@@ -108,16 +101,18 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d denominator1 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted1), difference1, sum1);
     const __m512d denominator2 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted2), difference2, sum2);
     const __m512d denominator3 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted3), difference3, sum3);
-    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
-    _mm512_storeu_pd(y + i + 8, _mm512_div_pd(sum1, denominator1));
-    _mm512_storeu_pd(y + i + 16, _mm512_div_pd(sum2, denominator2));
-    _mm512_storeu_pd(y + i + 24, _mm512_div_pd(sum3, denominator3));
+    _mm512_storeu_pd(y + i, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
+    _mm512_storeu_pd(y + i + 8, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x1, ln_smallest_normal,
+        _CMP_NLT_UQ), sum1, denominator1));
+    _mm512_storeu_pd(y + i + 16, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x2, ln_smallest_normal,
+        _CMP_NLT_UQ), sum2, denominator2));
+    _mm512_storeu_pd(y + i + 24, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x3, ln_smallest_normal,
+        _CMP_NLT_UQ), sum3, denominator3));
   }
   for (; n - i >= 8; i += 8) {
     const __m512d x0 = _mm512_loadu_pd(x + i);
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
@@ -127,17 +122,16 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d horner3_0 = _mm512_fmadd_pd(horner4_0, t_squared0, coth6);
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    _mm512_storeu_pd(y + i, _mm512_div_pd(sum0, denominator0));
+    _mm512_storeu_pd(y + i, _mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0));
   }
   if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
-    const __m512d stretched0 = _mm512_add_pd(x0, x0);
-    const __m512d clamped0 =
-        _mm512_min_pd(saturated_high, _mm512_max_pd(saturated_low, stretched0));
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
+    const __m512d clamped0 = _mm512_min_pd(saturated_high, x0);
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
     const __m512d t_high0 = _mm512_fmadd_pd(n0, minus_step_high, clamped0);
@@ -147,12 +141,13 @@ KILN_ALIGNED void kiln_f64_vsigmoid_ukernel__avx512_x32(size_t n, const double* 
     const __m512d horner3_0 = _mm512_fmadd_pd(horner4_0, t_squared0, coth6);
     const __m512d horner2_0 = _mm512_fmadd_pd(horner3_0, t_squared0, coth4);
     const __m512d horner1_0 = _mm512_fmadd_pd(horner2_0, t_squared0, coth2);
-    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, coth0);
+    const __m512d a0 = _mm512_fmadd_pd(horner1_0, t_squared0, two);
     const __m512d sum0 = _mm512_add_pd(a0, t0);
     const __m512d difference0 = _mm512_sub_pd(a0, t0);
     const __m512d denominator0 = _mm512_fmadd_pd(kiln_avx512_f64_pow2(shifted0), difference0, sum0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        _mm512_div_pd(sum0, denominator0));
+    kiln_store_words(y + i, 2 * (n - i),
+        _mm512_castpd_ps(_mm512_maskz_div_pd(_mm512_cmp_pd_mask(x0, ln_smallest_normal,
+        _CMP_NLT_UQ), sum0, denominator0)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 KILN_NEEDS_DOUBLE_CONSTANTS;
 
@@ -33,7 +34,9 @@ KILN_INLINE __m512d kiln_avx512_f64_pow2(__m512d shifted) {
 #define KILN_AVX512_F64_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512d kiln_avx512_f64_with_sign(__m512d magnitude, __m512d x) {
-  return _mm512_or_pd(magnitude, _mm512_and_pd(_mm512_set1_pd(-0.0f), x));
+  const __m512i sign = _mm512_castpd_si512(_mm512_set1_pd(-0.0f));
+  const __m512i bits = _mm512_castpd_si512(magnitude);
+  return _mm512_castsi512_pd(_mm512_ternarylogic_epi32(bits, sign, _mm512_castpd_si512(x), 0xF8));
 }
 #endif
 
@@ -157,7 +160,7 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, 
     _mm512_storeu_pd(y + i, kiln_avx512_f64_with_sign(magnitude0, x0));
   }
   if (i != n) {
-    const __m512d x0 = _mm512_maskz_loadu_pd((__mmask8)((1u << (n - i)) - 1), x + i);
+    const __m512d x0 = _mm512_castps_pd(kiln_load_words(x + i, 2 * (n - i)));
     const __m512d clamped0 = _mm512_min_pd(saturated, kiln_avx512_f64_abs(x0));
     const __m512d shifted0 = _mm512_fmadd_pd(clamped0, per_step, magic);
     const __m512d n0 = _mm512_sub_pd(shifted0, magic);
@@ -175,8 +178,8 @@ KILN_ALIGNED void kiln_f64_vtanh_ukernel__avx512_x32(size_t n, const double* x, 
     const __m512d denominator0 =
         _mm512_add_pd(_mm512_add_pd(numerator0, _mm512_sub_pd(a_less_one0, t0)), one);
     const __m512d magnitude0 = _mm512_div_pd(numerator0, denominator0);
-    _mm512_mask_storeu_pd(y + i, (__mmask8)((1u << (n - i)) - 1),
-        kiln_avx512_f64_with_sign(magnitude0, x0));
+    kiln_store_words(y + i, 2 * (n - i), _mm512_castpd_ps(kiln_avx512_f64_with_sign(magnitude0,
+        x0)));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -196,13 +197,13 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx512_x32(size_t n, const flo
     _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
-    const __m512 xz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xz + i);
-    const __m512 xr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xr + i);
-    const __m512 xn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xn + i);
-    const __m512 hz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hz + i);
-    const __m512 hr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hr + i);
-    const __m512 hn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hn + i);
-    const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
+    const __m512 xz0 = kiln_load_words(xz + i, n - i);
+    const __m512 xr0 = kiln_load_words(xr + i, n - i);
+    const __m512 xn0 = kiln_load_words(xn + i, n - i);
+    const __m512 hz0 = kiln_load_words(hz + i, n - i);
+    const __m512 hr0 = kiln_load_words(hr + i, n - i);
+    const __m512 hn0 = kiln_load_words(hn + i, n - i);
+    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
     const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
     const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
     const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
@@ -241,7 +242,7 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx512_x32(size_t n, const flo
     const __m512 h0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    kiln_store_words(h + i, n - i, h0);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -82,9 +83,9 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
-    const __m512 xr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xr + i);
-    const __m512 hr0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hr + i);
-    const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
+    const __m512 xr0 = kiln_load_words(xr + i, n - i);
+    const __m512 hr0 = kiln_load_words(hr + i, n - i);
+    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
     const __m512 x0 = _mm512_add_ps(xr0, hr0);
     const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
@@ -95,7 +96,7 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
     const __m512 r0 = _mm512_div_ps(sum0, denominator0);
     const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    kiln_store_words(h + i, n - i, h0);
   }
 }
 

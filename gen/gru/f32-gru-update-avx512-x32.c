@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
@@ -31,7 +32,9 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 #define KILN_AVX512_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
-  return _mm512_or_ps(magnitude, _mm512_and_ps(_mm512_set1_ps(-0.0f), x));
+  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps(-0.0f));
+  const __m512i bits = _mm512_castps_si512(magnitude);
+  return _mm512_castsi512_ps(_mm512_ternarylogic_epi32(bits, sign, _mm512_castps_si512(x), 0xF8));
 }
 #endif
 
@@ -39,15 +42,15 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
-  const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
-  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
-  const __m512 coth0 = _mm512_set1_ps(4.0f);
+  const __m512 minus_step_high = _mm512_set1_ps(0.69314575f);
+  const __m512 minus_step_low = _mm512_set1_ps(1.4286068e-06f);
+  const __m512 coth4 = _mm512_set1_ps(-0.0027660124f);
+  const __m512 coth2 = _mm512_set1_ps(0.16666618f);
+  const __m512 two = _mm512_set1_ps(2.0f);
+  const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
   const __m512 saturated = _mm512_set1_ps(10.050634f);
   const __m512 tanh_per_step = _mm512_set1_ps(2.88539f);
   const __m512 tanh_magic = _mm512_set1_ps(12583038.0f);
@@ -72,13 +75,9 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
     const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
     const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_stretched1 = _mm512_add_ps(z_x1, z_x1);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
-    const __m512 z_clamped1 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched1));
+    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
+    const __m512 z_clamped1 = _mm512_min_ps(saturated_high, z_x1);
     const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
     const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
     const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
@@ -91,8 +90,8 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 z_t_squared1 = _mm512_mul_ps(z_t1, z_t1);
     const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
     const __m512 z_horner1_1 = _mm512_fmadd_ps(coth4, z_t_squared1, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
-    const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, coth0);
+    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
+    const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, two);
     const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
     const __m512 z_sum1 = _mm512_add_ps(z_a1, z_t1);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
@@ -101,8 +100,12 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
     const __m512 z_denominator1 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
+    const __m512 z0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
+        z_denominator0);
+    const __m512 z1 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x1, ln_smallest_normal, _CMP_NLT_UQ), z_sum1,
+        z_denominator1);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 candidate_input1 = _mm512_add_ps(xn1, hn1);
     // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
@@ -157,21 +160,21 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 hn0 = _mm512_loadu_ps(hn + i);
     const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
     const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
     const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
     const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
     const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
     const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
     const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
     const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
+    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
     const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
     const __m512 z_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+    const __m512 z0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
+        z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
     const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
@@ -195,27 +198,27 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     _mm512_storeu_ps(h + i, h0);
   }
   if (i != n) {
-    const __m512 xz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xz + i);
-    const __m512 xn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), xn + i);
-    const __m512 hz0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hz + i);
-    const __m512 hn0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), hn + i);
-    const __m512 h_prev0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - i)) - 1), h_prev + i);
+    const __m512 xz0 = kiln_load_words(xz + i, n - i);
+    const __m512 xn0 = kiln_load_words(xn + i, n - i);
+    const __m512 hz0 = kiln_load_words(hz + i, n - i);
+    const __m512 hn0 = kiln_load_words(hn + i, n - i);
+    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
     const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_stretched0 = _mm512_add_ps(z_x0, z_x0);
-    const __m512 z_clamped0 =
-        _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_stretched0));
+    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
     const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
     const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
     const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
     const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
     const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
     const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, coth0);
+    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
     const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
     const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
     const __m512 z_denominator0 =
         _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+    const __m512 z0 =
+        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
+        z_denominator0);
     const __m512 candidate_input0 = _mm512_add_ps(xn0, hn0);
     const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
     const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
@@ -236,7 +239,7 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__avx512_x32(size_t n, const float*
     const __m512 h0 =
         _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
         _CMP_LT_OQ), state0);
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << (n - i)) - 1), h0);
+    kiln_store_words(h + i, n - i, h0);
   }
 }
 

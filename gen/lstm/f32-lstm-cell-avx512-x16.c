@@ -11,13 +11,13 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
-#ifndef KILN_AVX512_F32_LOAD_SOME_DEFINED
-#define KILN_AVX512_F32_LOAD_SOME_DEFINED
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_load_some(const float* source, size_t at, size_t count) {
-  return count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      source + at) : _mm512_loadu_ps(source + at);
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
 }
 #endif
 
@@ -105,7 +105,9 @@ KILN_INLINE __m512 kiln_avx512_f32_settled(__m512 x) {
 #define KILN_AVX512_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
-  return _mm512_or_ps(magnitude, _mm512_and_ps(_mm512_set1_ps(-0.0f), x));
+  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps(-0.0f));
+  const __m512i bits = _mm512_castps_si512(magnitude);
+  return _mm512_castsi512_ps(_mm512_ternarylogic_epi32(bits, sign, _mm512_castps_si512(x), 0xF8));
 }
 #endif
 
@@ -195,28 +197,28 @@ KILN_INLINE __m512 kiln_avx512_f32_sigmoid_coarse(__m512 x) {
 #define KILN_AVX512_F32_SIGMOID_FULL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_sigmoid_full(__m512 x) {
-  const __m512 saturated_low = _mm512_set1_ps(-177.44568f);
-  const __m512 saturated_high = _mm512_set1_ps(44.36142f);
-  const __m512 per_step = _mm512_set1_ps(-0.7213475f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step_high = _mm512_set1_ps(1.3862915f);
-  const __m512 minus_step_low = _mm512_set1_ps(2.8572135e-06f);
-  const __m512 coth4 = _mm512_set1_ps(-0.00034575156f);
-  const __m512 coth2 = _mm512_set1_ps(0.08333309f);
-  const __m512 coth0 = _mm512_set1_ps(4.0f);
-  const __m512 stretched0 = _mm512_add_ps(x, x);
-  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, stretched0));
+  const __m512 minus_step_high = _mm512_set1_ps(0.69314575f);
+  const __m512 minus_step_low = _mm512_set1_ps(1.4286068e-06f);
+  const __m512 coth4 = _mm512_set1_ps(-0.0027660124f);
+  const __m512 coth2 = _mm512_set1_ps(0.16666618f);
+  const __m512 two = _mm512_set1_ps(2.0f);
+  const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
+  const __m512 clamped0 = _mm512_min_ps(saturated_high, x);
   const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
   const __m512 n0 = _mm512_sub_ps(shifted0, magic);
   const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
   const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
   const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
   const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
-  const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, coth0);
+  const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, two);
   const __m512 sum0 = _mm512_add_ps(a0, t0);
   const __m512 difference0 = _mm512_sub_ps(a0, t0);
   const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-  return _mm512_div_ps(sum0, denominator0);
+  return _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x, ln_smallest_normal, _CMP_NLT_UQ), sum0,
+      denominator0);
 }
 #endif
 
@@ -225,13 +227,13 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_coarse(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
+    kiln_store_words(h + i, count, zo0);
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
     _mm512_storeu_ps(h + i, zo0);
@@ -245,14 +247,14 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(siz
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_full(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), _mm512_fmadd_ps(po0, ig0, zo0));
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
+    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, ig0, zo0));
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
     _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, ig0, zo0));
@@ -263,17 +265,17 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_pi(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_coarse(zi0, zg0);
   const __m512 f0 = kiln_avx512_f32_sigmoid_coarse(zf0);
   const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(state0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
+    kiln_store_words(h + i, count, zo0);
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
     _mm512_storeu_ps(h + i, zo0);
@@ -284,22 +286,22 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
-  const __m512 pi0 = kiln_avx512_f32_load_some(pi, i, count);
-  const __m512 pf0 = kiln_avx512_f32_load_some(pf, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
+  const __m512 pi0 = kiln_avx512_f32_load_some_tail(pi, i, count);
+  const __m512 pf0 = kiln_avx512_f32_load_some_tail(pf, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
   const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
   const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_full(zi_2_0, zg0);
   const __m512 f0 = kiln_avx512_f32_sigmoid_full(zf_2_0);
   const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(state0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), _mm512_fmadd_ps(po0, state0, zo0));
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
+    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, state0, zo0));
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
     _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, state0, zo0));
@@ -309,11 +311,11 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, float* c,
     float* h) {
-  const __m512 stored_c0 = kiln_avx512_f32_load_some(c, i, count);
-  const __m512 stored_h0 = kiln_avx512_f32_load_some(h, i, count);
+  const __m512 stored_c0 = kiln_avx512_f32_load_some_tail(c, i, count);
+  const __m512 stored_h0 = kiln_avx512_f32_load_some_tail(h, i, count);
   const __m512 h0 = kiln_avx512_f32_gated_tanh_coarse(stored_h0, stored_c0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+    kiln_store_words(h + i, count, h0);
   } else {
     _mm512_storeu_ps(h + i, h0);
   }
@@ -328,42 +330,32 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__avx512_x16(size_t n, const float* 
     size_t i = 0;
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i,
         0, zi, zf, zg, zo, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
-          h);
-    }
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf,
+        zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0,
         zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi,
         zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_ukernel__avx512_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po, c,
-          h);
-    }
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi,
+        pf, po, c, h);
   }
 
   {
     size_t i = 0;
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
   }
 }
 

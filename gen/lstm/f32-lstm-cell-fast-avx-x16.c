@@ -287,10 +287,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float
     }
     for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev_pi(i,
         0, zi, zf, zg, zo, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
-          h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev_pi(i, n - i, zi, zf,
+        zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -301,10 +299,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float
     }
     for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev(i, 0,
         zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_c_prev(i, n - i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -314,10 +310,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float
     }
     for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_pi(i, 0, zi,
         zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
-          c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1_without_pi(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
@@ -328,10 +322,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float
     }
     for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
-          c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step1(i, n - i, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
   }
 
   {
@@ -341,9 +333,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx_x16(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__avx_x16_step2(i + 8, 0, c, h);
     }
     for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx_x16_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx_x16_step2(i, n - i, c, h);
   }
 }
 

@@ -10,13 +10,13 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
-#ifndef KILN_AVX512_F32_LOAD_SOME_DEFINED
-#define KILN_AVX512_F32_LOAD_SOME_DEFINED
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_load_some(const float* source, size_t at, size_t count) {
-  return count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      source + at) : _mm512_loadu_ps(source + at);
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
 }
 #endif
 
@@ -41,7 +41,9 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 #define KILN_AVX512_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
-  return _mm512_or_ps(magnitude, _mm512_and_ps(_mm512_set1_ps(-0.0f), x));
+  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps(-0.0f));
+  const __m512i bits = _mm512_castps_si512(magnitude);
+  return _mm512_castsi512_ps(_mm512_ternarylogic_epi32(bits, sign, _mm512_castps_si512(x), 0xF8));
 }
 #endif
 
@@ -130,13 +132,13 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_pre
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
     float* h) {
   (void)zf;
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
+    kiln_store_words(h + i, count, zo0);
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
     _mm512_storeu_ps(h + i, zo0);
@@ -150,14 +152,14 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_pre
   (void)zf;
   (void)pi;
   (void)pf;
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(ig0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), _mm512_fmadd_ps(po0, ig0, zo0));
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
+    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, ig0, zo0));
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
     _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, ig0, zo0));
@@ -168,17 +170,17 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(size_t i,
     size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
     const float* c_prev, float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
   const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf0);
   const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(state0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), zo0);
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
+    kiln_store_words(h + i, count, zo0);
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
     _mm512_storeu_ps(h + i, zo0);
@@ -189,22 +191,22 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some(c_prev, i, count);
-  const __m512 pi0 = kiln_avx512_f32_load_some(pi, i, count);
-  const __m512 pf0 = kiln_avx512_f32_load_some(pf, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some(po, i, count);
+  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
+  const __m512 pi0 = kiln_avx512_f32_load_some_tail(pi, i, count);
+  const __m512 pf0 = kiln_avx512_f32_load_some_tail(pf, i, count);
+  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
   const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
   const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
   const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi_2_0, zg0);
   const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf_2_0);
   const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(c + i, (__mmask16)((1u << count) - 1), kiln_avx512_f32_settled(state0));
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), _mm512_fmadd_ps(po0, state0, zo0));
+    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
+    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, state0, zo0));
   } else {
     _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
     _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, state0, zo0));
@@ -214,11 +216,11 @@ KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(size_t i, siz
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(size_t i, size_t count,
     float* c, float* h) {
-  const __m512 stored_c0 = kiln_avx512_f32_load_some(c, i, count);
-  const __m512 stored_h0 = kiln_avx512_f32_load_some(h, i, count);
+  const __m512 stored_c0 = kiln_avx512_f32_load_some_tail(c, i, count);
+  const __m512 stored_h0 = kiln_avx512_f32_load_some_tail(h, i, count);
   const __m512 h0 = kiln_avx512_f32_gated_tanh_fast(stored_h0, stored_c0);
   if (count != 0) {
-    _mm512_mask_storeu_ps(h + i, (__mmask16)((1u << count) - 1), h0);
+    kiln_store_words(h + i, count, h0);
   } else {
     _mm512_storeu_ps(h + i, h0);
   }
@@ -240,10 +242,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
     for (; n - i >= 16; i +=
         16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, 0, zi, zf, zg,
         zo, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo,
-          c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, n - i, zi,
+        zf, zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 32; i += 32) {
@@ -255,10 +255,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
     for (; n - i >= 16; i +=
         16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, 0, zi, zf, zg, zo,
         pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
-          pi, pf, po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, n - i, zi, zf,
+        zg, zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 32; i += 32) {
@@ -269,10 +267,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
     }
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, 0,
         zi, zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, n - i, zi, zf, zg, zo,
-          c_prev, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, n - i, zi, zf, zg,
+        zo, c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 32; i += 32) {
@@ -283,10 +279,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
     }
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, 0, zi, zf,
         zg, zo, c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
-          po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, n - i, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
   }
 
   {
@@ -296,9 +290,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i + 16, 0, c, h);
     }
     for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step2(i, n - i, c, h);
   }
 }
 

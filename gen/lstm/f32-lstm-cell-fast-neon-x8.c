@@ -296,10 +296,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i,
         0, zi, zf, zg, zo, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg, zo, c,
-          h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, n - i, zi, zf,
+        zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -310,10 +308,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, 0,
         zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, n - i, zi, zf, zg,
+        zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -323,10 +319,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, 0, zi,
         zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, n - i, zi, zf, zg, zo, c_prev,
-          c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, n - i, zi, zf, zg, zo,
+        c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -337,10 +331,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf, po,
-          c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, n - i, zi, zf, zg, zo, c_prev,
+        pi, pf, po, c, h);
   }
 
   {
@@ -350,9 +342,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i + 4, 0, c, h);
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step2(i, n - i, c, h);
   }
 }
 

@@ -232,10 +232,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
     for (; n - i >= 4; i +=
         4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg,
         zo, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, n - i, zi, zf, zg,
-          zo, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev_pi(i, n - i, zi,
+        zf, zg, zo, c, h);
   } else if (c_prev == NULL) {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -246,10 +244,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i,
         0, zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
-          pi, pf, po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_c_prev(i, n - i, zi, zf,
+        zg, zo, pi, pf, po, c, h);
   } else if (pi == NULL) {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -260,10 +256,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, 0,
         zi, zf, zg, zo, c_prev, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, n - i, zi, zf, zg, zo,
-          c_prev, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1_without_pi(i, n - i, zi, zf, zg,
+        zo, c_prev, c, h);
   } else {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
@@ -274,10 +268,8 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, 0, zi, zf, zg,
         zo, c_prev, pi, pf, po, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, n - i, zi, zf, zg, zo, c_prev, pi, pf,
-          po, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step1(i, n - i, zi, zf, zg, zo,
+        c_prev, pi, pf, po, c, h);
   }
 
   {
@@ -287,9 +279,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8(size_t n, const f
       kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i + 4, 0, c, h);
     }
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, 0, c, h);
-    if (i != n) {
-      kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, n - i, c, h);
-    }
+    if (i != n) kiln_f32_lstm_cell_fast_ukernel__wasmsimd_x8_step2(i, n - i, c, h);
   }
 }
 

@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/short_conversions.h"
 
 #ifndef KILN_AVX2_F32_QS8_FUSED_QUOTIENT_DEFINED
 #define KILN_AVX2_F32_QS8_FUSED_QUOTIENT_DEFINED
@@ -51,11 +52,22 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__avx2_x64(size_t n, const float* x, 
   const __m256i zero_point = _mm256_set1_epi16(params->private_zero_point);
 
   if (n < 32) {
-    float whole_x[32];
-    int8_t whole_y[32];
-    for (size_t i = 0; i < 32; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_qs8_quantize_ukernel__avx2_x64(32, whole_x, whole_y, params);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m256 x0 = kiln_load_eight(x, n, 0);
+    const __m256 x1 = kiln_load_eight(x, n, 8);
+    const __m256 x2 = kiln_load_eight(x, n, 16);
+    const __m256 x3 = kiln_load_eight(x, n, 24);
+    const __m256 quotient0 = kiln_avx2_f32_qs8_fused_quotient(x0, scale, high, low, divides);
+    const __m256 quotient1 = kiln_avx2_f32_qs8_fused_quotient(x1, scale, high, low, divides);
+    const __m256 quotient2 = kiln_avx2_f32_qs8_fused_quotient(x2, scale, high, low, divides);
+    const __m256 quotient3 = kiln_avx2_f32_qs8_fused_quotient(x3, scale, high, low, divides);
+    const __m256i nearest0 = kiln_avx2_f32_qs8_round_saturating(quotient0);
+    const __m256i nearest1 = kiln_avx2_f32_qs8_round_saturating(quotient1);
+    const __m256i nearest2 = kiln_avx2_f32_qs8_round_saturating(quotient2);
+    const __m256i nearest3 = kiln_avx2_f32_qs8_round_saturating(quotient3);
+    const __m256i offset0 = _mm256_adds_epi16(_mm256_packs_epi32(nearest0, nearest1), zero_point);
+    const __m256i offset1 = _mm256_adds_epi16(_mm256_packs_epi32(nearest2, nearest3), zero_point);
+    kiln_store_eights(y, n, _mm256_packs_epi16(offset0, offset1));
+
     return;
   }
   size_t i = 0;

@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked_bytes.h"
 
 #ifndef KILN_AVX512_F32_QS8_FUSED_QUOTIENT_DEFINED
 #define KILN_AVX512_F32_QS8_FUSED_QUOTIENT_DEFINED
@@ -26,6 +27,15 @@ KILN_INLINE __m512 kiln_avx512_f32_qs8_fused_quotient(__m512 x, __m512 divisor, 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512i kiln_avx512_f32_qs8_round_saturating(__m512 x) {
   return _mm512_cvtps_epi32(_mm512_min_ps(_mm512_set1_ps(16384.0f), x));
+}
+#endif
+
+#ifndef KILN_AVX512_F32_QS8_STORE_TAIL_DEFINED
+#define KILN_AVX512_F32_QS8_STORE_TAIL_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_avx512_f32_qs8_store_tail(int8_t* to, size_t at, size_t count, __m512i x) {
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  kiln_store_bytes(to + at, count, _mm512_permutexvar_epi32(order, x));
 }
 #endif
 
@@ -51,11 +61,22 @@ KILN_ALIGNED void kiln_qs8_quantize_ukernel__avx512_x64(size_t n, const float* x
   const __m512i zero_point = _mm512_set1_epi16(params->private_zero_point);
 
   if (n < 64) {
-    float whole_x[64];
-    int8_t whole_y[64];
-    for (size_t i = 0; i < 64; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_qs8_quantize_ukernel__avx512_x64(64, whole_x, whole_y, params);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m512 x0 = kiln_load_quarter(x, n, 0);
+    const __m512 x1 = kiln_load_quarter(x, n, 16);
+    const __m512 x2 = kiln_load_quarter(x, n, 32);
+    const __m512 x3 = kiln_load_quarter(x, n, 48);
+    const __m512 quotient0 = kiln_avx512_f32_qs8_fused_quotient(x0, scale, high, low, divides);
+    const __m512 quotient1 = kiln_avx512_f32_qs8_fused_quotient(x1, scale, high, low, divides);
+    const __m512 quotient2 = kiln_avx512_f32_qs8_fused_quotient(x2, scale, high, low, divides);
+    const __m512 quotient3 = kiln_avx512_f32_qs8_fused_quotient(x3, scale, high, low, divides);
+    const __m512i nearest0 = kiln_avx512_f32_qs8_round_saturating(quotient0);
+    const __m512i nearest1 = kiln_avx512_f32_qs8_round_saturating(quotient1);
+    const __m512i nearest2 = kiln_avx512_f32_qs8_round_saturating(quotient2);
+    const __m512i nearest3 = kiln_avx512_f32_qs8_round_saturating(quotient3);
+    const __m512i offset0 = _mm512_adds_epi16(_mm512_packs_epi32(nearest0, nearest1), zero_point);
+    const __m512i offset1 = _mm512_adds_epi16(_mm512_packs_epi32(nearest2, nearest3), zero_point);
+    kiln_avx512_f32_qs8_store_tail(y, 0, n, _mm512_packs_epi16(offset0, offset1));
+
     return;
   }
   size_t i = 0;

@@ -9,6 +9,24 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/tails.h"
+
+#ifndef KILN_AVX2_QU8_F32_STORE_PARTIAL_DEFINED
+#define KILN_AVX2_QU8_F32_STORE_PARTIAL_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_avx2_qu8_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
+  to += at;
+  const __m128 front = _mm256_castps256_ps128(x);
+  if (count >= 4) {
+    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
+    _mm_storeu_ps(to, front);
+  } else {
+    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
+    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
+    _mm_store_ss(to, front);
+  }
+}
+#endif
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_ALIGNED void kiln_qu8_dequantize_ukernel__avx2_x32(size_t n, const uint8_t* x, float* y,
@@ -19,11 +37,10 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__avx2_x32(size_t n, const uint8_t*
   const __m256 scale = _mm256_set1_ps(params->private_scale);
 
   if (n < 8) {
-    uint8_t whole_x[8];
-    float whole_y[8];
-    for (size_t i = 0; i < 8; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_qu8_dequantize_ukernel__avx2_x32(8, whole_x, whole_y, params);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m256i x0 = _mm256_cvtepu8_epi32(_mm_set_epi64x(0, (int64_t)kiln_load_ends(x, n)));
+    const __m256i centred0 = _mm256_sub_epi32(x0, zero_point);
+    kiln_avx2_qu8_f32_store_partial(y, 0, n, _mm256_mul_ps(_mm256_cvtepi32_ps(centred0), scale));
+
     return;
   }
   size_t i = 0;

@@ -9,6 +9,8 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
+#include "../../src/runtime/masked_bytes.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_qu8_dequantize_ukernel__avx512_x64(size_t n, const uint8_t* x, float* y,
@@ -19,11 +21,10 @@ KILN_ALIGNED void kiln_qu8_dequantize_ukernel__avx512_x64(size_t n, const uint8_
   const __m512 scale = _mm512_set1_ps(params->private_scale);
 
   if (n < 16) {
-    uint8_t whole_x[16];
-    float whole_y[16];
-    for (size_t i = 0; i < 16; i++) whole_x[i] = x[i < n ? i : 0];
-    kiln_qu8_dequantize_ukernel__avx512_x64(16, whole_x, whole_y, params);
-    for (size_t i = 0; i < n; i++) y[i] = whole_y[i];
+    const __m512i x0 = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(kiln_load_bytes(x, n)));
+    const __m512i centred0 = _mm512_sub_epi32(x0, zero_point);
+    kiln_store_words(y, n, _mm512_mul_ps(_mm512_cvtepi32_ps(centred0), scale));
+
     return;
   }
   size_t i = 0;

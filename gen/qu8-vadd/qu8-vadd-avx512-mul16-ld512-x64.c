@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked_bytes.h"
 
 #ifndef KILN_AVX512_QU8_WEIGH_PAIRS_DEFINED
 #define KILN_AVX512_QU8_WEIGH_PAIRS_DEFINED
@@ -66,8 +67,8 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const 
         _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
   }
   if (i != n) {
-    const __m512i a0 = _mm512_maskz_loadu_epi8((UINT64_C(1) << (n - i)) - 1, a + i);
-    const __m512i b0 = _mm512_maskz_loadu_epi8((UINT64_C(1) << (n - i)) - 1, b + i);
+    const __m512i a0 = kiln_load_bytes(a + i, n - i);
+    const __m512i b0 = kiln_load_bytes(b + i, n - i);
     const __m512i interleaved0 = _mm512_unpacklo_epi8(a0, b0);
     const __m512i interleaved1 = _mm512_unpackhi_epi8(a0, b0);
     const __m512i pairs0 = _mm512_unpacklo_epi8(interleaved0, _mm512_setzero_si512());
@@ -90,8 +91,8 @@ KILN_ALIGNED void kiln_qu8_vadd_ukernel__avx512_mul16_ld512_x64(size_t n, const 
     const __m512i packed1 = _mm512_packs_epi32(nearest2, nearest3);
     const __m512i offset0 = _mm512_adds_epi16(packed0, y_zero_point);
     const __m512i offset1 = _mm512_adds_epi16(packed1, y_zero_point);
-    _mm512_mask_storeu_epi8(y + i, (UINT64_C(1) << (n - i)) - 1,
-        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
+    kiln_store_bytes(y + i, n - i, _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0,
+        offset1), y_min), y_max));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked_bytes.h"
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64(size_t n, const uint8_t* a,
@@ -53,7 +54,7 @@ KILN_ALIGNED void kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64(size_t n, 
         _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
   }
   if (i != n) {
-    const __m512i a0 = _mm512_maskz_loadu_epi8((UINT64_C(1) << (n - i)) - 1, a + i);
+    const __m512i a0 = kiln_load_bytes(a + i, n - i);
     const __m512i a_centred0 =
         _mm512_sub_epi16(_mm512_unpacklo_epi8(a0, _mm512_setzero_si512()), a_zero_point);
     const __m512i a_centred1 =
@@ -78,8 +79,8 @@ KILN_ALIGNED void kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64(size_t n, 
     const __m512i packed1 = _mm512_packs_epi32(nearest2, nearest3);
     const __m512i offset0 = _mm512_adds_epi16(packed0, y_zero_point);
     const __m512i offset1 = _mm512_adds_epi16(packed1, y_zero_point);
-    _mm512_mask_storeu_epi8(y + i, (UINT64_C(1) << (n - i)) - 1,
-        _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0, offset1), y_min), y_max));
+    kiln_store_bytes(y + i, n - i, _mm512_min_epu8(_mm512_max_epu8(_mm512_packus_epi16(offset0,
+        offset1), y_min), y_max));
   }
 }
 

@@ -66,8 +66,8 @@ class Writer:
         before = body.flush()
         body.open_scope()
         inside = body.close_scope(caller()).strip()
-        # A loop of one call needs no braces.
-        if not (header.startswith("for ") and re.fullmatch(r"\w+\(.*\);", inside)):
+        # One call needs no braces.
+        if not (header.startswith(("for ", "if (i != n)")) and re.fullmatch(r"\w+\(.*\);", inside)):
             inside = f"{{\n{inside}\n}}"
         return f"{before}\n{header} {inside}\n".lstrip("\n")
 
@@ -92,14 +92,14 @@ class Writer:
         return self._builder.value(this.kind, f"{condition} ? {this} : {that}")
 
     def load(
-        self, source: Value, at: object, count: str | None = None, *, in_order: bool = False
+        self, source: Value, at: object, count: str | None = None, *, form: str = "partial"
     ) -> Value:
-        """Whole vectors, or else `count` elements. Only `in_order` are those in the first lanes."""
+        """Whole vectors, or else `count` elements, by `load_partial`, `_tail` or `_prefix`."""
         if half := self._half_without_instructions(source):
-            bits = self.load(replace(source, storage=TYPES["bits16"]), at, count, in_order=in_order)
+            bits = self.load(replace(source, storage=TYPES["bits16"]), at, count, form=form)
             decoded: Value = self._builder.call(f"decode_{half}", bits)
             return decoded
-        word = "load" if count is None else "load_prefix" if in_order else "load_partial"
+        word = "load" if count is None else f"load_{form}"
         loaded: Value = self._builder.call(word, source, at, *filter(None, [count]))
         return loaded
 
@@ -110,13 +110,13 @@ class Writer:
         value: Value,
         count: str | None = None,
         *,
-        in_order: bool = False,
+        form: str = "partial",
     ) -> str:
         """The inverse of `load`."""
         if half := self._half_without_instructions(target):
             target = replace(target, storage=TYPES["bits16"])
             value = self._builder.call(f"encode_{half}", value)
-        word = "store" if count is None else "store_prefix" if in_order else "store_partial"
+        word = "store" if count is None else f"store_{form}"
         self._builder.call(word, target, at, *filter(None, [count]), value)
         return self.flush()
 

@@ -87,7 +87,7 @@ class Passes:
         count: str | None = None,
         absent: Iterable[str] = (),
         *,
-        in_order: bool = False,
+        form: str = "tail",
         may_be_whole: bool = False,
     ) -> Evaluation:
         """Runs the formula on the vectors at these offsets. If `may_be_whole`, a `count` that is 0
@@ -95,9 +95,11 @@ class Passes:
 
         def load(pointer: Value) -> Value:
             if may_be_whole:
-                some: Value = self._builder.call("load_some", pointer, at, count, shared=True)
+                # Where the two forms are one, so is the function, which products have too.
+                own = {"form": form} if self._builder.primitives.has(f"load_{form}") else {}
+                some: Value = self._builder.call("load_some", pointer, at, count, shared=True, **own)
                 return some
-            return self._writer.load(pointer, at, count, in_order=in_order)
+            return self._writer.load(pointer, at, count, form=form)
 
         return _Run(self._family, self._builder, load, hoists=True).evaluate(absent)
 
