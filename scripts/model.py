@@ -2,10 +2,14 @@
 """Models the main loops of ISAs that this machine may lack, with llvm-mca.
 
 The figures guide the order of tiles in templates/isa/. Compare them only within one CPU model.
+It also finds the families where NEON beats 128-bit SVE, and fails if sve.toml lists others.
 """
 
 import re
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from kiln_kernels.kernels.variants import Kernel, expand_family
@@ -14,6 +18,7 @@ from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.project.pages import markdown_table, replace_block
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGE = ROOT / "docs/defaults.md"
 FAMILIES = ("f32-vmul", "f32-vsigmoid", "f32-lstm-cell", "qu8-vmul-fp32")
 ITERATIONS = 100
 # By triple: each CPU model, with the ISAs to model on it.
@@ -29,59 +34,94 @@ TARGETS: dict[str, dict[str, tuple[str, ...]]] = {
         "znver4": ("avx", "avx2", "avx512"),
     },
 }
-SVE_BYTES = 16  # Neoverse V2's.
+NARROW_SVE = ("aarch64-linux-gnu", "neoverse-v2")
+SVE_LANES = {"svcntb()": 16, "svcnth()": 8, "svcntw()": 4, "svcntd()": 2}  # At its 128 bits.
+CLEAR_WIN = 1.03
+# The first loop over `i` after each declaration of it, up to its step.
+MAIN_LOOP = re.compile(r"(size_t i = [^;]+;[^;]+for \(;[^;]+; )")
+MARK = "main loop"
 
 
 def output_of(command: list[str], text: str | None = None) -> str:
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+@cache
 def main_loops(kernel: Kernel, triple: str) -> list[str]:
-    """The longest loop of each function that a usual call runs."""
-    source = ROOT / "gen" / kernel.family.op / kernel.file
-    flags = [f"--target={triple}", "-O2", "-fno-inline-functions", "-fno-unroll-loops", "-S"]
-    assembly = output_of(["clang-19", *flags, "-o", "-", str(source)])
-    usual = ("_without_pi", "_finish") if kernel.family.operands.optional else ("",)
-    loops = []
-    for suffix in usual:
-        function = assembly.split(f"\n{kernel.name}{suffix}:")[1].split(".Lfunc_end")[0]
-        blocks = re.split(r"(?m)^(\.LBB\w+):.*\n", function)
-        labelled = zip(blocks[1::2], blocks[2::2], strict=True)
-        # A loop without branches inside is a block that jumps back to its own label.
-        bodies = (block.partition(f"{label}\n") for label, block in labelled)
-        loops.append(max((body + jump for body, jump, _ in bodies if jump), key=len))
-    return loops
+    """The main loop of each pass. A usual call has only the first group of optional inputs, and
+    quantizes without dividing."""
+    folder = ROOT / "gen" / kernel.family.op
+    source = (folder / kernel.file).read_text().replace("params->private_divides", "0")
+    for number, group in enumerate(kernel.family.operands.optional):
+        source = re.sub(rf"\b{group[0]} == NULL", "1" if number else "0", source)
+    source = MAIN_LOOP.sub(rf'\1({{ __asm__ volatile("// {MARK}"); }}), ', source)
+    flags = [f"--target={triple}", "-O2", "-fno-unroll-loops", "-w", "-iquote", str(folder)]
+    assembly = output_of(["clang-19", *flags, "-S", "-o", "-", "-xc", "-"], source)
+    blocks = re.split(r"(?m)^(\.LBB\w+):.*\n", assembly)
+    labelled = zip(blocks[1::2], blocks[2::2], strict=True)
+    # A loop without branches inside is a block that jumps back to its own label.
+    bodies = (block.partition(f"{label}\n") for label, block in labelled)
+    loops = [body + jump for body, jump, _ in bodies if jump and MARK in body]
+    marked = len(re.findall(rf"(?://|#) {MARK}", assembly))
+    return loops if len(loops) == marked else []
 
 
-def cycles_per_element(kernel: Kernel, loops: list[str], triple: str, cpu: str) -> float:
+@cache
+def cycles_per_element(kernel: Kernel, triple: str, cpu: str) -> float | None:
+    """None if a main loop has branches inside."""
     command = ["llvm-mca-19", f"-mtriple={triple}", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
+    loops = main_loops(kernel, triple)
     reports = (output_of([*command, "-all-views=0", "-summary-view"], loop) for loop in loops)
     cycles = sum(int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) for report in reports)
-    lane_bytes = 4 if kernel.family.element.narrowest.is_float else 2
-    elements = kernel.tile_size * (SVE_BYTES // lane_bytes if kernel.scalable else 1)
-    return cycles / ITERATIONS / elements
+    elements = kernel.tile_size * SVE_LANES.get(kernel.primitives.lanes, 1)
+    return cycles / ITERATIONS / elements if loops else None
+
+
+def shown(cycles: float | None) -> str:
+    return "" if cycles is None else f"{cycles:.2f}"
+
+
+def tiles_table(kernels: list[Kernel], triple: str) -> str:
+    cpus = TARGETS[triple]
+    rows = []
+    for kernel in kernels:
+        figures = [
+            shown(cycles_per_element(kernel, triple, cpu)) if kernel.isa.name in isas else ""
+            for cpu, isas in cpus.items()
+        ]
+        if any(figures):
+            rows.append((kernel.family.name, kernel.suffix, *figures))
+    return markdown_table(["Op", "Variant", *cpus], rows)
+
+
+def against_neon(kernels: list[Kernel]) -> tuple[float, float] | None:
+    """The cycles of a family's default SVE kernel, and of the one that would run without SVE."""
+    isas = [kernel.isa.name for kernel in kernels]
+    if "sve" not in isas:
+        return None
+    fallback = next(k for k in kernels if k.isa.name != "sve" and "NEON" in k.isa.features)
+    sve, neon = (cycles_per_element(k, *NARROW_SVE) for k in (kernels[isas.index("sve")], fallback))
+    return (sve, neon) if sve and neon else None
 
 
 def main() -> None:
     library = Library(ROOT)
-    families = [f for op in load_ops(library) for f in op.families if f.name in FAMILIES]
-    kernels = [kernel for family in families for kernel in expand_family(library, family)]
-    tables = []
-    for triple, cpus in TARGETS.items():
-        rows = []
-        for kernel in kernels:
-            if any(kernel.isa.name in isas for isas in cpus.values()):
-                loops = main_loops(kernel, triple)
-                figures = (
-                    f"{cycles_per_element(kernel, loops, triple, cpu):.2f}"
-                    if kernel.isa.name in isas
-                    else ""
-                    for cpu, isas in cpus.items()
-                )
-                rows.append((kernel.family.name, kernel.suffix, *figures))
-        tables.append(markdown_table(["Op", "Variant", *cpus], rows))
-    print(*tables, sep="\n\n")
-    replace_block(ROOT / "docs/defaults.md", "modelled", "\n\n".join(tables))
+    families = [f for op in load_ops(library) for f in op.families if f.formula]
+    kernels = {family.name: expand_family(library, family) for family in families}
+    chosen = [kernel for name in FAMILIES for kernel in kernels[name]]
+    tables = "\n\n".join(tiles_table(chosen, triple) for triple in TARGETS)
+    replace_block(PAGE, "modelled", tables)
+
+    with ThreadPoolExecutor() as pool:
+        pairs = dict(zip(kernels, pool.map(against_neon, kernels.values()), strict=True))
+    wins = {name: pair for name, pair in pairs.items() if pair and pair[0] > CLEAR_WIN * pair[1]}
+    rows = [(name, *map(shown, pair)) for name, pair in wins.items()]
+    losses = markdown_table(["Family", "SVE", "NEON"], rows)
+    replace_block(PAGE, "narrow", losses)
+    print(tables, losses, sep="\n\n")
+    print("Not modelled:", *(name for name, pair in pairs.items() if not pair))
+    if differing := wins.keys() ^ set(library.isas["sve"].loses_at_128_bits):
+        sys.exit(f"loses_at_128_bits in sve.toml disagrees about {', '.join(sorted(differing))}")
 
 
 if __name__ == "__main__":

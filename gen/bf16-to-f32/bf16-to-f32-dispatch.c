@@ -61,7 +61,7 @@ static const kiln_kernel kiln_bf16_to_f32_kernels[] = {
 
 kiln_family kiln_bf16_to_f32_family = {
     kiln_bf16_to_f32_kernels, sizeof(kiln_bf16_to_f32_kernels) / sizeof(kiln_kernel),
-        "bf16-to-f32", 0, {NULL, NULL}};
+        "bf16-to-f32", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_bf16_to_f32_ukernel kiln_bf16_to_f32_first_call;

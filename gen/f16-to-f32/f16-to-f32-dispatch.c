@@ -67,7 +67,7 @@ static const kiln_kernel kiln_f16_to_f32_kernels[] = {
 
 kiln_family kiln_f16_to_f32_family = {
     kiln_f16_to_f32_kernels, sizeof(kiln_f16_to_f32_kernels) / sizeof(kiln_kernel), "f16-to-f32",
-        0, {NULL, NULL}};
+        0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f16_to_f32_ukernel kiln_f16_to_f32_first_call;

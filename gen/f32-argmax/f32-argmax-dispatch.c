@@ -55,7 +55,7 @@ static const kiln_kernel kiln_f32_argmax_kernels[] = {
 
 kiln_family kiln_f32_argmax_family = {
     kiln_f32_argmax_kernels, sizeof(kiln_f32_argmax_kernels) / sizeof(kiln_kernel), "f32-argmax",
-        0, {NULL, NULL}};
+        0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_argmax_ukernel kiln_f32_argmax_first_call;

@@ -87,5 +87,5 @@ static const kiln_kernel kiln_f32_gemm_kernels[] = {
 };
 
 kiln_family kiln_f32_gemm_family = {
-    kiln_f32_gemm_kernels, sizeof(kiln_f32_gemm_kernels) / sizeof(kiln_kernel), "f32-gemm", 0,
+    kiln_f32_gemm_kernels, sizeof(kiln_f32_gemm_kernels) / sizeof(kiln_kernel), "f32-gemm", 0, 0,
         {NULL, NULL}};

@@ -56,7 +56,7 @@ static const kiln_kernel kiln_f32_layernorm_kernels[] = {
 
 kiln_family kiln_f32_layernorm_family = {
     kiln_f32_layernorm_kernels, sizeof(kiln_f32_layernorm_kernels) / sizeof(kiln_kernel),
-        "f32-layernorm", 0, {NULL, NULL}};
+        "f32-layernorm", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_layernorm_ukernel kiln_f32_layernorm_first_call;

@@ -56,7 +56,7 @@ static const kiln_kernel kiln_f32_rmsnorm_kernels[] = {
 
 kiln_family kiln_f32_rmsnorm_family = {
     kiln_f32_rmsnorm_kernels, sizeof(kiln_f32_rmsnorm_kernels) / sizeof(kiln_kernel),
-        "f32-rmsnorm", 0, {NULL, NULL}};
+        "f32-rmsnorm", 0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_first_call;

@@ -62,7 +62,7 @@ static const kiln_kernel kiln_f32_softmax_kernels[] = {
 
 kiln_family kiln_f32_softmax_family = {
     kiln_f32_softmax_kernels, sizeof(kiln_f32_softmax_kernels) / sizeof(kiln_kernel),
-        "f32-softmax", 0, {NULL, NULL}};
+        "f32-softmax", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_softmax_ukernel kiln_f32_softmax_first_call;

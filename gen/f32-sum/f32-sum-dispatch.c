@@ -55,7 +55,7 @@ static const kiln_kernel kiln_f32_sum_kernels[] = {
 };
 
 kiln_family kiln_f32_sum_family = {
-    kiln_f32_sum_kernels, sizeof(kiln_f32_sum_kernels) / sizeof(kiln_kernel), "f32-sum", 0,
+    kiln_f32_sum_kernels, sizeof(kiln_f32_sum_kernels) / sizeof(kiln_kernel), "f32-sum", 0, 0,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

@@ -62,7 +62,7 @@ static const kiln_kernel kiln_f32_to_bf16_kernels[] = {
 
 kiln_family kiln_f32_to_bf16_family = {
     kiln_f32_to_bf16_kernels, sizeof(kiln_f32_to_bf16_kernels) / sizeof(kiln_kernel),
-        "f32-to-bf16", 0, {NULL, NULL}};
+        "f32-to-bf16", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_to_bf16_ukernel kiln_f32_to_bf16_first_call;

@@ -68,7 +68,7 @@ static const kiln_kernel kiln_f32_to_f16_kernels[] = {
 
 kiln_family kiln_f32_to_f16_family = {
     kiln_f32_to_f16_kernels, sizeof(kiln_f32_to_f16_kernels) / sizeof(kiln_kernel), "f32-to-f16",
-        0, {NULL, NULL}};
+        0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_to_f16_ukernel kiln_f32_to_f16_first_call;

@@ -74,7 +74,7 @@ static const kiln_kernel kiln_f32_vadd_kernels[] = {
 };
 
 kiln_family kiln_f32_vadd_family = {
-    kiln_f32_vadd_kernels, sizeof(kiln_f32_vadd_kernels) / sizeof(kiln_kernel), "f32-vadd", 0,
+    kiln_f32_vadd_kernels, sizeof(kiln_f32_vadd_kernels) / sizeof(kiln_kernel), "f32-vadd", 0, 1,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

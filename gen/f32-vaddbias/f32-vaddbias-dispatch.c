@@ -75,7 +75,7 @@ static const kiln_kernel kiln_f32_vaddbias_kernels[] = {
 
 kiln_family kiln_f32_vaddbias_family = {
     kiln_f32_vaddbias_kernels, sizeof(kiln_f32_vaddbias_kernels) / sizeof(kiln_kernel),
-        "f32-vaddbias", 0, {NULL, NULL}};
+        "f32-vaddbias", 0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_first_call;

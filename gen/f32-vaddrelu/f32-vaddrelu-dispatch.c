@@ -75,7 +75,7 @@ static const kiln_kernel kiln_f32_vaddrelu_kernels[] = {
 
 kiln_family kiln_f32_vaddrelu_family = {
     kiln_f32_vaddrelu_kernels, sizeof(kiln_f32_vaddrelu_kernels) / sizeof(kiln_kernel),
-        "f32-vaddrelu", 0, {NULL, NULL}};
+        "f32-vaddrelu", 0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_first_call;

@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f32_vclamp_kernels[] = {
 
 kiln_family kiln_f32_vclamp_family = {
     kiln_f32_vclamp_kernels, sizeof(kiln_f32_vclamp_kernels) / sizeof(kiln_kernel), "f32-vclamp",
-        0, {NULL, NULL}};
+        0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vclamp_ukernel kiln_f32_vclamp_first_call;

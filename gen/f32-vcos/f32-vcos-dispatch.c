@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f32_vcos_kernels[] = {
 };
 
 kiln_family kiln_f32_vcos_family = {
-    kiln_f32_vcos_kernels, sizeof(kiln_f32_vcos_kernels) / sizeof(kiln_kernel), "f32-vcos", 1,
+    kiln_f32_vcos_kernels, sizeof(kiln_f32_vcos_kernels) / sizeof(kiln_kernel), "f32-vcos", 1, 0,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

@@ -101,7 +101,7 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
 };
 
 kiln_family kiln_f32_vexp_family = {
-    kiln_f32_vexp_kernels, sizeof(kiln_f32_vexp_kernels) / sizeof(kiln_kernel), "f32-vexp", 1,
+    kiln_f32_vexp_kernels, sizeof(kiln_f32_vexp_kernels) / sizeof(kiln_kernel), "f32-vexp", 1, 0,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

@@ -68,7 +68,7 @@ static const kiln_kernel kiln_f32_vgelu_kernels[] = {
 
 kiln_family kiln_f32_vgelu_family = {
     kiln_f32_vgelu_kernels, sizeof(kiln_f32_vgelu_kernels) / sizeof(kiln_kernel), "f32-vgelu", 1,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vgelu_ukernel kiln_f32_vgelu_first_call;

@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f32_vrelu_kernels[] = {
 
 kiln_family kiln_f32_vrelu_family = {
     kiln_f32_vrelu_kernels, sizeof(kiln_f32_vrelu_kernels) / sizeof(kiln_kernel), "f32-vrelu", 1,
-        {NULL, NULL}};
+        1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vrelu_ukernel kiln_f32_vrelu_first_call;

@@ -75,7 +75,7 @@ static const kiln_kernel kiln_f32_vscal_kernels[] = {
 
 kiln_family kiln_f32_vscal_family = {
     kiln_f32_vscal_kernels, sizeof(kiln_f32_vscal_kernels) / sizeof(kiln_kernel), "f32-vscal", 0,
-        {NULL, NULL}};
+        1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vscal_ukernel kiln_f32_vscal_first_call;

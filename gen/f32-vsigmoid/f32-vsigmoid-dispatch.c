@@ -102,7 +102,7 @@ static const kiln_kernel kiln_f32_vsigmoid_kernels[] = {
 
 kiln_family kiln_f32_vsigmoid_family = {
     kiln_f32_vsigmoid_kernels, sizeof(kiln_f32_vsigmoid_kernels) / sizeof(kiln_kernel),
-        "f32-vsigmoid", 1, {NULL, NULL}};
+        "f32-vsigmoid", 1, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vsigmoid_ukernel kiln_f32_vsigmoid_first_call;

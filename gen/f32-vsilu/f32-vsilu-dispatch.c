@@ -62,7 +62,7 @@ static const kiln_kernel kiln_f32_vsilu_kernels[] = {
 
 kiln_family kiln_f32_vsilu_family = {
     kiln_f32_vsilu_kernels, sizeof(kiln_f32_vsilu_kernels) / sizeof(kiln_kernel), "f32-vsilu", 1,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vsilu_ukernel kiln_f32_vsilu_first_call;

@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f32_vsin_kernels[] = {
 };
 
 kiln_family kiln_f32_vsin_family = {
-    kiln_f32_vsin_kernels, sizeof(kiln_f32_vsin_kernels) / sizeof(kiln_kernel), "f32-vsin", 1,
+    kiln_f32_vsin_kernels, sizeof(kiln_f32_vsin_kernels) / sizeof(kiln_kernel), "f32-vsin", 1, 0,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

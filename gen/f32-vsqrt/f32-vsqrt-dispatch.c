@@ -56,7 +56,7 @@ static const kiln_kernel kiln_f32_vsqrt_kernels[] = {
 
 kiln_family kiln_f32_vsqrt_family = {
     kiln_f32_vsqrt_kernels, sizeof(kiln_f32_vsqrt_kernels) / sizeof(kiln_kernel), "f32-vsqrt", 1,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vsqrt_ukernel kiln_f32_vsqrt_first_call;

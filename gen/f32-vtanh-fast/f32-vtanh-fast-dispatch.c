@@ -100,7 +100,7 @@ static const kiln_kernel kiln_f32_vtanh_fast_kernels[] = {
 
 kiln_family kiln_f32_vtanh_fast_family = {
     kiln_f32_vtanh_fast_kernels, sizeof(kiln_f32_vtanh_fast_kernels) / sizeof(kiln_kernel),
-        "f32-vtanh-fast", 1, {NULL, NULL}};
+        "f32-vtanh-fast", 1, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vtanh_fast_ukernel kiln_f32_vtanh_fast_first_call;

@@ -102,7 +102,7 @@ static const kiln_kernel kiln_f32_vtanh_kernels[] = {
 
 kiln_family kiln_f32_vtanh_family = {
     kiln_f32_vtanh_kernels, sizeof(kiln_f32_vtanh_kernels) / sizeof(kiln_kernel), "f32-vtanh", 1,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f32_vtanh_ukernel kiln_f32_vtanh_first_call;

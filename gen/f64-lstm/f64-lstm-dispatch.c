@@ -61,4 +61,4 @@ static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
 
 kiln_family kiln_f64_lstm_cell_family = {
     kiln_f64_lstm_cell_kernels, sizeof(kiln_f64_lstm_cell_kernels) / sizeof(kiln_kernel),
-        "f64-lstm", 0, {NULL, NULL}};
+        "f64-lstm", 0, 0, {NULL, NULL}};

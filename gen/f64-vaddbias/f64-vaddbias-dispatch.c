@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f64_vaddbias_kernels[] = {
 
 kiln_family kiln_f64_vaddbias_family = {
     kiln_f64_vaddbias_kernels, sizeof(kiln_f64_vaddbias_kernels) / sizeof(kiln_kernel),
-        "f64-vaddbias", 0, {NULL, NULL}};
+        "f64-vaddbias", 0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_first_call;

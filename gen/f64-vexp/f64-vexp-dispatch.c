@@ -96,7 +96,7 @@ static const kiln_kernel kiln_f64_vexp_kernels[] = {
 };
 
 kiln_family kiln_f64_vexp_family = {
-    kiln_f64_vexp_kernels, sizeof(kiln_f64_vexp_kernels) / sizeof(kiln_kernel), "f64-vexp", 1,
+    kiln_f64_vexp_kernels, sizeof(kiln_f64_vexp_kernels) / sizeof(kiln_kernel), "f64-vexp", 1, 0,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f64_vhardsigmoid_kernels[] = {
 
 kiln_family kiln_f64_vhardsigmoid_family = {
     kiln_f64_vhardsigmoid_kernels, sizeof(kiln_f64_vhardsigmoid_kernels) / sizeof(kiln_kernel),
-        "f64-vhardsigmoid", 0, {NULL, NULL}};
+        "f64-vhardsigmoid", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vhardsigmoid_ukernel kiln_f64_vhardsigmoid_first_call;

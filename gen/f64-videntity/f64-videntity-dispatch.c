@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f64_videntity_kernels[] = {
 
 kiln_family kiln_f64_videntity_family = {
     kiln_f64_videntity_kernels, sizeof(kiln_f64_videntity_kernels) / sizeof(kiln_kernel),
-        "f64-videntity", 1, {NULL, NULL}};
+        "f64-videntity", 1, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_videntity_ukernel kiln_f64_videntity_first_call;

@@ -72,7 +72,7 @@ static const kiln_kernel kiln_f64_vmul_kernels[] = {
 };
 
 kiln_family kiln_f64_vmul_family = {
-    kiln_f64_vmul_kernels, sizeof(kiln_f64_vmul_kernels) / sizeof(kiln_kernel), "f64-vmul", 0,
+    kiln_f64_vmul_kernels, sizeof(kiln_f64_vmul_kernels) / sizeof(kiln_kernel), "f64-vmul", 0, 1,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f64_vrelu_kernels[] = {
 
 kiln_family kiln_f64_vrelu_family = {
     kiln_f64_vrelu_kernels, sizeof(kiln_f64_vrelu_kernels) / sizeof(kiln_kernel), "f64-vrelu", 1,
-        {NULL, NULL}};
+        1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vrelu_ukernel kiln_f64_vrelu_first_call;

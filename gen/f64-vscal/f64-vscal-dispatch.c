@@ -73,7 +73,7 @@ static const kiln_kernel kiln_f64_vscal_kernels[] = {
 
 kiln_family kiln_f64_vscal_family = {
     kiln_f64_vscal_kernels, sizeof(kiln_f64_vscal_kernels) / sizeof(kiln_kernel), "f64-vscal", 0,
-        {NULL, NULL}};
+        1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vscal_ukernel kiln_f64_vscal_first_call;

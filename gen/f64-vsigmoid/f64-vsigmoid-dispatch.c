@@ -97,7 +97,7 @@ static const kiln_kernel kiln_f64_vsigmoid_kernels[] = {
 
 kiln_family kiln_f64_vsigmoid_family = {
     kiln_f64_vsigmoid_kernels, sizeof(kiln_f64_vsigmoid_kernels) / sizeof(kiln_kernel),
-        "f64-vsigmoid", 1, {NULL, NULL}};
+        "f64-vsigmoid", 1, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_first_call;

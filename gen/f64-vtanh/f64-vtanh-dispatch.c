@@ -97,7 +97,7 @@ static const kiln_kernel kiln_f64_vtanh_kernels[] = {
 
 kiln_family kiln_f64_vtanh_family = {
     kiln_f64_vtanh_kernels, sizeof(kiln_f64_vtanh_kernels) / sizeof(kiln_kernel), "f64-vtanh", 1,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_f64_vtanh_ukernel kiln_f64_vtanh_first_call;

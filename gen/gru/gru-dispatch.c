@@ -62,7 +62,7 @@ static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
 
 kiln_family kiln_f32_gru_cell_family = {
     kiln_f32_gru_cell_kernels, sizeof(kiln_f32_gru_cell_kernels) / sizeof(kiln_kernel), "gru", 0,
-        {NULL, NULL}};
+        1, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
 #if KILN_HAVE_RVV
@@ -123,7 +123,7 @@ static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_cell_fast_family = {
     kiln_f32_gru_cell_fast_kernels, sizeof(kiln_f32_gru_cell_fast_kernels) / sizeof(kiln_kernel),
-        "gru", 0, {NULL, NULL}};
+        "gru", 0, 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
 #if KILN_HAVE_RVV
@@ -184,7 +184,7 @@ static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
 
 kiln_family kiln_f32_gru_reset_family = {
     kiln_f32_gru_reset_kernels, sizeof(kiln_f32_gru_reset_kernels) / sizeof(kiln_kernel), "gru", 0,
-        {NULL, NULL}};
+        0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
 #if KILN_HAVE_RVV
@@ -245,7 +245,7 @@ static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_reset_fast_family = {
     kiln_f32_gru_reset_fast_kernels, sizeof(kiln_f32_gru_reset_fast_kernels) / sizeof(kiln_kernel),
-        "gru", 0, {NULL, NULL}};
+        "gru", 0, 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_update_kernels[] = {
 #if KILN_HAVE_RVV
@@ -306,7 +306,7 @@ static const kiln_kernel kiln_f32_gru_update_kernels[] = {
 
 kiln_family kiln_f32_gru_update_family = {
     kiln_f32_gru_update_kernels, sizeof(kiln_f32_gru_update_kernels) / sizeof(kiln_kernel), "gru",
-        0, {NULL, NULL}};
+        0, 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
 #if KILN_HAVE_RVV
@@ -368,4 +368,4 @@ static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
 
 kiln_family kiln_f32_gru_update_fast_family = {
     kiln_f32_gru_update_fast_kernels,
-        sizeof(kiln_f32_gru_update_fast_kernels) / sizeof(kiln_kernel), "gru", 0, {NULL, NULL}};
+        sizeof(kiln_f32_gru_update_fast_kernels) / sizeof(kiln_kernel), "gru", 0, 0, {NULL, NULL}};

@@ -103,5 +103,5 @@ static const kiln_kernel kiln_i8_gemm_kernels[] = {
 };
 
 kiln_family kiln_i8_gemm_family = {
-    kiln_i8_gemm_kernels, sizeof(kiln_i8_gemm_kernels) / sizeof(kiln_kernel), "i8-gemm", 0,
+    kiln_i8_gemm_kernels, sizeof(kiln_i8_gemm_kernels) / sizeof(kiln_kernel), "i8-gemm", 0, 0,
         {NULL, NULL}};

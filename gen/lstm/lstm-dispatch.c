@@ -96,7 +96,7 @@ static const kiln_kernel kiln_f32_lstm_cell_kernels[] = {
 
 kiln_family kiln_f32_lstm_cell_family = {
     kiln_f32_lstm_cell_kernels, sizeof(kiln_f32_lstm_cell_kernels) / sizeof(kiln_kernel), "lstm",
-        0, {NULL, NULL}};
+        0, 0, {NULL, NULL}};
 
 static const kiln_kernel kiln_f32_lstm_cell_fast_kernels[] = {
 #if KILN_HAVE_RVV
@@ -157,4 +157,4 @@ static const kiln_kernel kiln_f32_lstm_cell_fast_kernels[] = {
 
 kiln_family kiln_f32_lstm_cell_fast_family = {
     kiln_f32_lstm_cell_fast_kernels, sizeof(kiln_f32_lstm_cell_fast_kernels) / sizeof(kiln_kernel),
-        "lstm", 0, {NULL, NULL}};
+        "lstm", 0, 0, {NULL, NULL}};

@@ -52,7 +52,7 @@ static const kiln_kernel kiln_qs8_dequantize_kernels[] = {
 
 kiln_family kiln_qs8_dequantize_family = {
     kiln_qs8_dequantize_kernels, sizeof(kiln_qs8_dequantize_kernels) / sizeof(kiln_kernel),
-        "qs8-dequantize", 0, {NULL, NULL}};
+        "qs8-dequantize", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_first_call;

@@ -61,7 +61,7 @@ static const kiln_kernel kiln_qs8_vmul_fp32_kernels[] = {
 
 kiln_family kiln_qs8_vmul_fp32_family = {
     kiln_qs8_vmul_fp32_kernels, sizeof(kiln_qs8_vmul_fp32_kernels) / sizeof(kiln_kernel),
-        "qs8-vmul", 0, {NULL, NULL}};
+        "qs8-vmul", 0, 1, {NULL, NULL}};
 
 static const kiln_kernel kiln_qs8_vmul_rndnu_kernels[] = {
 #if KILN_HAVE_RVV
@@ -116,4 +116,4 @@ static const kiln_kernel kiln_qs8_vmul_rndnu_kernels[] = {
 
 kiln_family kiln_qs8_vmul_rndnu_family = {
     kiln_qs8_vmul_rndnu_kernels, sizeof(kiln_qs8_vmul_rndnu_kernels) / sizeof(kiln_kernel),
-        "qs8-vmul", 0, {NULL, NULL}};
+        "qs8-vmul", 0, 1, {NULL, NULL}};

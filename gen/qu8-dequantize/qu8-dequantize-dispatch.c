@@ -52,7 +52,7 @@ static const kiln_kernel kiln_qu8_dequantize_kernels[] = {
 
 kiln_family kiln_qu8_dequantize_family = {
     kiln_qu8_dequantize_kernels, sizeof(kiln_qu8_dequantize_kernels) / sizeof(kiln_kernel),
-        "qu8-dequantize", 0, {NULL, NULL}};
+        "qu8-dequantize", 0, 0, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_first_call;

@@ -56,7 +56,7 @@ static const kiln_kernel kiln_qu8_quantize_kernels[] = {
 
 kiln_family kiln_qu8_quantize_family = {
     kiln_qu8_quantize_kernels, sizeof(kiln_qu8_quantize_kernels) / sizeof(kiln_kernel),
-        "qu8-quantize", 0, {NULL, NULL}};
+        "qu8-quantize", 0, 1, {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.
 static kiln_qu8_quantize_ukernel kiln_qu8_quantize_first_call;

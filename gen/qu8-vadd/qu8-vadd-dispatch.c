@@ -50,7 +50,7 @@ static const kiln_kernel kiln_qu8_vadd_kernels[] = {
 };
 
 kiln_family kiln_qu8_vadd_family = {
-    kiln_qu8_vadd_kernels, sizeof(kiln_qu8_vadd_kernels) / sizeof(kiln_kernel), "qu8-vadd", 0,
+    kiln_qu8_vadd_kernels, sizeof(kiln_qu8_vadd_kernels) / sizeof(kiln_kernel), "qu8-vadd", 0, 1,
         {NULL, NULL}};
 
 // The first call replaces the target, so that later ones cost a single jump.

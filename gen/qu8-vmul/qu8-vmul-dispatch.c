@@ -109,7 +109,7 @@ static const kiln_kernel kiln_qu8_vmul_fp32_kernels[] = {
 
 kiln_family kiln_qu8_vmul_fp32_family = {
     kiln_qu8_vmul_fp32_kernels, sizeof(kiln_qu8_vmul_fp32_kernels) / sizeof(kiln_kernel),
-        "qu8-vmul", 0, {NULL, NULL}};
+        "qu8-vmul", 0, 1, {NULL, NULL}};
 
 static const kiln_kernel kiln_qu8_vmul_rndnu_kernels[] = {
 #if KILN_HAVE_RVV
@@ -180,4 +180,4 @@ static const kiln_kernel kiln_qu8_vmul_rndnu_kernels[] = {
 
 kiln_family kiln_qu8_vmul_rndnu_family = {
     kiln_qu8_vmul_rndnu_kernels, sizeof(kiln_qu8_vmul_rndnu_kernels) / sizeof(kiln_kernel),
-        "qu8-vmul", 0, {NULL, NULL}};
+        "qu8-vmul", 0, 1, {NULL, NULL}};

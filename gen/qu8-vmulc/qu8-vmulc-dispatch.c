@@ -56,7 +56,7 @@ static const kiln_kernel kiln_qu8_vmulc_fp32_kernels[] = {
 
 kiln_family kiln_qu8_vmulc_fp32_family = {
     kiln_qu8_vmulc_fp32_kernels, sizeof(kiln_qu8_vmulc_fp32_kernels) / sizeof(kiln_kernel),
-        "qu8-vmulc", 0, {NULL, NULL}};
+        "qu8-vmulc", 0, 1, {NULL, NULL}};
 
 static const kiln_kernel kiln_qu8_vmulc_rndnu_kernels[] = {
 #if KILN_HAVE_RVV
@@ -111,4 +111,4 @@ static const kiln_kernel kiln_qu8_vmulc_rndnu_kernels[] = {
 
 kiln_family kiln_qu8_vmulc_rndnu_family = {
     kiln_qu8_vmulc_rndnu_kernels, sizeof(kiln_qu8_vmulc_rndnu_kernels) / sizeof(kiln_kernel),
-        "qu8-vmulc", 0, {NULL, NULL}};
+        "qu8-vmulc", 0, 1, {NULL, NULL}};

@@ -2,6 +2,7 @@
 #ifndef KILN_RUNTIME_DISPATCH_H_
 #define KILN_RUNTIME_DISPATCH_H_
 
+#include "../../gen/isas.h"
 #include "compiler.h"
 
 #ifdef KILN_ALWAYS_REPRODUCIBLE
@@ -24,14 +25,23 @@
 typedef struct kiln_family {
   const kiln_kernel* kernels;
   size_t count;
-  const char* op;  // As the command line names it. An op may have several families.
-  int is_unary;    // Its kernels take (n, x, y), and work on each element alone.
+  const char* op;    // As the command line names it. An op may have several families.
+  int is_unary;      // Its kernels take (n, x, y), and work on each element alone.
+  int prefers_neon;  // To SVE whose vectors are no wider.
   const kiln_kernel* volatile chosen[2];  // For this CPU: without and with KILN_REPRODUCIBLE.
 } kiln_family;
 
+#if KILN_HAVE_SVE
+KILN_TARGET("+sve") static inline size_t kiln_sve_bytes(void) {
+  size_t bytes = 0;
+  __asm__ volatile("cntb %0" : "=r"(bytes));
+  return bytes;
+}
+#endif
+
 // Never null: every family has a plain scalar kernel.
-KILN_INLINE const kiln_kernel* kiln_family_best(const kiln_family* family,
-                                                kiln_cpu_features features, uint32_t flags) {
+KILN_INLINE const kiln_kernel* kiln_first_usable(const kiln_family* family,
+                                                 kiln_cpu_features features, uint32_t flags) {
   const int plain_only = ((flags | KILN_BUILD_FLAGS) & KILN_REPRODUCIBLE) != 0;
   const kiln_kernel* kernel = family->kernels;
   while ((kernel->features & ~features) != 0 ||
@@ -39,6 +49,17 @@ KILN_INLINE const kiln_kernel* kiln_family_best(const kiln_family* family,
     kernel++;
   }
   return kernel;
+}
+
+KILN_INLINE const kiln_kernel* kiln_family_best(const kiln_family* family,
+                                                kiln_cpu_features features, uint32_t flags) {
+#if KILN_HAVE_SVE
+  if (family->prefers_neon && (kiln_cpu_detect() & KILN_CPU_SVE) != 0 && kiln_sve_bytes() == 16) {
+    const kiln_kernel* neon = kiln_first_usable(family, features & ~KILN_CPU_SVE, flags);
+    if (neon->features != 0) return neon;
+  }
+#endif
+  return kiln_first_usable(family, features, flags);
 }
 
 // The best kernel for this CPU, remembered after the first call.

@@ -158,6 +158,7 @@ ARM64_CHOICES = {
     "cortex-a53": {"f32-vsigmoid": "neonfma", "i8-gemm": "neon"},
     "neoverse-n1": {"f32-vsigmoid": "neonfma", "i8-gemm": "dotprod"},
     "max,sve=off": {"f32-vsigmoid": "neonfma", "i8-gemm": "i8mm"},
+    "max,sve128=on": {"f32-vsigmoid": "sve", "qu8-vmul-fp32": "neonv8"},
     "max,sve256=on": {"f32-vsigmoid": "sve", "qu8-vmul-fp32": "sve"},
 }
 ARM64_ISAS = "neon neonfma dotprod i8mm sve"

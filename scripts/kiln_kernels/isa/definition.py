@@ -11,7 +11,7 @@ from kiln_kernels.tables import Table
 
 _SETTINGS = frozenset(
     "extends rank gate attribute features headers entry approx reencodes one_at_a_time".split()
-) | {"tiles"}
+) | {"tiles", "loses_at_128_bits"}
 # What every dot-product scheme must say itself. Its parts only make sense together.
 _DOT_KEYS = {
     "": ("load_a", "load_b", "dot"),
@@ -35,6 +35,7 @@ class Isa:
     approx_slack: int  # What their error bounds are then multiplied by.
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
     one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
+    loses_at_128_bits: tuple[str, ...]  # Families that prefer a lower rank at that vector length.
     tiles: dict[str, tuple[Tile, ...]]  # By cost.
     tables: dict[str, dict[str, Any]]  # Words, names and kinds, with the inherited ones.
 
@@ -87,6 +88,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         approx_slack=approx.get("slack", int, 1),
         reencodes=own.array("reencodes", str),
         one_at_a_time=settings.array("one_at_a_time", str),
+        loses_at_128_bits=own.array("loses_at_128_bits", str),
         tiles=(parent.tiles if parent else {}) | {c: read_tiles(tiles, c) for c in tiles.values},
         tables=_tables(own, parent),
     )
