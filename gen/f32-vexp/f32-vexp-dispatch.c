@@ -55,9 +55,6 @@ static const kiln_kernel kiln_f32_vexp_kernels[] = {
          KILN_ARCH_ARM32 ? 4.0 : 2.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_vexp_ukernel__avx512_x96", "f32-vexp", "f32", "avx512",
-     (kiln_function)kiln_f32_vexp_ukernel__avx512_x96, KILN_NEEDS_AVX512,
-     96, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},
     {"kiln_f32_vexp_ukernel__avx512_x64", "f32-vexp", "f32", "avx512",
      (kiln_function)kiln_f32_vexp_ukernel__avx512_x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 2.0, NULL},

@@ -13,7 +13,6 @@
 #include "f32-vexp-avx2-x40.c"
 #include "f32-vexp-avx512-x32.c"
 #include "f32-vexp-avx512-x64.c"
-#include "f32-vexp-avx512-x96.c"
 #include "f32-vexp-neon-x8.c"
 #include "f32-vexp-neon-x16.c"
 #include "f32-vexp-neonfma-x8.c"

@@ -55,9 +55,9 @@ static const kiln_kernel kiln_f32_vsigmoid_kernels[] = {
          KILN_ARCH_ARM32 ? 6.0 : 3.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_vsigmoid_ukernel__avx512_x96", "f32-vsigmoid", "f32", "avx512",
-     (kiln_function)kiln_f32_vsigmoid_ukernel__avx512_x96, KILN_NEEDS_AVX512,
-     96, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
+    {"kiln_f32_vsigmoid_ukernel__avx512_x80", "f32-vsigmoid", "f32", "avx512",
+     (kiln_function)kiln_f32_vsigmoid_ukernel__avx512_x80, KILN_NEEDS_AVX512,
+     80, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},
     {"kiln_f32_vsigmoid_ukernel__avx512_x64", "f32-vsigmoid", "f32", "avx512",
      (kiln_function)kiln_f32_vsigmoid_ukernel__avx512_x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 3.0, NULL},

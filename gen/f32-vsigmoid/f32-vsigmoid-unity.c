@@ -13,7 +13,7 @@
 #include "f32-vsigmoid-avx2-x16.c"
 #include "f32-vsigmoid-avx512-x32.c"
 #include "f32-vsigmoid-avx512-x64.c"
-#include "f32-vsigmoid-avx512-x96.c"
+#include "f32-vsigmoid-avx512-x80.c"
 #include "f32-vsigmoid-neon-x8.c"
 #include "f32-vsigmoid-neon-x16.c"
 #include "f32-vsigmoid-neonfma-x8.c"

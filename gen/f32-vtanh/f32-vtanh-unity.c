@@ -13,7 +13,6 @@
 #include "f32-vtanh-avx2-x40.c"
 #include "f32-vtanh-avx512-x32.c"
 #include "f32-vtanh-avx512-x64.c"
-#include "f32-vtanh-avx512-x96.c"
 #include "f32-vtanh-neon-x8.c"
 #include "f32-vtanh-neon-x16.c"
 #include "f32-vtanh-neonfma-x8.c"

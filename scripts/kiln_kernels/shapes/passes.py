@@ -97,7 +97,9 @@ class Passes:
             if may_be_whole:
                 # Where the two forms are one, so is the function, which products have too.
                 own = {"form": form} if self._builder.primitives.has(f"load_{form}") else {}
-                some: Value = self._builder.call("load_some", pointer, at, count, shared=True, **own)
+                some: Value = self._builder.call(
+                    "load_some", pointer, at, count, shared=True, **own
+                )
                 return some
             return self._writer.load(pointer, at, count, form=form)
 

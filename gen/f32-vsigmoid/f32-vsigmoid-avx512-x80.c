@@ -21,7 +21,7 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x96(size_t n, const float* x, float* y) {
+KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x80(size_t n, const float* x, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -34,80 +34,68 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x96(size_t n, const float* x
   const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
 
   size_t i = 0;
-  for (; n - i >= 96; i += 96) {
+  for (; n - i >= 80; i += 80) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 x1 = _mm512_loadu_ps(x + i + 16);
     const __m512 x2 = _mm512_loadu_ps(x + i + 32);
     const __m512 x3 = _mm512_loadu_ps(x + i + 48);
     const __m512 x4 = _mm512_loadu_ps(x + i + 64);
-    const __m512 x5 = _mm512_loadu_ps(x + i + 80);
     // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
     const __m512 clamped0 = _mm512_min_ps(saturated_high, x0);
     const __m512 clamped1 = _mm512_min_ps(saturated_high, x1);
     const __m512 clamped2 = _mm512_min_ps(saturated_high, x2);
     const __m512 clamped3 = _mm512_min_ps(saturated_high, x3);
     const __m512 clamped4 = _mm512_min_ps(saturated_high, x4);
-    const __m512 clamped5 = _mm512_min_ps(saturated_high, x5);
     const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
     const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
     const __m512 shifted2 = _mm512_fmadd_ps(clamped2, per_step, magic);
     const __m512 shifted3 = _mm512_fmadd_ps(clamped3, per_step, magic);
     const __m512 shifted4 = _mm512_fmadd_ps(clamped4, per_step, magic);
-    const __m512 shifted5 = _mm512_fmadd_ps(clamped5, per_step, magic);
     const __m512 n0 = _mm512_sub_ps(shifted0, magic);
     const __m512 n1 = _mm512_sub_ps(shifted1, magic);
     const __m512 n2 = _mm512_sub_ps(shifted2, magic);
     const __m512 n3 = _mm512_sub_ps(shifted3, magic);
     const __m512 n4 = _mm512_sub_ps(shifted4, magic);
-    const __m512 n5 = _mm512_sub_ps(shifted5, magic);
     const __m512 t_high0 = _mm512_fmadd_ps(n0, minus_step_high, clamped0);
     const __m512 t_high1 = _mm512_fmadd_ps(n1, minus_step_high, clamped1);
     const __m512 t_high2 = _mm512_fmadd_ps(n2, minus_step_high, clamped2);
     const __m512 t_high3 = _mm512_fmadd_ps(n3, minus_step_high, clamped3);
     const __m512 t_high4 = _mm512_fmadd_ps(n4, minus_step_high, clamped4);
-    const __m512 t_high5 = _mm512_fmadd_ps(n5, minus_step_high, clamped5);
     const __m512 t0 = _mm512_fmadd_ps(n0, minus_step_low, t_high0);
     const __m512 t1 = _mm512_fmadd_ps(n1, minus_step_low, t_high1);
     const __m512 t2 = _mm512_fmadd_ps(n2, minus_step_low, t_high2);
     const __m512 t3 = _mm512_fmadd_ps(n3, minus_step_low, t_high3);
     const __m512 t4 = _mm512_fmadd_ps(n4, minus_step_low, t_high4);
-    const __m512 t5 = _mm512_fmadd_ps(n5, minus_step_low, t_high5);
     const __m512 t_squared0 = _mm512_mul_ps(t0, t0);
     const __m512 t_squared1 = _mm512_mul_ps(t1, t1);
     const __m512 t_squared2 = _mm512_mul_ps(t2, t2);
     const __m512 t_squared3 = _mm512_mul_ps(t3, t3);
     const __m512 t_squared4 = _mm512_mul_ps(t4, t4);
-    const __m512 t_squared5 = _mm512_mul_ps(t5, t5);
     const __m512 horner1_0 = _mm512_fmadd_ps(coth4, t_squared0, coth2);
     const __m512 horner1_1 = _mm512_fmadd_ps(coth4, t_squared1, coth2);
     const __m512 horner1_2 = _mm512_fmadd_ps(coth4, t_squared2, coth2);
     const __m512 horner1_3 = _mm512_fmadd_ps(coth4, t_squared3, coth2);
     const __m512 horner1_4 = _mm512_fmadd_ps(coth4, t_squared4, coth2);
-    const __m512 horner1_5 = _mm512_fmadd_ps(coth4, t_squared5, coth2);
     const __m512 a0 = _mm512_fmadd_ps(horner1_0, t_squared0, two);
     const __m512 a1 = _mm512_fmadd_ps(horner1_1, t_squared1, two);
     const __m512 a2 = _mm512_fmadd_ps(horner1_2, t_squared2, two);
     const __m512 a3 = _mm512_fmadd_ps(horner1_3, t_squared3, two);
     const __m512 a4 = _mm512_fmadd_ps(horner1_4, t_squared4, two);
-    const __m512 a5 = _mm512_fmadd_ps(horner1_5, t_squared5, two);
     const __m512 sum0 = _mm512_add_ps(a0, t0);
     const __m512 sum1 = _mm512_add_ps(a1, t1);
     const __m512 sum2 = _mm512_add_ps(a2, t2);
     const __m512 sum3 = _mm512_add_ps(a3, t3);
     const __m512 sum4 = _mm512_add_ps(a4, t4);
-    const __m512 sum5 = _mm512_add_ps(a5, t5);
     const __m512 difference0 = _mm512_sub_ps(a0, t0);
     const __m512 difference1 = _mm512_sub_ps(a1, t1);
     const __m512 difference2 = _mm512_sub_ps(a2, t2);
     const __m512 difference3 = _mm512_sub_ps(a3, t3);
     const __m512 difference4 = _mm512_sub_ps(a4, t4);
-    const __m512 difference5 = _mm512_sub_ps(a5, t5);
     const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
     const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
     const __m512 denominator2 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted2), difference2, sum2);
     const __m512 denominator3 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted3), difference3, sum3);
     const __m512 denominator4 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted4), difference4, sum4);
-    const __m512 denominator5 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted5), difference5, sum5);
     _mm512_storeu_ps(y + i, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x0, ln_smallest_normal,
         _CMP_NLT_UQ), sum0, denominator0));
     _mm512_storeu_ps(y + i + 16, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x1, ln_smallest_normal,
@@ -118,8 +106,6 @@ KILN_ALIGNED void kiln_f32_vsigmoid_ukernel__avx512_x96(size_t n, const float* x
         _CMP_NLT_UQ), sum3, denominator3));
     _mm512_storeu_ps(y + i + 64, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x4, ln_smallest_normal,
         _CMP_NLT_UQ), sum4, denominator4));
-    _mm512_storeu_ps(y + i + 80, _mm512_maskz_div_ps(_mm512_cmp_ps_mask(x5, ln_smallest_normal,
-        _CMP_NLT_UQ), sum5, denominator5));
   }
   for (; n - i >= 16; i += 16) {
     const __m512 x0 = _mm512_loadu_ps(x + i);
