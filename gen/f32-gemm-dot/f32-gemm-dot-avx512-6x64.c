@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
 #ifndef KILN_AVX512_F32_LANES_FROM_DEFINED
 #define KILN_AVX512_F32_LANES_FROM_DEFINED
@@ -85,54 +86,34 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
   }
   if (i != k) {
     const __mmask16 present0 = (__mmask16)((1u << (k - i)) - 1);
-    const __m512 x_run0 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x0 + i));
-    const __m512 x_run1 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x1 + i));
-    const __m512 x_run2 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x2 + i));
-    const __m512 x_run3 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x3 + i));
-    const __m512 x_run4 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x4 + i));
-    const __m512 x_run5 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), x5 + i));
-    const __m512 w_run0 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), w0 + i));
+    const __m512 x_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x0 + i, k - i));
+    const __m512 x_run1 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x1 + i, k - i));
+    const __m512 x_run2 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x2 + i, k - i));
+    const __m512 x_run3 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x3 + i, k - i));
+    const __m512 x_run4 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x4 + i, k - i));
+    const __m512 x_run5 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x5 + i, k - i));
+    const __m512 w_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w0 + i, k - i));
     s0_0 = _mm512_fmadd_ps(x_run0, w_run0, s0_0);
     if (rows > 1) s1_0 = _mm512_fmadd_ps(x_run1, w_run0, s1_0);
     if (rows > 2) s2_0 = _mm512_fmadd_ps(x_run2, w_run0, s2_0);
     if (rows > 3) s3_0 = _mm512_fmadd_ps(x_run3, w_run0, s3_0);
     if (rows > 4) s4_0 = _mm512_fmadd_ps(x_run4, w_run0, s4_0);
     if (rows > 5) s5_0 = _mm512_fmadd_ps(x_run5, w_run0, s5_0);
-    const __m512 w_run_2_0 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), w1 + i));
+    const __m512 w_run_2_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w1 + i, k - i));
     s0_1 = _mm512_fmadd_ps(x_run0, w_run_2_0, s0_1);
     if (rows > 1) s1_1 = _mm512_fmadd_ps(x_run1, w_run_2_0, s1_1);
     if (rows > 2) s2_1 = _mm512_fmadd_ps(x_run2, w_run_2_0, s2_1);
     if (rows > 3) s3_1 = _mm512_fmadd_ps(x_run3, w_run_2_0, s3_1);
     if (rows > 4) s4_1 = _mm512_fmadd_ps(x_run4, w_run_2_0, s4_1);
     if (rows > 5) s5_1 = _mm512_fmadd_ps(x_run5, w_run_2_0, s5_1);
-    const __m512 w_run_3_0 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), w2 + i));
+    const __m512 w_run_3_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w2 + i, k - i));
     s0_2 = _mm512_fmadd_ps(x_run0, w_run_3_0, s0_2);
     if (rows > 1) s1_2 = _mm512_fmadd_ps(x_run1, w_run_3_0, s1_2);
     if (rows > 2) s2_2 = _mm512_fmadd_ps(x_run2, w_run_3_0, s2_2);
     if (rows > 3) s3_2 = _mm512_fmadd_ps(x_run3, w_run_3_0, s3_2);
     if (rows > 4) s4_2 = _mm512_fmadd_ps(x_run4, w_run_3_0, s4_2);
     if (rows > 5) s5_2 = _mm512_fmadd_ps(x_run5, w_run_3_0, s5_2);
-    const __m512 w_run_4_0 =
-        _mm512_mask_blend_ps(present0, start,
-        _mm512_maskz_loadu_ps((__mmask16)((1u << (k - i)) - 1), w3 + i));
+    const __m512 w_run_4_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w3 + i, k - i));
     s0_3 = _mm512_fmadd_ps(x_run0, w_run_4_0, s0_3);
     if (rows > 1) s1_3 = _mm512_fmadd_ps(x_run1, w_run_4_0, s1_3);
     if (rows > 2) s2_3 = _mm512_fmadd_ps(x_run2, w_run_4_0, s2_3);
@@ -318,7 +299,7 @@ static void kiln_f32_gemm_dot_avx512_turn_part(const float* from, size_t stride,
     size_t depth, float* to) {
   for (size_t i = 0; i < 16; i++) _mm512_storeu_ps(to + i * 16, i >=
       count ? _mm512_set1_ps(0.0f) : depth ==
-      16 ? _mm512_loadu_ps(from + i * stride) : _mm512_maskz_loadu_ps((__mmask16)((1u << depth) - 1), from + i * stride));
+      16 ? _mm512_loadu_ps(from + i * stride) : kiln_load_words(from + i * stride, depth));
   kiln_f32_gemm_dot_avx512_turn(to, 16, to);
 }
 

@@ -88,4 +88,4 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
 
 kiln_family kiln_f32_gemm_dot_family = {
     kiln_f32_gemm_dot_kernels, sizeof(kiln_f32_gemm_dot_kernels) / sizeof(kiln_kernel),
-        "f32-gemm-dot", 0, {NULL, NULL}};
+        "f32-gemm-dot", 0, 0, {NULL, NULL}};

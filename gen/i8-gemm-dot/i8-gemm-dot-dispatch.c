@@ -88,4 +88,4 @@ static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
 
 kiln_family kiln_i8_gemm_dot_family = {
     kiln_i8_gemm_dot_kernels, sizeof(kiln_i8_gemm_dot_kernels) / sizeof(kiln_kernel),
-        "i8-gemm-dot", 0, {NULL, NULL}};
+        "i8-gemm-dot", 0, 0, {NULL, NULL}};
