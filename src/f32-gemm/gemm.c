@@ -23,10 +23,7 @@ KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** option
   if ((given->flags & KILN_GEMM_CLAMP) != 0 && !(given->min <= given->max)) {
     return KILN_ERROR_INVALID_RANGE;
   }
-  if ((given->flags & KILN_GEMM_ANY_ORDER) != 0 &&
-      ((given->flags | KILN_BUILD_FLAGS) & KILN_REPRODUCIBLE) != 0) {
-    return KILN_ERROR_INVALID_ARGUMENT;
-  }
+  KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
   *kernel = kiln_gemm_choose(&kiln_f32_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
 }

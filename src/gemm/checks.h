@@ -95,6 +95,11 @@ KILN_INLINE kiln_status kiln_gemm_check_flags(uint32_t flags, uint32_t known,
   return used != 0 || (flags & ~known) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
 }
 
+KILN_INLINE kiln_status kiln_gemm_check_order(uint32_t flags) {
+  const uint32_t both = KILN_GEMM_ANY_ORDER | KILN_REPRODUCIBLE;
+  return ((flags | KILN_BUILD_FLAGS) & both) == both ? KILN_ERROR_INVALID_ARGUMENT : KILN_OK;
+}
+
 KILN_INLINE kiln_status kiln_gemm_check_tensor_flags(uint32_t flags) {
   const int transposes = (flags & (KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B)) != 0;
   return transposes ? KILN_ERROR_INVALID_ARGUMENT : KILN_OK;

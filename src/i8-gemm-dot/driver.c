@@ -100,12 +100,13 @@ static void kiln_i8_gemm_dot_box(const void* argument, const kiln_gemm_box* box,
 }
 
 int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem, const kiln_i8_gemm_options* options) {
+  if (problem->panels != NULL) return 0;
   const size_t most = KILN_I8_GEMM_DOT_ROWS - 1;
   const int b_along_k = problem->b.row_step == 1;
   // A B that runs along k is x if it has fewer rows than A. Any other must repay its gathering.
   const int swapped = problem->a.column_step == 1 && problem->n <= most &&
                       (b_along_k ? problem->n < problem->m : problem->m >= 16);
-  if (problem->panels != NULL || !(swapped || (b_along_k && problem->m <= most))) return 0;
+  if (!(swapped || (b_along_k && problem->m <= most))) return 0;
 
   kiln_i8_gemm_dots dots;
   dots.kernel = kiln_family_best(&kiln_i8_gemm_dot_family, problem->kernel->features, 0);

@@ -19,6 +19,7 @@ static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
   const kiln_i8_gemm_options* given = *options;
   KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
+  KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
   *kernel = kiln_gemm_choose(&kiln_i8_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
 }

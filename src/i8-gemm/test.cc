@@ -252,6 +252,17 @@ TEST_P(I8Gemm, ReportsItsDotKernel) {
 
 INSTANTIATE_TEST_SUITE_P(, I8Gemm, testing::ValuesIn(RunnableKernels("i8-gemm")), KernelTestName);
 
+TEST(I8GemmDispatch, AnyOrderChangesNothingButIsNotReproducible) {
+  const int8_t a = 3;
+  int32_t c = 0;
+  kiln_i8_gemm_options options = {};
+  options.flags = KILN_GEMM_ANY_ORDER | KILN_REPRODUCIBLE;
+  EXPECT_EQ(kiln_s8_gemm(1, 1, 1, &a, 1, &a, 1, &c, 1, &options), KILN_ERROR_INVALID_ARGUMENT);
+  options.flags = KILN_GEMM_ANY_ORDER;
+  EXPECT_EQ(kiln_s8_gemm(1, 1, 1, &a, 1, &a, 1, &c, 1, &options), KILN_OK);
+  EXPECT_EQ(c, 9);
+}
+
 // The example in the specification of ONNX's MatMulInteger.
 TEST(I8GemmDispatch, MatMulInteger) {
   const uint8_t a[] = {11, 7, 3, 10, 6, 2, 9, 5, 1, 8, 4, 0};
