@@ -3,7 +3,8 @@
 //
 // y = cos(x). Beyond the domain of its bound, some value in [-1, 1]; NaN at an infinity.
 //
-// Absolute error at most 3e-07. That holds for x in [-8192, 8192]. Class plain.
+// Absolute error at most 3e-07. That holds for x in [-8192, 8192]. Class plain. Worst found:
+// 1.52e-07, at -0.014483035f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

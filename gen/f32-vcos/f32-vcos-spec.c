@@ -32,6 +32,11 @@ static const kiln_spec_example f32_vcos_examples[] = {
     {1, (const double[]){-INFINITY, NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vcos_worst[] = {
+    {KILN_CLASS_PLAIN, -0.014483035f, 1.52e-07},
+    {KILN_CLASS_FMA, -3.0860116f, 1.299e-07},
+};
+
 const kiln_spec kiln_f32_vcos_spec = {
     .op = "f32-vcos",
     .input_type = KILN_SPEC_F32,
@@ -49,6 +54,8 @@ const kiln_spec kiln_f32_vcos_spec = {
     .odd = 0,
     .examples = f32_vcos_examples,
     .example_count = 4,
+    .worst = f32_vcos_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vcos,
     .prepare = f32_vcos_prepare,
     .run = f32_vcos_run,

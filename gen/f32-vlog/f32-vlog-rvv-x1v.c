@@ -3,7 +3,7 @@
 //
 // y = ln(x), for subnormals too. -inf at zero, and NaN below.
 //
-// Error at most 2 ULP. Class fma.
+// Error at most 2 ULP. Class fma. Worst found: 1.15, at 0.73972607f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

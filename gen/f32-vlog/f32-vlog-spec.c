@@ -35,6 +35,11 @@ static const kiln_spec_example f32_vlog_examples[] = {
     {1, (const double[]){-INFINITY, NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vlog_worst[] = {
+    {KILN_CLASS_PLAIN, 0.7392284f, 1.333},
+    {KILN_CLASS_FMA, 0.73972607f, 1.151},
+};
+
 const kiln_spec kiln_f32_vlog_spec = {
     .op = "f32-vlog",
     .input_type = KILN_SPEC_F32,
@@ -52,6 +57,8 @@ const kiln_spec kiln_f32_vlog_spec = {
     .odd = 0,
     .examples = f32_vlog_examples,
     .example_count = 7,
+    .worst = f32_vlog_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vlog,
     .prepare = f32_vlog_prepare,
     .run = f32_vlog_run,

@@ -3,7 +3,7 @@
 //
 // y = ln(x), for subnormals too. -inf at zero, and NaN below.
 //
-// Error at most 2 ULP. Class plain.
+// Error at most 2 ULP. Class plain. Worst found: 1.33, at 0.7392284f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

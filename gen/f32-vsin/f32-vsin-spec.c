@@ -33,6 +33,11 @@ static const kiln_spec_example f32_vsin_examples[] = {
     {1, (const double[]){-INFINITY, NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vsin_worst[] = {
+    {KILN_CLASS_PLAIN, -4.726872f, 1.513e-07},
+    {KILN_CLASS_FMA, -86.44938f, 1.305e-07},
+};
+
 const kiln_spec kiln_f32_vsin_spec = {
     .op = "f32-vsin",
     .input_type = KILN_SPEC_F32,
@@ -50,6 +55,8 @@ const kiln_spec kiln_f32_vsin_spec = {
     .odd = 0,
     .examples = f32_vsin_examples,
     .example_count = 5,
+    .worst = f32_vsin_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vsin,
     .prepare = f32_vsin_prepare,
     .run = f32_vsin_run,
