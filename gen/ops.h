@@ -41,8 +41,8 @@ typedef kiln_f32_argmax_ukernel* kiln_f32_argmax_ukernel_fn;
 #define KILN_GEMM_CLAMP 0x800u        // f32 only: clamp the result to the options' [min, max].
 // Lets Kiln sum f32 products in lanes and blocks: faster with few rows and B transposed, or with
 // few columns, and more accurate for a large k. The bits may then depend on the shape, the layout
-// and the ISA, but not on the threads. It is refused with KILN_REPRODUCIBLE. 8-bit products, which
-// are exact in any order, ignore it.
+// and the ISA, but not on the threads. It is refused with KILN_REPRODUCIBLE. It does not change
+// 8-bit products, which are exact.
 #define KILN_GEMM_ANY_ORDER 0x1000u
 
 // Two dense row-major tensors, seen as matrices (Paddle's `mul`). The first `x_num_col_dims`
