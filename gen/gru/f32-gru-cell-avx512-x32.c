@@ -11,6 +11,14 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -39,10 +47,9 @@ KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
-  KILN_ZERO_UPPER_ON_RETURN;
+KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
@@ -62,258 +69,234 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* x
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
+  const __m512 xz0 = kiln_avx512_f32_load_some_tail(xz, i, count);
+  const __m512 xr0 = kiln_avx512_f32_load_some_tail(xr, i, count);
+  const __m512 xn0 = kiln_avx512_f32_load_some_tail(xn, i, count);
+  const __m512 hz0 = kiln_avx512_f32_load_some_tail(hz, i, count);
+  const __m512 hr0 = kiln_avx512_f32_load_some_tail(hr, i, count);
+  const __m512 hn0 = kiln_avx512_f32_load_some_tail(hn, i, count);
+  const __m512 h_prev0 = kiln_avx512_f32_load_some_tail(h_prev, i, count);
+  const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
+  const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
+  const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
+  const __m512 r_t_high0 = _mm512_fmadd_ps(r_n0, minus_step_high, r_clamped0);
+  const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step_low, r_t_high0);
+  const __m512 r_t_squared0 = _mm512_mul_ps(r_t0, r_t0);
+  const __m512 r_horner1_0 = _mm512_fmadd_ps(coth4, r_t_squared0, coth2);
+  const __m512 r_a0 = _mm512_fmadd_ps(r_horner1_0, r_t_squared0, two);
+  const __m512 r_sum0 = _mm512_add_ps(r_a0, r_t0);
+  const __m512 r_difference0 = _mm512_sub_ps(r_a0, r_t0);
+  const __m512 r_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+  const __m512 r0 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x0, ln_smallest_normal, _CMP_NLT_UQ), r_sum0,
+      r_denominator0);
+  const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+  const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
+  const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+  const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+  const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
+  const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
+  const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
+  const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
+  const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
+  const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
+  const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
+  const __m512 z_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const __m512 z0 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
+      z_denominator0);
+  const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
+  const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
+  const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
+  const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
+  const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
+  const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
+  const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
+  const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
+  const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
+  const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
+  const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
+  const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
+  const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
+  const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 h0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  if (count != 0) {
+    kiln_store_words(h + i, count, h0);
+  } else {
+    _mm512_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(size_t i, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step_high = _mm512_set1_ps(0.69314575f);
+  const __m512 minus_step_low = _mm512_set1_ps(1.4286068e-06f);
+  const __m512 coth4 = _mm512_set1_ps(-0.0027660124f);
+  const __m512 coth2 = _mm512_set1_ps(0.16666618f);
+  const __m512 two = _mm512_set1_ps(2.0f);
+  const __m512 ln_smallest_normal = _mm512_set1_ps(-87.33654f);
+  const __m512 saturated = _mm512_set1_ps(10.050634f);
+  const __m512 tanh_per_step = _mm512_set1_ps(2.88539f);
+  const __m512 tanh_magic = _mm512_set1_ps(12583038.0f);
+  const __m512 minus_step = _mm512_set1_ps(-0.3465736f);
+  const __m512 one_half = _mm512_set1_ps(0.5f);
+  const __m512 tanh_coth4 = _mm512_set1_ps(-0.0221281f);
+  const __m512 tanh_coth2 = _mm512_set1_ps(0.33333236f);
+  const __m512 one = _mm512_set1_ps(1.0f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
+
+  const __m512 xz0 = _mm512_loadu_ps(xz + i);
+  const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
+  const __m512 xr0 = _mm512_loadu_ps(xr + i);
+  const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+  const __m512 xn0 = _mm512_loadu_ps(xn + i);
+  const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
+  const __m512 hz0 = _mm512_loadu_ps(hz + i);
+  const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
+  const __m512 hr0 = _mm512_loadu_ps(hr + i);
+  const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+  const __m512 hn0 = _mm512_loadu_ps(hn + i);
+  const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
+  const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
+  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+  const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
+  const __m512 r_x1 = _mm512_add_ps(xr1, hr1);
+  const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
+  const __m512 r_clamped1 = _mm512_min_ps(saturated_high, r_x1);
+  const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
+  const __m512 r_shifted1 = _mm512_fmadd_ps(r_clamped1, per_step, magic);
+  const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
+  const __m512 r_n1 = _mm512_sub_ps(r_shifted1, magic);
+  const __m512 r_t_high0 = _mm512_fmadd_ps(r_n0, minus_step_high, r_clamped0);
+  const __m512 r_t_high1 = _mm512_fmadd_ps(r_n1, minus_step_high, r_clamped1);
+  const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step_low, r_t_high0);
+  const __m512 r_t1 = _mm512_fmadd_ps(r_n1, minus_step_low, r_t_high1);
+  const __m512 r_t_squared0 = _mm512_mul_ps(r_t0, r_t0);
+  const __m512 r_t_squared1 = _mm512_mul_ps(r_t1, r_t1);
+  const __m512 r_horner1_0 = _mm512_fmadd_ps(coth4, r_t_squared0, coth2);
+  const __m512 r_horner1_1 = _mm512_fmadd_ps(coth4, r_t_squared1, coth2);
+  const __m512 r_a0 = _mm512_fmadd_ps(r_horner1_0, r_t_squared0, two);
+  const __m512 r_a1 = _mm512_fmadd_ps(r_horner1_1, r_t_squared1, two);
+  const __m512 r_sum0 = _mm512_add_ps(r_a0, r_t0);
+  const __m512 r_sum1 = _mm512_add_ps(r_a1, r_t1);
+  const __m512 r_difference0 = _mm512_sub_ps(r_a0, r_t0);
+  const __m512 r_difference1 = _mm512_sub_ps(r_a1, r_t1);
+  const __m512 r_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+  const __m512 r_denominator1 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_sum1);
+  const __m512 r0 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x0, ln_smallest_normal, _CMP_NLT_UQ), r_sum0,
+      r_denominator0);
+  const __m512 r1 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x1, ln_smallest_normal, _CMP_NLT_UQ), r_sum1,
+      r_denominator1);
+  const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+  const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
+  const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
+  const __m512 z_clamped1 = _mm512_min_ps(saturated_high, z_x1);
+  const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+  const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
+  const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+  const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
+  const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
+  const __m512 z_t_high1 = _mm512_fmadd_ps(z_n1, minus_step_high, z_clamped1);
+  const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
+  const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step_low, z_t_high1);
+  const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
+  const __m512 z_t_squared1 = _mm512_mul_ps(z_t1, z_t1);
+  const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
+  const __m512 z_horner1_1 = _mm512_fmadd_ps(coth4, z_t_squared1, coth2);
+  const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
+  const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, two);
+  const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
+  const __m512 z_sum1 = _mm512_add_ps(z_a1, z_t1);
+  const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
+  const __m512 z_difference1 = _mm512_sub_ps(z_a1, z_t1);
+  const __m512 z_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const __m512 z_denominator1 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
+  const __m512 z0 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
+      z_denominator0);
+  const __m512 z1 =
+      _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x1, ln_smallest_normal, _CMP_NLT_UQ), z_sum1,
+      z_denominator1);
+  const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
+  const __m512 candidate_input1 = _mm512_fmadd_ps(r1, hn1, xn1);
+  const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
+  const __m512 n_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input1));
+  const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
+  const __m512 n_shifted1 = _mm512_fmadd_ps(n_clamped1, tanh_per_step, tanh_magic);
+  const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
+  const __m512 n_n1 = _mm512_sub_ps(n_shifted1, tanh_magic);
+  const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
+  const __m512 n_t1 = _mm512_fmadd_ps(n_n1, minus_step, n_clamped1);
+  const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
+  const __m512 n_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted1), one_half);
+  const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
+  const __m512 n_t_squared1 = _mm512_mul_ps(n_t1, n_t1);
+  const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
+  const __m512 n_horner1_1 = _mm512_fmadd_ps(tanh_coth4, n_t_squared1, tanh_coth2);
+  const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
+  const __m512 n_a1 = _mm512_fmadd_ps(n_horner1_1, n_t_squared1, one);
+  const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
+  const __m512 n_sum1 = _mm512_add_ps(n_a1, n_t1);
+  const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
+  const __m512 n_numerator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_t1);
+  const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
+  const __m512 n_denominator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_a1);
+  const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
+  const __m512 n_magnitude1 = _mm512_div_ps(n_numerator1, n_denominator1);
+  const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
+  const __m512 candidate1 = kiln_avx512_f32_with_sign(n_magnitude1, candidate_input1);
+  const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
+  const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
+  const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
+  const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
+  const __m512 h0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  const __m512 h1 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state, _CMP_LT_OQ),
+      state1);
+  _mm512_storeu_ps(h + i, h0);
+  _mm512_storeu_ps(h + i + 16, h1);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* xz, const float* xr,
+    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
+    float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_x1 = _mm512_add_ps(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
-    const __m512 r_clamped1 = _mm512_min_ps(saturated_high, r_x1);
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_shifted1 = _mm512_fmadd_ps(r_clamped1, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_n1 = _mm512_sub_ps(r_shifted1, magic);
-    const __m512 r_t_high0 = _mm512_fmadd_ps(r_n0, minus_step_high, r_clamped0);
-    const __m512 r_t_high1 = _mm512_fmadd_ps(r_n1, minus_step_high, r_clamped1);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step_low, r_t_high0);
-    const __m512 r_t1 = _mm512_fmadd_ps(r_n1, minus_step_low, r_t_high1);
-    const __m512 r_t_squared0 = _mm512_mul_ps(r_t0, r_t0);
-    const __m512 r_t_squared1 = _mm512_mul_ps(r_t1, r_t1);
-    const __m512 r_horner1_0 = _mm512_fmadd_ps(coth4, r_t_squared0, coth2);
-    const __m512 r_horner1_1 = _mm512_fmadd_ps(coth4, r_t_squared1, coth2);
-    const __m512 r_a0 = _mm512_fmadd_ps(r_horner1_0, r_t_squared0, two);
-    const __m512 r_a1 = _mm512_fmadd_ps(r_horner1_1, r_t_squared1, two);
-    const __m512 r_sum0 = _mm512_add_ps(r_a0, r_t0);
-    const __m512 r_sum1 = _mm512_add_ps(r_a1, r_t1);
-    const __m512 r_difference0 = _mm512_sub_ps(r_a0, r_t0);
-    const __m512 r_difference1 = _mm512_sub_ps(r_a1, r_t1);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_sum1);
-    const __m512 r0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x0, ln_smallest_normal, _CMP_NLT_UQ), r_sum0,
-        r_denominator0);
-    const __m512 r1 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x1, ln_smallest_normal, _CMP_NLT_UQ), r_sum1,
-        r_denominator1);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
-    const __m512 z_clamped1 = _mm512_min_ps(saturated_high, z_x1);
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t_high1 = _mm512_fmadd_ps(z_n1, minus_step_high, z_clamped1);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step_low, z_t_high1);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_t_squared1 = _mm512_mul_ps(z_t1, z_t1);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_horner1_1 = _mm512_fmadd_ps(coth4, z_t_squared1, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
-    const __m512 z_a1 = _mm512_fmadd_ps(z_horner1_1, z_t_squared1, two);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_sum1 = _mm512_add_ps(z_a1, z_t1);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_difference1 = _mm512_sub_ps(z_a1, z_t1);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
-    const __m512 z0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
-        z_denominator0);
-    const __m512 z1 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x1, ln_smallest_normal, _CMP_NLT_UQ), z_sum1,
-        z_denominator1);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 candidate_input1 = _mm512_fmadd_ps(r1, hn1, xn1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_clamped1 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input1));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_shifted1 = _mm512_fmadd_ps(n_clamped1, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_n1 = _mm512_sub_ps(n_shifted1, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_t1 = _mm512_fmadd_ps(n_n1, minus_step, n_clamped1);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_growth1 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted1), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_t_squared1 = _mm512_mul_ps(n_t1, n_t1);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_horner1_1 = _mm512_fmadd_ps(tanh_coth4, n_t_squared1, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_a1 = _mm512_fmadd_ps(n_horner1_1, n_t_squared1, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_sum1 = _mm512_add_ps(n_a1, n_t1);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_numerator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_t1);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_denominator1 = _mm512_fmadd_ps(n_growth1, n_sum1, n_a1);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 n_magnitude1 = _mm512_div_ps(n_numerator1, n_denominator1);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 candidate1 = kiln_avx512_f32_with_sign(n_magnitude1, candidate_input1);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_t_high0 = _mm512_fmadd_ps(r_n0, minus_step_high, r_clamped0);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step_low, r_t_high0);
-    const __m512 r_t_squared0 = _mm512_mul_ps(r_t0, r_t0);
-    const __m512 r_horner1_0 = _mm512_fmadd_ps(coth4, r_t_squared0, coth2);
-    const __m512 r_a0 = _mm512_fmadd_ps(r_horner1_0, r_t_squared0, two);
-    const __m512 r_sum0 = _mm512_add_ps(r_a0, r_t0);
-    const __m512 r_difference0 = _mm512_sub_ps(r_a0, r_t0);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x0, ln_smallest_normal, _CMP_NLT_UQ), r_sum0,
-        r_denominator0);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
-        z_denominator0);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 xz0 = kiln_load_words(xz + i, n - i);
-    const __m512 xr0 = kiln_load_words(xr + i, n - i);
-    const __m512 xn0 = kiln_load_words(xn + i, n - i);
-    const __m512 hz0 = kiln_load_words(hz + i, n - i);
-    const __m512 hr0 = kiln_load_words(hr + i, n - i);
-    const __m512 hn0 = kiln_load_words(hn + i, n - i);
-    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_t_high0 = _mm512_fmadd_ps(r_n0, minus_step_high, r_clamped0);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step_low, r_t_high0);
-    const __m512 r_t_squared0 = _mm512_mul_ps(r_t0, r_t0);
-    const __m512 r_horner1_0 = _mm512_fmadd_ps(coth4, r_t_squared0, coth2);
-    const __m512 r_a0 = _mm512_fmadd_ps(r_horner1_0, r_t_squared0, two);
-    const __m512 r_sum0 = _mm512_add_ps(r_a0, r_t0);
-    const __m512 r_difference0 = _mm512_sub_ps(r_a0, r_t0);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(r_x0, ln_smallest_normal, _CMP_NLT_UQ), r_sum0,
-        r_denominator0);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, z_x0);
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t_high0 = _mm512_fmadd_ps(z_n0, minus_step_high, z_clamped0);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step_low, z_t_high0);
-    const __m512 z_t_squared0 = _mm512_mul_ps(z_t0, z_t0);
-    const __m512 z_horner1_0 = _mm512_fmadd_ps(coth4, z_t_squared0, coth2);
-    const __m512 z_a0 = _mm512_fmadd_ps(z_horner1_0, z_t_squared0, two);
-    const __m512 z_sum0 = _mm512_add_ps(z_a0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(z_a0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 =
-        _mm512_maskz_div_ps(_mm512_cmp_ps_mask(z_x0, ln_smallest_normal, _CMP_NLT_UQ), z_sum0,
-        z_denominator0);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 n_clamped0 = _mm512_min_ps(saturated, kiln_avx512_f32_abs(candidate_input0));
-    const __m512 n_shifted0 = _mm512_fmadd_ps(n_clamped0, tanh_per_step, tanh_magic);
-    const __m512 n_n0 = _mm512_sub_ps(n_shifted0, tanh_magic);
-    const __m512 n_t0 = _mm512_fmadd_ps(n_n0, minus_step, n_clamped0);
-    const __m512 n_growth0 = _mm512_sub_ps(kiln_avx512_f32_pow2(n_shifted0), one_half);
-    const __m512 n_t_squared0 = _mm512_mul_ps(n_t0, n_t0);
-    const __m512 n_horner1_0 = _mm512_fmadd_ps(tanh_coth4, n_t_squared0, tanh_coth2);
-    const __m512 n_a0 = _mm512_fmadd_ps(n_horner1_0, n_t_squared0, one);
-    const __m512 n_sum0 = _mm512_add_ps(n_a0, n_t0);
-    const __m512 n_numerator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_t0);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_growth0, n_sum0, n_a0);
-    const __m512 n_magnitude0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = kiln_avx512_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    kiln_store_words(h + i, n - i, h0);
-  }
+  for (; n - i >= 32; i += 32) kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(i, xz, xr, xn,
+      hz, hr, hn, h_prev, h);
+  for (; n - i >= 16; i += 16) kiln_f32_gru_cell_ukernel__avx512_x32_step(i, 0, xz, xr, xn, hz, hr,
+      hn, h_prev, h);
+  if (i != n) kiln_f32_gru_cell_ukernel__avx512_x32_step(i, n - i, xz, xr, xn, hz, hr, hn, h_prev,
+      h);
 }
 
 #endif  // KILN_HAVE_AVX512

@@ -11,6 +11,14 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -29,10 +37,9 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx512_x32(size_t n, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
-  KILN_ZERO_UPPER_ON_RETURN;
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__avx512_x32_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -49,201 +56,188 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx512_x32(size_t n, const flo
   const __m512 one = _mm512_set1_ps(1.0f);
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
+  const __m512 xz0 = kiln_avx512_f32_load_some_tail(xz, i, count);
+  const __m512 xr0 = kiln_avx512_f32_load_some_tail(xr, i, count);
+  const __m512 xn0 = kiln_avx512_f32_load_some_tail(xn, i, count);
+  const __m512 hz0 = kiln_avx512_f32_load_some_tail(hz, i, count);
+  const __m512 hr0 = kiln_avx512_f32_load_some_tail(hr, i, count);
+  const __m512 hn0 = kiln_avx512_f32_load_some_tail(hn, i, count);
+  const __m512 h_prev0 = kiln_avx512_f32_load_some_tail(h_prev, i, count);
+  const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
+  const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
+  const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
+  const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
+  const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
+  const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
+  const __m512 r_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+  const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
+  const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+  const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
+  const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+  const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+  const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
+  const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+  const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
+  const __m512 z_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+  const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const __m512 n_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
+  const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
+  const __m512 n_numerator0 =
+      _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
+      tanh_numerator_c0));
+  const __m512 n_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+  const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
+  const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
+  const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
+  const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 h0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  if (count != 0) {
+    kiln_store_words(h + i, count, h0);
+  } else {
+    _mm512_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__avx512_x32_step_whole_tile(size_t i,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 coth0 = _mm512_set1_ps(2.0149903f);
+  const __m512 reach_squared = _mm512_set1_ps(25.0f);
+  const __m512 tanh_numerator_c1 = _mm512_set1_ps(155.31326f);
+  const __m512 tanh_numerator_c0 = _mm512_set1_ps(1526.5238f);
+  const __m512 tanh_denominator_c2 = _mm512_set1_ps(19.297935f);
+  const __m512 tanh_denominator_c1 = _mm512_set1_ps(663.408f);
+  const __m512 tanh_denominator_c0 = _mm512_set1_ps(1526.8135f);
+  const __m512 minus_one = _mm512_set1_ps(-1.0f);
+  const __m512 one = _mm512_set1_ps(1.0f);
+  const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
+
+  const __m512 xz0 = _mm512_loadu_ps(xz + i);
+  const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
+  const __m512 xr0 = _mm512_loadu_ps(xr + i);
+  const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+  const __m512 xn0 = _mm512_loadu_ps(xn + i);
+  const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
+  const __m512 hz0 = _mm512_loadu_ps(hz + i);
+  const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
+  const __m512 hr0 = _mm512_loadu_ps(hr + i);
+  const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+  const __m512 hn0 = _mm512_loadu_ps(hn + i);
+  const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
+  const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
+  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+  const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
+  const __m512 r_x1 = _mm512_add_ps(xr1, hr1);
+  const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
+  const __m512 r_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x1));
+  const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
+  const __m512 r_shifted1 = _mm512_fmadd_ps(r_clamped1, per_step, magic);
+  const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
+  const __m512 r_n1 = _mm512_sub_ps(r_shifted1, magic);
+  const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
+  const __m512 r_t1 = _mm512_fmadd_ps(r_n1, minus_step, r_clamped1);
+  const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
+  const __m512 r_sum1 = _mm512_add_ps(coth0, r_t1);
+  const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
+  const __m512 r_difference1 = _mm512_sub_ps(coth0, r_t1);
+  const __m512 r_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
+  const __m512 r_denominator1 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_sum1);
+  const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
+  const __m512 r1 = _mm512_div_ps(r_sum1, r_denominator1);
+  const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
+  const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
+  const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
+  const __m512 z_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x1));
+  const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
+  const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
+  const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
+  const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
+  const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
+  const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step, z_clamped1);
+  const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
+  const __m512 z_sum1 = _mm512_add_ps(coth0, z_t1);
+  const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
+  const __m512 z_difference1 = _mm512_sub_ps(coth0, z_t1);
+  const __m512 z_denominator0 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const __m512 z_denominator1 =
+      _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
+  const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
+  const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
+  const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
+  const __m512 candidate_input1 = _mm512_fmadd_ps(r1, hn1, xn1);
+  const __m512 n_x_squared0 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
+  const __m512 n_x_squared1 =
+      _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input1, candidate_input1));
+  const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
+  const __m512 n_numerator_tail1 = _mm512_add_ps(n_x_squared1, tanh_numerator_c1);
+  const __m512 n_numerator0 =
+      _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
+      tanh_numerator_c0));
+  const __m512 n_numerator1 =
+      _mm512_mul_ps(candidate_input1, _mm512_fmadd_ps(n_numerator_tail1, n_x_squared1,
+      tanh_numerator_c0));
+  const __m512 n_horner1_0 =
+      _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+  const __m512 n_horner1_1 =
+      _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared1, tanh_denominator_c1);
+  const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
+  const __m512 n_denominator1 = _mm512_fmadd_ps(n_horner1_1, n_x_squared1, tanh_denominator_c0);
+  const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
+  const __m512 n_unclamped1 = _mm512_div_ps(n_numerator1, n_denominator1);
+  const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
+  const __m512 candidate1 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped1));
+  const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
+  const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
+  const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
+  const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
+  const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
+  const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
+  const __m512 h0 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state, _CMP_LT_OQ),
+      state0);
+  const __m512 h1 =
+      _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state, _CMP_LT_OQ),
+      state1);
+  _mm512_storeu_ps(h + i, h0);
+  _mm512_storeu_ps(h + i + 16, h1);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__avx512_x32(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_x1 = _mm512_add_ps(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
-    const __m512 r_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x1));
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_shifted1 = _mm512_fmadd_ps(r_clamped1, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_n1 = _mm512_sub_ps(r_shifted1, magic);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-    const __m512 r_t1 = _mm512_fmadd_ps(r_n1, minus_step, r_clamped1);
-    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
-    const __m512 r_sum1 = _mm512_add_ps(coth0, r_t1);
-    const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
-    const __m512 r_difference1 = _mm512_sub_ps(coth0, r_t1);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted1), r_difference1, r_sum1);
-    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
-    const __m512 r1 = _mm512_div_ps(r_sum1, r_denominator1);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_x1 = _mm512_add_ps(xz1, hz1);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
-    const __m512 z_clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x1));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_shifted1 = _mm512_fmadd_ps(z_clamped1, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_n1 = _mm512_sub_ps(z_shifted1, magic);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
-    const __m512 z_t1 = _mm512_fmadd_ps(z_n1, minus_step, z_clamped1);
-    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
-    const __m512 z_sum1 = _mm512_add_ps(coth0, z_t1);
-    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
-    const __m512 z_difference1 = _mm512_sub_ps(coth0, z_t1);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z_denominator1 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted1), z_difference1, z_sum1);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 z1 = _mm512_div_ps(z_sum1, z_denominator1);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 candidate_input1 = _mm512_fmadd_ps(r1, hn1, xn1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m512 n_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
-    const __m512 n_x_squared1 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input1, candidate_input1));
-    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m512 n_numerator_tail1 = _mm512_add_ps(n_x_squared1, tanh_numerator_c1);
-    const __m512 n_numerator0 =
-        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
-        tanh_numerator_c0));
-    const __m512 n_numerator1 =
-        _mm512_mul_ps(candidate_input1, _mm512_fmadd_ps(n_numerator_tail1, n_x_squared1,
-        tanh_numerator_c0));
-    const __m512 n_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
-    const __m512 n_horner1_1 =
-        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared1, tanh_denominator_c1);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
-    const __m512 n_denominator1 = _mm512_fmadd_ps(n_horner1_1, n_x_squared1, tanh_denominator_c0);
-    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 n_unclamped1 = _mm512_div_ps(n_numerator1, n_denominator1);
-    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
-    const __m512 candidate1 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped1));
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 fresh1 = _mm512_mul_ps(_mm512_sub_ps(one, z1), candidate1);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 state1 = _mm512_fmadd_ps(z1, h_prev1, fresh1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 magnitude1 = kiln_avx512_f32_abs(state1);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    const __m512 h1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state,
-        _CMP_LT_OQ), state1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 xz0 = _mm512_loadu_ps(xz + i);
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 xn0 = _mm512_loadu_ps(xn + i);
-    const __m512 hz0 = _mm512_loadu_ps(hz + i);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 hn0 = _mm512_loadu_ps(hn + i);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
-    const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
-    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 n_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
-    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m512 n_numerator0 =
-        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
-        tanh_numerator_c0));
-    const __m512 n_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
-    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 xz0 = kiln_load_words(xz + i, n - i);
-    const __m512 xr0 = kiln_load_words(xr + i, n - i);
-    const __m512 xn0 = kiln_load_words(xn + i, n - i);
-    const __m512 hz0 = kiln_load_words(hz + i, n - i);
-    const __m512 hr0 = kiln_load_words(hr + i, n - i);
-    const __m512 hn0 = kiln_load_words(hn + i, n - i);
-    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
-    const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 r_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, r_x0));
-    const __m512 r_shifted0 = _mm512_fmadd_ps(r_clamped0, per_step, magic);
-    const __m512 r_n0 = _mm512_sub_ps(r_shifted0, magic);
-    const __m512 r_t0 = _mm512_fmadd_ps(r_n0, minus_step, r_clamped0);
-    const __m512 r_sum0 = _mm512_add_ps(coth0, r_t0);
-    const __m512 r_difference0 = _mm512_sub_ps(coth0, r_t0);
-    const __m512 r_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(r_shifted0), r_difference0, r_sum0);
-    const __m512 r0 = _mm512_div_ps(r_sum0, r_denominator0);
-    const __m512 z_x0 = _mm512_add_ps(xz0, hz0);
-    const __m512 z_clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, z_x0));
-    const __m512 z_shifted0 = _mm512_fmadd_ps(z_clamped0, per_step, magic);
-    const __m512 z_n0 = _mm512_sub_ps(z_shifted0, magic);
-    const __m512 z_t0 = _mm512_fmadd_ps(z_n0, minus_step, z_clamped0);
-    const __m512 z_sum0 = _mm512_add_ps(coth0, z_t0);
-    const __m512 z_difference0 = _mm512_sub_ps(coth0, z_t0);
-    const __m512 z_denominator0 =
-        _mm512_fmadd_ps(kiln_avx512_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const __m512 z0 = _mm512_div_ps(z_sum0, z_denominator0);
-    const __m512 candidate_input0 = _mm512_fmadd_ps(r0, hn0, xn0);
-    const __m512 n_x_squared0 =
-        _mm512_min_ps(reach_squared, _mm512_mul_ps(candidate_input0, candidate_input0));
-    const __m512 n_numerator_tail0 = _mm512_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m512 n_numerator0 =
-        _mm512_mul_ps(candidate_input0, _mm512_fmadd_ps(n_numerator_tail0, n_x_squared0,
-        tanh_numerator_c0));
-    const __m512 n_horner1_0 =
-        _mm512_fmadd_ps(tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
-    const __m512 n_denominator0 = _mm512_fmadd_ps(n_horner1_0, n_x_squared0, tanh_denominator_c0);
-    const __m512 n_unclamped0 = _mm512_div_ps(n_numerator0, n_denominator0);
-    const __m512 candidate0 = _mm512_min_ps(one, _mm512_max_ps(minus_one, n_unclamped0));
-    const __m512 fresh0 = _mm512_mul_ps(_mm512_sub_ps(one, z0), candidate0);
-    const __m512 state0 = _mm512_fmadd_ps(z0, h_prev0, fresh0);
-    const __m512 magnitude0 = kiln_avx512_f32_abs(state0);
-    const __m512 h0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude0, negligible_state,
-        _CMP_LT_OQ), state0);
-    kiln_store_words(h + i, n - i, h0);
-  }
+  for (; n - i >= 32; i += 32) kiln_f32_gru_cell_fast_ukernel__avx512_x32_step_whole_tile(i, xz,
+      xr, xn, hz, hr, hn, h_prev, h);
+  for (; n - i >= 16; i += 16) kiln_f32_gru_cell_fast_ukernel__avx512_x32_step(i, 0, xz, xr, xn,
+      hz, hr, hn, h_prev, h);
+  if (i != n) kiln_f32_gru_cell_fast_ukernel__avx512_x32_step(i, n - i, xz, xr, xn, hz, hr, hn,
+      h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX512

@@ -11,6 +11,25 @@
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 
+#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
+  return vld1q_lane_f32(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_NEON_F32_LOAD_SOME_DEFINED
+#define KILN_NEON_F32_LOAD_SOME_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_ROUNDED_DEFINED
 #define KILN_NEON_F32_ROUNDED_DEFINED
 KILN_TARGET_NEON
@@ -77,17 +96,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_zero_where(uint32x4_t where, float32x4_t x
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
-  return vld1q_lane_f32(from + count - 1, front, 2);
-}
-#endif
-
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -100,7 +108,90 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET_NEON
-KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float* xz,
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__neon_x8_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
+  const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
+  const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
+  const float32x4_t per_step = vdupq_n_f32(-1.442695f);
+  const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t minus_step = vdupq_n_f32(0.6931472f);
+  const float32x4_t coth0 = vdupq_n_f32(2.0149903f);
+  const float32x4_t reach_squared = vdupq_n_f32(25.0f);
+  const float32x4_t tanh_numerator_c1 = vdupq_n_f32(155.31326f);
+  const float32x4_t tanh_numerator_c0 = vdupq_n_f32(1526.5238f);
+  const float32x4_t tanh_denominator_c2 = vdupq_n_f32(19.297935f);
+  const float32x4_t tanh_denominator_c1 = vdupq_n_f32(663.408f);
+  const float32x4_t tanh_denominator_c0 = vdupq_n_f32(1526.8135f);
+  const float32x4_t minus_one = vdupq_n_f32(-1.0f);
+  const float32x4_t one = vdupq_n_f32(1.0f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
+
+  const float32x4_t xz0 = kiln_neon_f32_load_some(xz, i, count);
+  const float32x4_t xr0 = kiln_neon_f32_load_some(xr, i, count);
+  const float32x4_t xn0 = kiln_neon_f32_load_some(xn, i, count);
+  const float32x4_t hz0 = kiln_neon_f32_load_some(hz, i, count);
+  const float32x4_t hr0 = kiln_neon_f32_load_some(hr, i, count);
+  const float32x4_t hn0 = kiln_neon_f32_load_some(hn, i, count);
+  const float32x4_t h_prev0 = kiln_neon_f32_load_some(h_prev, i, count);
+  const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
+  const float32x4_t r_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
+  const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+  const float32x4_t r_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
+  const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+  const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
+  const float32x4_t r_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
+      r_sum0);
+  const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+  const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
+  const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
+  const float32x4_t z_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped0, per_step)), magic);
+  const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
+  const float32x4_t z_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
+  const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
+  const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
+  const float32x4_t z_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+  const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float32x4_t n_x_squared0 =
+      vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
+  const float32x4_t n_numerator_tail0 = vaddq_f32(n_x_squared0, tanh_numerator_c1);
+  const float32x4_t n_numerator0 =
+      vmulq_f32(candidate_input0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail0,
+      n_x_squared0)), tanh_numerator_c0));
+  const float32x4_t n_horner1_0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared0)),
+      tanh_denominator_c1);
+  const float32x4_t n_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
+  const float32x4_t n_unclamped0 = kiln_neon_f32_div(n_numerator0, n_denominator0);
+  const float32x4_t candidate0 = vminq_f32(vmaxq_f32(n_unclamped0, minus_one), one);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
+  const float32x4_t state0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z0, h_prev0)), kiln_neon_f32_rounded(fresh0));
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t h0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+    vst1q_f32(h + i, h0);
+  }
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__neon_x8_step_whole_tile(size_t i, const float* xz,
     const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
     const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -119,233 +210,125 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float*
   const float32x4_t one = vdupq_n_f32(1.0f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
+  const float32x4_t xz0 = vld1q_f32(xz + i);
+  const float32x4_t xz1 = vld1q_f32(xz + i + 4);
+  const float32x4_t xr0 = vld1q_f32(xr + i);
+  const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+  const float32x4_t xn0 = vld1q_f32(xn + i);
+  const float32x4_t xn1 = vld1q_f32(xn + i + 4);
+  const float32x4_t hz0 = vld1q_f32(hz + i);
+  const float32x4_t hz1 = vld1q_f32(hz + i + 4);
+  const float32x4_t hr0 = vld1q_f32(hr + i);
+  const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+  const float32x4_t hn0 = vld1q_f32(hn + i);
+  const float32x4_t hn1 = vld1q_f32(hn + i + 4);
+  const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
+  const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+  const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+  const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
+  const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
+  const float32x4_t r_clamped1 = vminq_f32(vmaxq_f32(r_x1, saturated_low), saturated_high);
+  const float32x4_t r_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
+  const float32x4_t r_shifted1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped1, per_step)), magic);
+  const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+  const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
+  const float32x4_t r_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
+  const float32x4_t r_t1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step)), r_clamped1);
+  const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
+  const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
+  const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
+  const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
+  const float32x4_t r_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
+      r_sum0);
+  const float32x4_t r_denominator1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted1), r_difference1)),
+      r_sum1);
+  const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+  const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
+  const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
+  const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
+  const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
+  const float32x4_t z_clamped1 = vminq_f32(vmaxq_f32(z_x1, saturated_low), saturated_high);
+  const float32x4_t z_shifted0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped0, per_step)), magic);
+  const float32x4_t z_shifted1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped1, per_step)), magic);
+  const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
+  const float32x4_t z_n1 = vsubq_f32(z_shifted1, magic);
+  const float32x4_t z_t0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
+  const float32x4_t z_t1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n1, minus_step)), z_clamped1);
+  const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
+  const float32x4_t z_sum1 = vaddq_f32(coth0, z_t1);
+  const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
+  const float32x4_t z_difference1 = vsubq_f32(coth0, z_t1);
+  const float32x4_t z_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const float32x4_t z_denominator1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted1), z_difference1)),
+      z_sum1);
+  const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+  const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
+  const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
+  const float32x4_t candidate_input1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r1, hn1)), xn1);
+  const float32x4_t n_x_squared0 =
+      vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
+  const float32x4_t n_x_squared1 =
+      vminq_f32(vmulq_f32(candidate_input1, candidate_input1), reach_squared);
+  const float32x4_t n_numerator_tail0 = vaddq_f32(n_x_squared0, tanh_numerator_c1);
+  const float32x4_t n_numerator_tail1 = vaddq_f32(n_x_squared1, tanh_numerator_c1);
+  const float32x4_t n_numerator0 =
+      vmulq_f32(candidate_input0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail0,
+      n_x_squared0)), tanh_numerator_c0));
+  const float32x4_t n_numerator1 =
+      vmulq_f32(candidate_input1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail1,
+      n_x_squared1)), tanh_numerator_c0));
+  const float32x4_t n_horner1_0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared0)),
+      tanh_denominator_c1);
+  const float32x4_t n_horner1_1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared1)),
+      tanh_denominator_c1);
+  const float32x4_t n_denominator0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
+  const float32x4_t n_denominator1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_1, n_x_squared1)), tanh_denominator_c0);
+  const float32x4_t n_unclamped0 = kiln_neon_f32_div(n_numerator0, n_denominator0);
+  const float32x4_t n_unclamped1 = kiln_neon_f32_div(n_numerator1, n_denominator1);
+  const float32x4_t candidate0 = vminq_f32(vmaxq_f32(n_unclamped0, minus_one), one);
+  const float32x4_t candidate1 = vminq_f32(vmaxq_f32(n_unclamped1, minus_one), one);
+  const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
+  const float32x4_t fresh1 = vmulq_f32(vsubq_f32(one, z1), candidate1);
+  const float32x4_t state0 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z0, h_prev0)), kiln_neon_f32_rounded(fresh0));
+  const float32x4_t state1 =
+      vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z1, h_prev1)), kiln_neon_f32_rounded(fresh1));
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t magnitude1 = vabsq_f32(state1);
+  const float32x4_t h0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  const float32x4_t h1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+  vst1q_f32(h + i, h0);
+  vst1q_f32(h + i + 4, h1);
+}
+
+KILN_TARGET_NEON
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__neon_x8(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t xz0 = vld1q_f32(xz + i);
-    const float32x4_t xz1 = vld1q_f32(xz + i + 4);
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t xr1 = vld1q_f32(xr + i + 4);
-    const float32x4_t xn0 = vld1q_f32(xn + i);
-    const float32x4_t xn1 = vld1q_f32(xn + i + 4);
-    const float32x4_t hz0 = vld1q_f32(hz + i);
-    const float32x4_t hz1 = vld1q_f32(hz + i + 4);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t hr1 = vld1q_f32(hr + i + 4);
-    const float32x4_t hn0 = vld1q_f32(hn + i);
-    const float32x4_t hn1 = vld1q_f32(hn + i + 4);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
-    const float32x4_t r_clamped1 = vminq_f32(vmaxq_f32(r_x1, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
-    const float32x4_t r_shifted1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped1, per_step)), magic);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
-    const float32x4_t r_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_t1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n1, minus_step)), r_clamped1);
-    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_sum1 = vaddq_f32(coth0, r_t1);
-    const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
-    const float32x4_t r_difference1 = vsubq_f32(coth0, r_t1);
-    const float32x4_t r_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_sum0);
-    const float32x4_t r_denominator1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted1), r_difference1)),
-        r_sum1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
-    const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
-    const float32x4_t z_clamped1 = vminq_f32(vmaxq_f32(z_x1, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped0, per_step)), magic);
-    const float32x4_t z_shifted1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped1, per_step)), magic);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_n1 = vsubq_f32(z_shifted1, magic);
-    const float32x4_t z_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_t1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n1, minus_step)), z_clamped1);
-    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_sum1 = vaddq_f32(coth0, z_t1);
-    const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
-    const float32x4_t z_difference1 = vsubq_f32(coth0, z_t1);
-    const float32x4_t z_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_sum0);
-    const float32x4_t z_denominator1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted1), z_difference1)),
-        z_sum1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
-    const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
-    const float32x4_t candidate_input1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r1, hn1)), xn1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const float32x4_t n_x_squared0 =
-        vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
-    const float32x4_t n_x_squared1 =
-        vminq_f32(vmulq_f32(candidate_input1, candidate_input1), reach_squared);
-    const float32x4_t n_numerator_tail0 = vaddq_f32(n_x_squared0, tanh_numerator_c1);
-    const float32x4_t n_numerator_tail1 = vaddq_f32(n_x_squared1, tanh_numerator_c1);
-    const float32x4_t n_numerator0 =
-        vmulq_f32(candidate_input0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const float32x4_t n_numerator1 =
-        vmulq_f32(candidate_input1, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail1,
-        n_x_squared1)), tanh_numerator_c0));
-    const float32x4_t n_horner1_0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const float32x4_t n_horner1_1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared1)),
-        tanh_denominator_c1);
-    const float32x4_t n_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
-    const float32x4_t n_denominator1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_1, n_x_squared1)), tanh_denominator_c0);
-    const float32x4_t n_unclamped0 = kiln_neon_f32_div(n_numerator0, n_denominator0);
-    const float32x4_t n_unclamped1 = kiln_neon_f32_div(n_numerator1, n_denominator1);
-    const float32x4_t candidate0 = vminq_f32(vmaxq_f32(n_unclamped0, minus_one), one);
-    const float32x4_t candidate1 = vminq_f32(vmaxq_f32(n_unclamped1, minus_one), one);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t fresh1 = vmulq_f32(vsubq_f32(one, z1), candidate1);
-    const float32x4_t state0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z0, h_prev0)), kiln_neon_f32_rounded(fresh0));
-    const float32x4_t state1 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z1, h_prev1)), kiln_neon_f32_rounded(fresh1));
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t magnitude1 = vabsq_f32(state1);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t h1 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
-    vst1q_f32(h + i, h0);
-    vst1q_f32(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t xz0 = vld1q_f32(xz + i);
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t xn0 = vld1q_f32(xn + i);
-    const float32x4_t hz0 = vld1q_f32(hz + i);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t hn0 = vld1q_f32(hn + i);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
-    const float32x4_t r_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_sum0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped0, per_step)), magic);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
-    const float32x4_t z_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_sum0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
-    const float32x4_t n_x_squared0 =
-        vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
-    const float32x4_t n_numerator_tail0 = vaddq_f32(n_x_squared0, tanh_numerator_c1);
-    const float32x4_t n_numerator0 =
-        vmulq_f32(candidate_input0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const float32x4_t n_horner1_0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const float32x4_t n_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
-    const float32x4_t n_unclamped0 = kiln_neon_f32_div(n_numerator0, n_denominator0);
-    const float32x4_t candidate0 = vminq_f32(vmaxq_f32(n_unclamped0, minus_one), one);
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t state0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z0, h_prev0)), kiln_neon_f32_rounded(fresh0));
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    vst1q_f32(h + i, h0);
-  }
-  if (i != n) {
-    const float32x4_t xz0 = kiln_neon_f32_load_partial(xz, i, n - i);
-    const float32x4_t xr0 = kiln_neon_f32_load_partial(xr, i, n - i);
-    const float32x4_t xn0 = kiln_neon_f32_load_partial(xn, i, n - i);
-    const float32x4_t hz0 = kiln_neon_f32_load_partial(hz, i, n - i);
-    const float32x4_t hr0 = kiln_neon_f32_load_partial(hr, i, n - i);
-    const float32x4_t hn0 = kiln_neon_f32_load_partial(hn, i, n - i);
-    const float32x4_t h_prev0 = kiln_neon_f32_load_partial(h_prev, i, n - i);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_x0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_clamped0, per_step)), magic);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r_n0, minus_step)), r_clamped0);
-    const float32x4_t r_sum0 = vaddq_f32(coth0, r_t0);
-    const float32x4_t r_difference0 = vsubq_f32(coth0, r_t0);
-    const float32x4_t r_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(r_shifted0), r_difference0)),
-        r_sum0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_clamped0, per_step)), magic);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_t0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z_n0, minus_step)), z_clamped0);
-    const float32x4_t z_sum0 = vaddq_f32(coth0, z_t0);
-    const float32x4_t z_difference0 = vsubq_f32(coth0, z_t0);
-    const float32x4_t z_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_pow2(z_shifted0), z_difference0)),
-        z_sum0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t candidate_input0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(r0, hn0)), xn0);
-    const float32x4_t n_x_squared0 =
-        vminq_f32(vmulq_f32(candidate_input0, candidate_input0), reach_squared);
-    const float32x4_t n_numerator_tail0 = vaddq_f32(n_x_squared0, tanh_numerator_c1);
-    const float32x4_t n_numerator0 =
-        vmulq_f32(candidate_input0, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const float32x4_t n_horner1_0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const float32x4_t n_denominator0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
-    const float32x4_t n_unclamped0 = kiln_neon_f32_div(n_numerator0, n_denominator0);
-    const float32x4_t candidate0 = vminq_f32(vmaxq_f32(n_unclamped0, minus_one), one);
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t state0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(z0, h_prev0)), kiln_neon_f32_rounded(fresh0));
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_fast_ukernel__neon_x8_step_whole_tile(i, xz, xr, xn,
+      hz, hr, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_cell_fast_ukernel__neon_x8_step(i, 0, xz, xr, xn, hz, hr,
+      hn, h_prev, h);
+  if (i != n) kiln_f32_gru_cell_fast_ukernel__neon_x8_step(i, n - i, xz, xr, xn, hz, hr, hn,
+      h_prev, h);
 }
 
 #endif  // KILN_HAVE_NEON

@@ -32,10 +32,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__rvv_x1v_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -53,65 +52,70 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float*
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t xz0 = __riscv_vle32_v_f32m2(xz + i, count);
+  const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
+  const vfloat32m2_t xn0 = __riscv_vle32_v_f32m2(xn + i, count);
+  const vfloat32m2_t hz0 = __riscv_vle32_v_f32m2(hz + i, count);
+  const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
+  const vfloat32m2_t hn0 = __riscv_vle32_v_f32m2(hn + i, count);
+  const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
+  const vfloat32m2_t r_x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t r_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(r_x0, saturated_low), saturated_high);
+  const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t r_t0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t r_sum0 = __riscv_vfadd(coth0, r_t0, SIZE_MAX);
+  const vfloat32m2_t r_difference0 = __riscv_vfsub(coth0, r_t0, SIZE_MAX);
+  const vfloat32m2_t r_denominator0 =
+      __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
+  const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
+  const vfloat32m2_t z_x0 = __riscv_vfadd(xz0, hz0, SIZE_MAX);
+  const vfloat32m2_t z_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(z_x0, saturated_low), saturated_high);
+  const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t z_t0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t z_sum0 = __riscv_vfadd(coth0, z_t0, SIZE_MAX);
+  const vfloat32m2_t z_difference0 = __riscv_vfsub(coth0, z_t0, SIZE_MAX);
+  const vfloat32m2_t z_denominator0 =
+      __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
+  const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
+  const vfloat32m2_t candidate_input0 = __riscv_vfmacc(xn0, r0, hn0, SIZE_MAX);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const vfloat32m2_t n_x_squared0 =
+      kiln_rvv_f32_at_most(__riscv_vfmul(candidate_input0, candidate_input0, SIZE_MAX),
+      reach_squared);
+  const vfloat32m2_t n_numerator_tail0 = __riscv_vfadd(n_x_squared0, tanh_numerator_c1, SIZE_MAX);
+  const vfloat32m2_t n_numerator0 =
+      __riscv_vfmul(candidate_input0, __riscv_vfmacc(tanh_numerator_c0, n_numerator_tail0,
+      n_x_squared0, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t n_horner1_0 =
+      __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, n_x_squared0, SIZE_MAX);
+  const vfloat32m2_t n_denominator0 =
+      __riscv_vfmacc(tanh_denominator_c0, n_horner1_0, n_x_squared0, SIZE_MAX);
+  const vfloat32m2_t n_unclamped0 = __riscv_vfdiv(n_numerator0, n_denominator0, SIZE_MAX);
+  const vfloat32m2_t candidate0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(n_unclamped0, minus_one), one);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const vfloat32m2_t fresh0 = __riscv_vfmul(__riscv_vfsub(one, z0, SIZE_MAX), candidate0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(fresh0, z0, h_prev0, SIZE_MAX);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t h0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__rvv_x1v(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t xz0 = __riscv_vle32_v_f32m2(xz + i, count);
-    const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
-    const vfloat32m2_t xn0 = __riscv_vle32_v_f32m2(xn + i, count);
-    const vfloat32m2_t hz0 = __riscv_vle32_v_f32m2(hz + i, count);
-    const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
-    const vfloat32m2_t hn0 = __riscv_vle32_v_f32m2(hn + i, count);
-    const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
-    const vfloat32m2_t r_x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t r_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(r_x0, saturated_low), saturated_high);
-    const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t r_t0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t r_sum0 = __riscv_vfadd(coth0, r_t0, SIZE_MAX);
-    const vfloat32m2_t r_difference0 = __riscv_vfsub(coth0, r_t0, SIZE_MAX);
-    const vfloat32m2_t r_denominator0 =
-        __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
-    const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
-    const vfloat32m2_t z_x0 = __riscv_vfadd(xz0, hz0, SIZE_MAX);
-    const vfloat32m2_t z_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(z_x0, saturated_low), saturated_high);
-    const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t z_t0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t z_sum0 = __riscv_vfadd(coth0, z_t0, SIZE_MAX);
-    const vfloat32m2_t z_difference0 = __riscv_vfsub(coth0, z_t0, SIZE_MAX);
-    const vfloat32m2_t z_denominator0 =
-        __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
-    const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
-    const vfloat32m2_t candidate_input0 = __riscv_vfmacc(xn0, r0, hn0, SIZE_MAX);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const vfloat32m2_t n_x_squared0 =
-        kiln_rvv_f32_at_most(__riscv_vfmul(candidate_input0, candidate_input0, SIZE_MAX),
-        reach_squared);
-    const vfloat32m2_t n_numerator_tail0 = __riscv_vfadd(n_x_squared0, tanh_numerator_c1, SIZE_MAX);
-    const vfloat32m2_t n_numerator0 =
-        __riscv_vfmul(candidate_input0, __riscv_vfmacc(tanh_numerator_c0, n_numerator_tail0,
-        n_x_squared0, SIZE_MAX), SIZE_MAX);
-    const vfloat32m2_t n_horner1_0 =
-        __riscv_vfmacc(tanh_denominator_c1, tanh_denominator_c2, n_x_squared0, SIZE_MAX);
-    const vfloat32m2_t n_denominator0 =
-        __riscv_vfmacc(tanh_denominator_c0, n_horner1_0, n_x_squared0, SIZE_MAX);
-    const vfloat32m2_t n_unclamped0 = __riscv_vfdiv(n_numerator0, n_denominator0, SIZE_MAX);
-    const vfloat32m2_t candidate0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(n_unclamped0, minus_one), one);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const vfloat32m2_t fresh0 =
-        __riscv_vfmul(__riscv_vfsub(one, z0, SIZE_MAX), candidate0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(fresh0, z0, h_prev0, SIZE_MAX);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t h0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_gru_cell_fast_ukernel__rvv_x1v_step(i, count, xz, xr, xn, hz, hr, hn, h_prev, h);
   }
 }
 

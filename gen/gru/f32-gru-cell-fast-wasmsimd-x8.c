@@ -20,6 +20,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
+#ifndef KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
@@ -30,9 +37,9 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8(size_t n, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -49,197 +56,182 @@ KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8(size_t n, const fl
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
+  const v128_t xz0 = kiln_wasmsimd_f32_load_some(xz, i, count);
+  const v128_t xr0 = kiln_wasmsimd_f32_load_some(xr, i, count);
+  const v128_t xn0 = kiln_wasmsimd_f32_load_some(xn, i, count);
+  const v128_t hz0 = kiln_wasmsimd_f32_load_some(hz, i, count);
+  const v128_t hr0 = kiln_wasmsimd_f32_load_some(hr, i, count);
+  const v128_t hn0 = kiln_wasmsimd_f32_load_some(hn, i, count);
+  const v128_t h_prev0 = kiln_wasmsimd_f32_load_some(h_prev, i, count);
+  const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
+  const v128_t r_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped0, per_step), magic);
+  const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
+  const v128_t r_t0 = wasm_f32x4_add(wasm_f32x4_mul(r_n0, minus_step), r_clamped0);
+  const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
+  const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
+  const v128_t r_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted0, 23), r_difference0), r_sum0);
+  const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
+  const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
+  const v128_t z_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x0, saturated_low), saturated_high);
+  const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
+  const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
+  const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step), z_clamped0);
+  const v128_t z_sum0 = wasm_f32x4_add(coth0, z_t0);
+  const v128_t z_difference0 = wasm_f32x4_sub(coth0, z_t0);
+  const v128_t z_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
+  const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
+  const v128_t candidate_input0 = wasm_f32x4_add(wasm_f32x4_mul(r0, hn0), xn0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const v128_t n_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input0, candidate_input0), reach_squared);
+  const v128_t n_numerator_tail0 = wasm_f32x4_add(n_x_squared0, tanh_numerator_c1);
+  const v128_t n_numerator0 =
+      wasm_f32x4_mul(candidate_input0, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail0,
+      n_x_squared0), tanh_numerator_c0));
+  const v128_t n_horner1_0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared0), tanh_denominator_c1);
+  const v128_t n_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_x_squared0), tanh_denominator_c0);
+  const v128_t n_unclamped0 = wasm_f32x4_div(n_numerator0, n_denominator0);
+  const v128_t candidate0 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped0, minus_one), one);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+    wasm_v128_store(h + i, h0);
+  }
+}
+
+KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8_step_whole_tile(size_t i,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t coth0 = wasm_f32x4_splat(2.0149903f);
+  const v128_t reach_squared = wasm_f32x4_splat(25.0f);
+  const v128_t tanh_numerator_c1 = wasm_f32x4_splat(155.31326f);
+  const v128_t tanh_numerator_c0 = wasm_f32x4_splat(1526.5238f);
+  const v128_t tanh_denominator_c2 = wasm_f32x4_splat(19.297935f);
+  const v128_t tanh_denominator_c1 = wasm_f32x4_splat(663.408f);
+  const v128_t tanh_denominator_c0 = wasm_f32x4_splat(1526.8135f);
+  const v128_t minus_one = wasm_f32x4_splat(-1.0f);
+  const v128_t one = wasm_f32x4_splat(1.0f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
+
+  const v128_t xz0 = wasm_v128_load(xz + i);
+  const v128_t xz1 = wasm_v128_load(xz + i + 4);
+  const v128_t xr0 = wasm_v128_load(xr + i);
+  const v128_t xr1 = wasm_v128_load(xr + i + 4);
+  const v128_t xn0 = wasm_v128_load(xn + i);
+  const v128_t xn1 = wasm_v128_load(xn + i + 4);
+  const v128_t hz0 = wasm_v128_load(hz + i);
+  const v128_t hz1 = wasm_v128_load(hz + i + 4);
+  const v128_t hr0 = wasm_v128_load(hr + i);
+  const v128_t hr1 = wasm_v128_load(hr + i + 4);
+  const v128_t hn0 = wasm_v128_load(hn + i);
+  const v128_t hn1 = wasm_v128_load(hn + i + 4);
+  const v128_t h_prev0 = wasm_v128_load(h_prev + i);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
+  const v128_t r_x1 = wasm_f32x4_add(xr1, hr1);
+  const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
+  const v128_t r_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x1, saturated_low), saturated_high);
+  const v128_t r_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped0, per_step), magic);
+  const v128_t r_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped1, per_step), magic);
+  const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
+  const v128_t r_n1 = wasm_f32x4_sub(r_shifted1, magic);
+  const v128_t r_t0 = wasm_f32x4_add(wasm_f32x4_mul(r_n0, minus_step), r_clamped0);
+  const v128_t r_t1 = wasm_f32x4_add(wasm_f32x4_mul(r_n1, minus_step), r_clamped1);
+  const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
+  const v128_t r_sum1 = wasm_f32x4_add(coth0, r_t1);
+  const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
+  const v128_t r_difference1 = wasm_f32x4_sub(coth0, r_t1);
+  const v128_t r_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted0, 23), r_difference0), r_sum0);
+  const v128_t r_denominator1 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted1, 23), r_difference1), r_sum1);
+  const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
+  const v128_t r1 = wasm_f32x4_div(r_sum1, r_denominator1);
+  const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
+  const v128_t z_x1 = wasm_f32x4_add(xz1, hz1);
+  const v128_t z_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x0, saturated_low), saturated_high);
+  const v128_t z_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x1, saturated_low), saturated_high);
+  const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
+  const v128_t z_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped1, per_step), magic);
+  const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
+  const v128_t z_n1 = wasm_f32x4_sub(z_shifted1, magic);
+  const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step), z_clamped0);
+  const v128_t z_t1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step), z_clamped1);
+  const v128_t z_sum0 = wasm_f32x4_add(coth0, z_t0);
+  const v128_t z_sum1 = wasm_f32x4_add(coth0, z_t1);
+  const v128_t z_difference0 = wasm_f32x4_sub(coth0, z_t0);
+  const v128_t z_difference1 = wasm_f32x4_sub(coth0, z_t1);
+  const v128_t z_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
+  const v128_t z_denominator1 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted1, 23), z_difference1), z_sum1);
+  const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
+  const v128_t z1 = wasm_f32x4_div(z_sum1, z_denominator1);
+  const v128_t candidate_input0 = wasm_f32x4_add(wasm_f32x4_mul(r0, hn0), xn0);
+  const v128_t candidate_input1 = wasm_f32x4_add(wasm_f32x4_mul(r1, hn1), xn1);
+  const v128_t n_x_squared0 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input0, candidate_input0), reach_squared);
+  const v128_t n_x_squared1 =
+      wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input1, candidate_input1), reach_squared);
+  const v128_t n_numerator_tail0 = wasm_f32x4_add(n_x_squared0, tanh_numerator_c1);
+  const v128_t n_numerator_tail1 = wasm_f32x4_add(n_x_squared1, tanh_numerator_c1);
+  const v128_t n_numerator0 =
+      wasm_f32x4_mul(candidate_input0, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail0,
+      n_x_squared0), tanh_numerator_c0));
+  const v128_t n_numerator1 =
+      wasm_f32x4_mul(candidate_input1, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail1,
+      n_x_squared1), tanh_numerator_c0));
+  const v128_t n_horner1_0 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared0), tanh_denominator_c1);
+  const v128_t n_horner1_1 =
+      wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared1), tanh_denominator_c1);
+  const v128_t n_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_x_squared0), tanh_denominator_c0);
+  const v128_t n_denominator1 =
+      wasm_f32x4_add(wasm_f32x4_mul(n_horner1_1, n_x_squared1), tanh_denominator_c0);
+  const v128_t n_unclamped0 = wasm_f32x4_div(n_numerator0, n_denominator0);
+  const v128_t n_unclamped1 = wasm_f32x4_div(n_numerator1, n_denominator1);
+  const v128_t candidate0 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped0, minus_one), one);
+  const v128_t candidate1 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped1, minus_one), one);
+  const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
+  const v128_t fresh1 = wasm_f32x4_mul(wasm_f32x4_sub(one, z1), candidate1);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
+  const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(z1, h_prev1), fresh1);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t magnitude1 = wasm_f32x4_abs(state1);
+  const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+  wasm_v128_store(h + i, h0);
+  wasm_v128_store(h + i + 4, h1);
+}
+
+KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8(size_t n, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t xz0 = wasm_v128_load(xz + i);
-    const v128_t xz1 = wasm_v128_load(xz + i + 4);
-    const v128_t xr0 = wasm_v128_load(xr + i);
-    const v128_t xr1 = wasm_v128_load(xr + i + 4);
-    const v128_t xn0 = wasm_v128_load(xn + i);
-    const v128_t xn1 = wasm_v128_load(xn + i + 4);
-    const v128_t hz0 = wasm_v128_load(hz + i);
-    const v128_t hz1 = wasm_v128_load(hz + i + 4);
-    const v128_t hr0 = wasm_v128_load(hr + i);
-    const v128_t hr1 = wasm_v128_load(hr + i + 4);
-    const v128_t hn0 = wasm_v128_load(hn + i);
-    const v128_t hn1 = wasm_v128_load(hn + i + 4);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
-    const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t r_x1 = wasm_f32x4_add(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
-    const v128_t r_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x1, saturated_low), saturated_high);
-    const v128_t r_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped0, per_step), magic);
-    const v128_t r_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped1, per_step), magic);
-    const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
-    const v128_t r_n1 = wasm_f32x4_sub(r_shifted1, magic);
-    const v128_t r_t0 = wasm_f32x4_add(wasm_f32x4_mul(r_n0, minus_step), r_clamped0);
-    const v128_t r_t1 = wasm_f32x4_add(wasm_f32x4_mul(r_n1, minus_step), r_clamped1);
-    const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
-    const v128_t r_sum1 = wasm_f32x4_add(coth0, r_t1);
-    const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
-    const v128_t r_difference1 = wasm_f32x4_sub(coth0, r_t1);
-    const v128_t r_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted0, 23), r_difference0), r_sum0);
-    const v128_t r_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted1, 23), r_difference1), r_sum1);
-    const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
-    const v128_t r1 = wasm_f32x4_div(r_sum1, r_denominator1);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_x1 = wasm_f32x4_add(xz1, hz1);
-    const v128_t z_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x0, saturated_low), saturated_high);
-    const v128_t z_clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x1, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped1, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_n1 = wasm_f32x4_sub(z_shifted1, magic);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step), z_clamped0);
-    const v128_t z_t1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step), z_clamped1);
-    const v128_t z_sum0 = wasm_f32x4_add(coth0, z_t0);
-    const v128_t z_sum1 = wasm_f32x4_add(coth0, z_t1);
-    const v128_t z_difference0 = wasm_f32x4_sub(coth0, z_t0);
-    const v128_t z_difference1 = wasm_f32x4_sub(coth0, z_t1);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted1, 23), z_difference1), z_sum1);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t z1 = wasm_f32x4_div(z_sum1, z_denominator1);
-    const v128_t candidate_input0 = wasm_f32x4_add(wasm_f32x4_mul(r0, hn0), xn0);
-    const v128_t candidate_input1 = wasm_f32x4_add(wasm_f32x4_mul(r1, hn1), xn1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const v128_t n_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input0, candidate_input0), reach_squared);
-    const v128_t n_x_squared1 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input1, candidate_input1), reach_squared);
-    const v128_t n_numerator_tail0 = wasm_f32x4_add(n_x_squared0, tanh_numerator_c1);
-    const v128_t n_numerator_tail1 = wasm_f32x4_add(n_x_squared1, tanh_numerator_c1);
-    const v128_t n_numerator0 =
-        wasm_f32x4_mul(candidate_input0, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail0,
-        n_x_squared0), tanh_numerator_c0));
-    const v128_t n_numerator1 =
-        wasm_f32x4_mul(candidate_input1, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail1,
-        n_x_squared1), tanh_numerator_c0));
-    const v128_t n_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared0), tanh_denominator_c1);
-    const v128_t n_horner1_1 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared1), tanh_denominator_c1);
-    const v128_t n_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_x_squared0), tanh_denominator_c0);
-    const v128_t n_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(n_horner1_1, n_x_squared1), tanh_denominator_c0);
-    const v128_t n_unclamped0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t n_unclamped1 = wasm_f32x4_div(n_numerator1, n_denominator1);
-    const v128_t candidate0 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped0, minus_one), one);
-    const v128_t candidate1 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped1, minus_one), one);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t fresh1 = wasm_f32x4_mul(wasm_f32x4_sub(one, z1), candidate1);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(z1, h_prev1), fresh1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t xz0 = wasm_v128_load(xz + i);
-    const v128_t xr0 = wasm_v128_load(xr + i);
-    const v128_t xn0 = wasm_v128_load(xn + i);
-    const v128_t hz0 = wasm_v128_load(hz + i);
-    const v128_t hr0 = wasm_v128_load(hr + i);
-    const v128_t hn0 = wasm_v128_load(hn + i);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
-    const v128_t r_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped0, per_step), magic);
-    const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
-    const v128_t r_t0 = wasm_f32x4_add(wasm_f32x4_mul(r_n0, minus_step), r_clamped0);
-    const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
-    const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
-    const v128_t r_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted0, 23), r_difference0), r_sum0);
-    const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x0, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step), z_clamped0);
-    const v128_t z_sum0 = wasm_f32x4_add(coth0, z_t0);
-    const v128_t z_difference0 = wasm_f32x4_sub(coth0, z_t0);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t candidate_input0 = wasm_f32x4_add(wasm_f32x4_mul(r0, hn0), xn0);
-    const v128_t n_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input0, candidate_input0), reach_squared);
-    const v128_t n_numerator_tail0 = wasm_f32x4_add(n_x_squared0, tanh_numerator_c1);
-    const v128_t n_numerator0 =
-        wasm_f32x4_mul(candidate_input0, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail0,
-        n_x_squared0), tanh_numerator_c0));
-    const v128_t n_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared0), tanh_denominator_c1);
-    const v128_t n_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_x_squared0), tanh_denominator_c0);
-    const v128_t n_unclamped0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t candidate0 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped0, minus_one), one);
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t xz0 = kiln_wasmsimd_f32_load_partial(xz, i, n - i);
-    const v128_t xr0 = kiln_wasmsimd_f32_load_partial(xr, i, n - i);
-    const v128_t xn0 = kiln_wasmsimd_f32_load_partial(xn, i, n - i);
-    const v128_t hz0 = kiln_wasmsimd_f32_load_partial(hz, i, n - i);
-    const v128_t hr0 = kiln_wasmsimd_f32_load_partial(hr, i, n - i);
-    const v128_t hn0 = kiln_wasmsimd_f32_load_partial(hn, i, n - i);
-    const v128_t h_prev0 = kiln_wasmsimd_f32_load_partial(h_prev, i, n - i);
-    const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
-    const v128_t r_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(r_clamped0, per_step), magic);
-    const v128_t r_n0 = wasm_f32x4_sub(r_shifted0, magic);
-    const v128_t r_t0 = wasm_f32x4_add(wasm_f32x4_mul(r_n0, minus_step), r_clamped0);
-    const v128_t r_sum0 = wasm_f32x4_add(coth0, r_t0);
-    const v128_t r_difference0 = wasm_f32x4_sub(coth0, r_t0);
-    const v128_t r_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(r_shifted0, 23), r_difference0), r_sum0);
-    const v128_t r0 = wasm_f32x4_div(r_sum0, r_denominator0);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(z_x0, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step), z_clamped0);
-    const v128_t z_sum0 = wasm_f32x4_add(coth0, z_t0);
-    const v128_t z_difference0 = wasm_f32x4_sub(coth0, z_t0);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t candidate_input0 = wasm_f32x4_add(wasm_f32x4_mul(r0, hn0), xn0);
-    const v128_t n_x_squared0 =
-        wasm_f32x4_pmin(wasm_f32x4_mul(candidate_input0, candidate_input0), reach_squared);
-    const v128_t n_numerator_tail0 = wasm_f32x4_add(n_x_squared0, tanh_numerator_c1);
-    const v128_t n_numerator0 =
-        wasm_f32x4_mul(candidate_input0, wasm_f32x4_add(wasm_f32x4_mul(n_numerator_tail0,
-        n_x_squared0), tanh_numerator_c0));
-    const v128_t n_horner1_0 =
-        wasm_f32x4_add(wasm_f32x4_mul(tanh_denominator_c2, n_x_squared0), tanh_denominator_c1);
-    const v128_t n_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_x_squared0), tanh_denominator_c0);
-    const v128_t n_unclamped0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t candidate0 = wasm_f32x4_pmin(wasm_f32x4_pmax(n_unclamped0, minus_one), one);
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8_step_whole_tile(i, xz, xr,
+      xn, hz, hr, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8_step(i, 0, xz, xr, xn, hz,
+      hr, hn, h_prev, h);
+  if (i != n) kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8_step(i, n - i, xz, xr, xn, hz, hr, hn,
+      h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMSIMD

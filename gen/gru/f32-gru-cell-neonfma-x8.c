@@ -10,6 +10,24 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
+#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
+  return vld1q_lane_f32(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+#define KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+KILN_INLINE float32x4_t kiln_neonfma_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_POW2_DEFINED
 #define KILN_NEON_F32_POW2_DEFINED
 KILN_TARGET_NEON
@@ -56,17 +74,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_zero_where(uint32x4_t where, float32x4_t x
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
-  return vld1q_lane_f32(from + count - 1, front, 2);
-}
-#endif
-
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -78,9 +85,9 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_cell_ukernel__neonfma_x8(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
+KILN_INLINE void kiln_f32_gru_cell_ukernel__neonfma_x8_step(size_t i, size_t count,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
   const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
   const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
@@ -100,254 +107,219 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__neonfma_x8(size_t n, const float* x
   const float32x4_t one = vdupq_n_f32(1.0f);
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
+  const float32x4_t xz0 = kiln_neonfma_f32_load_some(xz, i, count);
+  const float32x4_t xr0 = kiln_neonfma_f32_load_some(xr, i, count);
+  const float32x4_t xn0 = kiln_neonfma_f32_load_some(xn, i, count);
+  const float32x4_t hz0 = kiln_neonfma_f32_load_some(hz, i, count);
+  const float32x4_t hr0 = kiln_neonfma_f32_load_some(hr, i, count);
+  const float32x4_t hn0 = kiln_neonfma_f32_load_some(hn, i, count);
+  const float32x4_t h_prev0 = kiln_neonfma_f32_load_some(h_prev, i, count);
+  const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
+  const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
+  const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
+  const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+  const float32x4_t r_t_high0 = vfmaq_f32(r_clamped0, r_n0, minus_step_high);
+  const float32x4_t r_t0 = vfmaq_f32(r_t_high0, r_n0, minus_step_low);
+  const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
+  const float32x4_t r_horner1_0 = vfmaq_f32(coth2, coth4, r_t_squared0);
+  const float32x4_t r_a0 = vfmaq_f32(coth0, r_horner1_0, r_t_squared0);
+  const float32x4_t r_sum0 = vaddq_f32(r_a0, r_t0);
+  const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
+  const float32x4_t r_denominator0 =
+      vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+  const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+  const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
+  const float32x4_t z_stretched0 = vaddq_f32(z_x0, z_x0);
+  const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_stretched0, saturated_low), saturated_high);
+  const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
+  const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
+  const float32x4_t z_t_high0 = vfmaq_f32(z_clamped0, z_n0, minus_step_high);
+  const float32x4_t z_t0 = vfmaq_f32(z_t_high0, z_n0, minus_step_low);
+  const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
+  const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
+  const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
+  const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
+  const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
+  const float32x4_t z_denominator0 =
+      vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+  const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+  const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
+  const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
+  const float32x4_t n_n0 = vsubq_f32(n_shifted0, tanh_magic);
+  const float32x4_t n_t0 = vfmaq_f32(n_clamped0, n_n0, minus_step);
+  const float32x4_t n_growth0 = vsubq_f32(kiln_neon_f32_pow2(n_shifted0), one_half);
+  const float32x4_t n_t_squared0 = vmulq_f32(n_t0, n_t0);
+  const float32x4_t n_horner1_0 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared0);
+  const float32x4_t n_a0 = vfmaq_f32(one, n_horner1_0, n_t_squared0);
+  const float32x4_t n_sum0 = vaddq_f32(n_a0, n_t0);
+  const float32x4_t n_numerator0 = vfmaq_f32(n_t0, n_growth0, n_sum0);
+  const float32x4_t n_denominator0 = vfmaq_f32(n_a0, n_growth0, n_sum0);
+  const float32x4_t n_magnitude0 = kiln_neon_f32_fraction(n_numerator0, n_denominator0);
+  const float32x4_t candidate0 = kiln_neon_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
+  const float32x4_t state0 = vfmaq_f32(fresh0, z0, h_prev0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t h0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+    vst1q_f32(h + i, h0);
+  }
+}
+
+KILN_INLINE void kiln_f32_gru_cell_ukernel__neonfma_x8_step_whole_tile(size_t i, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
+  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
+  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
+  const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
+  const float32x4_t coth4 = vdupq_n_f32(-0.00034575156f);
+  const float32x4_t coth2 = vdupq_n_f32(0.08333309f);
+  const float32x4_t coth0 = vdupq_n_f32(4.0f);
+  const float32x4_t saturated = vdupq_n_f32(10.050634f);
+  const float32x4_t tanh_per_step = vdupq_n_f32(2.88539f);
+  const float32x4_t tanh_magic = vdupq_n_f32(12583038.0f);
+  const float32x4_t minus_step = vdupq_n_f32(-0.3465736f);
+  const float32x4_t one_half = vdupq_n_f32(0.5f);
+  const float32x4_t tanh_coth4 = vdupq_n_f32(-0.0221281f);
+  const float32x4_t tanh_coth2 = vdupq_n_f32(0.33333236f);
+  const float32x4_t one = vdupq_n_f32(1.0f);
+  const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
+
+  const float32x4_t xz0 = vld1q_f32(xz + i);
+  const float32x4_t xz1 = vld1q_f32(xz + i + 4);
+  const float32x4_t xr0 = vld1q_f32(xr + i);
+  const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+  const float32x4_t xn0 = vld1q_f32(xn + i);
+  const float32x4_t xn1 = vld1q_f32(xn + i + 4);
+  const float32x4_t hz0 = vld1q_f32(hz + i);
+  const float32x4_t hz1 = vld1q_f32(hz + i + 4);
+  const float32x4_t hr0 = vld1q_f32(hr + i);
+  const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+  const float32x4_t hn0 = vld1q_f32(hn + i);
+  const float32x4_t hn1 = vld1q_f32(hn + i + 4);
+  const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
+  const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+  const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
+  const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
+  const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
+  const float32x4_t r_stretched1 = vaddq_f32(r_x1, r_x1);
+  const float32x4_t r_clamped0 = vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
+  const float32x4_t r_clamped1 = vminq_f32(vmaxq_f32(r_stretched1, saturated_low), saturated_high);
+  const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
+  const float32x4_t r_shifted1 = vfmaq_f32(magic, r_clamped1, per_step);
+  const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
+  const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
+  const float32x4_t r_t_high0 = vfmaq_f32(r_clamped0, r_n0, minus_step_high);
+  const float32x4_t r_t_high1 = vfmaq_f32(r_clamped1, r_n1, minus_step_high);
+  const float32x4_t r_t0 = vfmaq_f32(r_t_high0, r_n0, minus_step_low);
+  const float32x4_t r_t1 = vfmaq_f32(r_t_high1, r_n1, minus_step_low);
+  const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
+  const float32x4_t r_t_squared1 = vmulq_f32(r_t1, r_t1);
+  const float32x4_t r_horner1_0 = vfmaq_f32(coth2, coth4, r_t_squared0);
+  const float32x4_t r_horner1_1 = vfmaq_f32(coth2, coth4, r_t_squared1);
+  const float32x4_t r_a0 = vfmaq_f32(coth0, r_horner1_0, r_t_squared0);
+  const float32x4_t r_a1 = vfmaq_f32(coth0, r_horner1_1, r_t_squared1);
+  const float32x4_t r_sum0 = vaddq_f32(r_a0, r_t0);
+  const float32x4_t r_sum1 = vaddq_f32(r_a1, r_t1);
+  const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
+  const float32x4_t r_difference1 = vsubq_f32(r_a1, r_t1);
+  const float32x4_t r_denominator0 =
+      vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
+  const float32x4_t r_denominator1 =
+      vfmaq_f32(r_sum1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
+  const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
+  const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
+  const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
+  const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
+  const float32x4_t z_stretched0 = vaddq_f32(z_x0, z_x0);
+  const float32x4_t z_stretched1 = vaddq_f32(z_x1, z_x1);
+  const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_stretched0, saturated_low), saturated_high);
+  const float32x4_t z_clamped1 = vminq_f32(vmaxq_f32(z_stretched1, saturated_low), saturated_high);
+  const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
+  const float32x4_t z_shifted1 = vfmaq_f32(magic, z_clamped1, per_step);
+  const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
+  const float32x4_t z_n1 = vsubq_f32(z_shifted1, magic);
+  const float32x4_t z_t_high0 = vfmaq_f32(z_clamped0, z_n0, minus_step_high);
+  const float32x4_t z_t_high1 = vfmaq_f32(z_clamped1, z_n1, minus_step_high);
+  const float32x4_t z_t0 = vfmaq_f32(z_t_high0, z_n0, minus_step_low);
+  const float32x4_t z_t1 = vfmaq_f32(z_t_high1, z_n1, minus_step_low);
+  const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
+  const float32x4_t z_t_squared1 = vmulq_f32(z_t1, z_t1);
+  const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
+  const float32x4_t z_horner1_1 = vfmaq_f32(coth2, coth4, z_t_squared1);
+  const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
+  const float32x4_t z_a1 = vfmaq_f32(coth0, z_horner1_1, z_t_squared1);
+  const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
+  const float32x4_t z_sum1 = vaddq_f32(z_a1, z_t1);
+  const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
+  const float32x4_t z_difference1 = vsubq_f32(z_a1, z_t1);
+  const float32x4_t z_denominator0 =
+      vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
+  const float32x4_t z_denominator1 =
+      vfmaq_f32(z_sum1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
+  const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
+  const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
+  const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
+  const float32x4_t candidate_input1 = vfmaq_f32(xn1, r1, hn1);
+  const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
+  const float32x4_t n_clamped1 = vminq_f32(vabsq_f32(candidate_input1), saturated);
+  const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
+  const float32x4_t n_shifted1 = vfmaq_f32(tanh_magic, n_clamped1, tanh_per_step);
+  const float32x4_t n_n0 = vsubq_f32(n_shifted0, tanh_magic);
+  const float32x4_t n_n1 = vsubq_f32(n_shifted1, tanh_magic);
+  const float32x4_t n_t0 = vfmaq_f32(n_clamped0, n_n0, minus_step);
+  const float32x4_t n_t1 = vfmaq_f32(n_clamped1, n_n1, minus_step);
+  const float32x4_t n_growth0 = vsubq_f32(kiln_neon_f32_pow2(n_shifted0), one_half);
+  const float32x4_t n_growth1 = vsubq_f32(kiln_neon_f32_pow2(n_shifted1), one_half);
+  const float32x4_t n_t_squared0 = vmulq_f32(n_t0, n_t0);
+  const float32x4_t n_t_squared1 = vmulq_f32(n_t1, n_t1);
+  const float32x4_t n_horner1_0 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared0);
+  const float32x4_t n_horner1_1 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared1);
+  const float32x4_t n_a0 = vfmaq_f32(one, n_horner1_0, n_t_squared0);
+  const float32x4_t n_a1 = vfmaq_f32(one, n_horner1_1, n_t_squared1);
+  const float32x4_t n_sum0 = vaddq_f32(n_a0, n_t0);
+  const float32x4_t n_sum1 = vaddq_f32(n_a1, n_t1);
+  const float32x4_t n_numerator0 = vfmaq_f32(n_t0, n_growth0, n_sum0);
+  const float32x4_t n_numerator1 = vfmaq_f32(n_t1, n_growth1, n_sum1);
+  const float32x4_t n_denominator0 = vfmaq_f32(n_a0, n_growth0, n_sum0);
+  const float32x4_t n_denominator1 = vfmaq_f32(n_a1, n_growth1, n_sum1);
+  const float32x4_t n_magnitude0 = kiln_neon_f32_fraction(n_numerator0, n_denominator0);
+  const float32x4_t n_magnitude1 = kiln_neon_f32_fraction(n_numerator1, n_denominator1);
+  const float32x4_t candidate0 = kiln_neon_f32_with_sign(n_magnitude0, candidate_input0);
+  const float32x4_t candidate1 = kiln_neon_f32_with_sign(n_magnitude1, candidate_input1);
+  const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
+  const float32x4_t fresh1 = vmulq_f32(vsubq_f32(one, z1), candidate1);
+  const float32x4_t state0 = vfmaq_f32(fresh0, z0, h_prev0);
+  const float32x4_t state1 = vfmaq_f32(fresh1, z1, h_prev1);
+  const float32x4_t magnitude0 = vabsq_f32(state0);
+  const float32x4_t magnitude1 = vabsq_f32(state1);
+  const float32x4_t h0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
+  const float32x4_t h1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
+  vst1q_f32(h + i, h0);
+  vst1q_f32(h + i + 4, h1);
+}
+
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__neonfma_x8(size_t n, const float* xz, const float* xr,
+    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
+    float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t xz0 = vld1q_f32(xz + i);
-    const float32x4_t xz1 = vld1q_f32(xz + i + 4);
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t xr1 = vld1q_f32(xr + i + 4);
-    const float32x4_t xn0 = vld1q_f32(xn + i);
-    const float32x4_t xn1 = vld1q_f32(xn + i + 4);
-    const float32x4_t hz0 = vld1q_f32(hz + i);
-    const float32x4_t hz1 = vld1q_f32(hz + i + 4);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t hr1 = vld1q_f32(hr + i + 4);
-    const float32x4_t hn0 = vld1q_f32(hn + i);
-    const float32x4_t hn1 = vld1q_f32(hn + i + 4);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_x1 = vaddq_f32(xr1, hr1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
-    const float32x4_t r_stretched1 = vaddq_f32(r_x1, r_x1);
-    const float32x4_t r_clamped0 =
-        vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
-    const float32x4_t r_clamped1 =
-        vminq_f32(vmaxq_f32(r_stretched1, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
-    const float32x4_t r_shifted1 = vfmaq_f32(magic, r_clamped1, per_step);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_n1 = vsubq_f32(r_shifted1, magic);
-    const float32x4_t r_t_high0 = vfmaq_f32(r_clamped0, r_n0, minus_step_high);
-    const float32x4_t r_t_high1 = vfmaq_f32(r_clamped1, r_n1, minus_step_high);
-    const float32x4_t r_t0 = vfmaq_f32(r_t_high0, r_n0, minus_step_low);
-    const float32x4_t r_t1 = vfmaq_f32(r_t_high1, r_n1, minus_step_low);
-    const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
-    const float32x4_t r_t_squared1 = vmulq_f32(r_t1, r_t1);
-    const float32x4_t r_horner1_0 = vfmaq_f32(coth2, coth4, r_t_squared0);
-    const float32x4_t r_horner1_1 = vfmaq_f32(coth2, coth4, r_t_squared1);
-    const float32x4_t r_a0 = vfmaq_f32(coth0, r_horner1_0, r_t_squared0);
-    const float32x4_t r_a1 = vfmaq_f32(coth0, r_horner1_1, r_t_squared1);
-    const float32x4_t r_sum0 = vaddq_f32(r_a0, r_t0);
-    const float32x4_t r_sum1 = vaddq_f32(r_a1, r_t1);
-    const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
-    const float32x4_t r_difference1 = vsubq_f32(r_a1, r_t1);
-    const float32x4_t r_denominator0 =
-        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r_denominator1 =
-        vfmaq_f32(r_sum1, kiln_neon_f32_pow2(r_shifted1), r_difference1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(r_sum1, r_denominator1);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
-    const float32x4_t z_stretched0 = vaddq_f32(z_x0, z_x0);
-    const float32x4_t z_stretched1 = vaddq_f32(z_x1, z_x1);
-    const float32x4_t z_clamped0 =
-        vminq_f32(vmaxq_f32(z_stretched0, saturated_low), saturated_high);
-    const float32x4_t z_clamped1 =
-        vminq_f32(vmaxq_f32(z_stretched1, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
-    const float32x4_t z_shifted1 = vfmaq_f32(magic, z_clamped1, per_step);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_n1 = vsubq_f32(z_shifted1, magic);
-    const float32x4_t z_t_high0 = vfmaq_f32(z_clamped0, z_n0, minus_step_high);
-    const float32x4_t z_t_high1 = vfmaq_f32(z_clamped1, z_n1, minus_step_high);
-    const float32x4_t z_t0 = vfmaq_f32(z_t_high0, z_n0, minus_step_low);
-    const float32x4_t z_t1 = vfmaq_f32(z_t_high1, z_n1, minus_step_low);
-    const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
-    const float32x4_t z_t_squared1 = vmulq_f32(z_t1, z_t1);
-    const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
-    const float32x4_t z_horner1_1 = vfmaq_f32(coth2, coth4, z_t_squared1);
-    const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
-    const float32x4_t z_a1 = vfmaq_f32(coth0, z_horner1_1, z_t_squared1);
-    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
-    const float32x4_t z_sum1 = vaddq_f32(z_a1, z_t1);
-    const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
-    const float32x4_t z_difference1 = vsubq_f32(z_a1, z_t1);
-    const float32x4_t z_denominator0 =
-        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z_denominator1 =
-        vfmaq_f32(z_sum1, kiln_neon_f32_pow2(z_shifted1), z_difference1);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t z1 = kiln_neon_f32_fraction(z_sum1, z_denominator1);
-    const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
-    const float32x4_t candidate_input1 = vfmaq_f32(xn1, r1, hn1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
-    const float32x4_t n_clamped1 = vminq_f32(vabsq_f32(candidate_input1), saturated);
-    const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
-    const float32x4_t n_shifted1 = vfmaq_f32(tanh_magic, n_clamped1, tanh_per_step);
-    const float32x4_t n_n0 = vsubq_f32(n_shifted0, tanh_magic);
-    const float32x4_t n_n1 = vsubq_f32(n_shifted1, tanh_magic);
-    const float32x4_t n_t0 = vfmaq_f32(n_clamped0, n_n0, minus_step);
-    const float32x4_t n_t1 = vfmaq_f32(n_clamped1, n_n1, minus_step);
-    const float32x4_t n_growth0 = vsubq_f32(kiln_neon_f32_pow2(n_shifted0), one_half);
-    const float32x4_t n_growth1 = vsubq_f32(kiln_neon_f32_pow2(n_shifted1), one_half);
-    const float32x4_t n_t_squared0 = vmulq_f32(n_t0, n_t0);
-    const float32x4_t n_t_squared1 = vmulq_f32(n_t1, n_t1);
-    const float32x4_t n_horner1_0 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared0);
-    const float32x4_t n_horner1_1 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared1);
-    const float32x4_t n_a0 = vfmaq_f32(one, n_horner1_0, n_t_squared0);
-    const float32x4_t n_a1 = vfmaq_f32(one, n_horner1_1, n_t_squared1);
-    const float32x4_t n_sum0 = vaddq_f32(n_a0, n_t0);
-    const float32x4_t n_sum1 = vaddq_f32(n_a1, n_t1);
-    const float32x4_t n_numerator0 = vfmaq_f32(n_t0, n_growth0, n_sum0);
-    const float32x4_t n_numerator1 = vfmaq_f32(n_t1, n_growth1, n_sum1);
-    const float32x4_t n_denominator0 = vfmaq_f32(n_a0, n_growth0, n_sum0);
-    const float32x4_t n_denominator1 = vfmaq_f32(n_a1, n_growth1, n_sum1);
-    const float32x4_t n_magnitude0 = kiln_neon_f32_fraction(n_numerator0, n_denominator0);
-    const float32x4_t n_magnitude1 = kiln_neon_f32_fraction(n_numerator1, n_denominator1);
-    const float32x4_t candidate0 = kiln_neon_f32_with_sign(n_magnitude0, candidate_input0);
-    const float32x4_t candidate1 = kiln_neon_f32_with_sign(n_magnitude1, candidate_input1);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t fresh1 = vmulq_f32(vsubq_f32(one, z1), candidate1);
-    const float32x4_t state0 = vfmaq_f32(fresh0, z0, h_prev0);
-    const float32x4_t state1 = vfmaq_f32(fresh1, z1, h_prev1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t magnitude1 = vabsq_f32(state1);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    const float32x4_t h1 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
-    vst1q_f32(h + i, h0);
-    vst1q_f32(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t xz0 = vld1q_f32(xz + i);
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t xn0 = vld1q_f32(xn + i);
-    const float32x4_t hz0 = vld1q_f32(hz + i);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t hn0 = vld1q_f32(hn + i);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
-    const float32x4_t r_clamped0 =
-        vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t_high0 = vfmaq_f32(r_clamped0, r_n0, minus_step_high);
-    const float32x4_t r_t0 = vfmaq_f32(r_t_high0, r_n0, minus_step_low);
-    const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
-    const float32x4_t r_horner1_0 = vfmaq_f32(coth2, coth4, r_t_squared0);
-    const float32x4_t r_a0 = vfmaq_f32(coth0, r_horner1_0, r_t_squared0);
-    const float32x4_t r_sum0 = vaddq_f32(r_a0, r_t0);
-    const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
-    const float32x4_t r_denominator0 =
-        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_stretched0 = vaddq_f32(z_x0, z_x0);
-    const float32x4_t z_clamped0 =
-        vminq_f32(vmaxq_f32(z_stretched0, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_t_high0 = vfmaq_f32(z_clamped0, z_n0, minus_step_high);
-    const float32x4_t z_t0 = vfmaq_f32(z_t_high0, z_n0, minus_step_low);
-    const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
-    const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
-    const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
-    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
-    const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
-    const float32x4_t z_denominator0 =
-        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
-    const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
-    const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
-    const float32x4_t n_n0 = vsubq_f32(n_shifted0, tanh_magic);
-    const float32x4_t n_t0 = vfmaq_f32(n_clamped0, n_n0, minus_step);
-    const float32x4_t n_growth0 = vsubq_f32(kiln_neon_f32_pow2(n_shifted0), one_half);
-    const float32x4_t n_t_squared0 = vmulq_f32(n_t0, n_t0);
-    const float32x4_t n_horner1_0 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared0);
-    const float32x4_t n_a0 = vfmaq_f32(one, n_horner1_0, n_t_squared0);
-    const float32x4_t n_sum0 = vaddq_f32(n_a0, n_t0);
-    const float32x4_t n_numerator0 = vfmaq_f32(n_t0, n_growth0, n_sum0);
-    const float32x4_t n_denominator0 = vfmaq_f32(n_a0, n_growth0, n_sum0);
-    const float32x4_t n_magnitude0 = kiln_neon_f32_fraction(n_numerator0, n_denominator0);
-    const float32x4_t candidate0 = kiln_neon_f32_with_sign(n_magnitude0, candidate_input0);
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t state0 = vfmaq_f32(fresh0, z0, h_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    vst1q_f32(h + i, h0);
-  }
-  if (i != n) {
-    const float32x4_t xz0 = kiln_neon_f32_load_partial(xz, i, n - i);
-    const float32x4_t xr0 = kiln_neon_f32_load_partial(xr, i, n - i);
-    const float32x4_t xn0 = kiln_neon_f32_load_partial(xn, i, n - i);
-    const float32x4_t hz0 = kiln_neon_f32_load_partial(hz, i, n - i);
-    const float32x4_t hr0 = kiln_neon_f32_load_partial(hr, i, n - i);
-    const float32x4_t hn0 = kiln_neon_f32_load_partial(hn, i, n - i);
-    const float32x4_t h_prev0 = kiln_neon_f32_load_partial(h_prev, i, n - i);
-    const float32x4_t r_x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t r_stretched0 = vaddq_f32(r_x0, r_x0);
-    const float32x4_t r_clamped0 =
-        vminq_f32(vmaxq_f32(r_stretched0, saturated_low), saturated_high);
-    const float32x4_t r_shifted0 = vfmaq_f32(magic, r_clamped0, per_step);
-    const float32x4_t r_n0 = vsubq_f32(r_shifted0, magic);
-    const float32x4_t r_t_high0 = vfmaq_f32(r_clamped0, r_n0, minus_step_high);
-    const float32x4_t r_t0 = vfmaq_f32(r_t_high0, r_n0, minus_step_low);
-    const float32x4_t r_t_squared0 = vmulq_f32(r_t0, r_t0);
-    const float32x4_t r_horner1_0 = vfmaq_f32(coth2, coth4, r_t_squared0);
-    const float32x4_t r_a0 = vfmaq_f32(coth0, r_horner1_0, r_t_squared0);
-    const float32x4_t r_sum0 = vaddq_f32(r_a0, r_t0);
-    const float32x4_t r_difference0 = vsubq_f32(r_a0, r_t0);
-    const float32x4_t r_denominator0 =
-        vfmaq_f32(r_sum0, kiln_neon_f32_pow2(r_shifted0), r_difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(r_sum0, r_denominator0);
-    const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
-    const float32x4_t z_stretched0 = vaddq_f32(z_x0, z_x0);
-    const float32x4_t z_clamped0 =
-        vminq_f32(vmaxq_f32(z_stretched0, saturated_low), saturated_high);
-    const float32x4_t z_shifted0 = vfmaq_f32(magic, z_clamped0, per_step);
-    const float32x4_t z_n0 = vsubq_f32(z_shifted0, magic);
-    const float32x4_t z_t_high0 = vfmaq_f32(z_clamped0, z_n0, minus_step_high);
-    const float32x4_t z_t0 = vfmaq_f32(z_t_high0, z_n0, minus_step_low);
-    const float32x4_t z_t_squared0 = vmulq_f32(z_t0, z_t0);
-    const float32x4_t z_horner1_0 = vfmaq_f32(coth2, coth4, z_t_squared0);
-    const float32x4_t z_a0 = vfmaq_f32(coth0, z_horner1_0, z_t_squared0);
-    const float32x4_t z_sum0 = vaddq_f32(z_a0, z_t0);
-    const float32x4_t z_difference0 = vsubq_f32(z_a0, z_t0);
-    const float32x4_t z_denominator0 =
-        vfmaq_f32(z_sum0, kiln_neon_f32_pow2(z_shifted0), z_difference0);
-    const float32x4_t z0 = kiln_neon_f32_fraction(z_sum0, z_denominator0);
-    const float32x4_t candidate_input0 = vfmaq_f32(xn0, r0, hn0);
-    const float32x4_t n_clamped0 = vminq_f32(vabsq_f32(candidate_input0), saturated);
-    const float32x4_t n_shifted0 = vfmaq_f32(tanh_magic, n_clamped0, tanh_per_step);
-    const float32x4_t n_n0 = vsubq_f32(n_shifted0, tanh_magic);
-    const float32x4_t n_t0 = vfmaq_f32(n_clamped0, n_n0, minus_step);
-    const float32x4_t n_growth0 = vsubq_f32(kiln_neon_f32_pow2(n_shifted0), one_half);
-    const float32x4_t n_t_squared0 = vmulq_f32(n_t0, n_t0);
-    const float32x4_t n_horner1_0 = vfmaq_f32(tanh_coth2, tanh_coth4, n_t_squared0);
-    const float32x4_t n_a0 = vfmaq_f32(one, n_horner1_0, n_t_squared0);
-    const float32x4_t n_sum0 = vaddq_f32(n_a0, n_t0);
-    const float32x4_t n_numerator0 = vfmaq_f32(n_t0, n_growth0, n_sum0);
-    const float32x4_t n_denominator0 = vfmaq_f32(n_a0, n_growth0, n_sum0);
-    const float32x4_t n_magnitude0 = kiln_neon_f32_fraction(n_numerator0, n_denominator0);
-    const float32x4_t candidate0 = kiln_neon_f32_with_sign(n_magnitude0, candidate_input0);
-    const float32x4_t fresh0 = vmulq_f32(vsubq_f32(one, z0), candidate0);
-    const float32x4_t state0 = vfmaq_f32(fresh0, z0, h_prev0);
-    const float32x4_t magnitude0 = vabsq_f32(state0);
-    const float32x4_t h0 =
-        kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_ukernel__neonfma_x8_step_whole_tile(i, xz, xr, xn,
+      hz, hr, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_cell_ukernel__neonfma_x8_step(i, 0, xz, xr, xn, hz, hr,
+      hn, h_prev, h);
+  if (i != n) kiln_f32_gru_cell_ukernel__neonfma_x8_step(i, n - i, xz, xr, xn, hz, hr, hn, h_prev,
+      h);
 }
 
 #endif  // KILN_HAVE_NEONFMA

@@ -32,10 +32,9 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_cell_ukernel__rvv_x1v(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
+KILN_INLINE void kiln_f32_gru_cell_ukernel__rvv_x1v_step(size_t i, size_t count, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-177.44568f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(44.36142f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-0.7213475f, SIZE_MAX);
@@ -56,76 +55,81 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__rvv_x1v(size_t n, const float* xz, 
   const vfloat32m2_t negligible_state = __riscv_vfmv_v_f_f32m2(8.881784e-16f, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
+  const vfloat32m2_t xz0 = __riscv_vle32_v_f32m2(xz + i, count);
+  const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
+  const vfloat32m2_t xn0 = __riscv_vle32_v_f32m2(xn + i, count);
+  const vfloat32m2_t hz0 = __riscv_vle32_v_f32m2(hz + i, count);
+  const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
+  const vfloat32m2_t hn0 = __riscv_vle32_v_f32m2(hn + i, count);
+  const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
+  const vfloat32m2_t r_x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t r_stretched0 = __riscv_vfadd(r_x0, r_x0, SIZE_MAX);
+  const vfloat32m2_t r_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(r_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t r_t_high0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t r_t0 = __riscv_vfmacc(r_t_high0, r_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t r_t_squared0 = __riscv_vfmul(r_t0, r_t0, SIZE_MAX);
+  const vfloat32m2_t r_horner1_0 = __riscv_vfmacc(coth2, coth4, r_t_squared0, SIZE_MAX);
+  const vfloat32m2_t r_a0 = __riscv_vfmacc(coth0, r_horner1_0, r_t_squared0, SIZE_MAX);
+  const vfloat32m2_t r_sum0 = __riscv_vfadd(r_a0, r_t0, SIZE_MAX);
+  const vfloat32m2_t r_difference0 = __riscv_vfsub(r_a0, r_t0, SIZE_MAX);
+  const vfloat32m2_t r_denominator0 =
+      __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
+  const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
+  const vfloat32m2_t z_x0 = __riscv_vfadd(xz0, hz0, SIZE_MAX);
+  const vfloat32m2_t z_stretched0 = __riscv_vfadd(z_x0, z_x0, SIZE_MAX);
+  const vfloat32m2_t z_clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(z_stretched0, saturated_low), saturated_high);
+  const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t z_t_high0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step_high, SIZE_MAX);
+  const vfloat32m2_t z_t0 = __riscv_vfmacc(z_t_high0, z_n0, minus_step_low, SIZE_MAX);
+  const vfloat32m2_t z_t_squared0 = __riscv_vfmul(z_t0, z_t0, SIZE_MAX);
+  const vfloat32m2_t z_horner1_0 = __riscv_vfmacc(coth2, coth4, z_t_squared0, SIZE_MAX);
+  const vfloat32m2_t z_a0 = __riscv_vfmacc(coth0, z_horner1_0, z_t_squared0, SIZE_MAX);
+  const vfloat32m2_t z_sum0 = __riscv_vfadd(z_a0, z_t0, SIZE_MAX);
+  const vfloat32m2_t z_difference0 = __riscv_vfsub(z_a0, z_t0, SIZE_MAX);
+  const vfloat32m2_t z_denominator0 =
+      __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
+  const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
+  const vfloat32m2_t candidate_input0 = __riscv_vfmacc(xn0, r0, hn0, SIZE_MAX);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const vfloat32m2_t n_clamped0 =
+      kiln_rvv_f32_at_most(__riscv_vfabs(candidate_input0, SIZE_MAX), saturated);
+  const vfloat32m2_t n_shifted0 = __riscv_vfmacc(tanh_magic, n_clamped0, tanh_per_step, SIZE_MAX);
+  const vfloat32m2_t n_n0 = __riscv_vfsub(n_shifted0, tanh_magic, SIZE_MAX);
+  const vfloat32m2_t n_t0 = __riscv_vfmacc(n_clamped0, n_n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t n_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(n_shifted0), one_half, SIZE_MAX);
+  const vfloat32m2_t n_t_squared0 = __riscv_vfmul(n_t0, n_t0, SIZE_MAX);
+  const vfloat32m2_t n_horner1_0 = __riscv_vfmacc(tanh_coth2, tanh_coth4, n_t_squared0, SIZE_MAX);
+  const vfloat32m2_t n_a0 = __riscv_vfmacc(one, n_horner1_0, n_t_squared0, SIZE_MAX);
+  const vfloat32m2_t n_sum0 = __riscv_vfadd(n_a0, n_t0, SIZE_MAX);
+  const vfloat32m2_t n_numerator0 = __riscv_vfmacc(n_t0, n_growth0, n_sum0, SIZE_MAX);
+  const vfloat32m2_t n_denominator0 = __riscv_vfmacc(n_a0, n_growth0, n_sum0, SIZE_MAX);
+  const vfloat32m2_t n_magnitude0 = __riscv_vfdiv(n_numerator0, n_denominator0, SIZE_MAX);
+  const vfloat32m2_t candidate0 = __riscv_vfsgnj(n_magnitude0, candidate_input0, SIZE_MAX);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const vfloat32m2_t fresh0 = __riscv_vfmul(__riscv_vfsub(one, z0, SIZE_MAX), candidate0, SIZE_MAX);
+  const vfloat32m2_t state0 = __riscv_vfmacc(fresh0, z0, h_prev0, SIZE_MAX);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
+  const vfloat32m2_t h0 =
+      __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__rvv_x1v(size_t n, const float* xz, const float* xr,
+    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
+    float* h) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t xz0 = __riscv_vle32_v_f32m2(xz + i, count);
-    const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
-    const vfloat32m2_t xn0 = __riscv_vle32_v_f32m2(xn + i, count);
-    const vfloat32m2_t hz0 = __riscv_vle32_v_f32m2(hz + i, count);
-    const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
-    const vfloat32m2_t hn0 = __riscv_vle32_v_f32m2(hn + i, count);
-    const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
-    const vfloat32m2_t r_x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t r_stretched0 = __riscv_vfadd(r_x0, r_x0, SIZE_MAX);
-    const vfloat32m2_t r_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(r_stretched0, saturated_low), saturated_high);
-    const vfloat32m2_t r_shifted0 = __riscv_vfmacc(magic, r_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t r_n0 = __riscv_vfsub(r_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t r_t_high0 = __riscv_vfmacc(r_clamped0, r_n0, minus_step_high, SIZE_MAX);
-    const vfloat32m2_t r_t0 = __riscv_vfmacc(r_t_high0, r_n0, minus_step_low, SIZE_MAX);
-    const vfloat32m2_t r_t_squared0 = __riscv_vfmul(r_t0, r_t0, SIZE_MAX);
-    const vfloat32m2_t r_horner1_0 = __riscv_vfmacc(coth2, coth4, r_t_squared0, SIZE_MAX);
-    const vfloat32m2_t r_a0 = __riscv_vfmacc(coth0, r_horner1_0, r_t_squared0, SIZE_MAX);
-    const vfloat32m2_t r_sum0 = __riscv_vfadd(r_a0, r_t0, SIZE_MAX);
-    const vfloat32m2_t r_difference0 = __riscv_vfsub(r_a0, r_t0, SIZE_MAX);
-    const vfloat32m2_t r_denominator0 =
-        __riscv_vfmacc(r_sum0, kiln_rvv_f32_pow2(r_shifted0), r_difference0, SIZE_MAX);
-    const vfloat32m2_t r0 = __riscv_vfdiv(r_sum0, r_denominator0, SIZE_MAX);
-    const vfloat32m2_t z_x0 = __riscv_vfadd(xz0, hz0, SIZE_MAX);
-    const vfloat32m2_t z_stretched0 = __riscv_vfadd(z_x0, z_x0, SIZE_MAX);
-    const vfloat32m2_t z_clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(z_stretched0, saturated_low), saturated_high);
-    const vfloat32m2_t z_shifted0 = __riscv_vfmacc(magic, z_clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t z_n0 = __riscv_vfsub(z_shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t z_t_high0 = __riscv_vfmacc(z_clamped0, z_n0, minus_step_high, SIZE_MAX);
-    const vfloat32m2_t z_t0 = __riscv_vfmacc(z_t_high0, z_n0, minus_step_low, SIZE_MAX);
-    const vfloat32m2_t z_t_squared0 = __riscv_vfmul(z_t0, z_t0, SIZE_MAX);
-    const vfloat32m2_t z_horner1_0 = __riscv_vfmacc(coth2, coth4, z_t_squared0, SIZE_MAX);
-    const vfloat32m2_t z_a0 = __riscv_vfmacc(coth0, z_horner1_0, z_t_squared0, SIZE_MAX);
-    const vfloat32m2_t z_sum0 = __riscv_vfadd(z_a0, z_t0, SIZE_MAX);
-    const vfloat32m2_t z_difference0 = __riscv_vfsub(z_a0, z_t0, SIZE_MAX);
-    const vfloat32m2_t z_denominator0 =
-        __riscv_vfmacc(z_sum0, kiln_rvv_f32_pow2(z_shifted0), z_difference0, SIZE_MAX);
-    const vfloat32m2_t z0 = __riscv_vfdiv(z_sum0, z_denominator0, SIZE_MAX);
-    const vfloat32m2_t candidate_input0 = __riscv_vfmacc(xn0, r0, hn0, SIZE_MAX);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const vfloat32m2_t n_clamped0 =
-        kiln_rvv_f32_at_most(__riscv_vfabs(candidate_input0, SIZE_MAX), saturated);
-    const vfloat32m2_t n_shifted0 = __riscv_vfmacc(tanh_magic, n_clamped0, tanh_per_step, SIZE_MAX);
-    const vfloat32m2_t n_n0 = __riscv_vfsub(n_shifted0, tanh_magic, SIZE_MAX);
-    const vfloat32m2_t n_t0 = __riscv_vfmacc(n_clamped0, n_n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t n_growth0 = __riscv_vfsub(kiln_rvv_f32_pow2(n_shifted0), one_half, SIZE_MAX);
-    const vfloat32m2_t n_t_squared0 = __riscv_vfmul(n_t0, n_t0, SIZE_MAX);
-    const vfloat32m2_t n_horner1_0 = __riscv_vfmacc(tanh_coth2, tanh_coth4, n_t_squared0, SIZE_MAX);
-    const vfloat32m2_t n_a0 = __riscv_vfmacc(one, n_horner1_0, n_t_squared0, SIZE_MAX);
-    const vfloat32m2_t n_sum0 = __riscv_vfadd(n_a0, n_t0, SIZE_MAX);
-    const vfloat32m2_t n_numerator0 = __riscv_vfmacc(n_t0, n_growth0, n_sum0, SIZE_MAX);
-    const vfloat32m2_t n_denominator0 = __riscv_vfmacc(n_a0, n_growth0, n_sum0, SIZE_MAX);
-    const vfloat32m2_t n_magnitude0 = __riscv_vfdiv(n_numerator0, n_denominator0, SIZE_MAX);
-    const vfloat32m2_t candidate0 = __riscv_vfsgnj(n_magnitude0, candidate_input0, SIZE_MAX);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const vfloat32m2_t fresh0 =
-        __riscv_vfmul(__riscv_vfsub(one, z0, SIZE_MAX), candidate0, SIZE_MAX);
-    const vfloat32m2_t state0 = __riscv_vfmacc(fresh0, z0, h_prev0, SIZE_MAX);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const vfloat32m2_t magnitude0 = __riscv_vfabs(state0, SIZE_MAX);
-    const vfloat32m2_t h0 =
-        __riscv_vmerge(state0, zero, __riscv_vmflt(magnitude0, negligible_state, SIZE_MAX),
-        SIZE_MAX);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_gru_cell_ukernel__rvv_x1v_step(i, count, xz, xr, xn, hz, hr, hn, h_prev, h);
   }
 }
 

@@ -10,6 +10,25 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+}
+#endif
+
+#ifndef KILN_SSE2_F32_LOAD_SOME_DEFINED
+#define KILN_SSE2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -44,17 +63,6 @@ KILN_INLINE __m128 kiln_sse2_f32_with_sign(__m128 magnitude, __m128 x) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
-}
-#endif
-
 #ifndef KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 #define KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -67,9 +75,9 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sse2_x8(size_t n, const float* xz, const float* xr,
-    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
-    float* h) {
+KILN_INLINE void kiln_f32_gru_cell_ukernel__sse2_x8_step(size_t i, size_t count, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -89,314 +97,271 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sse2_x8(size_t n, const float* xz, 
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
+  const __m128 xz0 = kiln_sse2_f32_load_some(xz, i, count);
+  const __m128 xr0 = kiln_sse2_f32_load_some(xr, i, count);
+  const __m128 xn0 = kiln_sse2_f32_load_some(xn, i, count);
+  const __m128 hz0 = kiln_sse2_f32_load_some(hz, i, count);
+  const __m128 hr0 = kiln_sse2_f32_load_some(hr, i, count);
+  const __m128 hn0 = kiln_sse2_f32_load_some(hn, i, count);
+  const __m128 h_prev0 = kiln_sse2_f32_load_some(h_prev, i, count);
+  const __m128 r_x0 = _mm_add_ps(xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
+  const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
+  const __m128 r_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
+  const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
+  const __m128 r_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
+  const __m128 r_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
+  const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
+  const __m128 r_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
+  const __m128 r_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
+  const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
+  const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
+  const __m128 r_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0), r_difference0)),
+      r_sum0);
+  const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
+  const __m128 z_x0 = _mm_add_ps(xz0, hz0);
+  const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
+  const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched0));
+  const __m128 z_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
+  const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
+  const __m128 z_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_high)), z_clamped0);
+  const __m128 z_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_low)), z_t_high0);
+  const __m128 z_t_squared0 = _mm_mul_ps(z_t0, z_t0);
+  const __m128 z_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
+  const __m128 z_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
+  const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
+  const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
+  const __m128 z_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+  const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
+  const __m128 n_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped0, tanh_per_step)), tanh_magic);
+  const __m128 n_n0 = _mm_sub_ps(n_shifted0, tanh_magic);
+  const __m128 n_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n0, minus_step)), n_clamped0);
+  const __m128 n_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted0), one_half);
+  const __m128 n_t_squared0 = _mm_mul_ps(n_t0, n_t0);
+  const __m128 n_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared0)), tanh_coth2);
+  const __m128 n_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_t_squared0)), one);
+  const __m128 n_sum0 = _mm_add_ps(n_a0, n_t0);
+  const __m128 n_numerator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_t0);
+  const __m128 n_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_a0);
+  const __m128 n_magnitude0 = _mm_div_ps(n_numerator0, n_denominator0);
+  const __m128 candidate0 = kiln_sse2_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
+  const __m128 state0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  if (count != 0) {
+    kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_gru_cell_ukernel__sse2_x8_step_whole_tile(size_t i, const float* xz,
+    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
+    const float* h_prev, float* h) {
+  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
+  const __m128 saturated_high = _mm_set1_ps(44.36142f);
+  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 magic = _mm_set1_ps(12583039.0f);
+  const __m128 minus_step_high = _mm_set1_ps(1.3862915f);
+  const __m128 minus_step_low = _mm_set1_ps(2.8572135e-06f);
+  const __m128 coth4 = _mm_set1_ps(-0.00034575156f);
+  const __m128 coth2 = _mm_set1_ps(0.08333309f);
+  const __m128 coth0 = _mm_set1_ps(4.0f);
+  const __m128 saturated = _mm_set1_ps(10.050634f);
+  const __m128 tanh_per_step = _mm_set1_ps(2.88539f);
+  const __m128 tanh_magic = _mm_set1_ps(12583038.0f);
+  const __m128 minus_step = _mm_set1_ps(-0.3465736f);
+  const __m128 one_half = _mm_set1_ps(0.5f);
+  const __m128 tanh_coth4 = _mm_set1_ps(-0.0221281f);
+  const __m128 tanh_coth2 = _mm_set1_ps(0.33333236f);
+  const __m128 one = _mm_set1_ps(1.0f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
+
+  const __m128 xz0 = _mm_loadu_ps(xz + i);
+  const __m128 xz1 = _mm_loadu_ps(xz + i + 4);
+  const __m128 xr0 = _mm_loadu_ps(xr + i);
+  const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
+  const __m128 xn0 = _mm_loadu_ps(xn + i);
+  const __m128 xn1 = _mm_loadu_ps(xn + i + 4);
+  const __m128 hz0 = _mm_loadu_ps(hz + i);
+  const __m128 hz1 = _mm_loadu_ps(hz + i + 4);
+  const __m128 hr0 = _mm_loadu_ps(hr + i);
+  const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
+  const __m128 hn0 = _mm_loadu_ps(hn + i);
+  const __m128 hn1 = _mm_loadu_ps(hn + i + 4);
+  const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
+  const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
+  const __m128 r_x0 = _mm_add_ps(xr0, hr0);
+  const __m128 r_x1 = _mm_add_ps(xr1, hr1);
+  const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
+  const __m128 r_stretched1 = _mm_add_ps(r_x1, r_x1);
+  const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
+  const __m128 r_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched1));
+  const __m128 r_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
+  const __m128 r_shifted1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped1, per_step)), magic);
+  const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
+  const __m128 r_n1 = _mm_sub_ps(r_shifted1, magic);
+  const __m128 r_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
+  const __m128 r_t_high1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_high)), r_clamped1);
+  const __m128 r_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
+  const __m128 r_t1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_low)), r_t_high1);
+  const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
+  const __m128 r_t_squared1 = _mm_mul_ps(r_t1, r_t1);
+  const __m128 r_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
+  const __m128 r_horner1_1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared1)), coth2);
+  const __m128 r_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
+  const __m128 r_a1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_1, r_t_squared1)), coth0);
+  const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
+  const __m128 r_sum1 = _mm_add_ps(r_a1, r_t1);
+  const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
+  const __m128 r_difference1 = _mm_sub_ps(r_a1, r_t1);
+  const __m128 r_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0), r_difference0)),
+      r_sum0);
+  const __m128 r_denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted1), r_difference1)),
+      r_sum1);
+  const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
+  const __m128 r1 = _mm_div_ps(r_sum1, r_denominator1);
+  const __m128 z_x0 = _mm_add_ps(xz0, hz0);
+  const __m128 z_x1 = _mm_add_ps(xz1, hz1);
+  const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
+  const __m128 z_stretched1 = _mm_add_ps(z_x1, z_x1);
+  const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched0));
+  const __m128 z_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched1));
+  const __m128 z_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
+  const __m128 z_shifted1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped1, per_step)), magic);
+  const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
+  const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
+  const __m128 z_t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_high)), z_clamped0);
+  const __m128 z_t_high1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step_high)), z_clamped1);
+  const __m128 z_t0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_low)), z_t_high0);
+  const __m128 z_t1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step_low)), z_t_high1);
+  const __m128 z_t_squared0 = _mm_mul_ps(z_t0, z_t0);
+  const __m128 z_t_squared1 = _mm_mul_ps(z_t1, z_t1);
+  const __m128 z_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
+  const __m128 z_horner1_1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared1)), coth2);
+  const __m128 z_a0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
+  const __m128 z_a1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_1, z_t_squared1)), coth0);
+  const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
+  const __m128 z_sum1 = _mm_add_ps(z_a1, z_t1);
+  const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
+  const __m128 z_difference1 = _mm_sub_ps(z_a1, z_t1);
+  const __m128 z_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const __m128 z_denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1), z_difference1)),
+      z_sum1);
+  const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+  const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
+  const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
+  const __m128 candidate_input1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r1, hn1)), xn1);
+  const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
+  const __m128 n_clamped1 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input1));
+  const __m128 n_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped0, tanh_per_step)), tanh_magic);
+  const __m128 n_shifted1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped1, tanh_per_step)), tanh_magic);
+  const __m128 n_n0 = _mm_sub_ps(n_shifted0, tanh_magic);
+  const __m128 n_n1 = _mm_sub_ps(n_shifted1, tanh_magic);
+  const __m128 n_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n0, minus_step)), n_clamped0);
+  const __m128 n_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n1, minus_step)), n_clamped1);
+  const __m128 n_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted0), one_half);
+  const __m128 n_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted1), one_half);
+  const __m128 n_t_squared0 = _mm_mul_ps(n_t0, n_t0);
+  const __m128 n_t_squared1 = _mm_mul_ps(n_t1, n_t1);
+  const __m128 n_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared0)), tanh_coth2);
+  const __m128 n_horner1_1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared1)), tanh_coth2);
+  const __m128 n_a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_t_squared0)), one);
+  const __m128 n_a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_1, n_t_squared1)), one);
+  const __m128 n_sum0 = _mm_add_ps(n_a0, n_t0);
+  const __m128 n_sum1 = _mm_add_ps(n_a1, n_t1);
+  const __m128 n_numerator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_t0);
+  const __m128 n_numerator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth1, n_sum1)), n_t1);
+  const __m128 n_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_a0);
+  const __m128 n_denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth1, n_sum1)), n_a1);
+  const __m128 n_magnitude0 = _mm_div_ps(n_numerator0, n_denominator0);
+  const __m128 n_magnitude1 = _mm_div_ps(n_numerator1, n_denominator1);
+  const __m128 candidate0 = kiln_sse2_f32_with_sign(n_magnitude0, candidate_input0);
+  const __m128 candidate1 = kiln_sse2_f32_with_sign(n_magnitude1, candidate_input1);
+  const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
+  const __m128 fresh1 = _mm_mul_ps(_mm_sub_ps(one, z1), candidate1);
+  const __m128 state0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
+  const __m128 state1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z1, h_prev1)), kiln_sse2_f32_rounded(fresh1));
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
+  const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  const __m128 h1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
+  _mm_storeu_ps(h + i, h0);
+  _mm_storeu_ps(h + i + 4, h1);
+}
+
+KILN_TARGET("sse2")
+KILN_ALIGNED void kiln_f32_gru_cell_ukernel__sse2_x8(size_t n, const float* xz, const float* xr,
+    const float* xn, const float* hz, const float* hr, const float* hn, const float* h_prev,
+    float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m128 xz0 = _mm_loadu_ps(xz + i);
-    const __m128 xz1 = _mm_loadu_ps(xz + i + 4);
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
-    const __m128 xn0 = _mm_loadu_ps(xn + i);
-    const __m128 xn1 = _mm_loadu_ps(xn + i + 4);
-    const __m128 hz0 = _mm_loadu_ps(hz + i);
-    const __m128 hz1 = _mm_loadu_ps(hz + i + 4);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
-    const __m128 hn0 = _mm_loadu_ps(hn + i);
-    const __m128 hn1 = _mm_loadu_ps(hn + i + 4);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_x1 = _mm_add_ps(xr1, hr1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_stretched1 = _mm_add_ps(r_x1, r_x1);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched1));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped1, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_n1 = _mm_sub_ps(r_shifted1, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t_high1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_high)), r_clamped1);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n1, minus_step_low)), r_t_high1);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_t_squared1 = _mm_mul_ps(r_t1, r_t1);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared1)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_1, r_t_squared1)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_sum1 = _mm_add_ps(r_a1, r_t1);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_difference1 = _mm_sub_ps(r_a1, r_t1);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted1),
-        r_difference1)), r_sum1);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 r1 = _mm_div_ps(r_sum1, r_denominator1);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_x1 = _mm_add_ps(xz1, hz1);
-    const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
-    const __m128 z_stretched1 = _mm_add_ps(z_x1, z_x1);
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched0));
-    const __m128 z_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched1));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped1, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
-    const __m128 z_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_high)), z_clamped0);
-    const __m128 z_t_high1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step_high)), z_clamped1);
-    const __m128 z_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_low)), z_t_high0);
-    const __m128 z_t1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step_low)), z_t_high1);
-    const __m128 z_t_squared0 = _mm_mul_ps(z_t0, z_t0);
-    const __m128 z_t_squared1 = _mm_mul_ps(z_t1, z_t1);
-    const __m128 z_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
-    const __m128 z_horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared1)), coth2);
-    const __m128 z_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m128 z_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_1, z_t_squared1)), coth0);
-    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
-    const __m128 z_sum1 = _mm_add_ps(z_a1, z_t1);
-    const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
-    const __m128 z_difference1 = _mm_sub_ps(z_a1, z_t1);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1),
-        z_difference1)), z_sum1);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
-    const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
-    const __m128 candidate_input1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r1, hn1)), xn1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
-    const __m128 n_clamped1 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input1));
-    const __m128 n_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped0, tanh_per_step)), tanh_magic);
-    const __m128 n_shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped1, tanh_per_step)), tanh_magic);
-    const __m128 n_n0 = _mm_sub_ps(n_shifted0, tanh_magic);
-    const __m128 n_n1 = _mm_sub_ps(n_shifted1, tanh_magic);
-    const __m128 n_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n0, minus_step)), n_clamped0);
-    const __m128 n_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n1, minus_step)), n_clamped1);
-    const __m128 n_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted0), one_half);
-    const __m128 n_growth1 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted1), one_half);
-    const __m128 n_t_squared0 = _mm_mul_ps(n_t0, n_t0);
-    const __m128 n_t_squared1 = _mm_mul_ps(n_t1, n_t1);
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared0)), tanh_coth2);
-    const __m128 n_horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared1)), tanh_coth2);
-    const __m128 n_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_t_squared0)), one);
-    const __m128 n_a1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_1, n_t_squared1)), one);
-    const __m128 n_sum0 = _mm_add_ps(n_a0, n_t0);
-    const __m128 n_sum1 = _mm_add_ps(n_a1, n_t1);
-    const __m128 n_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_t0);
-    const __m128 n_numerator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth1, n_sum1)), n_t1);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_a0);
-    const __m128 n_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth1, n_sum1)), n_a1);
-    const __m128 n_magnitude0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 n_magnitude1 = _mm_div_ps(n_numerator1, n_denominator1);
-    const __m128 candidate0 = kiln_sse2_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m128 candidate1 = kiln_sse2_f32_with_sign(n_magnitude1, candidate_input1);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 fresh1 = _mm_mul_ps(_mm_sub_ps(one, z1), candidate1);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 state1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z1, h_prev1)), kiln_sse2_f32_rounded(fresh1));
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    const __m128 h1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
-    _mm_storeu_ps(h + i, h0);
-    _mm_storeu_ps(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 xz0 = _mm_loadu_ps(xz + i);
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 xn0 = _mm_loadu_ps(xn + i);
-    const __m128 hz0 = _mm_loadu_ps(hz + i);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 hn0 = _mm_loadu_ps(hn + i);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched0));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_high)), z_clamped0);
-    const __m128 z_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_low)), z_t_high0);
-    const __m128 z_t_squared0 = _mm_mul_ps(z_t0, z_t0);
-    const __m128 z_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
-    const __m128 z_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
-    const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
-    const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
-    const __m128 n_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped0, tanh_per_step)), tanh_magic);
-    const __m128 n_n0 = _mm_sub_ps(n_shifted0, tanh_magic);
-    const __m128 n_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n0, minus_step)), n_clamped0);
-    const __m128 n_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted0), one_half);
-    const __m128 n_t_squared0 = _mm_mul_ps(n_t0, n_t0);
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared0)), tanh_coth2);
-    const __m128 n_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_t_squared0)), one);
-    const __m128 n_sum0 = _mm_add_ps(n_a0, n_t0);
-    const __m128 n_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_t0);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_a0);
-    const __m128 n_magnitude0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 candidate0 = kiln_sse2_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    _mm_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m128 xz0 = kiln_sse2_f32_load_partial(xz, i, n - i);
-    const __m128 xr0 = kiln_sse2_f32_load_partial(xr, i, n - i);
-    const __m128 xn0 = kiln_sse2_f32_load_partial(xn, i, n - i);
-    const __m128 hz0 = kiln_sse2_f32_load_partial(hz, i, n - i);
-    const __m128 hr0 = kiln_sse2_f32_load_partial(hr, i, n - i);
-    const __m128 hn0 = kiln_sse2_f32_load_partial(hn, i, n - i);
-    const __m128 h_prev0 = kiln_sse2_f32_load_partial(h_prev, i, n - i);
-    const __m128 r_x0 = _mm_add_ps(xr0, hr0);
-    const __m128 r_stretched0 = _mm_add_ps(r_x0, r_x0);
-    const __m128 r_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, r_stretched0));
-    const __m128 r_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_clamped0, per_step)), magic);
-    const __m128 r_n0 = _mm_sub_ps(r_shifted0, magic);
-    const __m128 r_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_high)), r_clamped0);
-    const __m128 r_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_n0, minus_step_low)), r_t_high0);
-    const __m128 r_t_squared0 = _mm_mul_ps(r_t0, r_t0);
-    const __m128 r_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, r_t_squared0)), coth2);
-    const __m128 r_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r_horner1_0, r_t_squared0)), coth0);
-    const __m128 r_sum0 = _mm_add_ps(r_a0, r_t0);
-    const __m128 r_difference0 = _mm_sub_ps(r_a0, r_t0);
-    const __m128 r_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(r_shifted0),
-        r_difference0)), r_sum0);
-    const __m128 r0 = _mm_div_ps(r_sum0, r_denominator0);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_stretched0));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_high)), z_clamped0);
-    const __m128 z_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step_low)), z_t_high0);
-    const __m128 z_t_squared0 = _mm_mul_ps(z_t0, z_t0);
-    const __m128 z_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, z_t_squared0)), coth2);
-    const __m128 z_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_horner1_0, z_t_squared0)), coth0);
-    const __m128 z_sum0 = _mm_add_ps(z_a0, z_t0);
-    const __m128 z_difference0 = _mm_sub_ps(z_a0, z_t0);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 candidate_input0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(r0, hn0)), xn0);
-    const __m128 n_clamped0 = _mm_min_ps(saturated, kiln_sse2_f32_abs(candidate_input0));
-    const __m128 n_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_clamped0, tanh_per_step)), tanh_magic);
-    const __m128 n_n0 = _mm_sub_ps(n_shifted0, tanh_magic);
-    const __m128 n_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_n0, minus_step)), n_clamped0);
-    const __m128 n_growth0 = _mm_sub_ps(kiln_sse2_f32_pow2(n_shifted0), one_half);
-    const __m128 n_t_squared0 = _mm_mul_ps(n_t0, n_t0);
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_coth4, n_t_squared0)), tanh_coth2);
-    const __m128 n_a0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_t_squared0)), one);
-    const __m128 n_sum0 = _mm_add_ps(n_a0, n_t0);
-    const __m128 n_numerator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_t0);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_growth0, n_sum0)), n_a0);
-    const __m128 n_magnitude0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 candidate0 = kiln_sse2_f32_with_sign(n_magnitude0, candidate_input0);
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_ukernel__sse2_x8_step_whole_tile(i, xz, xr, xn, hz,
+      hr, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_cell_ukernel__sse2_x8_step(i, 0, xz, xr, xn, hz, hr, hn,
+      h_prev, h);
+  if (i != n) kiln_f32_gru_cell_ukernel__sse2_x8_step(i, n - i, xz, xr, xn, hz, hr, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_SSE2

@@ -10,6 +10,29 @@
 #if KILN_HAVE_AVX
 #include "../../src/runtime/avx.h"
 
+#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
+  from += at;
+  if (count >= 4) {
+    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
+    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
+  }
+  const __m256 first = _mm256_set1_ps(from[0]);
+  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
+  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
+}
+#endif
+
+#ifndef KILN_AVX_F32_LOAD_SOME_DEFINED
+#define KILN_AVX_F32_LOAD_SOME_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_avx_f32_load_partial(source, at, count) : _mm256_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX_F32_ROUNDED_DEFINED
 #define KILN_AVX_F32_ROUNDED_DEFINED
 KILN_TARGET("avx")
@@ -25,21 +48,6 @@ KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_pow2(__m256 shifted) {
   const __m256i bits = _mm256_castps_si256(shifted);
   return _mm256_castsi256_ps(kiln_mm256_slli_epi32(bits, 23));
-}
-#endif
-
-#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
-  from += at;
-  if (count >= 4) {
-    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
-    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
-  }
-  const __m256 first = _mm256_set1_ps(from[0]);
-  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
-  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
 }
 #endif
 
@@ -61,9 +69,8 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_TARGET("avx")
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
-  KILN_ZERO_UPPER_ON_RETURN;
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx_x16_step(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
   const __m256 per_step = _mm256_set1_ps(-1.442695f);
@@ -72,87 +79,90 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float
   const __m256 scale = _mm256_set1_ps(7.2057594e+16f);
   const __m256 coth0 = _mm256_set1_ps(1.4519536e+17f);
 
+  const __m256 xr0 = kiln_avx_f32_load_some(xr, i, count);
+  const __m256 hr0 = kiln_avx_f32_load_some(hr, i, count);
+  const __m256 h_prev0 = kiln_avx_f32_load_some(h_prev, i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const __m256 x0 = _mm256_add_ps(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
+  const __m256 shifted0 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
+  const __m256 n0 = _mm256_sub_ps(shifted0, magic);
+  const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
+  const __m256 scaled_t0 = _mm256_mul_ps(t0, scale);
+  const __m256 sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
+  const __m256 difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
+  const __m256 denominator0 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0), difference0)),
+      sum0);
+  const __m256 r0 = _mm256_div_ps(sum0, denominator0);
+  const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
+  if (count != 0) {
+    kiln_avx_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm256_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx_x16_step_whole_tile(size_t i,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
+  const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
+  const __m256 saturated_high = _mm256_set1_ps(22.18071f);
+  const __m256 per_step = _mm256_set1_ps(-1.442695f);
+  const __m256 magic = _mm256_set1_ps(12583039.0f);
+  const __m256 minus_step = _mm256_set1_ps(0.6931472f);
+  const __m256 scale = _mm256_set1_ps(7.2057594e+16f);
+  const __m256 coth0 = _mm256_set1_ps(1.4519536e+17f);
+
+  const __m256 xr0 = _mm256_loadu_ps(xr + i);
+  const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
+  const __m256 hr0 = _mm256_loadu_ps(hr + i);
+  const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
+  const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
+  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
+  const __m256 x0 = _mm256_add_ps(xr0, hr0);
+  const __m256 x1 = _mm256_add_ps(xr1, hr1);
+  const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
+  const __m256 clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x1));
+  const __m256 shifted0 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
+  const __m256 shifted1 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped1, per_step)), magic);
+  const __m256 n0 = _mm256_sub_ps(shifted0, magic);
+  const __m256 n1 = _mm256_sub_ps(shifted1, magic);
+  const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
+  const __m256 t1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n1, minus_step)), clamped1);
+  const __m256 scaled_t0 = _mm256_mul_ps(t0, scale);
+  const __m256 scaled_t1 = _mm256_mul_ps(t1, scale);
+  const __m256 sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
+  const __m256 sum1 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t1));
+  const __m256 difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
+  const __m256 difference1 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t1));
+  const __m256 denominator0 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0), difference0)),
+      sum0);
+  const __m256 denominator1 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted1), difference1)),
+      sum1);
+  const __m256 r0 = _mm256_div_ps(sum0, denominator0);
+  const __m256 r1 = _mm256_div_ps(sum1, denominator1);
+  const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
+  const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
+  _mm256_storeu_ps(h + i, h0);
+  _mm256_storeu_ps(h + i + 8, h1);
+}
+
+KILN_TARGET("avx")
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx_x16(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const __m256 xr0 = _mm256_loadu_ps(xr + i);
-    const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
-    const __m256 hr0 = _mm256_loadu_ps(hr + i);
-    const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
-    const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
-    const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const __m256 x0 = _mm256_add_ps(xr0, hr0);
-    const __m256 x1 = _mm256_add_ps(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
-    const __m256 clamped1 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x1));
-    const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
-    const __m256 shifted1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped1, per_step)), magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 n1 = _mm256_sub_ps(shifted1, magic);
-    const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
-    const __m256 t1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n1, minus_step)), clamped1);
-    const __m256 scaled_t0 = _mm256_mul_ps(t0, scale);
-    const __m256 scaled_t1 = _mm256_mul_ps(t1, scale);
-    const __m256 sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 sum1 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t1));
-    const __m256 difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 difference1 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t1));
-    const __m256 denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), sum0);
-    const __m256 denominator1 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted1),
-        difference1)), sum1);
-    const __m256 r0 = _mm256_div_ps(sum0, denominator0);
-    const __m256 r1 = _mm256_div_ps(sum1, denominator1);
-    const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
-    const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
-    _mm256_storeu_ps(h + i, h0);
-    _mm256_storeu_ps(h + i + 8, h1);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 xr0 = _mm256_loadu_ps(xr + i);
-    const __m256 hr0 = _mm256_loadu_ps(hr + i);
-    const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
-    const __m256 x0 = _mm256_add_ps(xr0, hr0);
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
-    const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
-    const __m256 scaled_t0 = _mm256_mul_ps(t0, scale);
-    const __m256 sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), sum0);
-    const __m256 r0 = _mm256_div_ps(sum0, denominator0);
-    const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
-    _mm256_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m256 xr0 = kiln_avx_f32_load_partial(xr, i, n - i);
-    const __m256 hr0 = kiln_avx_f32_load_partial(hr, i, n - i);
-    const __m256 h_prev0 = kiln_avx_f32_load_partial(h_prev, i, n - i);
-    const __m256 x0 = _mm256_add_ps(xr0, hr0);
-    const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
-    const __m256 shifted0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(clamped0, per_step)), magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(n0, minus_step)), clamped0);
-    const __m256 scaled_t0 = _mm256_mul_ps(t0, scale);
-    const __m256 sum0 = _mm256_add_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 difference0 = _mm256_sub_ps(coth0, kiln_avx_f32_rounded(scaled_t0));
-    const __m256 denominator0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(kiln_avx_f32_pow2(shifted0),
-        difference0)), sum0);
-    const __m256 r0 = _mm256_div_ps(sum0, denominator0);
-    const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
-    kiln_avx_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 16; i += 16) kiln_f32_gru_reset_fast_ukernel__avx_x16_step_whole_tile(i, xr, hr,
+      h_prev, h);
+  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_fast_ukernel__avx_x16_step(i, 0, xr, hr, h_prev, h);
+  if (i != n) kiln_f32_gru_reset_fast_ukernel__avx_x16_step(i, n - i, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX

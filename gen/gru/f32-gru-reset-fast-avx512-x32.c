@@ -11,6 +11,14 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_AVX512_F32_POW2_DEFINED
 #define KILN_AVX512_F32_POW2_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -21,9 +29,8 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
-  KILN_ZERO_UPPER_ON_RETURN;
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
@@ -33,71 +40,80 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
   const __m512 coth0 = _mm512_set1_ps(1.4519536e+17f);
   const __m512 minus_scale = _mm512_set1_ps(-7.2057594e+16f);
 
+  const __m512 xr0 = kiln_avx512_f32_load_some_tail(xr, i, count);
+  const __m512 hr0 = kiln_avx512_f32_load_some_tail(hr, i, count);
+  const __m512 h_prev0 = kiln_avx512_f32_load_some_tail(h_prev, i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const __m512 x0 = _mm512_add_ps(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
+  const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+  const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+  const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+  const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
+  const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
+  const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+  const __m512 r0 = _mm512_div_ps(sum0, denominator0);
+  const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
+  if (count != 0) {
+    kiln_store_words(h + i, count, h0);
+  } else {
+    _mm512_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(size_t i,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
+  const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
+  const __m512 saturated_high = _mm512_set1_ps(22.18071f);
+  const __m512 per_step = _mm512_set1_ps(-1.442695f);
+  const __m512 magic = _mm512_set1_ps(12583039.0f);
+  const __m512 minus_step = _mm512_set1_ps(0.6931472f);
+  const __m512 scale = _mm512_set1_ps(7.2057594e+16f);
+  const __m512 coth0 = _mm512_set1_ps(1.4519536e+17f);
+  const __m512 minus_scale = _mm512_set1_ps(-7.2057594e+16f);
+
+  const __m512 xr0 = _mm512_loadu_ps(xr + i);
+  const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+  const __m512 hr0 = _mm512_loadu_ps(hr + i);
+  const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+  const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
+  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+  const __m512 x0 = _mm512_add_ps(xr0, hr0);
+  const __m512 x1 = _mm512_add_ps(xr1, hr1);
+  const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
+  const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x1));
+  const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
+  const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
+  const __m512 n0 = _mm512_sub_ps(shifted0, magic);
+  const __m512 n1 = _mm512_sub_ps(shifted1, magic);
+  const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
+  const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
+  const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
+  const __m512 sum1 = _mm512_fmadd_ps(t1, scale, coth0);
+  const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
+  const __m512 difference1 = _mm512_fmadd_ps(t1, minus_scale, coth0);
+  const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
+  const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
+  const __m512 r0 = _mm512_div_ps(sum0, denominator0);
+  const __m512 r1 = _mm512_div_ps(sum1, denominator1);
+  const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
+  const __m512 h1 = _mm512_mul_ps(r1, h_prev1);
+  _mm512_storeu_ps(h + i, h0);
+  _mm512_storeu_ps(h + i + 16, h1);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const __m512 x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 x1 = _mm512_add_ps(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
-    const __m512 clamped1 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x1));
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 n1 = _mm512_sub_ps(shifted1, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
-    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
-    const __m512 sum1 = _mm512_fmadd_ps(t1, scale, coth0);
-    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
-    const __m512 difference1 = _mm512_fmadd_ps(t1, minus_scale, coth0);
-    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 denominator1 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted1), difference1, sum1);
-    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
-    const __m512 r1 = _mm512_div_ps(sum1, denominator1);
-    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
-    const __m512 h1 = _mm512_mul_ps(r1, h_prev1);
-    _mm512_storeu_ps(h + i, h0);
-    _mm512_storeu_ps(h + i + 16, h1);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 xr0 = _mm512_loadu_ps(xr + i);
-    const __m512 hr0 = _mm512_loadu_ps(hr + i);
-    const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-    const __m512 x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
-    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
-    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
-    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
-    _mm512_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m512 xr0 = kiln_load_words(xr + i, n - i);
-    const __m512 hr0 = kiln_load_words(hr + i, n - i);
-    const __m512 h_prev0 = kiln_load_words(h_prev + i, n - i);
-    const __m512 x0 = _mm512_add_ps(xr0, hr0);
-    const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 sum0 = _mm512_fmadd_ps(t0, scale, coth0);
-    const __m512 difference0 = _mm512_fmadd_ps(t0, minus_scale, coth0);
-    const __m512 denominator0 = _mm512_fmadd_ps(kiln_avx512_f32_pow2(shifted0), difference0, sum0);
-    const __m512 r0 = _mm512_div_ps(sum0, denominator0);
-    const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
-    kiln_store_words(h + i, n - i, h0);
-  }
+  for (; n - i >= 32; i += 32) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(i, xr,
+      hr, h_prev, h);
+  for (; n - i >= 16; i += 16) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, 0, xr, hr,
+      h_prev, h);
+  if (i != n) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, n - i, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX512

@@ -32,9 +32,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_pow2(vfloat32m2_t shifted) {
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__rvv_x1v_step(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const vfloat32m2_t saturated_low = __riscv_vfmv_v_f_f32m2(-88.72284f, SIZE_MAX);
   const vfloat32m2_t saturated_high = __riscv_vfmv_v_f_f32m2(22.18071f, SIZE_MAX);
   const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(-1.442695f, SIZE_MAX);
@@ -44,27 +43,33 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float
   const vfloat32m2_t coth0 = __riscv_vfmv_v_f_f32m2(1.4519536e+17f, SIZE_MAX);
   const vfloat32m2_t minus_scale = __riscv_vfmv_v_f_f32m2(-7.2057594e+16f, SIZE_MAX);
 
+  const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
+  const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
+  const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const vfloat32m2_t x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const vfloat32m2_t clamped0 =
+      kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, saturated_low), saturated_high);
+  const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
+  const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
+  const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
+  const vfloat32m2_t sum0 = __riscv_vfmacc(coth0, t0, scale, SIZE_MAX);
+  const vfloat32m2_t difference0 = __riscv_vfmacc(coth0, t0, minus_scale, SIZE_MAX);
+  const vfloat32m2_t denominator0 =
+      __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
+  const vfloat32m2_t r0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
+  const vfloat32m2_t h0 = __riscv_vfmul(r0, h_prev0, SIZE_MAX);
+  __riscv_vse32(h + i, h0, count);
+}
+
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__rvv_x1v(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t xr0 = __riscv_vle32_v_f32m2(xr + i, count);
-    const vfloat32m2_t hr0 = __riscv_vle32_v_f32m2(hr + i, count);
-    const vfloat32m2_t h_prev0 = __riscv_vle32_v_f32m2(h_prev + i, count);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const vfloat32m2_t x0 = __riscv_vfadd(xr0, hr0, SIZE_MAX);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const vfloat32m2_t clamped0 =
-        kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, saturated_low), saturated_high);
-    const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t sum0 = __riscv_vfmacc(coth0, t0, scale, SIZE_MAX);
-    const vfloat32m2_t difference0 = __riscv_vfmacc(coth0, t0, minus_scale, SIZE_MAX);
-    const vfloat32m2_t denominator0 =
-        __riscv_vfmacc(sum0, kiln_rvv_f32_pow2(shifted0), difference0, SIZE_MAX);
-    const vfloat32m2_t r0 = __riscv_vfdiv(sum0, denominator0, SIZE_MAX);
-    const vfloat32m2_t h0 = __riscv_vfmul(r0, h_prev0, SIZE_MAX);
-    __riscv_vse32(h + i, h0, count);
+    kiln_f32_gru_reset_fast_ukernel__rvv_x1v_step(i, count, xr, hr, h_prev, h);
   }
 }
 

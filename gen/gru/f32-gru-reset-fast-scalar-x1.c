@@ -46,7 +46,7 @@ KILN_INLINE float kiln_scalar_f32_pow2(float shifted) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__scalar_x1_step(size_t i, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
@@ -56,26 +56,30 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const flo
   const float scale = 7.2057594e+16f;
   const float coth0 = 1.4519536e+17f;
 
+  const float xr0 = xr[i];
+  const float hr0 = hr[i];
+  const float h_prev0 = h_prev[i];
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const float x0 = xr0 + hr0;
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, saturated_low), saturated_high);
+  const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
+  const float n0 = shifted0 - magic;
+  const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
+  const float scaled_t0 = t0 * scale;
+  const float sum0 = coth0 + kiln_scalar_f32_rounded(scaled_t0);
+  const float difference0 = coth0 - kiln_scalar_f32_rounded(scaled_t0);
+  const float denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
+  const float r0 = sum0 / denominator0;
+  const float h0 = r0 * h_prev0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__scalar_x1(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; i < n; i++) {
-    const float xr0 = xr[i];
-    const float hr0 = hr[i];
-    const float h_prev0 = h_prev[i];
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const float x0 = xr0 + hr0;
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, saturated_low), saturated_high);
-    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-    const float n0 = shifted0 - magic;
-    const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float scaled_t0 = t0 * scale;
-    const float sum0 = coth0 + kiln_scalar_f32_rounded(scaled_t0);
-    const float difference0 = coth0 - kiln_scalar_f32_rounded(scaled_t0);
-    const float denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(shifted0) * difference0) + sum0;
-    const float r0 = sum0 / denominator0;
-    const float h0 = r0 * h_prev0;
-    h[i] = h0;
-  }
+  for (; i < n; i++) kiln_f32_gru_reset_fast_ukernel__scalar_x1_step(i, xr, hr, h_prev, h);
 }

@@ -20,6 +20,13 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
+#ifndef KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
+#define KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 #ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
@@ -30,8 +37,8 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8(size_t n, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -41,75 +48,80 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8(size_t n, cons
   const v128_t coth0 = wasm_f32x4_splat(1.4519536e+17f);
   const v128_t minus_scale = wasm_f32x4_splat(-7.2057594e+16f);
 
+  const v128_t xr0 = kiln_wasmrelaxed_f32_load_some(xr, i, count);
+  const v128_t hr0 = kiln_wasmrelaxed_f32_load_some(hr, i, count);
+  const v128_t h_prev0 = kiln_wasmrelaxed_f32_load_some(h_prev, i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const v128_t x0 = wasm_f32x4_add(xr0, hr0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x0, saturated_low), saturated_high);
+  const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
+  const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
+  const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
+  const v128_t sum0 = wasm_f32x4_relaxed_madd(t0, scale, coth0);
+  const v128_t difference0 = wasm_f32x4_relaxed_madd(t0, minus_scale, coth0);
+  const v128_t denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+  const v128_t r0 = wasm_f32x4_div(sum0, denominator0);
+  const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+    wasm_v128_store(h + i, h0);
+  }
+}
+
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
+  const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
+  const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
+  const v128_t per_step = wasm_f32x4_splat(-1.442695f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step = wasm_f32x4_splat(0.6931472f);
+  const v128_t scale = wasm_f32x4_splat(7.2057594e+16f);
+  const v128_t coth0 = wasm_f32x4_splat(1.4519536e+17f);
+  const v128_t minus_scale = wasm_f32x4_splat(-7.2057594e+16f);
+
+  const v128_t xr0 = wasm_v128_load(xr + i);
+  const v128_t xr1 = wasm_v128_load(xr + i + 4);
+  const v128_t hr0 = wasm_v128_load(hr + i);
+  const v128_t hr1 = wasm_v128_load(hr + i + 4);
+  const v128_t h_prev0 = wasm_v128_load(h_prev + i);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t x0 = wasm_f32x4_add(xr0, hr0);
+  const v128_t x1 = wasm_f32x4_add(xr1, hr1);
+  const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x0, saturated_low), saturated_high);
+  const v128_t clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(x1, saturated_low), saturated_high);
+  const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
+  const v128_t shifted1 = wasm_f32x4_relaxed_madd(clamped1, per_step, magic);
+  const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
+  const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
+  const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
+  const v128_t t1 = wasm_f32x4_relaxed_madd(n1, minus_step, clamped1);
+  const v128_t sum0 = wasm_f32x4_relaxed_madd(t0, scale, coth0);
+  const v128_t sum1 = wasm_f32x4_relaxed_madd(t1, scale, coth0);
+  const v128_t difference0 = wasm_f32x4_relaxed_madd(t0, minus_scale, coth0);
+  const v128_t difference1 = wasm_f32x4_relaxed_madd(t1, minus_scale, coth0);
+  const v128_t denominator0 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
+  const v128_t denominator1 =
+      wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, sum1);
+  const v128_t r0 = wasm_f32x4_div(sum0, denominator0);
+  const v128_t r1 = wasm_f32x4_div(sum1, denominator1);
+  const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
+  const v128_t h1 = wasm_f32x4_mul(r1, h_prev1);
+  wasm_v128_store(h + i, h0);
+  wasm_v128_store(h + i + 4, h1);
+}
+
+KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t xr0 = wasm_v128_load(xr + i);
-    const v128_t xr1 = wasm_v128_load(xr + i + 4);
-    const v128_t hr0 = wasm_v128_load(hr + i);
-    const v128_t hr1 = wasm_v128_load(hr + i + 4);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const v128_t x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t x1 = wasm_f32x4_add(xr1, hr1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x0, saturated_low), saturated_high);
-    const v128_t clamped1 = wasm_f32x4_pmin(wasm_f32x4_pmax(x1, saturated_low), saturated_high);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t shifted1 = wasm_f32x4_relaxed_madd(clamped1, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t t1 = wasm_f32x4_relaxed_madd(n1, minus_step, clamped1);
-    const v128_t sum0 = wasm_f32x4_relaxed_madd(t0, scale, coth0);
-    const v128_t sum1 = wasm_f32x4_relaxed_madd(t1, scale, coth0);
-    const v128_t difference0 = wasm_f32x4_relaxed_madd(t0, minus_scale, coth0);
-    const v128_t difference1 = wasm_f32x4_relaxed_madd(t1, minus_scale, coth0);
-    const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
-    const v128_t denominator1 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted1, 23), difference1, sum1);
-    const v128_t r0 = wasm_f32x4_div(sum0, denominator0);
-    const v128_t r1 = wasm_f32x4_div(sum1, denominator1);
-    const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
-    const v128_t h1 = wasm_f32x4_mul(r1, h_prev1);
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t xr0 = wasm_v128_load(xr + i);
-    const v128_t hr0 = wasm_v128_load(hr + i);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x0, saturated_low), saturated_high);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t sum0 = wasm_f32x4_relaxed_madd(t0, scale, coth0);
-    const v128_t difference0 = wasm_f32x4_relaxed_madd(t0, minus_scale, coth0);
-    const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
-    const v128_t r0 = wasm_f32x4_div(sum0, denominator0);
-    const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t xr0 = kiln_wasmsimd_f32_load_partial(xr, i, n - i);
-    const v128_t hr0 = kiln_wasmsimd_f32_load_partial(hr, i, n - i);
-    const v128_t h_prev0 = kiln_wasmsimd_f32_load_partial(h_prev, i, n - i);
-    const v128_t x0 = wasm_f32x4_add(xr0, hr0);
-    const v128_t clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(x0, saturated_low), saturated_high);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t sum0 = wasm_f32x4_relaxed_madd(t0, scale, coth0);
-    const v128_t difference0 = wasm_f32x4_relaxed_madd(t0, minus_scale, coth0);
-    const v128_t denominator0 =
-        wasm_f32x4_relaxed_madd(wasm_i32x4_shl(shifted0, 23), difference0, sum0);
-    const v128_t r0 = wasm_f32x4_div(sum0, denominator0);
-    const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step_whole_tile(i, xr,
+      hr, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i, 0, xr, hr,
+      h_prev, h);
+  if (i != n) kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8_step(i, n - i, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMRELAXED

@@ -10,6 +10,24 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
+#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
+  return vld1q_lane_f32(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+#define KILN_NEONFMA_F32_LOAD_SOME_DEFINED
+KILN_INLINE float32x4_t kiln_neonfma_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 #ifndef KILN_NEON_F32_POW2_DEFINED
 #define KILN_NEON_F32_POW2_DEFINED
 KILN_TARGET_NEON
@@ -40,17 +58,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_fraction(float32x4_t a, float32x4_t b) {
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
-  return vld1q_lane_f32(from + count - 1, front, 2);
-}
-#endif
-
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -62,7 +69,48 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* xr,
+KILN_INLINE void kiln_f32_gru_reset_ukernel__neonfma_x8_step(size_t i, size_t count,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
+  const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
+  const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
+  const float32x4_t per_step = vdupq_n_f32(-0.7213475f);
+  const float32x4_t magic = vdupq_n_f32(12583039.0f);
+  const float32x4_t minus_step_high = vdupq_n_f32(1.3862915f);
+  const float32x4_t minus_step_low = vdupq_n_f32(2.8572135e-06f);
+  const float32x4_t coth4 = vdupq_n_f32(-24914025000000.0f);
+  const float32x4_t coth2 = vdupq_n_f32(6004782000000000.0f);
+  const float32x4_t coth0 = vdupq_n_f32(2.8823038e+17f);
+  const float32x4_t scale = vdupq_n_f32(7.2057594e+16f);
+  const float32x4_t minus_scale = vdupq_n_f32(-7.2057594e+16f);
+
+  const float32x4_t xr0 = kiln_neonfma_f32_load_some(xr, i, count);
+  const float32x4_t hr0 = kiln_neonfma_f32_load_some(hr, i, count);
+  const float32x4_t h_prev0 = kiln_neonfma_f32_load_some(h_prev, i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const float32x4_t x0 = vaddq_f32(xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float32x4_t stretched0 = vaddq_f32(x0, x0);
+  const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+  const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
+  const float32x4_t n0 = vsubq_f32(shifted0, magic);
+  const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
+  const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
+  const float32x4_t t_squared0 = vmulq_f32(t0, t0);
+  const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
+  const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
+  const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
+  const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
+  const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+  const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
+  const float32x4_t h0 = vmulq_f32(r0, h_prev0);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+    vst1q_f32(h + i, h0);
+  }
+}
+
+KILN_INLINE void kiln_f32_gru_reset_ukernel__neonfma_x8_step_whole_tile(size_t i, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-177.44568f);
   const float32x4_t saturated_high = vdupq_n_f32(44.36142f);
@@ -76,91 +124,53 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* 
   const float32x4_t scale = vdupq_n_f32(7.2057594e+16f);
   const float32x4_t minus_scale = vdupq_n_f32(-7.2057594e+16f);
 
+  const float32x4_t xr0 = vld1q_f32(xr + i);
+  const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+  const float32x4_t hr0 = vld1q_f32(hr + i);
+  const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+  const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
+  const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+  const float32x4_t x0 = vaddq_f32(xr0, hr0);
+  const float32x4_t x1 = vaddq_f32(xr1, hr1);
+  const float32x4_t stretched0 = vaddq_f32(x0, x0);
+  const float32x4_t stretched1 = vaddq_f32(x1, x1);
+  const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
+  const float32x4_t clamped1 = vminq_f32(vmaxq_f32(stretched1, saturated_low), saturated_high);
+  const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
+  const float32x4_t shifted1 = vfmaq_f32(magic, clamped1, per_step);
+  const float32x4_t n0 = vsubq_f32(shifted0, magic);
+  const float32x4_t n1 = vsubq_f32(shifted1, magic);
+  const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
+  const float32x4_t t_high1 = vfmaq_f32(clamped1, n1, minus_step_high);
+  const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
+  const float32x4_t t1 = vfmaq_f32(t_high1, n1, minus_step_low);
+  const float32x4_t t_squared0 = vmulq_f32(t0, t0);
+  const float32x4_t t_squared1 = vmulq_f32(t1, t1);
+  const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
+  const float32x4_t horner1_1 = vfmaq_f32(coth2, coth4, t_squared1);
+  const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
+  const float32x4_t a1 = vfmaq_f32(coth0, horner1_1, t_squared1);
+  const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
+  const float32x4_t sum1 = vfmaq_f32(a1, t1, scale);
+  const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
+  const float32x4_t difference1 = vfmaq_f32(a1, t1, minus_scale);
+  const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
+  const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
+  const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
+  const float32x4_t r1 = kiln_neon_f32_fraction(sum1, denominator1);
+  const float32x4_t h0 = vmulq_f32(r0, h_prev0);
+  const float32x4_t h1 = vmulq_f32(r1, h_prev1);
+  vst1q_f32(h + i, h0);
+  vst1q_f32(h + i + 4, h1);
+}
+
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__neonfma_x8(size_t n, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t xr1 = vld1q_f32(xr + i + 4);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t hr1 = vld1q_f32(hr + i + 4);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const float32x4_t x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t x1 = vaddq_f32(xr1, hr1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float32x4_t stretched0 = vaddq_f32(x0, x0);
-    const float32x4_t stretched1 = vaddq_f32(x1, x1);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
-    const float32x4_t clamped1 = vminq_f32(vmaxq_f32(stretched1, saturated_low), saturated_high);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t shifted1 = vfmaq_f32(magic, clamped1, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t n1 = vsubq_f32(shifted1, magic);
-    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
-    const float32x4_t t_high1 = vfmaq_f32(clamped1, n1, minus_step_high);
-    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
-    const float32x4_t t1 = vfmaq_f32(t_high1, n1, minus_step_low);
-    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
-    const float32x4_t t_squared1 = vmulq_f32(t1, t1);
-    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
-    const float32x4_t horner1_1 = vfmaq_f32(coth2, coth4, t_squared1);
-    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t a1 = vfmaq_f32(coth0, horner1_1, t_squared1);
-    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
-    const float32x4_t sum1 = vfmaq_f32(a1, t1, scale);
-    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
-    const float32x4_t difference1 = vfmaq_f32(a1, t1, minus_scale);
-    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t denominator1 = vfmaq_f32(sum1, kiln_neon_f32_pow2(shifted1), difference1);
-    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
-    const float32x4_t r1 = kiln_neon_f32_fraction(sum1, denominator1);
-    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
-    const float32x4_t h1 = vmulq_f32(r1, h_prev1);
-    vst1q_f32(h + i, h0);
-    vst1q_f32(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t xr0 = vld1q_f32(xr + i);
-    const float32x4_t hr0 = vld1q_f32(hr + i);
-    const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-    const float32x4_t x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t stretched0 = vaddq_f32(x0, x0);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
-    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
-    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
-    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
-    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
-    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
-    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
-    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
-    vst1q_f32(h + i, h0);
-  }
-  if (i != n) {
-    const float32x4_t xr0 = kiln_neon_f32_load_partial(xr, i, n - i);
-    const float32x4_t hr0 = kiln_neon_f32_load_partial(hr, i, n - i);
-    const float32x4_t h_prev0 = kiln_neon_f32_load_partial(h_prev, i, n - i);
-    const float32x4_t x0 = vaddq_f32(xr0, hr0);
-    const float32x4_t stretched0 = vaddq_f32(x0, x0);
-    const float32x4_t clamped0 = vminq_f32(vmaxq_f32(stretched0, saturated_low), saturated_high);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t t_high0 = vfmaq_f32(clamped0, n0, minus_step_high);
-    const float32x4_t t0 = vfmaq_f32(t_high0, n0, minus_step_low);
-    const float32x4_t t_squared0 = vmulq_f32(t0, t0);
-    const float32x4_t horner1_0 = vfmaq_f32(coth2, coth4, t_squared0);
-    const float32x4_t a0 = vfmaq_f32(coth0, horner1_0, t_squared0);
-    const float32x4_t sum0 = vfmaq_f32(a0, t0, scale);
-    const float32x4_t difference0 = vfmaq_f32(a0, t0, minus_scale);
-    const float32x4_t denominator0 = vfmaq_f32(sum0, kiln_neon_f32_pow2(shifted0), difference0);
-    const float32x4_t r0 = kiln_neon_f32_fraction(sum0, denominator0);
-    const float32x4_t h0 = vmulq_f32(r0, h_prev0);
-    kiln_neon_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_ukernel__neonfma_x8_step_whole_tile(i, xr, hr,
+      h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_ukernel__neonfma_x8_step(i, 0, xr, hr, h_prev, h);
+  if (i != n) kiln_f32_gru_reset_ukernel__neonfma_x8_step(i, n - i, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_NEONFMA

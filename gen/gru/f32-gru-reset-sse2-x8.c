@@ -10,6 +10,25 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+}
+#endif
+
+#ifndef KILN_SSE2_F32_LOAD_SOME_DEFINED
+#define KILN_SSE2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -28,17 +47,6 @@ KILN_INLINE __m128 kiln_sse2_f32_pow2(__m128 shifted) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
-}
-#endif
-
 #ifndef KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 #define KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -51,8 +59,8 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step(size_t i, size_t count, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -64,115 +72,107 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr,
   const __m128 coth0 = _mm_set1_ps(2.8823038e+17f);
   const __m128 scale = _mm_set1_ps(7.2057594e+16f);
 
+  const __m128 xr0 = kiln_sse2_f32_load_some(xr, i, count);
+  const __m128 hr0 = kiln_sse2_f32_load_some(hr, i, count);
+  const __m128 h_prev0 = kiln_sse2_f32_load_some(h_prev, i, count);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const __m128 x0 = _mm_add_ps(xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const __m128 stretched0 = _mm_add_ps(x0, x0);
+  const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
+  const __m128 shifted0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+  const __m128 n0 = _mm_sub_ps(shifted0, magic);
+  const __m128 t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
+  const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
+  const __m128 t_squared0 = _mm_mul_ps(t0, t0);
+  const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
+  const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
+  const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
+  const __m128 sum0 = _mm_add_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
+  const __m128 difference0 = _mm_sub_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
+  const __m128 denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
+      sum0);
+  const __m128 r0 = _mm_div_ps(sum0, denominator0);
+  const __m128 h0 = _mm_mul_ps(r0, h_prev0);
+  if (count != 0) {
+    kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(size_t i, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
+  const __m128 saturated_low = _mm_set1_ps(-177.44568f);
+  const __m128 saturated_high = _mm_set1_ps(44.36142f);
+  const __m128 per_step = _mm_set1_ps(-0.7213475f);
+  const __m128 magic = _mm_set1_ps(12583039.0f);
+  const __m128 minus_step_high = _mm_set1_ps(1.3862915f);
+  const __m128 minus_step_low = _mm_set1_ps(2.8572135e-06f);
+  const __m128 coth4 = _mm_set1_ps(-24914025000000.0f);
+  const __m128 coth2 = _mm_set1_ps(6004782000000000.0f);
+  const __m128 coth0 = _mm_set1_ps(2.8823038e+17f);
+  const __m128 scale = _mm_set1_ps(7.2057594e+16f);
+
+  const __m128 xr0 = _mm_loadu_ps(xr + i);
+  const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
+  const __m128 hr0 = _mm_loadu_ps(hr + i);
+  const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
+  const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
+  const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
+  const __m128 x0 = _mm_add_ps(xr0, hr0);
+  const __m128 x1 = _mm_add_ps(xr1, hr1);
+  const __m128 stretched0 = _mm_add_ps(x0, x0);
+  const __m128 stretched1 = _mm_add_ps(x1, x1);
+  const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
+  const __m128 clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched1));
+  const __m128 shifted0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
+  const __m128 shifted1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped1, per_step)), magic);
+  const __m128 n0 = _mm_sub_ps(shifted0, magic);
+  const __m128 n1 = _mm_sub_ps(shifted1, magic);
+  const __m128 t_high0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
+  const __m128 t_high1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_high)), clamped1);
+  const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
+  const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_low)), t_high1);
+  const __m128 t_squared0 = _mm_mul_ps(t0, t0);
+  const __m128 t_squared1 = _mm_mul_ps(t1, t1);
+  const __m128 horner1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
+  const __m128 horner1_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared1)), coth2);
+  const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
+  const __m128 a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t_squared1)), coth0);
+  const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
+  const __m128 scaled_t1 = _mm_mul_ps(t1, scale);
+  const __m128 sum0 = _mm_add_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
+  const __m128 sum1 = _mm_add_ps(a1, kiln_sse2_f32_rounded(scaled_t1));
+  const __m128 difference0 = _mm_sub_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
+  const __m128 difference1 = _mm_sub_ps(a1, kiln_sse2_f32_rounded(scaled_t1));
+  const __m128 denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
+      sum0);
+  const __m128 denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
+      sum1);
+  const __m128 r0 = _mm_div_ps(sum0, denominator0);
+  const __m128 r1 = _mm_div_ps(sum1, denominator1);
+  const __m128 h0 = _mm_mul_ps(r0, h_prev0);
+  const __m128 h1 = _mm_mul_ps(r1, h_prev1);
+  _mm_storeu_ps(h + i, h0);
+  _mm_storeu_ps(h + i + 4, h1);
+}
+
+KILN_TARGET("sse2")
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const __m128 x0 = _mm_add_ps(xr0, hr0);
-    const __m128 x1 = _mm_add_ps(xr1, hr1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const __m128 stretched0 = _mm_add_ps(x0, x0);
-    const __m128 stretched1 = _mm_add_ps(x1, x1);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
-    const __m128 clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched1));
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped1, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 n1 = _mm_sub_ps(shifted1, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
-    const __m128 t_high1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_high)), clamped1);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
-    const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step_low)), t_high1);
-    const __m128 t_squared0 = _mm_mul_ps(t0, t0);
-    const __m128 t_squared1 = _mm_mul_ps(t1, t1);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
-    const __m128 horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared1)), coth2);
-    const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m128 a1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t_squared1)), coth0);
-    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
-    const __m128 scaled_t1 = _mm_mul_ps(t1, scale);
-    const __m128 sum0 = _mm_add_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 sum1 = _mm_add_ps(a1, kiln_sse2_f32_rounded(scaled_t1));
-    const __m128 difference0 = _mm_sub_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 difference1 = _mm_sub_ps(a1, kiln_sse2_f32_rounded(scaled_t1));
-    const __m128 denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        sum0);
-    const __m128 denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted1), difference1)),
-        sum1);
-    const __m128 r0 = _mm_div_ps(sum0, denominator0);
-    const __m128 r1 = _mm_div_ps(sum1, denominator1);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    const __m128 h1 = _mm_mul_ps(r1, h_prev1);
-    _mm_storeu_ps(h + i, h0);
-    _mm_storeu_ps(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 xr0 = _mm_loadu_ps(xr + i);
-    const __m128 hr0 = _mm_loadu_ps(hr + i);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 x0 = _mm_add_ps(xr0, hr0);
-    const __m128 stretched0 = _mm_add_ps(x0, x0);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
-    const __m128 t_squared0 = _mm_mul_ps(t0, t0);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
-    const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
-    const __m128 sum0 = _mm_add_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 difference0 = _mm_sub_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        sum0);
-    const __m128 r0 = _mm_div_ps(sum0, denominator0);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    _mm_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m128 xr0 = kiln_sse2_f32_load_partial(xr, i, n - i);
-    const __m128 hr0 = kiln_sse2_f32_load_partial(hr, i, n - i);
-    const __m128 h_prev0 = kiln_sse2_f32_load_partial(h_prev, i, n - i);
-    const __m128 x0 = _mm_add_ps(xr0, hr0);
-    const __m128 stretched0 = _mm_add_ps(x0, x0);
-    const __m128 clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, stretched0));
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t_high0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_high)), clamped0);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step_low)), t_high0);
-    const __m128 t_squared0 = _mm_mul_ps(t0, t0);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(coth4, t_squared0)), coth2);
-    const __m128 a0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t_squared0)), coth0);
-    const __m128 scaled_t0 = _mm_mul_ps(t0, scale);
-    const __m128 sum0 = _mm_add_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 difference0 = _mm_sub_ps(a0, kiln_sse2_f32_rounded(scaled_t0));
-    const __m128 denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(shifted0), difference0)),
-        sum0);
-    const __m128 r0 = _mm_div_ps(sum0, denominator0);
-    const __m128 h0 = _mm_mul_ps(r0, h_prev0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(i, xr, hr, h_prev,
+      h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_ukernel__sse2_x8_step(i, 0, xr, hr, h_prev, h);
+  if (i != n) kiln_f32_gru_reset_ukernel__sse2_x8_step(i, n - i, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_SSE2

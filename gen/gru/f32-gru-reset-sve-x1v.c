@@ -19,9 +19,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sve_x1v(size_t n, const float* xr, const float* hr,
-    const float* h_prev, float* h) {
-  const size_t lanes = svcntw();
+KILN_INLINE void kiln_f32_gru_reset_ukernel__sve_x1v_step(size_t i, size_t count, const float* xr,
+    const float* hr, const float* h_prev, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);
   const svfloat32_t saturated_high = svdup_f32(44.36142f);
   const svfloat32_t per_step = svdup_f32(-0.7213475f);
@@ -34,32 +33,39 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sve_x1v(size_t n, const float* xr,
   const svfloat32_t scale = svdup_f32(7.2057594e+16f);
   const svfloat32_t minus_scale = svdup_f32(-7.2057594e+16f);
 
+  const svfloat32_t xr0 = svld1(svwhilelt_b32_u64(0, count), xr + i);
+  const svfloat32_t hr0 = svld1(svwhilelt_b32_u64(0, count), hr + i);
+  const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
+  // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
+  const svfloat32_t x0 = svadd_x(svptrue_b32(), xr0, hr0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t stretched0 = svadd_x(svptrue_b32(), x0, x0);
+  const svfloat32_t clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), stretched0, saturated_low), saturated_high);
+  const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
+  const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
+  const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, clamped0);
+  const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step_low, t_high0);
+  const svfloat32_t t_squared0 = svmul_x(svptrue_b32(), t0, t0);
+  const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), coth4, t_squared0, coth2);
+  const svfloat32_t a0 = svmad_x(svptrue_b32(), horner1_0, t_squared0, coth0);
+  const svfloat32_t sum0 = svmad_x(svptrue_b32(), t0, scale, a0);
+  const svfloat32_t difference0 = svmad_x(svptrue_b32(), t0, minus_scale, a0);
+  const svfloat32_t denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
+  const svfloat32_t r0 = svdiv_x(svptrue_b32(), sum0, denominator0);
+  const svfloat32_t h0 = svmul_x(svptrue_b32(), r0, h_prev0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sve_x1v(size_t n, const float* xr, const float* hr,
+    const float* h_prev, float* h) {
+  const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t xr0 = svld1(svwhilelt_b32_u64(0, count), xr + i);
-    const svfloat32_t hr0 = svld1(svwhilelt_b32_u64(0, count), hr + i);
-    const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
-    // The headroom makes a nearly closed gate 0, so that its product with a state is not subnormal.
-    const svfloat32_t x0 = svadd_x(svptrue_b32(), xr0, hr0);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t stretched0 = svadd_x(svptrue_b32(), x0, x0);
-    const svfloat32_t clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), stretched0, saturated_low), saturated_high);
-    const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
-    const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
-    const svfloat32_t t_high0 = svmad_x(svptrue_b32(), n0, minus_step_high, clamped0);
-    const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step_low, t_high0);
-    const svfloat32_t t_squared0 = svmul_x(svptrue_b32(), t0, t0);
-    const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), coth4, t_squared0, coth2);
-    const svfloat32_t a0 = svmad_x(svptrue_b32(), horner1_0, t_squared0, coth0);
-    const svfloat32_t sum0 = svmad_x(svptrue_b32(), t0, scale, a0);
-    const svfloat32_t difference0 = svmad_x(svptrue_b32(), t0, minus_scale, a0);
-    const svfloat32_t denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(shifted0), difference0, sum0);
-    const svfloat32_t r0 = svdiv_x(svptrue_b32(), sum0, denominator0);
-    const svfloat32_t h0 = svmul_x(svptrue_b32(), r0, h_prev0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_gru_reset_ukernel__sve_x1v_step(i, count, xr, hr, h_prev, h);
   }
 }
 

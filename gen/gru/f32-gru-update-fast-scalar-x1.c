@@ -58,7 +58,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__scalar_x1(size_t n, const float* xz,
+KILN_INLINE void kiln_f32_gru_update_fast_ukernel__scalar_x1_step(size_t i, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float saturated_low = -88.72284f;
   const float saturated_high = 22.18071f;
@@ -77,45 +77,49 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__scalar_x1(size_t n, const fl
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float xz0 = xz[i];
+  const float xn0 = xn[i];
+  const float hz0 = hz[i];
+  const float hn0 = hn[i];
+  const float h_prev0 = h_prev[i];
+  const float z_x0 = xz0 + hz0;
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const float z_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_x0, saturated_low), saturated_high);
+  const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
+  const float z_n0 = z_shifted0 - magic;
+  const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step) + z_clamped0;
+  const float z_sum0 = coth0 + z_t0;
+  const float z_difference0 = coth0 - z_t0;
+  const float z_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+  const float z0 = z_sum0 / z_denominator0;
+  const float candidate_input0 = xn0 + hn0;
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const float n_x_squared0 =
+      kiln_scalar_f32_at_most(candidate_input0 * candidate_input0, reach_squared);
+  const float n_numerator_tail0 = n_x_squared0 + tanh_numerator_c1;
+  const float n_numerator0 =
+      candidate_input0 * (kiln_scalar_f32_rounded(n_numerator_tail0 * n_x_squared0) + tanh_numerator_c0);
+  const float n_horner1_0 =
+      kiln_scalar_f32_rounded(tanh_denominator_c2 * n_x_squared0) + tanh_denominator_c1;
+  const float n_denominator0 =
+      kiln_scalar_f32_rounded(n_horner1_0 * n_x_squared0) + tanh_denominator_c0;
+  const float n_unclamped0 = n_numerator0 / n_denominator0;
+  const float candidate0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(n_unclamped0, minus_one), one);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const float fresh0 = (one - z0) * candidate0;
+  const float state0 = kiln_scalar_f32_rounded(z0 * h_prev0) + kiln_scalar_f32_rounded(fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float h0 = (magnitude0 < negligible_state) ? zero : state0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__scalar_x1(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; i < n; i++) {
-    const float xz0 = xz[i];
-    const float xn0 = xn[i];
-    const float hz0 = hz[i];
-    const float hn0 = hn[i];
-    const float h_prev0 = h_prev[i];
-    const float z_x0 = xz0 + hz0;
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const float z_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_x0, saturated_low), saturated_high);
-    const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
-    const float z_n0 = z_shifted0 - magic;
-    const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step) + z_clamped0;
-    const float z_sum0 = coth0 + z_t0;
-    const float z_difference0 = coth0 - z_t0;
-    const float z_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
-    const float z0 = z_sum0 / z_denominator0;
-    const float candidate_input0 = xn0 + hn0;
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const float n_x_squared0 =
-        kiln_scalar_f32_at_most(candidate_input0 * candidate_input0, reach_squared);
-    const float n_numerator_tail0 = n_x_squared0 + tanh_numerator_c1;
-    const float n_numerator0 =
-        candidate_input0 * (kiln_scalar_f32_rounded(n_numerator_tail0 * n_x_squared0) + tanh_numerator_c0);
-    const float n_horner1_0 =
-        kiln_scalar_f32_rounded(tanh_denominator_c2 * n_x_squared0) + tanh_denominator_c1;
-    const float n_denominator0 =
-        kiln_scalar_f32_rounded(n_horner1_0 * n_x_squared0) + tanh_denominator_c0;
-    const float n_unclamped0 = n_numerator0 / n_denominator0;
-    const float candidate0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(n_unclamped0, minus_one), one);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const float fresh0 = (one - z0) * candidate0;
-    const float state0 = kiln_scalar_f32_rounded(z0 * h_prev0) + kiln_scalar_f32_rounded(fresh0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float h0 = (magnitude0 < negligible_state) ? zero : state0;
-    h[i] = h0;
-  }
+  for (; i < n; i++) kiln_f32_gru_update_fast_ukernel__scalar_x1_step(i, xz, xn, hz, hn, h_prev, h);
 }

@@ -10,6 +10,25 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
+}
+#endif
+
+#ifndef KILN_SSE2_F32_LOAD_SOME_DEFINED
+#define KILN_SSE2_F32_LOAD_SOME_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
+}
+#endif
+
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -36,17 +55,6 @@ KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
-}
-#endif
-
 #ifndef KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 #define KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -59,8 +67,9 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_TARGET("sse2")
-KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_update_fast_ukernel__sse2_x8_step(size_t i, size_t count,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
   const __m128 saturated_low = _mm_set1_ps(-88.72284f);
   const __m128 saturated_high = _mm_set1_ps(22.18071f);
   const __m128 per_step = _mm_set1_ps(-1.442695f);
@@ -77,169 +86,158 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const floa
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
+  const __m128 xz0 = kiln_sse2_f32_load_some(xz, i, count);
+  const __m128 xn0 = kiln_sse2_f32_load_some(xn, i, count);
+  const __m128 hz0 = kiln_sse2_f32_load_some(hz, i, count);
+  const __m128 hn0 = kiln_sse2_f32_load_some(hn, i, count);
+  const __m128 h_prev0 = kiln_sse2_f32_load_some(h_prev, i, count);
+  const __m128 z_x0 = _mm_add_ps(xz0, hz0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
+  const __m128 z_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
+  const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
+  const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
+  const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
+  const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
+  const __m128 z_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+  const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const __m128 n_x_squared0 =
+      _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
+  const __m128 n_numerator_tail0 = _mm_add_ps(n_x_squared0, tanh_numerator_c1);
+  const __m128 n_numerator0 =
+      _mm_mul_ps(candidate_input0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail0,
+      n_x_squared0)), tanh_numerator_c0));
+  const __m128 n_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared0)),
+      tanh_denominator_c1);
+  const __m128 n_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
+  const __m128 n_unclamped0 = _mm_div_ps(n_numerator0, n_denominator0);
+  const __m128 candidate0 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped0));
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
+  const __m128 state0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  if (count != 0) {
+    kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm_storeu_ps(h + i, h0);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_gru_update_fast_ukernel__sse2_x8_step_whole_tile(size_t i,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
+  const __m128 saturated_low = _mm_set1_ps(-88.72284f);
+  const __m128 saturated_high = _mm_set1_ps(22.18071f);
+  const __m128 per_step = _mm_set1_ps(-1.442695f);
+  const __m128 magic = _mm_set1_ps(12583039.0f);
+  const __m128 minus_step = _mm_set1_ps(0.6931472f);
+  const __m128 coth0 = _mm_set1_ps(2.0149903f);
+  const __m128 reach_squared = _mm_set1_ps(25.0f);
+  const __m128 tanh_numerator_c1 = _mm_set1_ps(155.31326f);
+  const __m128 tanh_numerator_c0 = _mm_set1_ps(1526.5238f);
+  const __m128 tanh_denominator_c2 = _mm_set1_ps(19.297935f);
+  const __m128 tanh_denominator_c1 = _mm_set1_ps(663.408f);
+  const __m128 tanh_denominator_c0 = _mm_set1_ps(1526.8135f);
+  const __m128 minus_one = _mm_set1_ps(-1.0f);
+  const __m128 one = _mm_set1_ps(1.0f);
+  const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
+
+  const __m128 xz0 = _mm_loadu_ps(xz + i);
+  const __m128 xz1 = _mm_loadu_ps(xz + i + 4);
+  const __m128 xn0 = _mm_loadu_ps(xn + i);
+  const __m128 xn1 = _mm_loadu_ps(xn + i + 4);
+  const __m128 hz0 = _mm_loadu_ps(hz + i);
+  const __m128 hz1 = _mm_loadu_ps(hz + i + 4);
+  const __m128 hn0 = _mm_loadu_ps(hn + i);
+  const __m128 hn1 = _mm_loadu_ps(hn + i + 4);
+  const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
+  const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
+  const __m128 z_x0 = _mm_add_ps(xz0, hz0);
+  const __m128 z_x1 = _mm_add_ps(xz1, hz1);
+  const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
+  const __m128 z_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x1));
+  const __m128 z_shifted0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
+  const __m128 z_shifted1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped1, per_step)), magic);
+  const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
+  const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
+  const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
+  const __m128 z_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step)), z_clamped1);
+  const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
+  const __m128 z_sum1 = _mm_add_ps(coth0, z_t1);
+  const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
+  const __m128 z_difference1 = _mm_sub_ps(coth0, z_t1);
+  const __m128 z_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0), z_difference0)),
+      z_sum0);
+  const __m128 z_denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1), z_difference1)),
+      z_sum1);
+  const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
+  const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
+  const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
+  const __m128 candidate_input1 = _mm_add_ps(xn1, hn1);
+  const __m128 n_x_squared0 =
+      _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
+  const __m128 n_x_squared1 =
+      _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input1, candidate_input1));
+  const __m128 n_numerator_tail0 = _mm_add_ps(n_x_squared0, tanh_numerator_c1);
+  const __m128 n_numerator_tail1 = _mm_add_ps(n_x_squared1, tanh_numerator_c1);
+  const __m128 n_numerator0 =
+      _mm_mul_ps(candidate_input0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail0,
+      n_x_squared0)), tanh_numerator_c0));
+  const __m128 n_numerator1 =
+      _mm_mul_ps(candidate_input1, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail1,
+      n_x_squared1)), tanh_numerator_c0));
+  const __m128 n_horner1_0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared0)),
+      tanh_denominator_c1);
+  const __m128 n_horner1_1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared1)),
+      tanh_denominator_c1);
+  const __m128 n_denominator0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_x_squared0)), tanh_denominator_c0);
+  const __m128 n_denominator1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_1, n_x_squared1)), tanh_denominator_c0);
+  const __m128 n_unclamped0 = _mm_div_ps(n_numerator0, n_denominator0);
+  const __m128 n_unclamped1 = _mm_div_ps(n_numerator1, n_denominator1);
+  const __m128 candidate0 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped0));
+  const __m128 candidate1 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped1));
+  const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
+  const __m128 fresh1 = _mm_mul_ps(_mm_sub_ps(one, z1), candidate1);
+  const __m128 state0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
+  const __m128 state1 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z1, h_prev1)), kiln_sse2_f32_rounded(fresh1));
+  const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
+  const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
+  const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
+  const __m128 h1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
+  _mm_storeu_ps(h + i, h0);
+  _mm_storeu_ps(h + i + 4, h1);
+}
+
+KILN_TARGET("sse2")
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sse2_x8(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const __m128 xz0 = _mm_loadu_ps(xz + i);
-    const __m128 xz1 = _mm_loadu_ps(xz + i + 4);
-    const __m128 xn0 = _mm_loadu_ps(xn + i);
-    const __m128 xn1 = _mm_loadu_ps(xn + i + 4);
-    const __m128 hz0 = _mm_loadu_ps(hz + i);
-    const __m128 hz1 = _mm_loadu_ps(hz + i + 4);
-    const __m128 hn0 = _mm_loadu_ps(hn + i);
-    const __m128 hn1 = _mm_loadu_ps(hn + i + 4);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_x1 = _mm_add_ps(xz1, hz1);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
-    const __m128 z_clamped1 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x1));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped1, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_n1 = _mm_sub_ps(z_shifted1, magic);
-    const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n1, minus_step)), z_clamped1);
-    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
-    const __m128 z_sum1 = _mm_add_ps(coth0, z_t1);
-    const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
-    const __m128 z_difference1 = _mm_sub_ps(coth0, z_t1);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted1),
-        z_difference1)), z_sum1);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 z1 = _mm_div_ps(z_sum1, z_denominator1);
-    const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
-    const __m128 candidate_input1 = _mm_add_ps(xn1, hn1);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const __m128 n_x_squared0 =
-        _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
-    const __m128 n_x_squared1 =
-        _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input1, candidate_input1));
-    const __m128 n_numerator_tail0 = _mm_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m128 n_numerator_tail1 = _mm_add_ps(n_x_squared1, tanh_numerator_c1);
-    const __m128 n_numerator0 =
-        _mm_mul_ps(candidate_input0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const __m128 n_numerator1 =
-        _mm_mul_ps(candidate_input1, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail1,
-        n_x_squared1)), tanh_numerator_c0));
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const __m128 n_horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared1)),
-        tanh_denominator_c1);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_x_squared0)),
-        tanh_denominator_c0);
-    const __m128 n_denominator1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_1, n_x_squared1)),
-        tanh_denominator_c0);
-    const __m128 n_unclamped0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 n_unclamped1 = _mm_div_ps(n_numerator1, n_denominator1);
-    const __m128 candidate0 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped0));
-    const __m128 candidate1 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped1));
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 fresh1 = _mm_mul_ps(_mm_sub_ps(one, z1), candidate1);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 state1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z1, h_prev1)), kiln_sse2_f32_rounded(fresh1));
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 magnitude1 = kiln_sse2_f32_abs(state1);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    const __m128 h1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
-    _mm_storeu_ps(h + i, h0);
-    _mm_storeu_ps(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 xz0 = _mm_loadu_ps(xz + i);
-    const __m128 xn0 = _mm_loadu_ps(xn + i);
-    const __m128 hz0 = _mm_loadu_ps(hz + i);
-    const __m128 hn0 = _mm_loadu_ps(hn + i);
-    const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
-    const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
-    const __m128 n_x_squared0 =
-        _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
-    const __m128 n_numerator_tail0 = _mm_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m128 n_numerator0 =
-        _mm_mul_ps(candidate_input0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_x_squared0)),
-        tanh_denominator_c0);
-    const __m128 n_unclamped0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 candidate0 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped0));
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    _mm_storeu_ps(h + i, h0);
-  }
-  if (i != n) {
-    const __m128 xz0 = kiln_sse2_f32_load_partial(xz, i, n - i);
-    const __m128 xn0 = kiln_sse2_f32_load_partial(xn, i, n - i);
-    const __m128 hz0 = kiln_sse2_f32_load_partial(hz, i, n - i);
-    const __m128 hn0 = kiln_sse2_f32_load_partial(hn, i, n - i);
-    const __m128 h_prev0 = kiln_sse2_f32_load_partial(h_prev, i, n - i);
-    const __m128 z_x0 = _mm_add_ps(xz0, hz0);
-    const __m128 z_clamped0 = _mm_min_ps(saturated_high, _mm_max_ps(saturated_low, z_x0));
-    const __m128 z_shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_clamped0, per_step)), magic);
-    const __m128 z_n0 = _mm_sub_ps(z_shifted0, magic);
-    const __m128 z_t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z_n0, minus_step)), z_clamped0);
-    const __m128 z_sum0 = _mm_add_ps(coth0, z_t0);
-    const __m128 z_difference0 = _mm_sub_ps(coth0, z_t0);
-    const __m128 z_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(kiln_sse2_f32_pow2(z_shifted0),
-        z_difference0)), z_sum0);
-    const __m128 z0 = _mm_div_ps(z_sum0, z_denominator0);
-    const __m128 candidate_input0 = _mm_add_ps(xn0, hn0);
-    const __m128 n_x_squared0 =
-        _mm_min_ps(reach_squared, _mm_mul_ps(candidate_input0, candidate_input0));
-    const __m128 n_numerator_tail0 = _mm_add_ps(n_x_squared0, tanh_numerator_c1);
-    const __m128 n_numerator0 =
-        _mm_mul_ps(candidate_input0, _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_numerator_tail0,
-        n_x_squared0)), tanh_numerator_c0));
-    const __m128 n_horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(tanh_denominator_c2, n_x_squared0)),
-        tanh_denominator_c1);
-    const __m128 n_denominator0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n_horner1_0, n_x_squared0)),
-        tanh_denominator_c0);
-    const __m128 n_unclamped0 = _mm_div_ps(n_numerator0, n_denominator0);
-    const __m128 candidate0 = _mm_min_ps(one, _mm_max_ps(minus_one, n_unclamped0));
-    const __m128 fresh0 = _mm_mul_ps(_mm_sub_ps(one, z0), candidate0);
-    const __m128 state0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(z0, h_prev0)), kiln_sse2_f32_rounded(fresh0));
-    const __m128 magnitude0 = kiln_sse2_f32_abs(state0);
-    const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
-    kiln_sse2_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_update_fast_ukernel__sse2_x8_step_whole_tile(i, xz, xn,
+      hz, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_update_fast_ukernel__sse2_x8_step(i, 0, xz, xn, hz, hn,
+      h_prev, h);
+  if (i != n) kiln_f32_gru_update_fast_ukernel__sse2_x8_step(i, n - i, xz, xn, hz, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_SSE2

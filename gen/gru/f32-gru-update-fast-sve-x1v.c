@@ -19,9 +19,9 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
-  const size_t lanes = svcntw();
+KILN_INLINE void kiln_f32_gru_update_fast_ukernel__sve_x1v_step(size_t i, size_t count,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
   const svfloat32_t saturated_low = svdup_f32(-88.72284f);
   const svfloat32_t saturated_high = svdup_f32(22.18071f);
   const svfloat32_t per_step = svdup_f32(-1.442695f);
@@ -39,50 +39,56 @@ KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const floa
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t xz0 = svld1(svwhilelt_b32_u64(0, count), xz + i);
+  const svfloat32_t xn0 = svld1(svwhilelt_b32_u64(0, count), xn + i);
+  const svfloat32_t hz0 = svld1(svwhilelt_b32_u64(0, count), hz + i);
+  const svfloat32_t hn0 = svld1(svwhilelt_b32_u64(0, count), hn + i);
+  const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
+  const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
+  // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t z_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), z_x0, saturated_low), saturated_high);
+  const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
+  const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
+  const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step, z_clamped0);
+  const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), coth0, z_t0);
+  const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), coth0, z_t0);
+  const svfloat32_t z_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
+  const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
+  // A rational function of x. Past its reach it grows with x, and so passes 1.
+  const svfloat32_t n_x_squared0 =
+      svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), candidate_input0, candidate_input0),
+      reach_squared);
+  const svfloat32_t n_numerator_tail0 = svadd_x(svptrue_b32(), n_x_squared0, tanh_numerator_c1);
+  const svfloat32_t n_numerator0 =
+      svmul_x(svptrue_b32(), candidate_input0, svmad_x(svptrue_b32(), n_numerator_tail0,
+      n_x_squared0, tanh_numerator_c0));
+  const svfloat32_t n_horner1_0 =
+      svmad_x(svptrue_b32(), tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
+  const svfloat32_t n_denominator0 =
+      svmad_x(svptrue_b32(), n_horner1_0, n_x_squared0, tanh_denominator_c0);
+  const svfloat32_t n_unclamped0 = svdiv_x(svptrue_b32(), n_numerator0, n_denominator0);
+  const svfloat32_t candidate0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), n_unclamped0, minus_one), one);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const svfloat32_t fresh0 = svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), one, z0), candidate0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), z0, h_prev0, fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t h0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__sve_x1v(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+  const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t xz0 = svld1(svwhilelt_b32_u64(0, count), xz + i);
-    const svfloat32_t xn0 = svld1(svwhilelt_b32_u64(0, count), xn + i);
-    const svfloat32_t hz0 = svld1(svwhilelt_b32_u64(0, count), hz + i);
-    const svfloat32_t hn0 = svld1(svwhilelt_b32_u64(0, count), hn + i);
-    const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
-    const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
-    // With x = t - n ln2 and a = t coth(t/2), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t z_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), z_x0, saturated_low), saturated_high);
-    const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
-    const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
-    const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step, z_clamped0);
-    const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), coth0, z_t0);
-    const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), coth0, z_t0);
-    const svfloat32_t z_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
-    const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
-    // A rational function of x. Past its reach it grows with x, and so passes 1.
-    const svfloat32_t n_x_squared0 =
-        svmin_x(svptrue_b32(), svmul_x(svptrue_b32(), candidate_input0, candidate_input0),
-        reach_squared);
-    const svfloat32_t n_numerator_tail0 = svadd_x(svptrue_b32(), n_x_squared0, tanh_numerator_c1);
-    const svfloat32_t n_numerator0 =
-        svmul_x(svptrue_b32(), candidate_input0, svmad_x(svptrue_b32(), n_numerator_tail0,
-        n_x_squared0, tanh_numerator_c0));
-    const svfloat32_t n_horner1_0 =
-        svmad_x(svptrue_b32(), tanh_denominator_c2, n_x_squared0, tanh_denominator_c1);
-    const svfloat32_t n_denominator0 =
-        svmad_x(svptrue_b32(), n_horner1_0, n_x_squared0, tanh_denominator_c0);
-    const svfloat32_t n_unclamped0 = svdiv_x(svptrue_b32(), n_numerator0, n_denominator0);
-    const svfloat32_t candidate0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), n_unclamped0, minus_one), one);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const svfloat32_t fresh0 = svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), one, z0), candidate0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), z0, h_prev0, fresh0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t h0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_gru_update_fast_ukernel__sve_x1v_step(i, count, xz, xn, hz, hn, h_prev, h);
   }
 }
 

@@ -71,7 +71,7 @@ KILN_INLINE float kiln_scalar_f32_with_sign(float magnitude, float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* xz,
+KILN_INLINE void kiln_f32_gru_update_ukernel__scalar_x1_step(size_t i, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const float saturated_low = -177.44568f;
   const float saturated_high = 44.36142f;
@@ -93,54 +93,58 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* 
   const float negligible_state = 8.881784e-16f;
   const float zero = 0.0f;
 
+  const float xz0 = xz[i];
+  const float xn0 = xn[i];
+  const float hz0 = hz[i];
+  const float hn0 = hn[i];
+  const float h_prev0 = h_prev[i];
+  const float z_x0 = xz0 + hz0;
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const float z_stretched0 = z_x0 + z_x0;
+  const float z_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_stretched0, saturated_low),
+      saturated_high);
+  const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
+  const float z_n0 = z_shifted0 - magic;
+  const float z_t_high0 = kiln_scalar_f32_rounded(z_n0 * minus_step_high) + z_clamped0;
+  const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step_low) + z_t_high0;
+  const float z_t_squared0 = z_t0 * z_t0;
+  const float z_horner1_0 = kiln_scalar_f32_rounded(coth4 * z_t_squared0) + coth2;
+  const float z_a0 = kiln_scalar_f32_rounded(z_horner1_0 * z_t_squared0) + coth0;
+  const float z_sum0 = z_a0 + z_t0;
+  const float z_difference0 = z_a0 - z_t0;
+  const float z_denominator0 =
+      kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
+  const float z0 = z_sum0 / z_denominator0;
+  const float candidate_input0 = xn0 + hn0;
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const float n_clamped0 =
+      kiln_scalar_f32_at_most(kiln_scalar_f32_abs(candidate_input0), saturated);
+  const float n_shifted0 = kiln_scalar_f32_rounded(n_clamped0 * tanh_per_step) + tanh_magic;
+  const float n_n0 = n_shifted0 - tanh_magic;
+  const float n_t0 = kiln_scalar_f32_rounded(n_n0 * minus_step) + n_clamped0;
+  const float n_growth0 = kiln_scalar_f32_pow2(n_shifted0) - one_half;
+  const float n_t_squared0 = n_t0 * n_t0;
+  const float n_horner1_0 = kiln_scalar_f32_rounded(tanh_coth4 * n_t_squared0) + tanh_coth2;
+  const float n_a0 = kiln_scalar_f32_rounded(n_horner1_0 * n_t_squared0) + one;
+  const float n_sum0 = n_a0 + n_t0;
+  const float n_numerator0 = kiln_scalar_f32_rounded(n_growth0 * n_sum0) + n_t0;
+  const float n_denominator0 = kiln_scalar_f32_rounded(n_growth0 * n_sum0) + n_a0;
+  const float n_magnitude0 = n_numerator0 / n_denominator0;
+  const float candidate0 = kiln_scalar_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const float fresh0 = (one - z0) * candidate0;
+  const float state0 = kiln_scalar_f32_rounded(z0 * h_prev0) + kiln_scalar_f32_rounded(fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const float magnitude0 = kiln_scalar_f32_abs(state0);
+  const float h0 = (magnitude0 < negligible_state) ? zero : state0;
+  h[i] = h0;
+}
+
+KILN_TARGET_SCALAR
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__scalar_x1(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; i < n; i++) {
-    const float xz0 = xz[i];
-    const float xn0 = xn[i];
-    const float hz0 = hz[i];
-    const float hn0 = hn[i];
-    const float h_prev0 = h_prev[i];
-    const float z_x0 = xz0 + hz0;
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const float z_stretched0 = z_x0 + z_x0;
-    const float z_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(z_stretched0, saturated_low),
-        saturated_high);
-    const float z_shifted0 = kiln_scalar_f32_rounded(z_clamped0 * per_step) + magic;
-    const float z_n0 = z_shifted0 - magic;
-    const float z_t_high0 = kiln_scalar_f32_rounded(z_n0 * minus_step_high) + z_clamped0;
-    const float z_t0 = kiln_scalar_f32_rounded(z_n0 * minus_step_low) + z_t_high0;
-    const float z_t_squared0 = z_t0 * z_t0;
-    const float z_horner1_0 = kiln_scalar_f32_rounded(coth4 * z_t_squared0) + coth2;
-    const float z_a0 = kiln_scalar_f32_rounded(z_horner1_0 * z_t_squared0) + coth0;
-    const float z_sum0 = z_a0 + z_t0;
-    const float z_difference0 = z_a0 - z_t0;
-    const float z_denominator0 =
-        kiln_scalar_f32_rounded(kiln_scalar_f32_pow2(z_shifted0) * z_difference0) + z_sum0;
-    const float z0 = z_sum0 / z_denominator0;
-    const float candidate_input0 = xn0 + hn0;
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const float n_clamped0 =
-        kiln_scalar_f32_at_most(kiln_scalar_f32_abs(candidate_input0), saturated);
-    const float n_shifted0 = kiln_scalar_f32_rounded(n_clamped0 * tanh_per_step) + tanh_magic;
-    const float n_n0 = n_shifted0 - tanh_magic;
-    const float n_t0 = kiln_scalar_f32_rounded(n_n0 * minus_step) + n_clamped0;
-    const float n_growth0 = kiln_scalar_f32_pow2(n_shifted0) - one_half;
-    const float n_t_squared0 = n_t0 * n_t0;
-    const float n_horner1_0 = kiln_scalar_f32_rounded(tanh_coth4 * n_t_squared0) + tanh_coth2;
-    const float n_a0 = kiln_scalar_f32_rounded(n_horner1_0 * n_t_squared0) + one;
-    const float n_sum0 = n_a0 + n_t0;
-    const float n_numerator0 = kiln_scalar_f32_rounded(n_growth0 * n_sum0) + n_t0;
-    const float n_denominator0 = kiln_scalar_f32_rounded(n_growth0 * n_sum0) + n_a0;
-    const float n_magnitude0 = n_numerator0 / n_denominator0;
-    const float candidate0 = kiln_scalar_f32_with_sign(n_magnitude0, candidate_input0);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const float fresh0 = (one - z0) * candidate0;
-    const float state0 = kiln_scalar_f32_rounded(z0 * h_prev0) + kiln_scalar_f32_rounded(fresh0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const float magnitude0 = kiln_scalar_f32_abs(state0);
-    const float h0 = (magnitude0 < negligible_state) ? zero : state0;
-    h[i] = h0;
-  }
+  for (; i < n; i++) kiln_f32_gru_update_ukernel__scalar_x1_step(i, xz, xn, hz, hn, h_prev, h);
 }

@@ -29,9 +29,8 @@ KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_
 #endif
 
 KILN_TARGET("+sve")
-KILN_ALIGNED void kiln_f32_gru_update_ukernel__sve_x1v(size_t n, const float* xz, const float* xn,
-    const float* hz, const float* hn, const float* h_prev, float* h) {
-  const size_t lanes = svcntw();
+KILN_INLINE void kiln_f32_gru_update_ukernel__sve_x1v_step(size_t i, size_t count, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   const svfloat32_t saturated_low = svdup_f32(-177.44568f);
   const svfloat32_t saturated_high = svdup_f32(44.36142f);
   const svfloat32_t per_step = svdup_f32(-0.7213475f);
@@ -52,56 +51,62 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__sve_x1v(size_t n, const float* xz
   const svfloat32_t negligible_state = svdup_f32(8.881784e-16f);
   const svfloat32_t zero = svdup_f32(0.0f);
 
+  const svfloat32_t xz0 = svld1(svwhilelt_b32_u64(0, count), xz + i);
+  const svfloat32_t xn0 = svld1(svwhilelt_b32_u64(0, count), xn + i);
+  const svfloat32_t hz0 = svld1(svwhilelt_b32_u64(0, count), hz + i);
+  const svfloat32_t hn0 = svld1(svwhilelt_b32_u64(0, count), hn + i);
+  const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
+  const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const svfloat32_t z_stretched0 = svadd_x(svptrue_b32(), z_x0, z_x0);
+  const svfloat32_t z_clamped0 =
+      svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), z_stretched0, saturated_low), saturated_high);
+  const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
+  const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
+  const svfloat32_t z_t_high0 = svmad_x(svptrue_b32(), z_n0, minus_step_high, z_clamped0);
+  const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step_low, z_t_high0);
+  const svfloat32_t z_t_squared0 = svmul_x(svptrue_b32(), z_t0, z_t0);
+  const svfloat32_t z_horner1_0 = svmad_x(svptrue_b32(), coth4, z_t_squared0, coth2);
+  const svfloat32_t z_a0 = svmad_x(svptrue_b32(), z_horner1_0, z_t_squared0, coth0);
+  const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), z_a0, z_t0);
+  const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), z_a0, z_t0);
+  const svfloat32_t z_denominator0 =
+      svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
+  const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
+  const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const svfloat32_t n_clamped0 =
+      svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), candidate_input0), saturated);
+  const svfloat32_t n_shifted0 = svmad_x(svptrue_b32(), n_clamped0, tanh_per_step, tanh_magic);
+  const svfloat32_t n_n0 = svsub_x(svptrue_b32(), n_shifted0, tanh_magic);
+  const svfloat32_t n_t0 = svmad_x(svptrue_b32(), n_n0, minus_step, n_clamped0);
+  const svfloat32_t n_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(n_shifted0), one_half);
+  const svfloat32_t n_t_squared0 = svmul_x(svptrue_b32(), n_t0, n_t0);
+  const svfloat32_t n_horner1_0 = svmad_x(svptrue_b32(), tanh_coth4, n_t_squared0, tanh_coth2);
+  const svfloat32_t n_a0 = svmad_x(svptrue_b32(), n_horner1_0, n_t_squared0, one);
+  const svfloat32_t n_sum0 = svadd_x(svptrue_b32(), n_a0, n_t0);
+  const svfloat32_t n_numerator0 = svmad_x(svptrue_b32(), n_growth0, n_sum0, n_t0);
+  const svfloat32_t n_denominator0 = svmad_x(svptrue_b32(), n_growth0, n_sum0, n_a0);
+  const svfloat32_t n_magnitude0 = svdiv_x(svptrue_b32(), n_numerator0, n_denominator0);
+  const svfloat32_t candidate0 = kiln_sve_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const svfloat32_t fresh0 = svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), one, z0), candidate0);
+  const svfloat32_t state0 = svmad_x(svptrue_b32(), z0, h_prev0, fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
+  const svfloat32_t h0 = svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+}
+
+KILN_TARGET("+sve")
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__sve_x1v(size_t n, const float* xz, const float* xn,
+    const float* hz, const float* hn, const float* h_prev, float* h) {
+  const size_t lanes = svcntw();
   size_t i = 0;
   for (; i < n; i += lanes) {
     const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t xz0 = svld1(svwhilelt_b32_u64(0, count), xz + i);
-    const svfloat32_t xn0 = svld1(svwhilelt_b32_u64(0, count), xn + i);
-    const svfloat32_t hz0 = svld1(svwhilelt_b32_u64(0, count), hz + i);
-    const svfloat32_t hn0 = svld1(svwhilelt_b32_u64(0, count), hn + i);
-    const svfloat32_t h_prev0 = svld1(svwhilelt_b32_u64(0, count), h_prev + i);
-    const svfloat32_t z_x0 = svadd_x(svptrue_b32(), xz0, hz0);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const svfloat32_t z_stretched0 = svadd_x(svptrue_b32(), z_x0, z_x0);
-    const svfloat32_t z_clamped0 =
-        svmin_x(svptrue_b32(), svmax_x(svptrue_b32(), z_stretched0, saturated_low), saturated_high);
-    const svfloat32_t z_shifted0 = svmad_x(svptrue_b32(), z_clamped0, per_step, magic);
-    const svfloat32_t z_n0 = svsub_x(svptrue_b32(), z_shifted0, magic);
-    const svfloat32_t z_t_high0 = svmad_x(svptrue_b32(), z_n0, minus_step_high, z_clamped0);
-    const svfloat32_t z_t0 = svmad_x(svptrue_b32(), z_n0, minus_step_low, z_t_high0);
-    const svfloat32_t z_t_squared0 = svmul_x(svptrue_b32(), z_t0, z_t0);
-    const svfloat32_t z_horner1_0 = svmad_x(svptrue_b32(), coth4, z_t_squared0, coth2);
-    const svfloat32_t z_a0 = svmad_x(svptrue_b32(), z_horner1_0, z_t_squared0, coth0);
-    const svfloat32_t z_sum0 = svadd_x(svptrue_b32(), z_a0, z_t0);
-    const svfloat32_t z_difference0 = svsub_x(svptrue_b32(), z_a0, z_t0);
-    const svfloat32_t z_denominator0 =
-        svmad_x(svptrue_b32(), kiln_sve_f32_pow2(z_shifted0), z_difference0, z_sum0);
-    const svfloat32_t z0 = svdiv_x(svptrue_b32(), z_sum0, z_denominator0);
-    const svfloat32_t candidate_input0 = svadd_x(svptrue_b32(), xn0, hn0);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const svfloat32_t n_clamped0 =
-        svmin_x(svptrue_b32(), svabs_x(svptrue_b32(), candidate_input0), saturated);
-    const svfloat32_t n_shifted0 = svmad_x(svptrue_b32(), n_clamped0, tanh_per_step, tanh_magic);
-    const svfloat32_t n_n0 = svsub_x(svptrue_b32(), n_shifted0, tanh_magic);
-    const svfloat32_t n_t0 = svmad_x(svptrue_b32(), n_n0, minus_step, n_clamped0);
-    const svfloat32_t n_growth0 = svsub_x(svptrue_b32(), kiln_sve_f32_pow2(n_shifted0), one_half);
-    const svfloat32_t n_t_squared0 = svmul_x(svptrue_b32(), n_t0, n_t0);
-    const svfloat32_t n_horner1_0 = svmad_x(svptrue_b32(), tanh_coth4, n_t_squared0, tanh_coth2);
-    const svfloat32_t n_a0 = svmad_x(svptrue_b32(), n_horner1_0, n_t_squared0, one);
-    const svfloat32_t n_sum0 = svadd_x(svptrue_b32(), n_a0, n_t0);
-    const svfloat32_t n_numerator0 = svmad_x(svptrue_b32(), n_growth0, n_sum0, n_t0);
-    const svfloat32_t n_denominator0 = svmad_x(svptrue_b32(), n_growth0, n_sum0, n_a0);
-    const svfloat32_t n_magnitude0 = svdiv_x(svptrue_b32(), n_numerator0, n_denominator0);
-    const svfloat32_t candidate0 = kiln_sve_f32_with_sign(n_magnitude0, candidate_input0);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const svfloat32_t fresh0 = svmul_x(svptrue_b32(), svsub_x(svptrue_b32(), one, z0), candidate0);
-    const svfloat32_t state0 = svmad_x(svptrue_b32(), z0, h_prev0, fresh0);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const svfloat32_t magnitude0 = svabs_x(svptrue_b32(), state0);
-    const svfloat32_t h0 =
-        svsel(svcmplt(svptrue_b32(), magnitude0, negligible_state), zero, state0);
-    svst1(svwhilelt_b32_u64(0, count), h + i, h0);
+    kiln_f32_gru_update_ukernel__sve_x1v_step(i, count, xz, xn, hz, hn, h_prev, h);
   }
 }
 

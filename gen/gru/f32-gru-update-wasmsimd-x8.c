@@ -10,13 +10,6 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-#ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
-#define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
-  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat(-0.0f), x));
-}
-#endif
-
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, size_t count) {
@@ -24,6 +17,20 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
   from += at;
   const v128_t front = wasm_v128_load32_lane(from + count / 2, wasm_v128_load32_splat(from), 1);
   return wasm_v128_load32_lane(from + count - 1, front, 2);
+}
+#endif
+
+#ifndef KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_SOME_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_some(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
+#ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
+#define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
+  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat(-0.0f), x));
 }
 #endif
 
@@ -37,8 +44,9 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
-KILN_ALIGNED void kiln_f32_gru_update_ukernel__wasmsimd_x8(size_t n, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_update_ukernel__wasmsimd_x8_step(size_t i, size_t count,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
   const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
   const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
@@ -58,178 +66,169 @@ KILN_ALIGNED void kiln_f32_gru_update_ukernel__wasmsimd_x8(size_t n, const float
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
+  const v128_t xz0 = kiln_wasmsimd_f32_load_some(xz, i, count);
+  const v128_t xn0 = kiln_wasmsimd_f32_load_some(xn, i, count);
+  const v128_t hz0 = kiln_wasmsimd_f32_load_some(hz, i, count);
+  const v128_t hn0 = kiln_wasmsimd_f32_load_some(hn, i, count);
+  const v128_t h_prev0 = kiln_wasmsimd_f32_load_some(h_prev, i, count);
+  const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
+  // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
+  const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
+  const v128_t z_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched0, saturated_low), saturated_high);
+  const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
+  const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
+  const v128_t z_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_high), z_clamped0);
+  const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_low), z_t_high0);
+  const v128_t z_t_squared0 = wasm_f32x4_mul(z_t0, z_t0);
+  const v128_t z_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared0), coth2);
+  const v128_t z_a0 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_0, z_t_squared0), coth0);
+  const v128_t z_sum0 = wasm_f32x4_add(z_a0, z_t0);
+  const v128_t z_difference0 = wasm_f32x4_sub(z_a0, z_t0);
+  const v128_t z_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
+  const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
+  const v128_t candidate_input0 = wasm_f32x4_add(xn0, hn0);
+  // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
+  // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
+  const v128_t n_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input0), saturated);
+  const v128_t n_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped0, tanh_per_step), tanh_magic);
+  const v128_t n_n0 = wasm_f32x4_sub(n_shifted0, tanh_magic);
+  const v128_t n_t0 = wasm_f32x4_add(wasm_f32x4_mul(n_n0, minus_step), n_clamped0);
+  const v128_t n_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted0, 23), one_half);
+  const v128_t n_t_squared0 = wasm_f32x4_mul(n_t0, n_t0);
+  const v128_t n_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared0), tanh_coth2);
+  const v128_t n_a0 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_t_squared0), one);
+  const v128_t n_sum0 = wasm_f32x4_add(n_a0, n_t0);
+  const v128_t n_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_t0);
+  const v128_t n_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_a0);
+  const v128_t n_magnitude0 = wasm_f32x4_div(n_numerator0, n_denominator0);
+  const v128_t candidate0 = kiln_wasmsimd_f32_with_sign(n_magnitude0, candidate_input0);
+  // Not n + z (h_prev - n), which would let a closed gate drift.
+  const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
+  // A state that decays in silence must reach zero: subnormals stick, and are slow.
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+    wasm_v128_store(h + i, h0);
+  }
+}
+
+KILN_INLINE void kiln_f32_gru_update_ukernel__wasmsimd_x8_step_whole_tile(size_t i,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
+  const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
+  const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
+  const v128_t per_step = wasm_f32x4_splat(-0.7213475f);
+  const v128_t magic = wasm_f32x4_splat(12583039.0f);
+  const v128_t minus_step_high = wasm_f32x4_splat(1.3862915f);
+  const v128_t minus_step_low = wasm_f32x4_splat(2.8572135e-06f);
+  const v128_t coth4 = wasm_f32x4_splat(-0.00034575156f);
+  const v128_t coth2 = wasm_f32x4_splat(0.08333309f);
+  const v128_t coth0 = wasm_f32x4_splat(4.0f);
+  const v128_t saturated = wasm_f32x4_splat(10.050634f);
+  const v128_t tanh_per_step = wasm_f32x4_splat(2.88539f);
+  const v128_t tanh_magic = wasm_f32x4_splat(12583038.0f);
+  const v128_t minus_step = wasm_f32x4_splat(-0.3465736f);
+  const v128_t one_half = wasm_f32x4_splat(0.5f);
+  const v128_t tanh_coth4 = wasm_f32x4_splat(-0.0221281f);
+  const v128_t tanh_coth2 = wasm_f32x4_splat(0.33333236f);
+  const v128_t one = wasm_f32x4_splat(1.0f);
+  const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
+
+  const v128_t xz0 = wasm_v128_load(xz + i);
+  const v128_t xz1 = wasm_v128_load(xz + i + 4);
+  const v128_t xn0 = wasm_v128_load(xn + i);
+  const v128_t xn1 = wasm_v128_load(xn + i + 4);
+  const v128_t hz0 = wasm_v128_load(hz + i);
+  const v128_t hz1 = wasm_v128_load(hz + i + 4);
+  const v128_t hn0 = wasm_v128_load(hn + i);
+  const v128_t hn1 = wasm_v128_load(hn + i + 4);
+  const v128_t h_prev0 = wasm_v128_load(h_prev + i);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
+  const v128_t z_x1 = wasm_f32x4_add(xz1, hz1);
+  const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
+  const v128_t z_stretched1 = wasm_f32x4_add(z_x1, z_x1);
+  const v128_t z_clamped0 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched0, saturated_low), saturated_high);
+  const v128_t z_clamped1 =
+      wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched1, saturated_low), saturated_high);
+  const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
+  const v128_t z_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped1, per_step), magic);
+  const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
+  const v128_t z_n1 = wasm_f32x4_sub(z_shifted1, magic);
+  const v128_t z_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_high), z_clamped0);
+  const v128_t z_t_high1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step_high), z_clamped1);
+  const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_low), z_t_high0);
+  const v128_t z_t1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step_low), z_t_high1);
+  const v128_t z_t_squared0 = wasm_f32x4_mul(z_t0, z_t0);
+  const v128_t z_t_squared1 = wasm_f32x4_mul(z_t1, z_t1);
+  const v128_t z_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared0), coth2);
+  const v128_t z_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared1), coth2);
+  const v128_t z_a0 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_0, z_t_squared0), coth0);
+  const v128_t z_a1 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_1, z_t_squared1), coth0);
+  const v128_t z_sum0 = wasm_f32x4_add(z_a0, z_t0);
+  const v128_t z_sum1 = wasm_f32x4_add(z_a1, z_t1);
+  const v128_t z_difference0 = wasm_f32x4_sub(z_a0, z_t0);
+  const v128_t z_difference1 = wasm_f32x4_sub(z_a1, z_t1);
+  const v128_t z_denominator0 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
+  const v128_t z_denominator1 =
+      wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted1, 23), z_difference1), z_sum1);
+  const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
+  const v128_t z1 = wasm_f32x4_div(z_sum1, z_denominator1);
+  const v128_t candidate_input0 = wasm_f32x4_add(xn0, hn0);
+  const v128_t candidate_input1 = wasm_f32x4_add(xn1, hn1);
+  const v128_t n_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input0), saturated);
+  const v128_t n_clamped1 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input1), saturated);
+  const v128_t n_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped0, tanh_per_step), tanh_magic);
+  const v128_t n_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped1, tanh_per_step), tanh_magic);
+  const v128_t n_n0 = wasm_f32x4_sub(n_shifted0, tanh_magic);
+  const v128_t n_n1 = wasm_f32x4_sub(n_shifted1, tanh_magic);
+  const v128_t n_t0 = wasm_f32x4_add(wasm_f32x4_mul(n_n0, minus_step), n_clamped0);
+  const v128_t n_t1 = wasm_f32x4_add(wasm_f32x4_mul(n_n1, minus_step), n_clamped1);
+  const v128_t n_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted0, 23), one_half);
+  const v128_t n_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted1, 23), one_half);
+  const v128_t n_t_squared0 = wasm_f32x4_mul(n_t0, n_t0);
+  const v128_t n_t_squared1 = wasm_f32x4_mul(n_t1, n_t1);
+  const v128_t n_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared0), tanh_coth2);
+  const v128_t n_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared1), tanh_coth2);
+  const v128_t n_a0 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_t_squared0), one);
+  const v128_t n_a1 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_1, n_t_squared1), one);
+  const v128_t n_sum0 = wasm_f32x4_add(n_a0, n_t0);
+  const v128_t n_sum1 = wasm_f32x4_add(n_a1, n_t1);
+  const v128_t n_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_t0);
+  const v128_t n_numerator1 = wasm_f32x4_add(wasm_f32x4_mul(n_growth1, n_sum1), n_t1);
+  const v128_t n_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_a0);
+  const v128_t n_denominator1 = wasm_f32x4_add(wasm_f32x4_mul(n_growth1, n_sum1), n_a1);
+  const v128_t n_magnitude0 = wasm_f32x4_div(n_numerator0, n_denominator0);
+  const v128_t n_magnitude1 = wasm_f32x4_div(n_numerator1, n_denominator1);
+  const v128_t candidate0 = kiln_wasmsimd_f32_with_sign(n_magnitude0, candidate_input0);
+  const v128_t candidate1 = kiln_wasmsimd_f32_with_sign(n_magnitude1, candidate_input1);
+  const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
+  const v128_t fresh1 = wasm_f32x4_mul(wasm_f32x4_sub(one, z1), candidate1);
+  const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
+  const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(z1, h_prev1), fresh1);
+  const v128_t magnitude0 = wasm_f32x4_abs(state0);
+  const v128_t magnitude1 = wasm_f32x4_abs(state1);
+  const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
+  const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
+  wasm_v128_store(h + i, h0);
+  wasm_v128_store(h + i + 4, h1);
+}
+
+KILN_ALIGNED void kiln_f32_gru_update_ukernel__wasmsimd_x8(size_t n, const float* xz,
+    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) {
-    const v128_t xz0 = wasm_v128_load(xz + i);
-    const v128_t xz1 = wasm_v128_load(xz + i + 4);
-    const v128_t xn0 = wasm_v128_load(xn + i);
-    const v128_t xn1 = wasm_v128_load(xn + i + 4);
-    const v128_t hz0 = wasm_v128_load(hz + i);
-    const v128_t hz1 = wasm_v128_load(hz + i + 4);
-    const v128_t hn0 = wasm_v128_load(hn + i);
-    const v128_t hn1 = wasm_v128_load(hn + i + 4);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_x1 = wasm_f32x4_add(xz1, hz1);
-    // With 2x = t - 2n ln2 and a = t coth(t/4), e^-x = 2^n (a - t) / (a + t).
-    const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
-    const v128_t z_stretched1 = wasm_f32x4_add(z_x1, z_x1);
-    const v128_t z_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched0, saturated_low), saturated_high);
-    const v128_t z_clamped1 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched1, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped1, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_n1 = wasm_f32x4_sub(z_shifted1, magic);
-    const v128_t z_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_high), z_clamped0);
-    const v128_t z_t_high1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step_high), z_clamped1);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_low), z_t_high0);
-    const v128_t z_t1 = wasm_f32x4_add(wasm_f32x4_mul(z_n1, minus_step_low), z_t_high1);
-    const v128_t z_t_squared0 = wasm_f32x4_mul(z_t0, z_t0);
-    const v128_t z_t_squared1 = wasm_f32x4_mul(z_t1, z_t1);
-    const v128_t z_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared0), coth2);
-    const v128_t z_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared1), coth2);
-    const v128_t z_a0 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_0, z_t_squared0), coth0);
-    const v128_t z_a1 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_1, z_t_squared1), coth0);
-    const v128_t z_sum0 = wasm_f32x4_add(z_a0, z_t0);
-    const v128_t z_sum1 = wasm_f32x4_add(z_a1, z_t1);
-    const v128_t z_difference0 = wasm_f32x4_sub(z_a0, z_t0);
-    const v128_t z_difference1 = wasm_f32x4_sub(z_a1, z_t1);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z_denominator1 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted1, 23), z_difference1), z_sum1);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t z1 = wasm_f32x4_div(z_sum1, z_denominator1);
-    const v128_t candidate_input0 = wasm_f32x4_add(xn0, hn0);
-    const v128_t candidate_input1 = wasm_f32x4_add(xn1, hn1);
-    // With |x| = n ln2 / 2 + t, a = t coth(t) and m = (2^n - 1)(a + t) / 2,
-    // tanh|x| = (m + t) / (m + a). Near zero m is 0, so nothing cancels.
-    const v128_t n_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input0), saturated);
-    const v128_t n_clamped1 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input1), saturated);
-    const v128_t n_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped0, tanh_per_step), tanh_magic);
-    const v128_t n_shifted1 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped1, tanh_per_step), tanh_magic);
-    const v128_t n_n0 = wasm_f32x4_sub(n_shifted0, tanh_magic);
-    const v128_t n_n1 = wasm_f32x4_sub(n_shifted1, tanh_magic);
-    const v128_t n_t0 = wasm_f32x4_add(wasm_f32x4_mul(n_n0, minus_step), n_clamped0);
-    const v128_t n_t1 = wasm_f32x4_add(wasm_f32x4_mul(n_n1, minus_step), n_clamped1);
-    const v128_t n_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted0, 23), one_half);
-    const v128_t n_growth1 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted1, 23), one_half);
-    const v128_t n_t_squared0 = wasm_f32x4_mul(n_t0, n_t0);
-    const v128_t n_t_squared1 = wasm_f32x4_mul(n_t1, n_t1);
-    const v128_t n_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared0), tanh_coth2);
-    const v128_t n_horner1_1 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared1), tanh_coth2);
-    const v128_t n_a0 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_t_squared0), one);
-    const v128_t n_a1 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_1, n_t_squared1), one);
-    const v128_t n_sum0 = wasm_f32x4_add(n_a0, n_t0);
-    const v128_t n_sum1 = wasm_f32x4_add(n_a1, n_t1);
-    const v128_t n_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_t0);
-    const v128_t n_numerator1 = wasm_f32x4_add(wasm_f32x4_mul(n_growth1, n_sum1), n_t1);
-    const v128_t n_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_a0);
-    const v128_t n_denominator1 = wasm_f32x4_add(wasm_f32x4_mul(n_growth1, n_sum1), n_a1);
-    const v128_t n_magnitude0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t n_magnitude1 = wasm_f32x4_div(n_numerator1, n_denominator1);
-    const v128_t candidate0 = kiln_wasmsimd_f32_with_sign(n_magnitude0, candidate_input0);
-    const v128_t candidate1 = kiln_wasmsimd_f32_with_sign(n_magnitude1, candidate_input1);
-    // Not n + z (h_prev - n), which would let a closed gate drift.
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t fresh1 = wasm_f32x4_mul(wasm_f32x4_sub(one, z1), candidate1);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t state1 = wasm_f32x4_add(wasm_f32x4_mul(z1, h_prev1), fresh1);
-    // A state that decays in silence must reach zero: subnormals stick, and are slow.
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t magnitude1 = wasm_f32x4_abs(state1);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
-    wasm_v128_store(h + i, h0);
-    wasm_v128_store(h + i + 4, h1);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t xz0 = wasm_v128_load(xz + i);
-    const v128_t xn0 = wasm_v128_load(xn + i);
-    const v128_t hz0 = wasm_v128_load(hz + i);
-    const v128_t hn0 = wasm_v128_load(hn + i);
-    const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
-    const v128_t z_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched0, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_high), z_clamped0);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_low), z_t_high0);
-    const v128_t z_t_squared0 = wasm_f32x4_mul(z_t0, z_t0);
-    const v128_t z_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared0), coth2);
-    const v128_t z_a0 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_0, z_t_squared0), coth0);
-    const v128_t z_sum0 = wasm_f32x4_add(z_a0, z_t0);
-    const v128_t z_difference0 = wasm_f32x4_sub(z_a0, z_t0);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t candidate_input0 = wasm_f32x4_add(xn0, hn0);
-    const v128_t n_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input0), saturated);
-    const v128_t n_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped0, tanh_per_step), tanh_magic);
-    const v128_t n_n0 = wasm_f32x4_sub(n_shifted0, tanh_magic);
-    const v128_t n_t0 = wasm_f32x4_add(wasm_f32x4_mul(n_n0, minus_step), n_clamped0);
-    const v128_t n_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted0, 23), one_half);
-    const v128_t n_t_squared0 = wasm_f32x4_mul(n_t0, n_t0);
-    const v128_t n_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared0), tanh_coth2);
-    const v128_t n_a0 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_t_squared0), one);
-    const v128_t n_sum0 = wasm_f32x4_add(n_a0, n_t0);
-    const v128_t n_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_t0);
-    const v128_t n_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_a0);
-    const v128_t n_magnitude0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t candidate0 = kiln_wasmsimd_f32_with_sign(n_magnitude0, candidate_input0);
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    wasm_v128_store(h + i, h0);
-  }
-  if (i != n) {
-    const v128_t xz0 = kiln_wasmsimd_f32_load_partial(xz, i, n - i);
-    const v128_t xn0 = kiln_wasmsimd_f32_load_partial(xn, i, n - i);
-    const v128_t hz0 = kiln_wasmsimd_f32_load_partial(hz, i, n - i);
-    const v128_t hn0 = kiln_wasmsimd_f32_load_partial(hn, i, n - i);
-    const v128_t h_prev0 = kiln_wasmsimd_f32_load_partial(h_prev, i, n - i);
-    const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
-    const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
-    const v128_t z_clamped0 =
-        wasm_f32x4_pmin(wasm_f32x4_pmax(z_stretched0, saturated_low), saturated_high);
-    const v128_t z_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(z_clamped0, per_step), magic);
-    const v128_t z_n0 = wasm_f32x4_sub(z_shifted0, magic);
-    const v128_t z_t_high0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_high), z_clamped0);
-    const v128_t z_t0 = wasm_f32x4_add(wasm_f32x4_mul(z_n0, minus_step_low), z_t_high0);
-    const v128_t z_t_squared0 = wasm_f32x4_mul(z_t0, z_t0);
-    const v128_t z_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(coth4, z_t_squared0), coth2);
-    const v128_t z_a0 = wasm_f32x4_add(wasm_f32x4_mul(z_horner1_0, z_t_squared0), coth0);
-    const v128_t z_sum0 = wasm_f32x4_add(z_a0, z_t0);
-    const v128_t z_difference0 = wasm_f32x4_sub(z_a0, z_t0);
-    const v128_t z_denominator0 =
-        wasm_f32x4_add(wasm_f32x4_mul(wasm_i32x4_shl(z_shifted0, 23), z_difference0), z_sum0);
-    const v128_t z0 = wasm_f32x4_div(z_sum0, z_denominator0);
-    const v128_t candidate_input0 = wasm_f32x4_add(xn0, hn0);
-    const v128_t n_clamped0 = wasm_f32x4_pmin(wasm_f32x4_abs(candidate_input0), saturated);
-    const v128_t n_shifted0 = wasm_f32x4_add(wasm_f32x4_mul(n_clamped0, tanh_per_step), tanh_magic);
-    const v128_t n_n0 = wasm_f32x4_sub(n_shifted0, tanh_magic);
-    const v128_t n_t0 = wasm_f32x4_add(wasm_f32x4_mul(n_n0, minus_step), n_clamped0);
-    const v128_t n_growth0 = wasm_f32x4_sub(wasm_i32x4_shl(n_shifted0, 23), one_half);
-    const v128_t n_t_squared0 = wasm_f32x4_mul(n_t0, n_t0);
-    const v128_t n_horner1_0 = wasm_f32x4_add(wasm_f32x4_mul(tanh_coth4, n_t_squared0), tanh_coth2);
-    const v128_t n_a0 = wasm_f32x4_add(wasm_f32x4_mul(n_horner1_0, n_t_squared0), one);
-    const v128_t n_sum0 = wasm_f32x4_add(n_a0, n_t0);
-    const v128_t n_numerator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_t0);
-    const v128_t n_denominator0 = wasm_f32x4_add(wasm_f32x4_mul(n_growth0, n_sum0), n_a0);
-    const v128_t n_magnitude0 = wasm_f32x4_div(n_numerator0, n_denominator0);
-    const v128_t candidate0 = kiln_wasmsimd_f32_with_sign(n_magnitude0, candidate_input0);
-    const v128_t fresh0 = wasm_f32x4_mul(wasm_f32x4_sub(one, z0), candidate0);
-    const v128_t state0 = wasm_f32x4_add(wasm_f32x4_mul(z0, h_prev0), fresh0);
-    const v128_t magnitude0 = wasm_f32x4_abs(state0);
-    const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
-    kiln_wasmsimd_f32_store_partial(h, i, n - i, h0);
-  }
+  for (; n - i >= 8; i += 8) kiln_f32_gru_update_ukernel__wasmsimd_x8_step_whole_tile(i, xz, xn,
+      hz, hn, h_prev, h);
+  for (; n - i >= 4; i += 4) kiln_f32_gru_update_ukernel__wasmsimd_x8_step(i, 0, xz, xn, hz, hn,
+      h_prev, h);
+  if (i != n) kiln_f32_gru_update_ukernel__wasmsimd_x8_step(i, n - i, xz, xn, hz, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -74,8 +74,9 @@ static void kiln_f32_gemm_dot_range(const kiln_f32_gemm_dots* dots, kiln_f32_gem
 static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, size_t n0, size_t n,
                                    float* gathered) {
   const kiln_f32_gemm_dot_block* all = &dots->block;
-  float sums[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG] = {0};
-  double totals[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG] = {0};
+  float sums[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
+  double totals[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
+  for (size_t i = 0; i < all->m * n; i++) totals[i] = sums[i] = 0;
   kiln_f32_gemm_dot_block part = *all;
   part.n = part.c_x_step = n;
   part.c = sums;
